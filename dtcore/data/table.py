@@ -1,0 +1,132 @@
+"""A DataFrame as the arrays that training and prediction share."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from dtcore import formatting
+from dtcore.arrays import Floats, Ints
+from dtcore.data.schema import MAX_CLASSES, Column, Kind, Schema
+from dtcore.errors import UserError
+
+UNSEEN = -1.0
+_NUMBER_TYPES = ("floating", "integer", "mixed-integer-float", "decimal")
+_DATE_TYPES = ("datetime64", "datetime", "date")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`values` is features × rows: a number or a level's position, NaN if missing, or UNSEEN.
+
+    `target` holds a number, or a class's position in `schema.classes`.
+    """
+
+    schema: Schema
+    values: Floats
+    target: Floats
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    @property
+    def labels(self) -> Ints:
+        return self.target.astype(np.int64)
+
+    def take(self, rows: Ints) -> "Table":
+        return Table(self.schema, self.values.take(rows, axis=1), self.target[rows])
+
+
+def training_table(features: pd.DataFrame, target: pd.Series, regression: bool = False) -> Table:
+    """Encode the rows with a schema that is learned from them alone."""
+    columns = tuple(describe_column(features[name]) for name in features.columns)
+    outcome = describe_column(target) if regression else _categorical_column(target)
+    if regression and (not outcome.is_numeric or outcome.is_date):
+        raise UserError(f"Regression needs a target of numbers, and {outcome.name} is not one.")
+    if len(outcome.levels) > MAX_CLASSES:
+        raise UserError(
+            f"{outcome.name} has {len(outcome.levels):,} different values, and the limit is "
+            f"{MAX_CLASSES:,} classes. Choose another target."
+        )
+    return scoring_table(features, target, Schema(columns, outcome))
+
+
+def scoring_table(
+    features: pd.DataFrame,
+    target: pd.Series,
+    schema: Schema,
+    needed: Collection[int] | None = None,
+) -> Table:
+    """Encode labelled rows for a model. Classes that it never saw are added after its own."""
+    outcome = schema.target
+    encoded = encode_column(target, outcome)
+    if not outcome.is_numeric and (encoded == UNSEEN).any():
+        new = _categorical_column(target[encoded == UNSEEN]).levels
+        outcome = replace(outcome, levels=outcome.levels + new)
+        encoded = encode_column(target, outcome)
+    if not np.isfinite(encoded).all():
+        raise UserError(f"The target {outcome.name} has missing or infinite values.")
+    return Table(replace(schema, target=outcome), encode(features, schema, needed), encoded)
+
+
+def encode(frame: pd.DataFrame, schema: Schema, needed: Collection[int] | None = None) -> Floats:
+    """Match columns by name and values by text. A feature outside `needed` may be absent."""
+    names = {str(name): name for name in frame.columns}
+    required = range(len(schema.features)) if needed is None else sorted(needed)
+    absent = [schema.features[j].name for j in required if schema.features[j].name not in names]
+    if absent:
+        raise UserError(f"The data lacks columns that the model uses: {', '.join(absent)}.")
+    values = np.empty((len(schema.features), len(frame)))
+    for j, column in enumerate(schema.features):
+        present = column.name in names
+        values[j] = encode_column(frame[names[column.name]], column) if present else np.nan
+    return values
+
+
+def describe_column(series: pd.Series) -> Column:
+    content = types.infer_dtype(series)
+    if content in _NUMBER_TYPES or content in _DATE_TYPES:
+        return Column(str(series.name), Kind.NUMERIC, is_date=content in _DATE_TYPES)
+    return _categorical_column(series)
+
+
+def encode_column(series: pd.Series, column: Column) -> Floats:
+    if column.is_date:
+        moments = pd.to_datetime(series, errors="coerce", utc=True).dt.tz_localize(None)
+        micros = moments.to_numpy("datetime64[us]")
+        return np.where(np.isnat(micros), np.nan, micros.view(np.int64) / 1e6)
+    if column.is_numeric:
+        numbers = series if series.dtype == np.float64 else pd.to_numeric(series, errors="coerce")
+        return numbers.to_numpy(np.float64, na_value=np.nan)
+    categorical = series.astype("category").cat
+    positions = _match([level_text(value) for value in categorical.categories], column.levels)
+    return np.array([*positions, np.nan])[categorical.codes.to_numpy()]
+
+
+def level_text(value: object) -> str:
+    """A level's name. 1 and 1.0 are one level, as a blank cell turns the one into the other."""
+    return formatting.exact(float(value)) if isinstance(value, float | np.floating) else str(value)
+
+
+def _categorical_column(series: pd.Series) -> Column:
+    """A Categorical keeps its own order; other levels are sorted, so row order never matters."""
+    categorical = series.astype("category").cat
+    seen = np.zeros(len(categorical.categories) + 1, bool)
+    seen[categorical.codes.to_numpy()] = True
+    levels = [level_text(value) for value in categorical.categories[seen[:-1]]]
+    if series.dtype == object and types.infer_dtype(series).startswith("mixed"):
+        levels.sort()
+    kind = Kind.ORDINAL if categorical.ordered else Kind.NOMINAL
+    return Column(str(series.name), kind, tuple(dict.fromkeys(levels)))
+
+
+def _match(texts: Sequence[str], levels: Sequence[str]) -> list[float]:
+    """Each text's level: spelled exactly, or else the only one alike but for case and spaces."""
+    exact = {level: float(position) for position, level in enumerate(levels)}
+    loose: dict[str, float] = {}
+    for level, position in exact.items():
+        key = level.strip().casefold()
+        loose[key] = UNSEEN if key in loose else position
+    return [exact.get(text, loose.get(text.strip().casefold(), UNSEEN)) for text in texts]

@@ -1,0 +1,1 @@
+"""The compiled loops. They take arrays and numbers, and know no algorithm by name."""

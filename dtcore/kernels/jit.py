@@ -1,0 +1,42 @@
+"""How kernels are compiled and cached."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar, cast
+
+import numba
+import platformdirs
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+def _cache_folder() -> Path:
+    """Keyed on every kernel's source, since numba alone misses an edit to a kernel's callee."""
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("decision-tree-explorer")
+    return Path(root) / digest[:16]
+
+
+CACHE_FOLDER = _cache_folder()
+
+
+def kernel(function: Function) -> Function:
+    """Serial and free of the GIL: numba's own parallel mode aborts when two threads call it."""
+    others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    finally:
+        numba.config.CACHE_DIR = others
+
+
+def helper(function: Function) -> Function:
+    """A function that only kernels call. Without a Python entry point it compiles sooner."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
+def is_compiled() -> bool:
+    """Whether an earlier run left compiled kernels, so that the first tree comes at once."""
+    return any(CACHE_FOLDER.rglob("*.nbc"))

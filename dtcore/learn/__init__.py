@@ -1,0 +1,1 @@
+"""The five algorithms: their options, how each chooses a split, and how it prunes."""

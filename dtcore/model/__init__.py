@@ -1,0 +1,1 @@
+"""Fitted models. They hold no training rows and suffice to predict."""
