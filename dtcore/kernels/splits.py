@@ -1,0 +1,134 @@
+"""The splits of many nodes in flat arrays, and the one rule that sends a value down a branch."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dtcore.arrays import Bools, Floats, Ints, offsets_of, take_lists
+from dtcore.kernels.jit import helper
+
+NO_BRANCH = -1
+"""A known value that has no branch. The row stops at the node."""
+SHARED = -2
+"""A missing value. The row goes down every branch by that branch's share."""
+
+
+class Splits(NamedTuple):
+    """Each node has a list of questions: none for a leaf, else its own and then its surrogates.
+
+    A question has ascending keys, each with a branch. By level, a value takes the key equal to
+    it. Otherwise it takes the first key that it does not exceed, and the last key is infinity.
+    """
+
+    first_question: Ints
+    column: Ints
+    by_level: Bools
+    missing_branch: Ints
+    agreement: Floats
+    first_key: Ints
+    keys: Floats
+    branches: Ints
+
+    @classmethod
+    def one_each(
+        cls,
+        column: Ints,
+        by_level: bool | Bools,
+        first_key: Ints,
+        keys: Floats,
+        branches: Ints,
+        missing_branch: Ints | None = None,
+    ) -> "Splits":
+        """Nodes that ask one question each."""
+        n = len(column)
+        return cls(
+            np.arange(n + 1, dtype=np.int64),
+            column.astype(np.int64),
+            np.full(n, by_level, bool),
+            np.full(n, NO_BRANCH if missing_branch is None else missing_branch, np.int64),
+            np.ones(n),
+            first_key.astype(np.int64),
+            keys.astype(np.float64),
+            branches.astype(np.int64),
+        )
+
+    @classmethod
+    def leaves(cls, n: int) -> "Splits":
+        none = np.zeros(0, np.int64)
+        empty = cls.one_each(none, False, offsets_of(none), np.zeros(0), none)
+        return empty._replace(first_question=np.zeros(n + 1, np.int64))
+
+    @classmethod
+    def join(cls, parts: Sequence["Splits"]) -> "Splits":
+        """The nodes of all the parts, in order."""
+        if len(parts) == 1:
+            return parts[0]
+        fields = {}
+        for name, arrays in zip(cls._fields, zip(*parts, strict=True), strict=True):
+            if name.startswith("first_"):
+                fields[name] = offsets_of(np.concatenate([a[1:] - a[:-1] for a in arrays]))
+            else:
+                fields[name] = np.concatenate(arrays)
+        return cls(**fields)
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.first_question) - 1
+
+    @property
+    def main_column(self) -> Ints:
+        """The column that each node splits on, or -1 for a leaf."""
+        first = self.first_question
+        return np.where(first[1:] > first[:-1], np.append(self.column, -1)[first[:-1]], -1)
+
+    @property
+    def n_branches(self) -> Ints:
+        widths = np.zeros(self.n_nodes, np.int64)
+        if len(self.column):
+            last = np.maximum.reduceat(self.branches, self.first_key[:-1])
+            inner = self.main_column >= 0
+            main = self.first_question[:-1][inner]
+            widths[inner] = np.maximum(last, self.missing_branch)[main] + 1
+        return widths
+
+    def take(self, nodes: Ints) -> "Splits":
+        """The given nodes' splits, with a leaf for each -1."""
+        padded = np.append(self.first_question, self.first_question[-1])
+        return self.regroup(*take_lists(padded, np.where(nodes < 0, self.n_nodes, nodes)))
+
+    def regroup(self, first_question: Ints, questions: Ints) -> "Splits":
+        """The given questions, dealt out to a new set of nodes."""
+        first_key, entries = take_lists(self.first_key, questions)
+        return Splits(
+            first_question,
+            self.column[questions],
+            self.by_level[questions],
+            self.missing_branch[questions],
+            self.agreement[questions],
+            first_key,
+            self.keys[entries],
+            self.branches[entries],
+        )
+
+
+@helper
+def branch_of(splits: Splits, node: int, values: Floats, row: int) -> int:
+    """The first answer that the node's questions give, or else NO_BRANCH or SHARED."""
+    main = splits.first_question[node]
+    for question in range(main, splits.first_question[node + 1]):
+        value = values[splits.column[question], row]
+        if np.isnan(value):
+            branch = splits.missing_branch[question]
+        else:
+            key, span = splits.first_key[question], splits.first_key[question + 1]
+            span -= key
+            while span > 1:
+                half = span >> 1
+                key += half * (splits.keys[key + half - 1] < value)
+                span -= half
+            absent = splits.by_level[question] and splits.keys[key] != value
+            branch = NO_BRANCH if absent else splits.branches[key]
+        if branch >= 0:
+            return branch
+    return SHARED if np.isnan(values[splits.column[main], row]) else NO_BRANCH

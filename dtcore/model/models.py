@@ -1,0 +1,251 @@
+"""Trees and ensembles as things that predict. `values` is features × rows, as in a Table."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from dtcore import formatting
+from dtcore.arrays import Floats, Ints
+from dtcore.data.schema import Schema
+from dtcore.data.table import Table
+from dtcore.model.split import Condition, Question, Split, merge, rule_text
+from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT, Tree
+
+TIE = 1e-9
+
+
+def decide(probabilities: Floats, costs: Floats | None = None) -> Ints:
+    """The likeliest class, or the cheapest by costs[true, predicted]; the first within TIE."""
+    merit = probabilities if costs is None else -(probabilities @ costs)
+    return np.argmax(merit >= merit.max(axis=-1, keepdims=True) - TIE, axis=-1)
+
+
+class Model(ABC):
+    schema: Schema
+
+    @abstractmethod
+    def predict(self, values: Floats) -> np.ndarray:
+        """Each row's class, as a position in `schema.classes`, or its predicted number."""
+
+    @abstractmethod
+    def predict_proba(self, values: Floats) -> Floats:
+        """Rows × classes."""
+
+    @property
+    @abstractmethod
+    def n_leaves(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def depth(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def used_features(self) -> frozenset[int]:
+        """The features that a table to score must have."""
+
+
+@dataclass(frozen=True, eq=False)
+class TreeModel(Model):
+    schema: Schema
+    tree: Tree
+    costs: Floats | None = None
+
+    def node(self, index: int = 0) -> "Node":
+        return Node(self, int(index))
+
+    @cached_property
+    def weights(self) -> Floats:
+        stats = self.tree.stats
+        return stats[:, WEIGHT] if self.schema.is_regression else stats.sum(axis=1)
+
+    @cached_property
+    def answers(self) -> Floats:
+        """What each node says: its classes' probabilities, or its mean as the only column."""
+        stats = self.tree.stats
+        return stats[:, [MEAN]] if self.schema.is_regression else stats / self.weights[:, None]
+
+    @cached_property
+    def predictions(self) -> np.ndarray:
+        """Each node's class or mean."""
+        return self.answers[:, 0] if self.schema.is_regression else decide(self.answers, self.costs)
+
+    def predict(self, values: Floats) -> np.ndarray:
+        blended = self.blend(values, self.answers)
+        return blended[:, 0] if self.schema.is_regression else decide(blended, self.costs)
+
+    def predict_proba(self, values: Floats) -> Floats:
+        return self.blend(values, self.answers)
+
+    def blend(self, values: Floats, amounts: Floats) -> Floats:
+        """For each row, the nodes × k `amounts` where it ends, weighted by its share in each."""
+        parts = [amounts[:0]]
+        for rows, nodes, weights in self.tree.landings(values):
+            if len(rows) == rows[-1] - rows[0] + 1:
+                parts.append(amounts.take(nodes, axis=0))
+            else:
+                shape = rows[-1] - rows[0] + 1, len(amounts)
+                parts.append(sparse.csr_array((weights, (rows - rows[0], nodes)), shape) @ amounts)
+        return np.concatenate(parts)
+
+    def stats_of(self, table: Table) -> Floats:
+        """What `tree.stats` would hold for other rows, with errors taken from this tree's means."""
+        n = len(self.tree)
+        width = 3 if self.schema.is_regression else len(table.schema.classes)
+        sums = np.zeros((n, width))
+        centre = self.tree.stats[0, MEAN] if self.schema.is_regression else 0.0
+        for rows, nodes, weights in self.tree.landings(table.values):
+            target = table.target[rows] - centre
+            if self.schema.is_regression:
+                for power in range(3):
+                    sums[:, power] += np.bincount(nodes, weights * target**power, n)
+            else:
+                cells = nodes * width + target.astype(np.int64)
+                sums += np.bincount(cells, weights, n * width).reshape(n, width)
+        sums = self.tree.sum_up(sums)
+        if self.schema.is_regression:
+            weight, total, squares = sums.T.copy()
+            shift = self.predictions - centre
+            sums[:, MEAN] = centre + total / np.where(weight > 0, weight, np.nan)
+            sums[:, SQUARED_ERROR] = np.maximum(squares - shift * (2 * total - weight * shift), 0)
+        return sums
+
+    @property
+    def n_leaves(self) -> int:
+        return int(self.tree.is_leaf.sum())
+
+    @property
+    def depth(self) -> int:
+        return len(self.tree.level_starts) - 2
+
+    @cached_property
+    def used_features(self) -> frozenset[int]:
+        """A column that serves only as a surrogate is not among them: it may be absent."""
+        return frozenset(np.unique(self.tree.splits.main_column).tolist()) - {-1}
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble(Model):
+    """Boosted trees. Each votes for its class with its confidence for that row."""
+
+    schema: Schema
+    members: tuple[TreeModel, ...]
+
+    @staticmethod
+    def confidences(member: TreeModel) -> Floats:
+        """Nodes × classes: the probabilities with one more row, spread as at the root."""
+        return (member.tree.stats + member.answers[0]) / (member.weights[:, None] + 1)
+
+    @classmethod
+    def vote(cls, member: TreeModel, values: Floats) -> tuple[Ints, Floats]:
+        both = member.blend(values, np.hstack([member.answers, cls.confidences(member)]))
+        probabilities, confidences = np.hsplit(both, 2)
+        chosen = decide(probabilities, member.costs)
+        return chosen, confidences[np.arange(len(chosen)), chosen]
+
+    def predict(self, values: Floats) -> np.ndarray:
+        return decide(self.predict_proba(values))
+
+    def predict_proba(self, values: Floats) -> Floats:
+        votes = np.zeros((values.shape[1], len(self.schema.classes)))
+        for member in self.members:
+            chosen, confidence = self.vote(member, values)
+            votes[np.arange(len(votes)), chosen] += confidence
+        return votes / votes.sum(axis=1, keepdims=True)
+
+    @property
+    def n_leaves(self) -> int:
+        return sum(member.n_leaves for member in self.members)
+
+    @property
+    def depth(self) -> int:
+        return max(member.depth for member in self.members)
+
+    @property
+    def used_features(self) -> frozenset[int]:
+        return frozenset().union(*(member.used_features for member in self.members))
+
+
+@dataclass(frozen=True)
+class Node:
+    """A light view of one node, for charts, rules and exports."""
+
+    model: TreeModel
+    id: int
+
+    @property
+    def is_leaf(self) -> bool:
+        return bool(self.model.tree.is_leaf[self.id])
+
+    @property
+    def depth(self) -> int:
+        return int(self.model.tree.depth[self.id])
+
+    @property
+    def n_leaves(self) -> int:
+        return int(self.model.tree.n_leaves[self.id])
+
+    @property
+    def parent(self) -> "Node | None":
+        return self.model.node(self.model.tree.parent[self.id]) if self.id else None
+
+    @property
+    def children(self) -> list["Node"]:
+        first, end = self.model.tree.first_child[self.id : self.id + 2]
+        return [self.model.node(child) for child in range(first, end)]
+
+    @property
+    def path(self) -> list["Node"]:
+        return [self.model.node(step) for step in self.model.tree.path(self.id)]
+
+    @property
+    def weight(self) -> float:
+        return float(self.model.weights[self.id])
+
+    @property
+    def stats(self) -> Floats:
+        return self.model.tree.stats[self.id]
+
+    @property
+    def label(self) -> str:
+        """The predicted class's name, or the mean."""
+        prediction, schema = self.model.predictions[self.id], self.model.schema
+        return (
+            formatting.rounded(prediction) if schema.is_regression else schema.classes[prediction]
+        )
+
+    @cached_property
+    def split(self) -> Split | None:
+        if self.is_leaf:
+            return None
+        tree, features = self.model.tree, self.model.schema.features
+        indices = range(*tree.splits.first_question[self.id : self.id + 2])
+        own, *surrogates = (Question.at(tree.splits, index, features) for index in indices)
+        shares = tree.share[slice(*tree.first_child[self.id : self.id + 2])]
+        return Split(own, tuple(surrogates), tuple(shares.tolist()))
+
+    @property
+    def branches(self) -> list[tuple[Condition, "Node"]]:
+        """Each child with the condition that leads to it."""
+        conditions = self.split.question.conditions() if self.split else ()
+        return list(zip(conditions, self.children, strict=True))
+
+    @property
+    def condition(self) -> Condition | None:
+        """How the node is reached from its parent. For many siblings, use `branches`."""
+        parent = self.parent
+        if parent is None or parent.split is None:
+            return None
+        return parent.split.question.conditions()[self.id - self.model.tree.first_child[parent.id]]
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        """The path from the root, merged into one condition for each column."""
+        return merge(condition for step in self.path if (condition := step.condition))
+
+    @property
+    def rule(self) -> str:
+        return rule_text(self.conditions, f"{self.model.schema.target.name} = {self.label}")

@@ -1,0 +1,165 @@
+"""One node's split, and the conditions that its branches stand for, in the user's terms."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtcore.arrays import Bools, Floats
+from dtcore.data.schema import Column, Kind
+from dtcore.kernels.splits import Splits
+
+
+@dataclass(frozen=True)
+class Condition:
+    """low < value ≤ high on a number, or one of `levels`; `missing` lets a missing value pass too.
+
+    An empty `levels` admits no known value, on a column of any kind.
+    """
+
+    feature: int
+    column: Column
+    low: float | None = None
+    high: float | None = None
+    levels: frozenset[int] | None = None
+    missing: bool = False
+
+    def __and__(self, other: "Condition") -> "Condition":
+        low = max((c.low for c in (self, other) if c.low is not None), default=None)
+        high = min((c.high for c in (self, other) if c.high is not None), default=None)
+        sets = [c.levels for c in (self, other) if c.levels is not None]
+        if low is not None and high is not None and low >= high:
+            sets.append(frozenset())
+        levels = frozenset.intersection(*sets) if sets else None
+        if levels is not None:
+            low = high = None
+        missing = self.missing and other.missing
+        return Condition(self.feature, self.column, low, high, levels, missing)
+
+    def holds(self, values: Floats) -> Bools:
+        """Which rows of a features × rows array meet the condition."""
+        cells = values[self.feature]
+        if self.levels is not None:
+            met = np.isin(cells, list(self.levels))
+        else:
+            met = cells <= (np.inf if self.high is None else self.high)
+            if self.low is not None:
+                met &= cells > self.low
+        return met | np.isnan(cells) if self.missing else met
+
+    def label(self, most_levels: int | None = None) -> str:
+        """The short form for a branch: '≤ 35', '> 35, ≤ 70', 'a, b +3', 'missing'."""
+        if self.levels is not None:
+            names = self._level_names()
+            known = ", ".join(names[:most_levels])
+            if most_levels is not None and len(names) > most_levels:
+                known += f" +{len(names) - most_levels}"
+        else:
+            bounds = ((">", self.low), ("≤", self.high))
+            parts = [f"{sign} {self.column.text(cut)}" for sign, cut in bounds if cut is not None]
+            known = ", ".join(parts) or "not missing"
+        if not self.missing:
+            return known
+        return "missing" if self.levels == frozenset() else f"{known} or missing"
+
+    def text(self) -> str:
+        """The form for a rule: '30 < age ≤ 45', 'colour = red', 'band in {a, c}'."""
+        name = self.column.name
+        if self.levels == frozenset():
+            return f"{name} is missing" if self.missing else f"{name} has no possible value"
+        known = self._levels_text() if self.levels is not None else self._interval_text()
+        return f"({known} or is missing)" if self.missing else known
+
+    def _level_names(self) -> list[str]:
+        return [self.column.levels[level] for level in sorted(self.levels or ())]
+
+    def _levels_text(self) -> str:
+        name, names = self.column.name, self._level_names()
+        if len(names) == 1:
+            return f"{name} = {names[0]}"
+        if self.column.kind is Kind.ORDINAL and len(names) > 3:
+            if tuple(names) == self.column.levels[: len(names)]:
+                return f"{name} ≤ {names[-1]}"
+            if tuple(names) == self.column.levels[-len(names) :]:
+                return f"{name} ≥ {names[0]}"
+        quoted = (f'"{level}"' if "," in level else level for level in names)
+        return f"{name} in {{{', '.join(quoted)}}}"
+
+    def _interval_text(self) -> str:
+        name, text = self.column.name, self.column.text
+        if self.high is None:
+            return f"{name} is not missing" if self.low is None else f"{name} > {text(self.low)}"
+        upper = f"{name} ≤ {text(self.high)}"
+        return upper if self.low is None else f"{text(self.low)} < {upper}"
+
+
+def merge(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+    """One condition for each column, in order of first mention."""
+    merged: dict[int, Condition] = {}
+    for condition in conditions:
+        earlier = merged.get(condition.feature)
+        merged[condition.feature] = condition if earlier is None else earlier & condition
+    return tuple(merged.values())
+
+
+def rule_text(conditions: Iterable[Condition], outcome: str) -> str:
+    premise = " AND ".join(condition.text() for condition in conditions)
+    return f"IF {premise} THEN {outcome}" if premise else f"ALWAYS {outcome}"
+
+
+@dataclass(frozen=True)
+class Question:
+    """`keys` are levels' positions, or for a number the upper ends of intervals, up to infinity.
+
+    A branch of -1, or a level that is not listed, gives no answer.
+    """
+
+    feature: int
+    column: Column
+    keys: tuple[float, ...]
+    branches: tuple[int, ...]
+    missing_branch: int
+    agreement: float
+
+    @classmethod
+    def at(cls, splits: Splits, index: int, features: tuple[Column, ...]) -> "Question":
+        feature = int(splits.column[index])
+        entries = slice(splits.first_key[index], splits.first_key[index + 1])
+        return cls(
+            feature,
+            features[feature],
+            tuple(splits.keys[entries].tolist()),
+            tuple(splits.branches[entries].tolist()),
+            int(splits.missing_branch[index]),
+            float(splits.agreement[index]),
+        )
+
+    def conditions(self) -> tuple[Condition, ...]:
+        """What each branch stands for."""
+        slots: list[list[int]] = [[] for _ in range(max(*self.branches, self.missing_branch) + 1)]
+        for slot, branch in enumerate(self.branches):
+            if branch >= 0:
+                slots[branch].append(slot)
+        return tuple(self._condition(branch, own) for branch, own in enumerate(slots))
+
+    def _condition(self, branch: int, slots: list[int]) -> Condition:
+        missing = branch == self.missing_branch
+        if not self.column.is_numeric or not slots:
+            levels = frozenset(int(self.keys[slot]) for slot in slots)
+            return Condition(self.feature, self.column, levels=levels, missing=missing)
+        low = self.keys[slots[0] - 1] if slots[0] else None
+        high = self.keys[slots[-1]] if slots[-1] < len(self.keys) - 1 else None
+        return Condition(self.feature, self.column, low, high, missing=missing)
+
+
+@dataclass(frozen=True)
+class Split:
+    """A row takes the first answer from `question` and then from `surrogates`.
+
+    With no answer, a row that lacks the question's value goes down each branch by `shares`.
+    Any other row, or any row if the shares are all zero, stops here and takes this node's answer.
+    """
+
+    question: Question
+    surrogates: tuple[Question, ...]
+    shares: tuple[float, ...]
