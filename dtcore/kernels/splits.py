@@ -64,7 +64,7 @@ class Splits(NamedTuple):
         """The nodes of all the parts, in order."""
         if len(parts) == 1:
             return parts[0]
-        fields = {}
+        fields: dict[str, np.ndarray] = {}
         for name, arrays in zip(cls._fields, zip(*parts, strict=True), strict=True):
             if name.startswith("first_"):
                 fields[name] = offsets_of(np.concatenate([a[1:] - a[:-1] for a in arrays]))
