@@ -1,0 +1,132 @@
+"""Dates and times in their common spellings. A time with a zone becomes UTC."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dtcore.arrays import Ints
+from dtcore.data.cells import Mask, matches
+
+Moments = NDArray[np.datetime64]
+
+# English, German, French, Spanish, Portuguese, Italian and Dutch.
+_MONTH_NAMES = (
+    "jan january januar jän janv janvier ene enero janeiro gen gennaio januari",
+    "feb february februar févr février febrero fev fevereiro febbraio februari",
+    "mar march mär märz mrz mars marzo março mrt maart",
+    "apr april avr avril abr abril aprile",
+    "may mai mayo maio mag maggio mei",
+    "jun june juni juin junio junho giu giugno",
+    "jul july juli juil juillet julio julho lug luglio",
+    "aug august août ago agosto augustus",
+    "sep sept september septembre septiembre set setembro settembre",
+    "oct october okt oktober octobre octubre out outubro ott ottobre",
+    "nov november novembre noviembre novembro",
+    "dec december dez dezember déc décembre dic diciembre dezembro dicembre",
+)
+_MONTHS = {name: i + 1 for i, names in enumerate(_MONTH_NAMES) for name in names.split()}
+_NAME = f"(?P<name>{'|'.join(_MONTHS)})\\.?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_TIME = (
+    r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<part>\d+))?)?"
+    r"\s*(?P<half>[ap])?(?:\.?m\.?)? ?(?:z|utc|gmt)?"
+    r"(?:(?P<side>[+-])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?"
+)
+_EITHER_ORDER = (
+    rf"(?P<first>\d\d?)/(?P<next>\d\d?)/{_YEAR}",
+    r"(?P<first>\d\d?)[.-] ?(?P<next>\d\d?)[.-] ?(?P<year>\d{4})",
+    r"(?P<first>\d\d)[.-](?P<next>\d\d)[.-](?P<year>\d\d)",  # 1.2.10 is a version
+)
+_ONE_ORDER = (
+    r"(?P<year>\d{4})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)[.日]?",
+    rf"{_WEEKDAY}{_DAY}[ /-]?(?:de )?{_NAME},?[ /-]?(?:de )?{_YEAR}",
+    rf"{_WEEKDAY}{_NAME}[ /-]{_DAY},?[ /-]{_YEAR}",
+    r"(?P<year>(?:19|20)\d\d)-(?P<month>0[1-9]|1[0-2])",
+    rf"{_NAME}[ -](?P<year>\d{{4}})",
+)
+
+
+def _whole(form: str) -> str:
+    return f"(?i)^(?:{form}){_TIME}$"
+
+
+_ANY_DATE = re.sub(r"\?P<\w+>", "?:", _whole("|".join(_ONE_ORDER + _EITHER_ORDER)))
+
+
+def is_date(text: str) -> bool:
+    return re.match(_ANY_DATE, text) is not None
+
+
+def written_as_dates(texts: pa.Array) -> Mask:
+    return matches(texts, _ANY_DATE)
+
+
+def ambiguous(texts: pa.Array) -> Mask:
+    """Texts that give one date with the day first and another with the month first."""
+    found = matches(texts, r"^\d\d?[/.-] ?\d\d?[/.-]")
+    one, other = (parse(texts.filter(found), first) for first in (True, False))
+    found[found] = ~np.isnat(one) & ~np.isnat(other) & (one != other)
+    return found
+
+
+def shown_day_first(texts: pa.Array) -> bool | None:
+    """Whether the day comes first in most of the dates that can be read only one way."""
+    parts = pc.extract_regex(texts, r"^(?P<first>\d\d?)[/.-] ?(?P<next>\d\d?)[/.-]").drop_null()
+    days, months = ((_integers(parts, name) > 12).sum() for name in ("first", "next"))
+    return None if days == months else bool(days > months)
+
+
+def parse(texts: pa.Array, day_first: bool) -> Moments:
+    """NaT where a text is no date."""
+    moments = np.full(len(texts), np.datetime64("NaT", "us"))
+    for form in _ONE_ORDER + _EITHER_ORDER:
+        rest = np.flatnonzero(np.isnat(moments))
+        if not len(rest):
+            break
+        fits = rest[matches(texts.take(rest), _whole(form))]
+        if len(fits):
+            parts = pc.extract_regex(texts.take(fits), _whole(form))
+            moments[fits] = _days(parts, day_first) + _time_of_day(parts)
+    return moments
+
+
+def _days(parts: pa.StructArray, day_first: bool) -> Moments:
+    fields = {field.name for field in parts.type}
+    year = _integers(parts, "year")
+    short = pc.utf8_length(parts.field("year")).to_numpy() == 2
+    year = np.where(short, year + np.where(year < 50, 2000, 1900), year)
+    if "first" in fields:
+        first, following = _integers(parts, "first"), _integers(parts, "next")
+        day, month = (first, following) if day_first else (following, first)
+    else:
+        day = _integers(parts, "day") if "day" in fields else np.ones_like(year)
+        if "name" in fields:
+            names = pc.utf8_lower(parts.field("name")).to_pylist()
+            month = np.array([_MONTHS.get(name, 0) for name in names])
+        else:
+            month = _integers(parts, "month")
+    start = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = start.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
+    real = (year > 0) & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == start)
+    return np.where(real, days, np.datetime64("NaT", "D"))
+
+
+def _time_of_day(parts: pa.StructArray) -> NDArray[np.timedelta64]:
+    hour, minute, second = (_integers(parts, name) for name in ("hour", "minute", "second"))
+    real = (hour <= 24) & (minute < 60) & (second <= 60)
+    hour = np.where(matches(parts.field("half"), "[aA]"), hour % 12, hour)
+    hour = np.where(matches(parts.field("half"), "[pP]"), hour % 12 + 12, hour)
+    zone = _integers(parts, "zone_hour") * 60 + _integers(parts, "zone_minute")
+    minutes = hour * 60 + minute + np.where(matches(parts.field("side"), "-"), zone, -zone)
+    fraction = pc.utf8_slice_codeunits(pc.utf8_rpad(parts.field("part"), 6, "0"), 0, 6)
+    micros = (minutes * 60 + second) * 1_000_000 + fraction.cast(pa.int64()).to_numpy()
+    return np.where(real, micros.astype("timedelta64[us]"), np.timedelta64("NaT", "us"))
+
+
+def _integers(parts: pa.StructArray, name: str) -> Ints:
+    return pc.utf8_lpad(parts.field(name), 1, "0").cast(pa.int64()).to_numpy()

@@ -1,0 +1,179 @@
+"""CSV and other delimited text to a grid."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv as arrow_csv
+
+from dtcore import formatting
+from dtcore.arrays import Ints
+from dtcore.data import limits, numbers
+from dtcore.data.dialect import Dialect, find_dialect
+from dtcore.data.grid import Grid, Record, quoted, to_columns
+from dtcore.data.layout import HEAD_ROWS, Layout, filled, find_layout
+from dtcore.data.options import DELIMITERS, ReadOptions
+from dtcore.data.rows import is_remark
+from dtcore.errors import UserError
+
+_HEAD_CHARACTERS = 2_000_000
+_MOST_FOOTERS = 20
+
+
+def read_delimited(
+    text: bytes, encoding: str, options: ReadOptions, expected: Sequence[str]
+) -> Grid:
+    """`text` is UTF-8."""
+    delimiter, first_line = options.delimiter, 1
+    if hint := re.match(rb'(?i)"?sep=([ -~\t])"?[,;\t]*(?:\r\n?|\n)', text):
+        text, first_line = text[hint.end() :], 2
+        delimiter = hint[1].decode() if delimiter is None else delimiter
+    if text.endswith(b"\x1a"):  # the end-of-file mark of DOS programs
+        text = text[:-1]
+    sample = _lines(text).readlines(_HEAD_CHARACTERS)[:HEAD_ROWS]
+    if any("\0" in line for line in sample):
+        raise UserError("This is not a text table, or its encoding is another one.")
+    dialect = find_dialect(text, sample, delimiter)
+    head = _head(dialect.records(_lines(text), first_line), options.header_row or 0)
+    layout = find_layout(head, options.header_row, expected, "line")
+    header, notes = _fit_header(layout)
+    width = len(layout.body[0].cells if header is None else header)
+    if header is None:
+        width = Counter(len(record.cells) for record in layout.body).most_common(1)[0][0]
+    limits.check_shape(0, width)
+    start = layout.body[0].line
+    body = _read_regular(text, dialect, start - first_line, width)
+    if body is None:
+        rest = dialect.records(islice(_lines(text), start - first_line, None), start)
+        spare = header is not None and not header[-1].strip()
+        columns, lines = to_columns(_checked(rest, width, spare, dialect, notes), width)
+    else:
+        columns, lines = body[0], body[1] + start
+    guesses = ReadOptions(None, encoding, dialect.delimiter, layout.header_row)
+    return Grid("text", header, columns, lines, guesses, (*layout.notes, *notes))
+
+
+def _lines(text: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
+
+
+def _head(records: Iterator[Record], header_row: int) -> list[Record]:
+    head: list[Record] = []
+    for record in records:
+        limits.check_shape(0, len(record.cells))
+        if filled(record.cells):
+            head.append(record)
+        if len(head) >= HEAD_ROWS and record.line > header_row + 1:
+            break
+    return head
+
+
+def _fit_header(layout: Layout) -> tuple[list[str] | None, list[str]]:
+    """The header, widened where every row has row names before it or a delimiter at its end."""
+    if layout.header is None:
+        return None, []
+    header = list(layout.header.cells)
+    header[0] = header[0].removeprefix("# ") if re.fullmatch(r"# \w+", header[0]) else header[0]
+    rows = [record.cells for record in layout.body if len(record.cells) > 1]
+    extra = min(map(len, rows), default=0) - len(header)
+    if extra > 0 and not any(filled(row[len(header) :]) for row in rows):
+        return header + [""] * extra, []
+    labels = [row[0] for row in rows]
+    if extra == 1 and len(set(labels)) == len(labels) and _are_row_names(labels):
+        return ["", *header], ["The header is one name short, so the first column is row names."]
+    return header, []
+
+
+def _are_row_names(labels: list[str]) -> bool:
+    """Not the whole parts of numbers that an unquoted decimal comma has cut in two."""
+    if not all(label.isdecimal() for label in labels):
+        return len(labels) > 1 and not any(map(numbers.is_number, labels))
+    values = [int(label[:18]) for label in labels]
+    return len(values) >= 20 or (values == sorted(values) and (len(values) > 4 or values[0] <= 1))
+
+
+def _read_regular(
+    text: bytes, dialect: Dialect, skip: int, width: int
+) -> tuple[list[pa.ChunkedArray], Ints] | None:
+    """The quick way, for a file with one row of the right width on each line; else None."""
+    if dialect.delimiter in ("", " ") or dialect.backslash or dialect.padded:
+        return None
+    offset = sum(len(line.encode()) for line in islice(_lines(text), skip))
+    count = text.count(b"\n", offset) + (not text.endswith(b"\n"))
+    if b'"' not in text:
+        limits.check_shape(count, width)
+    names = [str(j) for j in range(width)]
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(pa.py_buffer(text)[offset:]),
+            arrow_csv.ReadOptions(column_names=names, block_size=1 << 23),
+            arrow_csv.ParseOptions(
+                delimiter=dialect.delimiter,
+                quote_char=dialect.quote,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    limits.check_shape(len(table), width)
+    return (table.columns, np.arange(count)) if len(table) == count else None
+
+
+def _checked(
+    records: Iterator[Record], width: int, spare: bool, dialect: Dialect, notes: list[str]
+) -> Iterator[Record]:
+    """Rows of the table's width. Any other is a comment, a footer or an error: never padded.
+
+    `spare`: the last column has no name, so a row may end before it.
+    """
+    footers: list[Record] = []
+    comments: list[int] = []
+    after_blank = False
+    for record in records:
+        line, cells = record
+        if len(cells) == width and not footers:
+            after_blank = not cells[0] and not filled(cells)
+            yield record
+        elif not filled(cells):
+            after_blank = True
+            yield Record(line, [""] * width)
+        elif cells[0].startswith("#") and not cells[0].startswith(("#N", "#D", "#V", "#R")):
+            comments.append(line)
+        elif spare and len(cells) == width - 1 and not footers:
+            yield Record(line, [*cells, ""])
+        elif len(footers) < _MOST_FOOTERS and _is_footer(cells, width, after_blank, dialect):
+            footers.append(record)
+        else:
+            raise _uneven(footers[0] if footers else record, width, dialect)
+    if comments:
+        count = formatting.counted(len(comments), "comment")
+        notes.append(f"Skipped {count} starting with #, from line {comments[0]}.")
+    notes.extend(f"Skipped line {line} below the table ({quoted(c[0])})." for line, c in footers)
+
+
+def _is_footer(cells: list[str], width: int, after_blank: bool, dialect: Dialect) -> bool:
+    if len(cells) == width or numbers.is_number(cells[0].strip()):
+        return False
+    if len(cells) == 1 or dialect.delimiter == " ":
+        return after_blank or (len(cells) == 1 and is_remark(cells[0]))
+    return ":" in cells[0] or (after_blank and (is_remark(cells[0]) or len(cells) * 2 <= width))
+
+
+def _uneven(record: Record, width: int, dialect: Dialect) -> UserError:
+    names = {mark: name for name, mark in DELIMITERS.items()}
+    mark = names.get(dialect.delimiter, dialect.delimiter)
+    advice = (
+        f"Put quotes around any value that has a {mark} in it"
+        if len(record.cells) > width
+        else f"Add the missing value, or a {mark} for an empty one"
+    )
+    return UserError(
+        f"Line {record.line} has {formatting.counted(len(record.cells), 'field')} where the table "
+        f"has {width:,}: {quoted(dialect.delimiter.join(record.cells), 60)}. {advice}."
+    )

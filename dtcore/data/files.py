@@ -1,0 +1,100 @@
+"""Any file's bytes to a grid. The content decides the format, as names are often wrong."""
+
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from dtcore.data import arff, limits, rows
+from dtcore.data.delimited import read_delimited
+from dtcore.data.dialect import to_utf8
+from dtcore.data.grid import Grid, listed
+from dtcore.data.options import ReadOptions
+from dtcore.errors import UserError
+
+_TABLES = ("csv", "tsv", "tab", "txt", "data", "dat", "arff", "parquet", "pq")
+_WORKBOOKS = ("xlsx", "xlsm", "xlsb", "xls", "ods")
+EXTENSIONS = (*_TABLES, *_WORKBOOKS, "test", "zip", "gz")
+_OTHER_FORMATS = {
+    rb"%PDF-": "a PDF",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image",
+    rb"SQLite format": "a database",
+    rb"(?i)\s*<(!doctype|html|\?xml|table)": "HTML or XML",
+    rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[': "JSON",
+}
+
+
+def read_grid(data: bytes, options: ReadOptions, expected: Sequence[str] = ()) -> Grid:
+    """`expected` are the names of a model's columns, which help to find the header."""
+    limits.check_file_size(len(data))
+    try:
+        data, notes = _unpack(data)
+        if data.startswith(b"PK\3\4"):
+            _check_workbook(data)
+    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError) as error:
+        raise UserError(
+            f"The file is damaged or locked, and cannot be unpacked ({error})."
+        ) from None
+    grid = _read(data, options, expected)
+    return replace(grid, notes=(*notes, *grid.notes))
+
+
+def _read(data: bytes, options: ReadOptions, expected: Sequence[str]) -> Grid:
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        from dtcore.data.excel import read_workbook
+
+        return rows.data_rows(read_workbook(data, options, expected))
+    if data.startswith(b"PAR1") and b"\0" in data:
+        from dtcore.data.parquet import read_parquet
+
+        return read_parquet(data)
+    for signature, what in _OTHER_FORMATS.items():
+        if re.match(signature, data[:1_000].removeprefix(b"\xef\xbb\xbf")):
+            raise UserError(f"This file is {what}. Save the table as CSV, Excel, ARFF or Parquet.")
+    if not data:
+        raise UserError("The file is empty: it has no rows.")
+    text, encoding = to_utf8(data, options.encoding)
+    if arff.is_arff(text):
+        return arff.read_arff(text, encoding)
+    return rows.data_rows(read_delimited(text, encoding, options, expected))
+
+
+def _unpack(data: bytes) -> tuple[bytes, list[str]]:
+    """The table inside a gzip file or a zip archive, or else the data itself."""
+    if data.startswith(b"\x1f\x8b"):
+        size = 0
+        with gzip.open(io.BytesIO(data)) as stream:  # measured first, so a bomb takes no memory
+            while block := stream.read(1 << 24):
+                size += len(block)
+                limits.check_unpacked_size(size)
+        return gzip.decompress(data), []
+    if not data.startswith(b"PK\3\4"):
+        return data, []
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = archive.namelist()
+        if "[Content_Types].xml" in names or "mimetype" in names:
+            return data, []
+        tables = [name for name in names if _is_table(PurePosixPath(name))]
+        if len(tables) != 1:
+            found = f"several tables ({listed(tables)})" if tables else "no table"
+            raise UserError(f"The archive holds {found}. Unpack it and open one file.")
+        limits.check_unpacked_size(size := archive.getinfo(tables[0]).file_size)
+        with archive.open(tables[0]) as member:
+            return member.read(size), [f"Read {tables[0]} from the archive."]
+
+
+def _is_table(path: PurePosixPath) -> bool:
+    is_aside = path.name.lower().startswith((".", "readme", "license"))
+    return path.suffix[1:].lower() in (*_TABLES, *_WORKBOOKS) and not is_aside
+
+
+def _check_workbook(data: bytes) -> None:
+    from dtcore.data.excel import check_extent
+
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()))
+        check_extent(archive)

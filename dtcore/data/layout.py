@@ -1,0 +1,232 @@
+"""Where a table starts: titles, the header and the columns' names."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dtcore.data import dates, numbers
+from dtcore.data.cells import MISSING_AMONG_NUMBERS, SPACES
+from dtcore.data.grid import Record, quoted
+from dtcore.data.options import NO_HEADER
+from dtcore.errors import UserError
+
+HEAD_ROWS = 300
+_MOST_TITLES = 100
+_COLUMNS_TO_JUDGE = 60
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`body` are those of the first records that are data."""
+
+    header: Record | None
+    body: list[Record]
+    notes: tuple[str, ...]
+
+    @property
+    def header_row(self) -> int:
+        return self.header.line if self.header else NO_HEADER
+
+
+def filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell.strip(SPACES))
+
+
+def name_key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).strip(SPACES).split()).casefold()
+
+
+def find_layout(
+    head: Sequence[Record], header_row: int | None, expected: Sequence[str], word: str
+) -> Layout:
+    """`expected` are the names that a model knows, and `word` is "line" or "row"."""
+    records = [record for record in head if filled(record.cells)]
+    if not records:
+        raise UserError("The file is empty: it has no rows.")
+    if header_row:
+        start = next((i for i, record in enumerate(records) if record.line == header_row), None)
+        if start is None:
+            raise UserError(f"The header cannot be {word} {header_row}, which has no names on it.")
+        has_header = True
+    elif header_row is None and (named := _row_with_names(records, expected)) is not None:
+        start, has_header = named, True
+    else:
+        start = _after_titles(records)
+        rows = [record.cells for record in records[start:]]
+        has_header = header_row is None and _is_header(rows, lean_to_data=bool(expected))
+        if header_row is None and not has_header and start and _is_sparse_header(records, start):
+            start, has_header = start - 1, True
+    notes = []
+    if start:
+        span = f"{word}s {records[0].line} to {records[start - 1].line}"
+        span = span if start > 1 else f"{word} {records[0].line}"
+        title = next(cell for cell in records[0].cells if cell.strip(SPACES))
+        notes.append(f"Skipped {span} above the table ({quoted(title)}).")
+    if not has_header and header_row is None:
+        notes.append(f"Found no header: {word} {records[start].line} is the first row of data.")
+    body = records[start + has_header :]
+    if has_header and _is_units_row([record.cells for record in body]):
+        notes.append(f"Skipped {word} {body[0].line}, which gives units or rules off the header.")
+        body = body[1:]
+    if not body:
+        raise UserError("The file has column names but no rows of data.")
+    return Layout(records[start] if has_header else None, body, tuple(notes))
+
+
+def _row_with_names(records: Sequence[Record], expected: Sequence[str]) -> int | None:
+    keys = {name_key(name) for name in expected}
+    for i, record in enumerate(records[:_MOST_TITLES] if keys else ()):
+        found = len(keys & {name_key(cell) for cell in record.cells})
+        widest = max(filled(below.cells) for below in records[i : i + 3])
+        if found * 2 > min(len(keys), widest):
+            return i
+    return None
+
+
+def _after_titles(records: Sequence[Record]) -> int:
+    """The first record that is not a title, a comment or a line such as "Exported:, today"."""
+    counts = [filled(record.cells) for record in records]
+    usual = sorted(counts)[len(counts) * 3 // 4]
+    start = 0
+    while start < min(len(records) - 1, _MOST_TITLES):
+        count, cells = counts[start], records[start].cells
+        is_comment = re.match(r"(#|//|%)[ #]\S?", cells[0]) is not None
+        is_lone = count == 1 and usual > 1 and not _is_data(cells, records[start + 1 :])
+        if not (is_lone or (is_comment and len(cells) != len(records[-1].cells))):
+            break
+        start += 1
+    # Rows of several cells are titles only if a fuller row of names follows them.
+    for i in range(start + 1, min(len(records) - 1, start + 20)):
+        is_comment = records[i - 1].cells[0].startswith("# ")
+        if counts[i - 1] >= usual and not is_comment:
+            break
+        if counts[i] >= usual and (counts[i] > max(counts[start:i]) or is_comment):
+            rows = [record.cells for record in records[i:]]
+            set_apart = records[i].line > records[i - 1].line + 1
+            votes = _votes(rows)
+            if votes["name"] or (not votes["value"] and (set_apart or not votes["seen"])):
+                return i
+    return start
+
+
+def _is_data(cells: Sequence[str], below: Sequence[Record]) -> bool:
+    """Whether a row's only cell is a value of its column, in a file that has no header."""
+    if len(cells) != len(below[0].cells):
+        return False
+    votes = _votes([cells, *(record.cells for record in below)])
+    return bool(votes["value"] or votes["seen"]) and not _is_header([r.cells for r in below])
+
+
+def _is_sparse_header(records: Sequence[Record], start: int) -> bool:
+    """Whether the last title is in truth a header in which only a later column has a name."""
+    above, first = records[start - 1], records[start]
+    if above.line + 1 != first.line:
+        return False
+    if above.cells[0].startswith("#"):
+        return False
+    j = next(j for j, cell in enumerate(first.cells) if cell.strip(SPACES))
+    return len(above.cells) == len(first.cells) and not above.cells[j].strip(SPACES)
+
+
+def _is_value(text: str) -> bool:
+    return numbers.is_number(text) or dates.is_date(text)
+
+
+def _votes(rows: Sequence[Sequence[str]]) -> Counter[str]:
+    """What each cell of the first row is to the column below it.
+
+    name: a word above numbers. value: a number. seen: a word that recurs. new: one that does not.
+    """
+    first, *body = rows
+    widths = Counter(len(row) for row in body)
+    is_short = widths and widths.most_common(1)[0][0] == len(first) + 1
+    shift = int(bool(is_short) and any(row[-1].strip() for row in body))  # R's row names
+    votes: Counter[str] = Counter()
+    half = _COLUMNS_TO_JUDGE // 2
+    for j in {*range(len(first))[:half], *range(len(first))[-half:]}:
+        cell = first[j].strip(SPACES)
+        if cell in MISSING_AMONG_NUMBERS:
+            continue
+        below = [
+            row[j + shift].strip(SPACES) for row in body if len(row) > j + shift and row != first
+        ]
+        below = [text for text in below if text not in MISSING_AMONG_NUMBERS]
+        sample = below[:30]
+        of_values = sum(map(_is_value, sample)) * 2 > len(sample)
+        if _is_value(cell):
+            votes["value" if of_values or cell in below or not below else "new"] += 1
+        elif cell in below:
+            votes["seen"] += 1
+        elif of_values:
+            votes["name"] += 1
+        elif len(set(below)) * 2 <= len(below):
+            votes["new"] += 1
+    return votes
+
+
+def _is_header(rows: Sequence[Sequence[str]], lean_to_data: bool = False) -> bool:
+    votes = _votes(rows)
+    if _are_numbered_names(rows) and not votes["seen"]:
+        return True
+    for_data = votes["value"] + votes["seen"]
+    if votes["name"]:
+        return 2 * votes["name"] + votes["new"] > for_data or votes["name"] > 1
+    if votes["value"]:
+        return votes["new"] > for_data
+    if lean_to_data and not votes["new"]:
+        return False
+    words = [cell.strip(SPACES) for cell in rows[0] if cell.strip(SPACES)]
+    repeats = len(set(words)) < len(words) or "?" in words
+    return votes["new"] >= for_data + (repeats and for_data > 0)
+
+
+def _are_numbered_names(rows: Sequence[Sequence[str]]) -> bool:
+    """Names such as 2019, 2020, 2021, or the 0, 1, 2 that pandas gives to unnamed columns."""
+    first = [cell.strip(SPACES) for cell in rows[0]]
+    places = [j for j, cell in enumerate(first) if _is_value(cell)]
+    if len(places) < 2 or not all(re.fullmatch("[0-9]{1,4}", first[j]) for j in places):
+        return False
+    names = [int(first[j]) for j in places]
+    below = [row[j].strip() for row in rows[1:30] for j in places[:30] if j < len(row)]
+    if names == sorted(set(names)) and names[0] >= 1_900 and names[-1] <= 2_100:
+        return bool(below) and not any(re.fullmatch(r"(19|20)\d\d", text) for text in below[:2])
+    if names[0] > 1 or names != list(range(names[0], names[0] + len(names))):
+        return False
+    others = sum(not text.isdigit() for text in below if text)
+    return len(names) >= 6 or (len(names) >= 3 and others * 2 > len(below))
+
+
+def _is_units_row(rows: Sequence[Sequence[str]]) -> bool:
+    """A row such as "cm, kg" or "-----, ---" between the header and the data."""
+    if len(rows) < 2:
+        return False
+    cells = [cell.strip(SPACES) for cell in rows[0] if cell.strip(SPACES)]
+    if all(re.fullmatch(r"[-=+:]{3,}", cell) for cell in cells):
+        return True
+    votes = _votes(rows)
+    if len(rows) < 4 or votes["value"] or votes["seen"] or not votes["name"]:
+        return False
+    bracketed = all(re.fullmatch(r"[(\[].*[)\]]", cell) for cell in cells)
+    return bracketed or (
+        votes["name"] > 1 and not any(re.match(r"[<>]|\d", cell) for cell in cells)
+    )
+
+
+def column_names(header: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Tidy, distinct names, and a note on each repeated one."""
+    given = [" ".join(unicodedata.normalize("NFC", name).strip(SPACES).split()) for name in header]
+    reserved = set(given)
+    names: dict[str, None] = {}
+    notes = []
+    for position, name in enumerate(given, 1):
+        stem = candidate = name or f"column_{position}"
+        copy = 1
+        while candidate in names or (candidate != name and candidate in reserved):
+            copy += 1
+            candidate = f"{stem}_{copy}"
+        names[candidate] = None
+        if name and candidate != name:
+            notes.append(f"Column {position} repeats the name {name}, and is called {candidate}.")
+    return list(names), notes

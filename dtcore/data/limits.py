@@ -1,0 +1,45 @@
+"""The largest input that the reader takes. The limit on classes is in schema.py."""
+
+from dtcore.errors import UserError
+
+MAX_FILE_BYTES = 1_000 * 2**20
+MAX_UNPACKED_BYTES = 2_000 * 2**20
+MAX_ROWS = 20_000_000
+MAX_COLUMNS = 10_000
+MAX_CELLS = 250_000_000
+MAX_SHEET_CELLS = 30_000_000
+
+
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise UserError(
+            f"The file is larger than the limit of {MAX_FILE_BYTES >> 20:,} MB. "
+            "Save fewer rows or columns."
+        )
+
+
+def check_unpacked_size(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise UserError(
+            f"The file unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20:,} MB. "
+            "Save fewer rows or columns."
+        )
+
+
+def check_shape(rows: int, columns: int) -> None:
+    for count, limit, noun in (
+        (columns, MAX_COLUMNS, "columns"),
+        (rows, MAX_ROWS, "rows"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise UserError(f"The table has {count:,} {noun}, and the limit is {limit:,}.")
+
+
+def check_sheet(rows: int, columns: int) -> None:
+    """A sheet is loaded as one rectangle, so a stray far-off cell costs as much as a full one."""
+    if rows * columns > MAX_SHEET_CELLS:
+        raise UserError(
+            f"A sheet spans {rows:,} rows and {columns:,} columns, and the limit for a workbook "
+            f"is {MAX_SHEET_CELLS:,} cells. Clear any stray cells, or save the table as CSV."
+        )

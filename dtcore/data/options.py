@@ -1,0 +1,82 @@
+"""What a user can tell the reader, and what a model remembers of how its columns were written."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal, get_args
+
+from dtcore.errors import UserError
+
+ColumnKind = Literal["numeric", "date", "categorical", "ordered"]
+KINDS: tuple[ColumnKind, ...] = get_args(ColumnKind)
+NO_HEADER = 0
+DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " ", "none": ""}
+
+
+@dataclass(frozen=True)
+class ColumnOptions:
+    """Overrides for one column. `order` lists an ordered column's values from low to high."""
+
+    name: str
+    kind: ColumnKind | None = None
+    order: tuple[str, ...] = ()
+    use: bool | None = None
+    merge_spellings: bool | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "order", tuple(self.order))
+        if self.kind not in (None, *KINDS):
+            raise UserError(f"The kind of {self.name} must be one of {', '.join(KINDS)}.")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None leaves a choice to the reader. `header_row` counts lines from 1, or is NO_HEADER."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    header_row: int | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+    merge_spellings: bool | None = None
+    columns: tuple[ColumnOptions, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "columns", tuple(self.columns))
+        if self.decimal not in (None, ".", ","):
+            raise UserError("The decimal mark must be a point or a comma.")
+        mark = self.delimiter
+        if mark and (len(mark) > 1 or not mark.isascii() or mark in '"\r\n\0'):
+            raise UserError(f"The delimiter must be one character, or {', '.join(DELIMITERS)}.")
+        if self.header_row is not None and self.header_row < 0:
+            raise UserError("The header row counts from 1, and 0 means that there is none.")
+
+    def column(self, name: str) -> ColumnOptions:
+        return next((column for column in self.columns if column.name == name), ColumnOptions(name))
+
+    def with_column(self, name: str, **changes: Any) -> "ReadOptions":
+        """A copy with one column's overrides changed. Equal choices give equal options."""
+        columns = [column for column in self.columns if column.name != name]
+        changed = replace(self.column(name), **changes)
+        if changed != ColumnOptions(name):
+            columns.append(changed)
+        return replace(self, columns=tuple(sorted(columns, key=lambda column: column.name)))
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> "ReadOptions":
+        """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
+        columns = tuple(ColumnOptions(**column) for column in saved.get("columns", ()))
+        return cls(**{**saved, "columns": columns})
+
+
+@dataclass(frozen=True)
+class ColumnFormat:
+    """How a column was written, without any of its cells. None: the file did not show it."""
+
+    name: str
+    kind: ColumnKind
+    decimal: str | None = None
+    percent: bool = False
+    day_first: bool | None = None
+    na_is_level: bool = False
+    merge_spellings: bool = True

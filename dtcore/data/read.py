@@ -1,0 +1,219 @@
+"""The one reader, behind the upload, `read_table`, the command line and the file to score."""
+
+import difflib
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dtcore.arrays import Ints
+from dtcore.data import limits, usage
+from dtcore.data.cells import SPACES
+from dtcore.data.columns import TypedColumn, type_columns
+from dtcore.data.files import read_grid
+from dtcore.data.grid import Grid, listed
+from dtcore.data.layout import column_names, name_key
+from dtcore.data.options import ColumnFormat, ColumnKind, ReadOptions
+from dtcore.errors import UserError
+
+GUESS_ALL = ReadOptions()
+
+
+@dataclass(frozen=True)
+class ColumnInfo:
+    """`reason` says why a column is left out, and is empty for one that is used."""
+
+    name: str
+    kind: ColumnKind
+    used: bool
+    reason: str
+    missing: int
+    distinct: int
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A file as it was read. `frame`, `cells` and `lines` have the same rows in the same order.
+
+    `cells` is the text as the file has it, and `lines` the line (or sheet row) of each row.
+    `guesses` are the file-wide choices in force, None where one does not apply.
+    `unparsed` maps a column to the rows whose cell was no number or date and became missing.
+    """
+
+    name: str
+    fingerprint: str
+    frame: pd.DataFrame
+    cells: pd.DataFrame
+    lines: Ints
+    columns: tuple[ColumnInfo, ...]
+    formats: tuple[ColumnFormat, ...]
+    notes: tuple[str, ...]
+    unparsed: Mapping[str, Ints]
+    guesses: ReadOptions
+    file_type: str
+    sheets: tuple[str, ...]
+
+
+def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
+    """Every column of a CSV, Excel, ARFF or Parquet file, as float64, datetime64 or Categorical.
+
+    The keywords are the fields of ReadOptions, such as `sheet`, `delimiter` and `decimal`.
+    """
+    return read_file(path, ReadOptions(**options)).frame
+
+
+def read_file(path: str | PathLike[str], options: ReadOptions = GUESS_ALL) -> Reading:
+    return read_bytes(file_bytes(path), Path(path).name, options)
+
+
+def file_bytes(path: str | PathLike[str]) -> bytes:
+    """A file's content, or a plain message on why it cannot be had."""
+    try:
+        file = Path(path).expanduser()
+        limits.check_file_size(file.stat().st_size)
+        return file.read_bytes()
+    except OSError as error:
+        raise UserError(f"Cannot open {path}: {(error.strerror or str(error)).lower()}.") from None
+
+
+def read_bytes(data: bytes, name: str, options: ReadOptions = GUESS_ALL) -> Reading:
+    grid, names = _name_columns(read_grid(data, options))
+    for column in options.columns:
+        if column.name not in names:
+            raise unknown_column(column.name, names)
+    typed = type_columns(grid, names, options)
+    return _reading(name, _fingerprint(data, options), grid, typed, options)
+
+
+def read_like(
+    data: bytes,
+    name: str,
+    formats: Sequence[ColumnFormat],
+    options: ReadOptions = GUESS_ALL,
+    target: str | None = None,
+) -> Reading:
+    """A test file or a file to score, with the names, kinds and conventions of `formats`.
+
+    Given `target`, a file without a header may also lack that one column.
+    """
+    expected = [column.name for column in formats]
+    grid = read_grid(data, options, expected)
+    if grid.header is None:
+        grid = replace(grid, header=_names_by_position(grid, expected, target))
+    grid, names = _name_columns(grid)
+    typed = type_columns(grid, _match_names(names, expected), options, formats)
+    return _reading(
+        name, _fingerprint(data, (options, tuple(formats), target)), grid, typed, options
+    )
+
+
+def unknown_column(name: str, names: Sequence[str]) -> UserError:
+    by_key = {name_key(known): known for known in names}
+    close = [by_key[key] for key in difflib.get_close_matches(name_key(name), by_key)]
+    hint = f"Did you mean {' or '.join(close)}?" if close else f"It has {listed(names, 20)}."
+    return UserError(f"The table has no column {name}. {hint}")
+
+
+def _fingerprint(data: bytes, settings: object) -> str:
+    return hashlib.sha256(hashlib.sha256(data).digest() + repr(settings).encode()).hexdigest()
+
+
+def _is_blank(column: pa.ChunkedArray) -> bool:
+    parts = (column[:100], column)
+    return all(pc.all(pc.equal(pc.utf8_trim(part, SPACES), "")).as_py() for part in parts)
+
+
+def _name_columns(grid: Grid) -> tuple[Grid, list[str]]:
+    """Name the columns, and drop those with no name and no values, as margins leave them."""
+    header = grid.header or [""] * len(grid.columns)
+    keep = [j for j, name in enumerate(header) if name_key(name) or not _is_blank(grid.columns[j])]
+    if not keep:
+        raise UserError("The file has no rows of data.")
+    if grid.header is None:
+        keep = list(range(keep[0], keep[-1] + 1))
+    names, notes = column_names(header)
+    grid = replace(
+        grid,
+        columns=[grid.columns[j] for j in keep],
+        declared=tuple(grid.declared[j] for j in keep) if grid.declared else (),
+        notes=(*grid.notes, *notes),
+    )
+    return grid, [names[j] for j in keep]
+
+
+def _names_by_position(grid: Grid, expected: list[str], target: str | None) -> list[str]:
+    width = len(grid.columns)
+    while width > len(expected) and _is_blank(grid.columns[width - 1]):
+        width -= 1
+    for names in (expected, [name for name in expected if name != target]):
+        if len(names) == width:
+            return names + [""] * (len(grid.columns) - width)
+    raise UserError(
+        f"The file has no header with the model's column names ({listed(expected, 5)}), and its "
+        f"{width:,} columns cannot be matched to those {len(expected):,} by position. Add a header."
+    )
+
+
+def _match_names(names: list[str], expected: Sequence[str]) -> list[str]:
+    """Give a column the model's spelling of its name, where only one column can be meant."""
+    absent: dict[str, list[str]] = {}
+    for name in sorted(set(expected) - set(names)):
+        absent.setdefault(name_key(name), []).append(name)
+    known = set(expected)
+    matched = []
+    for name in names:
+        candidates = [] if name in known else absent.pop(name_key(name), [])
+        matched.append(candidates[0] if len(candidates) == 1 else name)
+    return matched
+
+
+def _reading(
+    name: str, fingerprint: str, grid: Grid, typed: list[TypedColumn], options: ReadOptions
+) -> Reading:
+    names = [column.format.name for column in typed]
+    frame = pd.DataFrame({column.format.name: column.values for column in typed}, copy=False)
+    formats = tuple(column.format for column in typed)
+    guesses = replace(
+        grid.guesses,
+        decimal=next((form.decimal for form in formats if form.decimal), None),
+        day_first=next((form.day_first for form in formats if form.day_first is not None), None),
+    )
+    return Reading(
+        name=name,
+        fingerprint=fingerprint,
+        frame=frame,
+        cells=pa.table(grid.columns, names).to_pandas(types_mapper=pd.ArrowDtype),
+        lines=grid.lines,
+        columns=_column_infos(frame, typed, options),
+        formats=formats,
+        notes=(*grid.notes, *(note for column in typed for note in column.notes)),
+        unparsed={column.format.name: column.unparsed for column in typed if len(column.unparsed)},
+        guesses=guesses,
+        file_type=grid.file_type,
+        sheets=grid.sheets,
+    )
+
+
+def _column_infos(
+    frame: pd.DataFrame, typed: list[TypedColumn], options: ReadOptions
+) -> tuple[ColumnInfo, ...]:
+    infos = []
+    for j, column in enumerate(typed):
+        name, distinct = column.format.name, column.distinct
+        filled = int(frame[name].count())
+        reason = usage.why_useless(filled, len(frame), distinct)
+        # Beside a target, a lone column is what the user wants to learn from.
+        if not reason and (len(typed) > 2 or usage.is_named_identifier(name)):
+            reason = usage.why_misleading(frame[name], filled, distinct, is_first=j == 0)
+        use = options.column(name).use
+        if use is not None:
+            reason = "" if use else reason or "your choice"
+        kind = column.format.kind
+        infos.append(ColumnInfo(name, kind, not reason, reason, len(frame) - filled, distinct))
+    return tuple(infos)

@@ -1,0 +1,97 @@
+"""Rows that are not data: blank ones, the header again, totals and notes below the table."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from dtcore import formatting
+from dtcore.data import dates, numbers
+from dtcore.data.cells import SPACES, Mask, as_mask
+from dtcore.data.grid import Grid, quoted
+from dtcore.errors import UserError
+
+_MOST_FOOTERS = 20
+_TOTAL = re.compile(
+    r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|gesamtergebnis|totale|totaal|somme|suma|razem"
+    r"|average|mean|итого|合计|合計)\s*:?"
+)
+_REMARK = re.compile(r"[#*(©].*|.*\w: .*|.*:|\S+(\s+\S+){2,}|\d+ (rows?|records?)\b.*", re.DOTALL)
+
+
+def is_remark(text: str) -> bool:
+    """Whether a row's only cell reads like "Source: survey" or "(20 rows)", not like a value."""
+    text = text.strip(SPACES)
+    return bool(_REMARK.fullmatch(text)) and not numbers.is_number(text) and not dates.is_date(text)
+
+
+def data_rows(grid: Grid) -> Grid:
+    """The grid without such rows, and with a note on each kind that it lost."""
+    blank = _equal_to(grid, [""] * len(grid.columns))
+    notes = []
+    last = np.flatnonzero(~blank).max(initial=0)
+    if inside := int(blank[:last].sum()):
+        notes.append(f"Skipped {formatting.counted(inside, 'blank row')}.")
+    keep = ~blank
+    if grid.header and len(grid.header) > 1 and (again := _equal_to(grid, grid.header)).any():
+        where = f"{grid.line_word} {grid.lines[again.argmax()]}"
+        count = formatting.counted(int(again.sum()), "repeat")
+        notes.append(f"Skipped {count} of the header, starting on {where}.")
+        keep &= ~again
+    for row, text in _footers(grid, np.flatnonzero(keep)):
+        notes.append(
+            f"Skipped {grid.line_word} {grid.lines[row]} below the table ({quoted(text)})."
+        )
+        keep[row] = False
+    if not keep.any():
+        raise UserError("The file has column names but no rows of data.")
+    if keep.all():
+        return grid
+    columns = [column.filter(keep) for column in grid.columns]
+    return replace(grid, columns=columns, lines=grid.lines[keep], notes=(*grid.notes, *notes))
+
+
+def _equal_to(grid: Grid, cells: list[str]) -> Mask:
+    same = np.ones(len(grid.lines), bool)
+    for column, cell in zip(grid.columns, cells, strict=True):
+        if not same.any():
+            break
+        candidates = column if same.all() else column.filter(same)
+        same[same] = as_mask(pc.equal(pc.utf8_trim(candidates, SPACES), cell.strip(SPACES)))
+    return same
+
+
+def _footers(grid: Grid, rows: np.ndarray) -> list[tuple[int, str]]:
+    found: list[tuple[int, str]] = []
+    if len(grid.columns) < 2:
+        return found
+    for i in range(len(rows) - 1, max(1, len(rows) - _MOST_FOOTERS), -1):
+        row = int(rows[i])
+        cells = [column[row].as_py().strip(SPACES) for column in grid.columns]
+        j, label = next((j, cell) for j, cell in enumerate(cells) if cell)
+        rest = [cell for cell in cells[j + 1 :] if cell]
+        above = grid.columns[j][max(0, rows[0], row - 1_000) : row].to_pylist()
+        above = [text.strip(SPACES) for text in above]
+        if label in above:
+            break
+        set_apart = (np.diff(grid.lines[rows[max(0, i - 5) : i + 1]]) > 1).any()
+        is_total = _TOTAL.fullmatch(label) and rest and all(map(numbers.is_number, rest))
+        is_total = is_total and _is_summary(grid, row, j, cells, above)
+        usual_remark = sum(map(is_remark, above)) * 2 > len(above)
+        is_word = not numbers.is_number(label) and not dates.is_date(label)
+        is_note = j == 0 and not rest and not usual_remark
+        is_note = is_note and (is_remark(label) or (set_apart and is_word and len(cells) > 2))
+        if not (is_total or is_note or (label.endswith(":") and len(rest) == 1 and set_apart)):
+            break
+        found.append((row, label))
+    return found[::-1]
+
+
+def _is_summary(grid: Grid, row: int, j: int, cells: list[str], above: list[str]) -> bool:
+    """A grade called Average is a value, unless it stands among numbers or leaves cells blank."""
+    if not re.match("(?i)average|mean", cells[j]):
+        return True
+    previous = [column[row - 1].as_py().strip(SPACES) for column in grid.columns]
+    has_gaps = any(before and not cell for before, cell in zip(previous, cells, strict=True))
+    return has_gaps or any(map(numbers.is_number, above[-5:]))

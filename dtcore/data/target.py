@@ -1,0 +1,59 @@
+"""Which column to predict, from which others, and whether it holds classes or amounts."""
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from dtcore.data.grid import listed
+from dtcore.data.read import Reading, unknown_column
+from dtcore.errors import UserError
+
+FEW_CLASSES = 10
+MOST_NUMBERED_CLASSES = 26
+
+
+def default_target(reading: Reading) -> str:
+    """The last usable column. A date, or a column with one value, is nothing to predict."""
+    for column in reversed(reading.columns):
+        if column.used and column.kind != "date" and column.distinct > 1:
+            return column.name
+    raise UserError(f"No column is usable as the target.{_left_out(reading)}")
+
+
+def check_target(reading: Reading, target: str) -> None:
+    if target not in reading.frame.columns:
+        raise unknown_column(target, list(reading.frame.columns))
+    if not reading.frame[target].count():
+        raise UserError(f"The target {target} is empty in every row. Choose another column.")
+
+
+def feature_names(reading: Reading, target: str) -> list[str]:
+    check_target(reading, target)
+    names = [column.name for column in reading.columns if column.used and column.name != target]
+    if not names:
+        raise UserError(f"There is no usable column to predict {target} from.{_left_out(reading)}")
+    return names
+
+
+def is_continuous(series: pd.Series) -> bool:
+    """Whether a target holds amounts. A few whole numbers that recur are classes."""
+    if types.is_datetime64_any_dtype(series):
+        return True
+    if not types.is_numeric_dtype(series) or types.is_bool_dtype(series):
+        return False
+    values = series.dropna().unique().astype(float)
+    if not np.isfinite(values).all() or (values != np.floor(values)).any():
+        return True
+    distinct, rows = len(values), series.count()
+    if distinct <= 2:
+        return False
+    span = np.ptp(values) + 1
+    if distinct <= FEW_CLASSES:
+        return bool(rows < 2 * distinct and span > FEW_CLASSES)
+    is_numbering = span == distinct and values.min() in (0, 1)
+    return not (is_numbering and distinct <= MOST_NUMBERED_CLASSES and rows >= 10 * distinct)
+
+
+def _left_out(reading: Reading) -> str:
+    reasons = [f"{column.name} ({column.reason})" for column in reading.columns if not column.used]
+    return f" Left out: {listed(reasons, 5)}." if reasons else ""

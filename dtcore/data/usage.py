@@ -1,0 +1,88 @@
+"""Which columns a tree should not learn from: identifiers, constants and free text."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+_ID_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid)(?:$|[\W_]))|[a-z](?:Id|ID)$"
+    r"|(?i:^(?:user|customer|patient|passenger|student|order|row|record|item|product)id$)"
+)
+_LABEL_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:no|nr|number|nummer|key|code|ref|name|serial|phone)\.?$)"
+    r"|[a-z](?:No|Nr|Number|Key|Code|Name)$"
+    r"|(?i:^(?:#|index|idx|row|obs|case|example|instance|unnamed: \d+|__index_level_\d+__)$)"
+)
+_MEASURE_NAME = re.compile(
+    r"(?i)^[xyz]\d*$|(?:^|[\W_])(?:age|dose|hours?|years?|size|level|score|count|rank)(?:$|[\W_])"
+)
+_ROWS_TO_JUDGE = 10
+_SAMPLE = 1_000
+
+
+def is_named_identifier(name: str) -> bool:
+    return bool(_ID_NAME.search(name) or _LABEL_NAME.search(name))
+
+
+def why_useless(filled: int, rows: int, distinct: int) -> str:
+    """One value beside blanks is a tick box, which does tell rows apart."""
+    if not filled:
+        return "empty"
+    return "the same in every row" if distinct == 1 and filled == rows else ""
+
+
+def why_misleading(series: pd.Series, filled: int, distinct: int, is_first: bool) -> str:
+    """Why a split on this column would only memorise rows, or nothing if it would not."""
+    if distinct < 3 or distinct * 2 <= filled:
+        return ""
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return "" if series.cat.ordered else _why_not_text(series, filled, distinct)
+    if series.dtype != np.float64:
+        return ""
+    values = series.dropna().to_numpy()
+    if not (np.isfinite(values).all() and (values == np.floor(values)).all()):
+        return ""
+    name = str(series.name)
+    if is_first and distinct == len(series) and _counts_rows(values, name):
+        return "a row number"
+    if _ID_NAME.search(name) or (_LABEL_NAME.search(name) and distinct == filled):
+        return "an identifier"
+    return ""
+
+
+def _counts_rows(values: np.ndarray, name: str) -> bool:
+    if _MEASURE_NAME.search(name):
+        return False
+    low, span, rows = values.min(), np.ptp(values) + 1, len(values)
+    rising = bool((np.diff(values) > 0).all())
+    if (
+        name == "column_1"
+        and rising
+        and rows >= _ROWS_TO_JUDGE
+        and span <= 2 * rows
+        and low < 1_000
+    ):
+        return True  # the row names that R and pandas keep after some rows were dropped
+    if span != rows:
+        return False
+    if low in (0, 1):
+        return rows >= (4 if rising else _ROWS_TO_JUDGE)
+    is_year = 1_800 <= low <= 2_100
+    return rows >= _ROWS_TO_JUDGE and low >= 100 and not is_year
+
+
+def _why_not_text(series: pd.Series, filled: int, distinct: int) -> str:
+    sample = series.cat.categories[:: max(1, distinct // _SAMPLE)].tolist()
+    if filled >= _ROWS_TO_JUDGE and np.mean([len(text.split()) for text in sample]) >= 4:
+        return "free text"
+    name = str(series.name)
+    if _ID_NAME.search(name):
+        return "an identifier"
+    if distinct == filled:
+        is_serial = all(re.fullmatch(r"\D{1,12}\d+", text) for text in sample) and filled >= 5
+        if filled >= _ROWS_TO_JUDGE or is_serial or _LABEL_NAME.search(name):
+            return "an identifier: different in every row"
+    if (filled >= 2 * _ROWS_TO_JUDGE and distinct >= 0.9 * filled) or distinct > 100:
+        return "different in most rows"
+    return ""
