@@ -34,9 +34,9 @@ class _Attribute:
 
 
 def is_arff(text: bytes) -> bool:
-    for line in io.BytesIO(text):
-        if line.strip() and not line.lstrip().startswith(b"%"):
-            return line.lstrip().lower().startswith((b"@relation", b"@attribute"))
+    for line in io.TextIOWrapper(io.BytesIO(text), "utf-8"):
+        if line.strip() and not line.lstrip().startswith("%"):
+            return line.lstrip().lower().startswith(("@relation", "@attribute"))
     return False
 
 

@@ -1,5 +1,6 @@
 """A column of text as its distinct values, and which of those stand for a missing value."""
 
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -23,12 +24,13 @@ MISSING_AMONG_NUMBERS = ALWAYS_MISSING | {
     for word in ("na", "n.a.", "null", "(null)", "none", "nan", "missing", "-", "--", "–", "—", ".")
     for spell in (str.lower, str.upper, str.title)
 }
-SPACES = " \t\r\n\v\f\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
+SPACES = " \0\t\r\n\v\f\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
+_SAMPLE = 2_000
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Row i holds `texts[codes[i]]`. Texts are trimmed, so two of them can be equal."""
+    """Row i holds `texts[codes[i]]`. Texts are trimmed, and two of them can be equal."""
 
     texts: pa.Array
     codes: NDArray[np.int32]
@@ -36,10 +38,22 @@ class Cells:
 
     @classmethod
     def of(cls, column: pa.ChunkedArray) -> "Cells":
+        if _are_measurements(column[:_SAMPLE]):  # few recur, so looking for repeats only costs
+            codes = np.arange(len(column), dtype=np.int32)
+            return cls(_tidy(column.combine_chunks()), codes, np.ones(len(column), np.int64))
         encoded = column.dictionary_encode().combine_chunks()
         codes = encoded.indices.to_numpy()
-        texts = pc.utf8_trim(encoded.dictionary, SPACES)
+        texts = _tidy(encoded.dictionary)
         return cls(texts, codes, np.bincount(codes, minlength=len(texts)))
+
+    def distinct(self) -> "Cells":
+        """The same cells, with no text twice."""
+        encoded = self.texts.dictionary_encode()
+        merged = encoded.indices.to_numpy()
+        if len(encoded.dictionary) == len(self.texts):
+            return self
+        counts = np.bincount(merged, self.counts).astype(np.int64)
+        return Cells(encoded.dictionary, merged[self.codes], counts)
 
     def rows(self, chosen: Mask) -> NDArray[np.int64]:
         """The rows that hold one of the chosen texts."""
@@ -50,11 +64,44 @@ class Cells:
         return row, self.texts[self.codes[row]].as_py()
 
 
+def _are_measurements(sample: pa.ChunkedArray) -> bool:
+    if len(sample) < _SAMPLE:
+        return False
+    distinct = sample.unique()
+    return len(distinct) > 0.8 * _SAMPLE and matches(distinct, "^[-+.,0-9eE]*$").mean() > 0.9
+
+
+def _tidy(texts: pa.Array) -> pa.Array:
+    """Undo what differs between programs and not to the eye, and spreadsheets' marks for text."""
+    if not len(texts):
+        return texts
+    # One look at the raw bytes spares most columns these passes.
+    raw = texts.buffers()[2].to_pybytes()
+    if not raw.isascii():
+        wide = ~as_mask(pc.string_is_ascii(texts))
+        plain = [_plain(text) for text in texts.filter(wide).to_pylist()]
+        texts = pc.replace_with_mask(texts, pa.array(wide), pa.array(plain, texts.type))
+    if not raw.isascii() or any(space.encode() in raw for space in SPACES if space.isascii()):
+        texts = pc.utf8_trim(texts, SPACES)
+    if b'="' in raw:
+        texts = pc.replace_substring_regex(texts, '^="([^"]*)"$', r"\1")
+    if b"'" in raw:
+        texts = pc.replace_substring_regex(texts, "^'([=+@-])", r"\1")
+    return texts
+
+
+def _plain(text: str) -> str:
+    is_full_width = min(text) >= "！" and max(text) <= "～"
+    return unicodedata.normalize("NFKC" if is_full_width else "NFC", text).replace("\u00a0", " ")
+
+
 def among(texts: pa.Array, choices: Collection[str]) -> Mask:
     return as_mask(pc.is_in(texts, pa.array(list(choices), pa.string())))
 
 
 def matches(texts: pa.Array, pattern: str) -> Mask:
+    if not len(texts):  # compiling the pattern is most of the cost for a short column
+        return np.zeros(0, bool)
     return as_mask(pc.match_substring_regex(texts, pattern))
 
 

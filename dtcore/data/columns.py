@@ -27,7 +27,8 @@ class TypedColumn:
     values: Any
     format: ColumnFormat
     distinct: int
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...]
+    markers: frozenset[str]
     unparsed: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
 
@@ -177,6 +178,9 @@ class _Typist:
                 "date order if this is wrong."
             )
         parsed = dates.parse(source.texts, bool(known))
+        if source.is_fixed:
+            digits = matches(source.texts, r"^\d+(\.\d+)?$")
+            parsed[digits] = dates.parse_numbered(source.texts.filter(digits))
         failed = np.isnat(parsed)
         if not source.is_fixed and (reason := self._why_not(source, failed, "date")):
             return self._categories(source, reason)
@@ -224,19 +228,19 @@ class _Typist:
         notes: list[str],
     ) -> TypedColumn:
         cells = source.cells
-        notes += _marker_note(source, ~source.filled)
+        markers = _markers(cells, ~source.filled)
         if not failed.any():
-            return TypedColumn(values[cells.codes], form, distinct, tuple(notes))
+            return TypedColumn(values[cells.codes], form, distinct, tuple(notes), markers)
         rows = cells.rows(source.spread(failed))
         noun = "date" if form.kind == "date" else "number"
         notes.append(
             f"{source.name}: {formatting.counted(len(rows), 'cell')} could not be read as a {noun} "
             f"and became missing ({'first ' * (len(rows) > 1)}{self._example(source, failed)})."
         )
-        return TypedColumn(values[cells.codes], form, distinct, tuple(notes), rows)
+        return TypedColumn(values[cells.codes], form, distinct, tuple(notes), markers, rows)
 
     def _categories(self, source: _Source, reason: str = "") -> TypedColumn:
-        cells, declared, like = source.cells, source.declared, source.like
+        cells, declared, like = source.cells.distinct(), source.declared, source.like
         chosen = self.options.column(source.name)
         if declared.levels:
             keep_na, present = "NA" in declared.levels, ~among(cells.texts, [""])
@@ -266,15 +270,19 @@ class _Typist:
         if merged:
             pairs = [f"{quoted(old)} into {quoted(new)}" for old, new in sorted(merged.items())]
             notes.append(f"{source.name}: merged the spellings {listed(pairs)}.")
-        notes += _marker_note(source, ~present)
         form = ColumnFormat(source.name, kind, na_is_level=keep_na, merge_spellings=ignore_case)
-        return TypedColumn(values, form, int(np.count_nonzero(used[1:])), tuple(notes))
+        distinct = int(np.count_nonzero(used[1:]))
+        return TypedColumn(values, form, distinct, tuple(notes), _markers(cells, ~present))
 
 
-def _marker_note(source: _Source, missing: Mask) -> list[str]:
-    """Name the markers that could also have been real values."""
-    if not missing.any():
-        return []
-    markers = set(source.cells.texts.filter(missing).to_pylist()) - {"", "?", "NaN", "nan"}
-    shown = listed([quoted(marker) for marker in sorted(markers)], most=4)
-    return [f"{source.name}: read {shown} as missing."] if markers else []
+def _markers(cells: Cells, missing: Mask) -> frozenset[str]:
+    return frozenset(cells.texts.filter(missing).unique().to_pylist()) - {""}
+
+
+def column_notes(typed: Sequence[TypedColumn]) -> list[str]:
+    """The columns' own notes, then one on the words that were taken to mean missing."""
+    notes = [note for column in typed for note in column.notes]
+    if names := [column.format.name for column in typed if column.markers]:
+        markers = sorted({quoted(marker) for column in typed for marker in column.markers})
+        notes.append(f"Read {listed(markers, 6)} as missing in {listed(names)}.")
+    return notes

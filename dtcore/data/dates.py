@@ -59,11 +59,13 @@ _ANY_DATE = re.sub(r"\?P<\w+>", "?:", _whole("|".join(_ONE_ORDER + _EITHER_ORDER
 
 
 def is_date(text: str) -> bool:
-    return re.match(_ANY_DATE, text) is not None
+    return bool(len(text) < 80 and re.search(r"\d\d", text) and re.match(_ANY_DATE, text))
 
 
 def written_as_dates(texts: pa.Array) -> Mask:
-    return matches(texts, _ANY_DATE)
+    found = matches(texts, r"\d\d")
+    found[found] = matches(texts.filter(found), _ANY_DATE)
+    return found
 
 
 def ambiguous(texts: pa.Array) -> Mask:
@@ -92,6 +94,15 @@ def parse(texts: pa.Array, day_first: bool) -> Moments:
         if len(fits):
             parts = pc.extract_regex(texts.take(fits), _whole(form))
             moments[fits] = _days(parts, day_first) + _time_of_day(parts)
+    return moments
+
+
+def parse_numbered(texts: pa.Array) -> Moments:
+    """20240131, or the count of days that a spreadsheet shows once a date has lost its format."""
+    moments = parse(pc.replace_substring_regex(texts, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3"), True)
+    serial = matches(texts, r"^[1-7]\d{4}(\.\d+)?$")
+    seconds = np.round(texts.filter(serial).cast(pa.float64()).to_numpy() * 86_400)
+    moments[serial] = np.datetime64("1899-12-30") + seconds.astype("timedelta64[s]")
     return moments
 
 

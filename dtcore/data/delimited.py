@@ -15,7 +15,7 @@ from dtcore.arrays import Ints
 from dtcore.data import limits, numbers
 from dtcore.data.dialect import Dialect, find_dialect
 from dtcore.data.grid import Grid, Record, quoted, to_columns
-from dtcore.data.layout import HEAD_ROWS, Layout, filled, find_layout
+from dtcore.data.layout import HEAD_ROWS, Layout, filled, find_layout, name_key
 from dtcore.data.options import DELIMITERS, ReadOptions
 from dtcore.data.rows import is_remark
 from dtcore.errors import UserError
@@ -35,24 +35,36 @@ def read_delimited(
     if text.endswith(b"\x1a"):  # the end-of-file mark of DOS programs
         text = text[:-1]
     sample = _lines(text).readlines(_HEAD_CHARACTERS)[:HEAD_ROWS]
-    if any("\0" in line for line in sample):
+    if any(len(line) > limits.MAX_LINE_CHARACTERS for line in sample):
+        raise UserError(
+            f"A line is longer than the limit of {limits.MAX_LINE_CHARACTERS:,} characters."
+        )
+    if len(re.findall(b"[\0-\x08]", text[:10_000])) * 5 > len(text[:10_000]):
         raise UserError("This is not a text table, or its encoding is another one.")
+    breaks = text.count(b"\n")
+    if b'"' not in text:
+        limits.check_shape(breaks - 1, 1)
+    if delimiter is None and sample and name_key(sample[0]) in map(name_key, expected):
+        delimiter = ""
     dialect = find_dialect(text, sample, delimiter)
     head = _head(dialect.records(_lines(text), first_line), options.header_row or 0)
     layout = find_layout(head, options.header_row, expected, "line")
     header, notes = _fit_header(layout)
-    width = len(layout.body[0].cells if header is None else header)
     if header is None:
         width = Counter(len(record.cells) for record in layout.body).most_common(1)[0][0]
+    else:
+        width = len(header)
     limits.check_shape(0, width)
-    start = layout.body[0].line
-    body = _read_regular(text, dialect, start - first_line, width)
+    if width == 1:  # here a blank line is a missing value, except at the end
+        text = text.rstrip(b"\r\n")
+    skip = layout.first_line - first_line
+    body = _read_regular(text, dialect, skip, breaks, width)
     if body is None:
-        rest = dialect.records(islice(_lines(text), start - first_line, None), start)
+        rest = dialect.records(islice(_lines(text), skip, None), layout.first_line)
         spare = header is not None and not header[-1].strip()
         columns, lines = to_columns(_checked(rest, width, spare, dialect, notes), width)
     else:
-        columns, lines = body[0], body[1] + start
+        columns, lines = body[0], body[1] + layout.first_line
     guesses = ReadOptions(None, encoding, dialect.delimiter, layout.header_row)
     return Grid("text", header, columns, lines, guesses, (*layout.notes, *notes))
 
@@ -97,13 +109,13 @@ def _are_row_names(labels: list[str]) -> bool:
 
 
 def _read_regular(
-    text: bytes, dialect: Dialect, skip: int, width: int
+    text: bytes, dialect: Dialect, skip: int, breaks: int, width: int
 ) -> tuple[list[pa.ChunkedArray], Ints] | None:
     """The quick way, for a file with one row of the right width on each line; else None."""
-    if dialect.delimiter in ("", " ") or dialect.backslash or dialect.padded:
+    if width == 1 or dialect.delimiter == " " or dialect.backslash or dialect.padded:
         return None
     offset = sum(len(line.encode()) for line in islice(_lines(text), skip))
-    count = text.count(b"\n", offset) + (not text.endswith(b"\n"))
+    count = breaks - text.count(b"\n", 0, offset) + (not text.endswith(b"\n"))
     if b'"' not in text:
         limits.check_shape(count, width)
     names = [str(j) for j in range(width)]
@@ -134,9 +146,13 @@ def _checked(
     """
     footers: list[Record] = []
     comments: list[int] = []
-    after_blank = False
+    after_blank, previous, long_rows = False, None, []
     for record in records:
         line, cells = record
+        if previous and line > previous.line + 1:
+            _check_ditto(previous, dialect)
+            long_rows.append(previous.line)
+        previous = record
         if len(cells) == width and not footers:
             after_blank = not cells[0] and not filled(cells)
             yield record
@@ -151,10 +167,25 @@ def _checked(
             footers.append(record)
         else:
             raise _uneven(footers[0] if footers else record, width, dialect)
+    if long_rows:
+        count = formatting.counted(len(long_rows), "row")
+        notes.append(f"Quoted text runs over several lines in {count}, from line {long_rows[0]}.")
     if comments:
         count = formatting.counted(len(comments), "comment")
         notes.append(f"Skipped {count} starting with #, from line {comments[0]}.")
     notes.extend(f"Skipped line {line} below the table ({quoted(c[0])})." for line, c in footers)
+
+
+def _check_ditto(record: Record, dialect: Dialect) -> None:
+    """Two cells that hold just a quote mark would pass for one cell, and hide the rows between."""
+    edges = (dialect.delimiter or "\n", "\n", "\r")
+    for cell in record.cells:
+        is_row = cell.count(edges[0]) >= len(record.cells) - 1 > 0 and "\n" in cell
+        if is_row and cell.startswith(edges) and cell.endswith(edges[0]):
+            raise UserError(
+                f"Line {record.line} has a lone quote ({dialect.quote}) that takes in the lines "
+                "after it. Write the value in its place."
+            )
 
 
 def _is_footer(cells: list[str], width: int, after_blank: bool, dialect: Dialect) -> bool:

@@ -23,6 +23,8 @@ csv.field_size_limit(2**31 - 1)
 
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text in UTF-8, and the encoding that it had."""
+    if encoding is None and data.isascii() and b"\0" not in data:
+        return data, "utf-8"  # already so; on a large file this saves a third of the time
     import chardet
 
     encoding = (
@@ -111,16 +113,17 @@ def find_dialect(text: bytes, head: list[str], delimiter: str | None) -> Dialect
         f"(?m)(?:^|{edge}) *{quote}[^{quote}\n]*\\\\{quote}(?!{edge}|\r?$|{quote}[^{edge}\r\n])",
         sample,
     )
-    padded = quote.encode() in text and f"{delimiter} {quote}".encode() in text
-    padded = padded or f"{delimiter}  {quote}" in sample
-    return Dialect(delimiter, quote, bool(escaped), padded)
+    padded = quote.encode() in text and re.search(f"{edge} +{quote}(?!{quote})".encode(), text)
+    return Dialect(delimiter, quote, bool(escaped), bool(padded))
 
 
 def _find_delimiter(lines: list[str]) -> str:
     """The mark that gives the most rows one width. CleverCSV chooses among equals."""
-    if len(lines) > 2 and _is_one_column_of_numbers(lines):
+    if len(lines) > 1 and _is_one_column_of_numbers(lines):
         return ""
     evenness = {mark: _evenness(lines, mark) for mark in _CANDIDATES}
+    if _commas_are_in_values(lines, evenness):
+        evenness[","] = 0
     best = max(evenness.values())
     tied = [mark for mark in _CANDIDATES if evenness[mark] == best]
     if (best < 0.5 or tied == ["\t"]) and _is_spaced(lines, best):
@@ -131,9 +134,21 @@ def _find_delimiter(lines: list[str]) -> str:
         return tied[0]
     import clevercsv
 
-    sample = "".join(lines)[:_SAMPLE_CHARACTERS]
+    sample = "".join(lines)[:_SAMPLE_CHARACTERS].replace("\0", "")
     found = clevercsv.Detector().detect(sample, delimiters=tied)
     return found.delimiter if found and found.delimiter in tied else tied[0]
+
+
+def _commas_are_in_values(lines: list[str], evenness: dict[str, float]) -> bool:
+    """Decimal commas line up as evenly as the real delimiter does."""
+    for mark in "\t;| ":
+        rows = [line for line in lines if mark in line.strip()]
+        if rows and not any(re.search(r"(?<!\d),|,(?!\d)", row) for row in rows[-20:]):
+            if mark != " " and evenness[mark] >= 0.5:
+                return True
+            if mark == " " and len(rows) == len(lines) and "," not in lines[0]:
+                return _is_spaced(lines, 0)
+    return False
 
 
 def _is_one_column_of_numbers(lines: list[str]) -> bool:
@@ -151,7 +166,7 @@ def _evenness(lines: list[str], mark: str) -> float:
 
 def _is_spaced(lines: list[str], rival: float) -> bool:
     """Whether runs of spaces part the cells, as in R's and UCI's files, and not mere words."""
-    rows = Dialect(" ").rows(" ".join(line.split()) for line in lines)
+    rows = Dialect(" ").rows(" ".join(line.split()) for line in lines) or [[]]
     width, count = Counter(map(len, rows)).most_common(1)[0]
     count += len(rows[0]) == width - 1
     if width < 2 or count < 0.8 * len(rows):
@@ -162,4 +177,4 @@ def _is_spaced(lines: list[str], rival: float) -> bool:
             len(parts := c.split()) > 2 and all(map(numbers.is_number, parts)) for c in cells
         )
         return runs or (count == len(rows) and rival < 1 and len(rows[0]) == width)
-    return len(rows[0]) > 1 or width > 2 or any(map(numbers.is_number, rows[-1]))
+    return len(rows[0]) > 1 or (width > 2 and any(map(numbers.is_number, rows[-1])))

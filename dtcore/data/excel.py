@@ -60,10 +60,11 @@ def read_workbook(data: bytes, options: ReadOptions, expected: Sequence[str]) ->
 
     head = [record(i) for i in range(min(len(values), HEAD_ROWS + (options.header_row or 0)))]
     layout = find_layout(head, options.header_row, expected, "row")
-    start = layout.body[0].line - top - 1
+    start = layout.first_line - top - 1
     columns, lines = to_columns(map(record, range(start, len(values))), sheet.width)
+    body = values[start:]
     declared = tuple(
-        Declared(stored=any(type(row[j]) is float and row[j] % 1 for row in values[start:]))
+        Declared(stored=any(type(row[j]) is float and row[j] % 1 for row in body))
         for j in range(sheet.width)
     )
     sheets = tuple(book.sheet_names)

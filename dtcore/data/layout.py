@@ -19,10 +19,11 @@ _COLUMNS_TO_JUDGE = 60
 
 @dataclass(frozen=True)
 class Layout:
-    """`body` are those of the first records that are data."""
+    """`body` are those of the first records that are data, which starts on `first_line`."""
 
     header: Record | None
     body: list[Record]
+    first_line: int
     notes: tuple[str, ...]
 
     @property
@@ -55,7 +56,8 @@ def find_layout(
     else:
         start = _after_titles(records)
         rows = [record.cells for record in records[start:]]
-        has_header = header_row is None and _is_header(rows, lean_to_data=bool(expected))
+        no_name_fits = {*map(name_key, expected)}.isdisjoint(map(name_key, rows[0]))
+        has_header = header_row is None and _is_header(rows, bool(expected) and no_name_fits)
         if header_row is None and not has_header and start and _is_sparse_header(records, start):
             start, has_header = start - 1, True
     notes = []
@@ -67,12 +69,15 @@ def find_layout(
     if not has_header and header_row is None:
         notes.append(f"Found no header: {word} {records[start].line} is the first row of data.")
     body = records[start + has_header :]
+    first = records[start].line
+    if has_header:
+        first += 1 + sum(len(re.findall(r"\r\n?|\n", c)) for c in records[start].cells) * (
+            word == "line"
+        )
     if has_header and _is_units_row([record.cells for record in body]):
         notes.append(f"Skipped {word} {body[0].line}, which gives units or rules off the header.")
-        body = body[1:]
-    if not body:
-        raise UserError("The file has column names but no rows of data.")
-    return Layout(records[start] if has_header else None, body, tuple(notes))
+        body, first = body[1:], body[1].line
+    return Layout(records[start] if has_header else None, body, first, tuple(notes))
 
 
 def _row_with_names(records: Sequence[Record], expected: Sequence[str]) -> int | None:
@@ -97,17 +102,24 @@ def _after_titles(records: Sequence[Record]) -> int:
         if not (is_lone or (is_comment and len(cells) != len(records[-1].cells))):
             break
         start += 1
-    # Rows of several cells are titles only if a fuller row of names follows them.
+    # Rows of several cells are titles only if a row of names follows them.
     for i in range(start + 1, min(len(records) - 1, start + 20)):
-        is_comment = records[i - 1].cells[0].startswith("# ")
-        if counts[i - 1] >= usual and not is_comment:
+        above = records[i - 1]
+        set_apart = records[i].line > above.line + 1 or above.cells[0].startswith("# ")
+        is_fuller = counts[i] > max(counts[start:i])
+        if counts[i] < max(2, usual - 1) or not (is_fuller or set_apart):
+            continue
+        rows = [record.cells for record in records[i:]]
+        votes = _votes(rows)
+        for_data = votes["value"] + votes["seen"]
+        if any(_votes([record.cells, *rows[1:]])["value"] > 1 for record in records[start:i]):
+            break  # data has begun
+        if votes["name"] > for_data or (is_fuller and _are_numbered_names(rows)):
+            return i
+        if is_fuller and not for_data and (set_apart or votes["new"] > 1):
+            return i
+        if counts[i] >= usual and for_data:
             break
-        if counts[i] >= usual and (counts[i] > max(counts[start:i]) or is_comment):
-            rows = [record.cells for record in records[i:]]
-            set_apart = records[i].line > records[i - 1].line + 1
-            votes = _votes(rows)
-            if votes["name"] or (not votes["value"] and (set_apart or not votes["seen"])):
-                return i
     return start
 
 
@@ -161,7 +173,7 @@ def _votes(rows: Sequence[Sequence[str]]) -> Counter[str]:
             votes["seen"] += 1
         elif of_values:
             votes["name"] += 1
-        elif len(set(below)) * 2 <= len(below):
+        elif below and len(set(below)) * 2 <= len(below):
             votes["new"] += 1
     return votes
 
@@ -203,15 +215,16 @@ def _is_units_row(rows: Sequence[Sequence[str]]) -> bool:
     if len(rows) < 2:
         return False
     cells = [cell.strip(SPACES) for cell in rows[0] if cell.strip(SPACES)]
-    if all(re.fullmatch(r"[-=+:]{3,}", cell) for cell in cells):
+    if len(rows[0]) > 1 and all(re.fullmatch(r"-+|[-=+:]{3,}", cell) for cell in cells):
         return True
-    votes = _votes(rows)
-    if len(rows) < 4 or votes["value"] or votes["seen"] or not votes["name"]:
+    named = [cell for cell in cells if cell not in MISSING_AMONG_NUMBERS]
+    if len(rows) < 4 or not named or any(re.match(r"[<>≤≥\d]", cell) for cell in named):
         return False
-    bracketed = all(re.fullmatch(r"[(\[].*[)\]]", cell) for cell in cells)
-    return bracketed or (
-        votes["name"] > 1 and not any(re.match(r"[<>]|\d", cell) for cell in cells)
-    )
+    votes = _votes(rows)
+    if votes["value"] or votes["seen"] or not votes["name"]:
+        return False
+    is_bracketed = all(re.fullmatch(r"[(\[].*[)\]]", cell) for cell in named)
+    return is_bracketed or votes["name"] > 1 or len(named) == 1 < len(rows[0])
 
 
 def column_names(header: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -48,10 +48,9 @@ def _are_answers(texts: pa.Array) -> bool:
 
 
 def merge_spellings(cells: Cells, present: Mask, ignore_case: bool) -> dict[str, str]:
-    """Each spelling that gives way to a commoner one, which differs by case, spaces or accents'
-    encoding."""
+    """Each spelling that gives way to a commoner one, from which it differs by case or spaces."""
     texts = cells.texts.filter(present)
-    keys = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFC"), r"[\s\p{Zs}]+", " ")
+    keys = pc.replace_substring_regex(texts, r"[\s\p{Zs}]+", " ")
     groups = (pc.utf8_lower(keys) if ignore_case else keys).dictionary_encode().indices.to_numpy()
     shared = np.bincount(groups)[groups] > 1
     spellings: dict[int, Counter[str]] = defaultdict(Counter)

@@ -35,7 +35,7 @@ def giveaway_columns(features: pd.DataFrame, target: pd.Series) -> list[str]:
 
 
 def _decides(column: pd.Series, target: pd.Series) -> bool:
-    """Whether the column removes 98% of the errors of always guessing the commonest class."""
+    """Whether the column removes over 96% of the errors of always guessing the commonest class."""
     labels, classes = pd.factorize(target)
     baseline = len(labels) - np.bincount(labels).max()
     if baseline < FEW_ROWS:
@@ -45,7 +45,7 @@ def _decides(column: pd.Series, target: pd.Series) -> bool:
     right = np.zeros(groups.max() + 1, np.int64)
     np.maximum.at(right, pairs // len(classes), counts)
     lone = (np.bincount(groups) == 1).sum()  # a value seen once is memorised, not predicted
-    return bool(len(labels) - right.sum() + lone <= 0.02 * baseline)
+    return bool(len(labels) - right.sum() + lone < 0.04 * baseline)
 
 
 def _groups(column: pd.Series, labels: Ints) -> Ints:

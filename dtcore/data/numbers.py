@@ -34,15 +34,19 @@ def _pattern(decimal: str) -> str:
 
 
 _WRITTEN = {decimal: _pattern(decimal) for decimal in ".,"}
-_ANY_NUMBER = re.compile("|".join(_WRITTEN.values()))
+_ANY_NUMBER = "|".join(_WRITTEN.values())
 
 
 def is_number(text: str) -> bool:
-    return _ANY_NUMBER.match(text) is not None
+    return len(text) < 400 and re.match(_ANY_NUMBER, text) is not None
 
 
 def written_as_numbers(texts: pa.Array) -> Mask:
-    return matches(texts, _ANY_NUMBER.pattern)
+    found = matches(texts, _PLAIN)
+    if not found.all():
+        rest = ~found & matches(texts, "[0-9-]")
+        found[rest] = matches(texts.filter(rest), _ANY_NUMBER)
+    return found
 
 
 def parse(texts: pa.Array, decimal: str, strict: bool = False) -> Floats:
@@ -79,11 +83,12 @@ def other_mark(decimal: str) -> str:
 def shown_decimal(texts: pa.Array) -> str | None:
     """The decimal mark that most of the unambiguous values have, if there are any."""
     for part in (texts[:_SAMPLE], texts[_SAMPLE:]):
-        marked = part.filter(matches(part, "[.,]"))
-        if len(marked):
-            point, comma = (matches(marked, _WRITTEN[mark]).sum() for mark in ".,")
-            if point != comma:
-                return "." if point > comma else ","
+        marked = part.filter(~as_mask(pc.ascii_is_decimal(part)))
+        if matches(marked, r"^-?[0-9]+\.[0-9]+$").all() and not ambiguous(marked).all():
+            return "."
+        point, comma = (matches(marked, _WRITTEN[mark]).sum() for mark in ".,")
+        if point != comma:
+            return "." if point > comma else ","
     return None
 
 
@@ -93,7 +98,7 @@ def ambiguous(texts: pa.Array) -> Mask:
 
 
 def has_leading_zero(texts: pa.Array) -> Mask:
-    found = as_mask(pc.starts_with(texts, "0")) & ~as_mask(pc.starts_with(texts, "0."))
+    found = as_mask(pc.ascii_is_decimal(texts)) & as_mask(pc.starts_with(texts, "0"))
     found[found] = matches(texts.filter(found), "^0[0-9]+$")
     return found
 
@@ -111,5 +116,7 @@ def is_bound(texts: pa.Array) -> Mask:
 def units(texts: pa.Array) -> list[str]:
     """The currency and percent signs on these numbers, judged from an even sample."""
     sample = texts[:: max(1, len(texts) // _SAMPLE)]
+    if not matches(sample, "[^0-9.,-]").any():
+        return []
     found = pc.extract_regex(sample, f"(?P<unit>{_CURRENCY}|%)").drop_null()
     return sorted(found.field("unit").unique().to_pylist())

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from dtcore.arrays import Ints
 from dtcore.data import limits, usage
 from dtcore.data.cells import SPACES
-from dtcore.data.columns import TypedColumn, type_columns
+from dtcore.data.columns import TypedColumn, column_notes, type_columns
 from dtcore.data.files import read_grid
 from dtcore.data.grid import Grid, listed
 from dtcore.data.layout import column_names, name_key
@@ -192,7 +192,7 @@ def _reading(
         lines=grid.lines,
         columns=_column_infos(frame, typed, options),
         formats=formats,
-        notes=(*grid.notes, *(note for column in typed for note in column.notes)),
+        notes=(*grid.notes, *column_notes(typed)),
         unparsed={column.format.name: column.unparsed for column in typed if len(column.unparsed)},
         guesses=guesses,
         file_type=grid.file_type,
@@ -208,9 +208,7 @@ def _column_infos(
         name, distinct = column.format.name, column.distinct
         filled = int(frame[name].count())
         reason = usage.why_useless(filled, len(frame), distinct)
-        # Beside a target, a lone column is what the user wants to learn from.
-        if not reason and (len(typed) > 2 or usage.is_named_identifier(name)):
-            reason = usage.why_misleading(frame[name], filled, distinct, is_first=j == 0)
+        reason = reason or usage.why_misleading(frame[name], distinct, j, len(typed))
         use = options.column(name).use
         if use is not None:
             reason = "" if use else reason or "your choice"

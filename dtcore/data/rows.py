@@ -17,7 +17,7 @@ _TOTAL = re.compile(
     r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|gesamtergebnis|totale|totaal|somme|suma|razem"
     r"|average|mean|итого|合计|合計)\s*:?"
 )
-_REMARK = re.compile(r"[#*(©].*|.*\w: .*|.*:|\S+(\s+\S+){2,}|\d+ (rows?|records?)\b.*", re.DOTALL)
+_REMARK = re.compile(r"[#*(©`].*|.*\w: .*|.*:|\S+(\s+\S+){2,}|\d+ (rows?|records?)\b.*", re.DOTALL)
 
 
 def is_remark(text: str) -> bool:
@@ -28,13 +28,16 @@ def is_remark(text: str) -> bool:
 
 def data_rows(grid: Grid) -> Grid:
     """The grid without such rows, and with a note on each kind that it lost."""
+    if not len(grid.lines):
+        raise UserError("The file has column names but no rows of data.")
+    if len(grid.columns) == 1:  # its blank rows are missing values
+        return grid
     blank = _equal_to(grid, [""] * len(grid.columns))
     notes = []
-    last = np.flatnonzero(~blank).max(initial=0)
-    if inside := int(blank[:last].sum()):
+    if inside := int(np.trim_zeros(~blank).size - (~blank).sum()):
         notes.append(f"Skipped {formatting.counted(inside, 'blank row')}.")
     keep = ~blank
-    if grid.header and len(grid.header) > 1 and (again := _equal_to(grid, grid.header)).any():
+    if grid.header and (again := _headers_again(grid, grid.header)).any():
         where = f"{grid.line_word} {grid.lines[again.argmax()]}"
         count = formatting.counted(int(again.sum()), "repeat")
         notes.append(f"Skipped {count} of the header, starting on {where}.")
@@ -52,6 +55,15 @@ def data_rows(grid: Grid) -> Grid:
     return replace(grid, columns=columns, lines=grid.lines[keep], notes=(*grid.notes, *notes))
 
 
+def _headers_again(grid: Grid, header: list[str]) -> Mask:
+    """As joining files leaves them. Where each name is also a value, such a row is data."""
+    again = _equal_to(grid, header)
+    if again.any():
+        pairs = zip(grid.columns, header, strict=True)
+        again &= any(as_mask(pc.equal(column, name)).sum() <= again.sum() for column, name in pairs)
+    return again
+
+
 def _equal_to(grid: Grid, cells: list[str]) -> Mask:
     same = np.ones(len(grid.lines), bool)
     for column, cell in zip(grid.columns, cells, strict=True):
@@ -64,8 +76,6 @@ def _equal_to(grid: Grid, cells: list[str]) -> Mask:
 
 def _footers(grid: Grid, rows: np.ndarray) -> list[tuple[int, str]]:
     found: list[tuple[int, str]] = []
-    if len(grid.columns) < 2:
-        return found
     for i in range(len(rows) - 1, max(1, len(rows) - _MOST_FOOTERS), -1):
         row = int(rows[i])
         cells = [column[row].as_py().strip(SPACES) for column in grid.columns]

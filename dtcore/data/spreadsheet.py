@@ -30,11 +30,13 @@ def to_csv(frame: pd.DataFrame) -> bytes:
 def _cells(series: pd.Series) -> pa.Array:
     if series.dtype.kind in "fiu":
         return _array(series).cast(pa.string()).fill_null("")
-    if isinstance(series.dtype, pd.ArrowDtype) and series.dtype.kind == "U":
-        texts = _array(series).fill_null("")
-    else:
-        texts = _array(series.astype("str")).cast(pa.string()).fill_null("")
-    return _escape(texts)
+    if isinstance(series.dtype, pd.CategoricalDtype) and len(series.cat.categories) < len(series):
+        codes = series.cat.codes.to_numpy()
+        levels = _cells(series.cat.categories.to_series())
+        return levels.take(pa.array(codes, mask=codes < 0)).fill_null("")
+    is_text = isinstance(series.dtype, pd.ArrowDtype) and series.dtype.kind == "U"
+    texts = _array(series if is_text else series.astype("str")).cast(pa.string()).fill_null("")
+    return _escape(pa.concat_arrays([texts]))  # a copy that holds only this batch's bytes
 
 
 def _array(series: pd.Series) -> pa.Array:
@@ -43,13 +45,17 @@ def _array(series: pd.Series) -> pa.Array:
 
 
 def _escape(texts: pa.Array) -> pa.Array:
-    risky = pc.match_substring_regex(texts, _FORMULA)
-    if risky.true_count:
-        risky = pc.and_not(risky, pc.match_substring_regex(texts, _HARMLESS))
-        texts = pc.if_else(risky, pc.binary_join_element_wise("'", texts, ""), texts)
+    # One look at the raw bytes spares most columns a pattern match for each cell.
+    raw = texts.buffers()[2].to_pybytes() if len(texts) else b""
+    if not raw.isascii() or any(mark in raw for mark in b"=+-@\t\r"):
+        risky = pc.match_substring_regex(texts, _FORMULA)
+        harmless = pc.match_substring_regex(texts.filter(risky), _HARMLESS)
+        if harmless.false_count:
+            risky = pc.replace_with_mask(risky, risky, pc.invert(harmless))
+            texts = pc.if_else(risky, pc.binary_join_element_wise("'", texts, ""), texts)
     # Excel splits at semicolons or tabs in some locales, and a formula could start there.
-    special = pc.match_substring_regex(texts, '[",;\t\r\n]')
-    if special.true_count:
+    if any(mark in raw for mark in b'",;\t\r\n'):
+        special = pc.match_substring_regex(texts, '[",;\t\r\n]')
         inner = pc.replace_substring(texts, '"', '""')
         texts = pc.if_else(special, pc.binary_join_element_wise('"', inner, '"', ""), texts)
     return texts

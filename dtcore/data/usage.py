@@ -12,17 +12,13 @@ _ID_NAME = re.compile(
 _LABEL_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:no|nr|number|nummer|key|code|ref|name|serial|phone)\.?$)"
     r"|[a-z](?:No|Nr|Number|Key|Code|Name)$"
-    r"|(?i:^(?:#|index|idx|row|obs|case|example|instance|unnamed: \d+|__index_level_\d+__)$)"
+    r"|(?i:^(?:#|index|idx|row|obs|case|example|instance|unnamed: [\d.]+|__index_level_\d+__)$)"
 )
 _MEASURE_NAME = re.compile(
     r"(?i)^[xyz]\d*$|(?:^|[\W_])(?:age|dose|hours?|years?|size|level|score|count|rank)(?:$|[\W_])"
 )
 _ROWS_TO_JUDGE = 10
 _SAMPLE = 1_000
-
-
-def is_named_identifier(name: str) -> bool:
-    return bool(_ID_NAME.search(name) or _LABEL_NAME.search(name))
 
 
 def why_useless(filled: int, rows: int, distinct: int) -> str:
@@ -32,8 +28,9 @@ def why_useless(filled: int, rows: int, distinct: int) -> str:
     return "the same in every row" if distinct == 1 and filled == rows else ""
 
 
-def why_misleading(series: pd.Series, filled: int, distinct: int, is_first: bool) -> str:
+def why_misleading(series: pd.Series, distinct: int, position: int, width: int) -> str:
     """Why a split on this column would only memorise rows, or nothing if it would not."""
+    filled = int(series.count())
     if distinct < 3 or distinct * 2 <= filled:
         return ""
     if isinstance(series.dtype, pd.CategoricalDtype):
@@ -44,11 +41,16 @@ def why_misleading(series: pd.Series, filled: int, distinct: int, is_first: bool
     if not (np.isfinite(values).all() and (values == np.floor(values)).all()):
         return ""
     name = str(series.name)
-    if is_first and distinct == len(series) and _counts_rows(values, name):
+    is_named = _ID_NAME.search(name) or (_LABEL_NAME.search(name) and distinct == filled)
+    # Beside a target, a lone column of numbers is what the user wants to learn from.
+    may_count = position < width - 1 and (width > 2 or is_named) and distinct == len(series)
+    if may_count and (position == 0 or _is_counter(values)) and _counts_rows(values, name):
         return "a row number"
-    if _ID_NAME.search(name) or (_LABEL_NAME.search(name) and distinct == filled):
-        return "an identifier"
-    return ""
+    return "an identifier" if is_named else ""
+
+
+def _is_counter(values: np.ndarray) -> bool:
+    return len(values) >= 2 * _ROWS_TO_JUDGE and values[0] <= 1 and all(np.diff(values) == 1)
 
 
 def _counts_rows(values: np.ndarray, name: str) -> bool:
@@ -74,7 +76,7 @@ def _counts_rows(values: np.ndarray, name: str) -> bool:
 
 def _why_not_text(series: pd.Series, filled: int, distinct: int) -> str:
     sample = series.cat.categories[:: max(1, distinct // _SAMPLE)].tolist()
-    if filled >= _ROWS_TO_JUDGE and np.mean([len(text.split()) for text in sample]) >= 4:
+    if distinct >= _ROWS_TO_JUDGE and np.mean([len(text.split()) for text in sample]) >= 4:
         return "free text"
     name = str(series.name)
     if _ID_NAME.search(name):
