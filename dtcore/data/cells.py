@@ -40,7 +40,9 @@ class Cells:
     def of(cls, column: pa.ChunkedArray) -> "Cells":
         if _are_measurements(column[:_SAMPLE]):  # few recur, so looking for repeats only costs
             codes = np.arange(len(column), dtype=np.int32)
-            return cls(_tidy(column.combine_chunks()), codes, np.ones(len(column), np.int64))
+            return cls(
+                _tidy(column.combine_chunks()), codes, np.broadcast_to(np.int64(1), len(column))
+            )
         encoded = column.dictionary_encode().combine_chunks()
         codes = encoded.indices.to_numpy()
         texts = _tidy(encoded.dictionary)
@@ -73,19 +75,19 @@ def _are_measurements(sample: pa.ChunkedArray) -> bool:
 
 def _tidy(texts: pa.Array) -> pa.Array:
     """Undo what differs between programs and not to the eye, and spreadsheets' marks for text."""
-    if not len(texts):
-        return texts
     # One look at the raw bytes spares most columns these passes.
-    raw = texts.buffers()[2].to_pybytes()
-    if not raw.isascii():
+    raw = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
+    is_ascii = raw.max(initial=0) < 128
+    if is_ascii and raw.min(initial=127) > ord("'"):
+        return texts
+    if not is_ascii:
         wide = ~as_mask(pc.string_is_ascii(texts))
         plain = [_plain(text) for text in texts.filter(wide).to_pylist()]
         texts = pc.replace_with_mask(texts, pa.array(wide), pa.array(plain, texts.type))
-    if not raw.isascii() or any(space.encode() in raw for space in SPACES if space.isascii()):
-        texts = pc.utf8_trim(texts, SPACES)
-    if b'="' in raw:
+    texts = pc.utf8_trim(texts, SPACES)
+    if (raw == ord("=")).any():
         texts = pc.replace_substring_regex(texts, '^="([^"]*)"$', r"\1")
-    if b"'" in raw:
+    if (raw == ord("'")).any():
         texts = pc.replace_substring_regex(texts, "^'([=+@-])", r"\1")
     return texts
 
@@ -96,7 +98,13 @@ def _plain(text: str) -> str:
 
 
 def among(texts: pa.Array, choices: Collection[str]) -> Mask:
-    return as_mask(pc.is_in(texts, pa.array(list(choices), pa.string())))
+    found = pc.binary_length(texts).to_numpy() <= max(len(choice.encode()) for choice in choices)
+    found[found] = as_mask(pc.is_in(only(texts, found), pa.array(list(choices), pa.string())))
+    return found
+
+
+def only(texts: pa.Array, chosen: Mask) -> pa.Array:
+    return texts if chosen.all() else texts.filter(chosen)
 
 
 def matches(texts: pa.Array, pattern: str) -> Mask:

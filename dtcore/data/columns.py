@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,15 +10,16 @@ import numpy as np
 import pyarrow as pa
 
 from dtcore import formatting
-from dtcore.arrays import Ints
+from dtcore.arrays import Floats, Ints
 from dtcore.data import dates, levels, numbers
-from dtcore.data.cells import MISSING_AMONG_NUMBERS, Cells, Mask, among, matches
+from dtcore.data.cells import MISSING_AMONG_NUMBERS, Cells, Mask, among, matches, only
 from dtcore.data.grid import Declared, Grid, listed, quoted
 from dtcore.data.options import ColumnFormat, ColumnKind, ReadOptions
 from dtcore.errors import UserError
 
 PARSED_SHARE = 0.9
 _SAMPLE = 1_000
+_ROWS_FOR_THREADS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +62,12 @@ def type_columns(
     """`like` gives the kinds and conventions of a model's columns, by name."""
     formats = {column.name: column for column in like}
     declared = grid.declared or [Declared()] * len(names)
-    sources = [
-        _survey(name, column, said, options.column(name).kind, formats.get(name))
-        for name, column, said in zip(names, grid.columns, declared, strict=True)
-    ]
-    typist = _Typist(grid, options, sources)
-    return [typist.convert(source) for source in sources]
+    kinds = [options.column(name).kind for name in names]
+    # Arrow and NumPy work without the interpreter's lock, so long columns are typed side by side.
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        each: Any = pool.map if len(grid.lines) >= _ROWS_FOR_THREADS else map
+        sources = list(each(_survey, names, grid.columns, declared, kinds, map(formats.get, names)))
+        return list(each(_Typist(grid, options, sources).convert, sources))
 
 
 def _survey(
@@ -77,9 +79,10 @@ def _survey(
 ) -> _Source:
     cells = Cells.of(column)
     filled = ~among(cells.texts, MISSING_AMONG_NUMBERS)
-    texts = cells.texts.filter(filled)
+    texts = only(cells.texts, filled)
     fixed = chosen or (like.kind if like else declared.kind)
-    kind = fixed or _likely_kind(texts, cells.counts[filled])
+    weights = cells.counts[np.flatnonzero(filled)[:_SAMPLE]]
+    kind = fixed or _likely_kind(texts[:_SAMPLE], weights)
     decimal = numbers.shown_decimal(texts) if kind == "numeric" and not declared.stored else None
     day_first = dates.shown_day_first(texts) if kind == "date" else None
     return _Source(
@@ -87,8 +90,7 @@ def _survey(
     )
 
 
-def _likely_kind(texts: pa.Array, counts: Ints) -> ColumnKind:
-    sample, weights = texts[:_SAMPLE], counts[:_SAMPLE]
+def _likely_kind(sample: pa.Array, weights: Ints) -> ColumnKind:
     if weights[numbers.written_as_numbers(sample)].sum() * 2 > weights.sum():
         return "numeric"
     if weights[dates.written_as_dates(sample)].sum() * 2 > weights.sum():
@@ -138,10 +140,12 @@ class _Typist:
             )
         parsed = numbers.parse(texts, decimal, strict=bool(chosen))
         failed = np.isnan(parsed)
-        units = numbers.units(texts.filter(~failed) if failed.any() else texts)
-        distinct = len(np.unique(parsed[~failed]))
+        units = numbers.units(only(texts, ~failed))
+        distinct = _count_distinct(parsed[~failed])
         if not source.is_fixed:
-            reason = self._why_not(source, failed, "number") or self._why_codes(source, units)
+            reason = self._why_not(source, failed, "number") or self._why_codes(
+                source, parsed, units
+            )
             if not reason and distinct < len(texts) - failed.sum():
                 reason = self._why_too_long(source, parsed)
             if reason:
@@ -187,7 +191,7 @@ class _Typist:
         values = np.full(len(source.filled), np.datetime64("NaT", "us"))
         values[source.filled] = parsed
         form = ColumnFormat(source.name, "date", day_first=known)
-        distinct = len(np.unique(parsed[~failed].view(np.int64)))
+        distinct = _count_distinct(parsed[~failed].view(np.int64))
         return self._finish(source, values, form, distinct, failed, notes)
 
     def _why_not(self, source: _Source, failed: Mask, noun: str) -> str:
@@ -205,14 +209,16 @@ class _Typist:
             return f"too many cells are not {noun}s, such as {self._example(source, failed)}"
         return ""
 
-    def _why_codes(self, source: _Source, units: Sequence[str]) -> str:
-        if (padded := numbers.has_leading_zero(source.texts)).any():
+    def _why_codes(self, source: _Source, parsed: Floats, units: Sequence[str]) -> str:
+        if (padded := numbers.has_leading_zero(source.texts, parsed)).any():
             return f"it has codes with leading zeros, such as {self._example(source, padded)}"
         return f"it mixes units ({listed(units)})" if len(units) > 1 else ""
 
-    def _why_too_long(self, source: _Source, parsed: Any) -> str:
+    def _why_too_long(self, source: _Source, parsed: Floats) -> str:
         """Long whole numbers, such as account numbers, that would round to one another."""
         long = np.abs(parsed) >= 2**53
+        if not long.any():
+            return ""
         long[long] = matches(source.texts.filter(long), "^[0-9]+$")
         if len(source.texts.filter(long).unique()) == len(np.unique(parsed[long])):
             return ""
@@ -273,6 +279,12 @@ class _Typist:
         form = ColumnFormat(source.name, kind, na_is_level=keep_na, merge_spellings=ignore_case)
         distinct = int(np.count_nonzero(used[1:]))
         return TypedColumn(values, form, distinct, tuple(notes), _markers(cells, ~present))
+
+
+def _count_distinct(values: np.ndarray) -> int:
+    """Sorts `values` in place."""
+    values.sort()
+    return int(np.count_nonzero(values[1:] != values[:-1])) + bool(len(values))
 
 
 def _markers(cells: Cells, missing: Mask) -> frozenset[str]:

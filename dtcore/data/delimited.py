@@ -41,7 +41,7 @@ def read_delimited(
         )
     if len(re.findall(b"[\0-\x08]", text[:10_000])) * 5 > len(text[:10_000]):
         raise UserError("This is not a text table, or its encoding is another one.")
-    breaks = text.count(b"\n")
+    breaks = _count_breaks(text)
     if b'"' not in text:
         limits.check_shape(breaks - 1, 1)
     if delimiter is None and sample and name_key(sample[0]) in map(name_key, expected):
@@ -71,6 +71,12 @@ def read_delimited(
 
 def _lines(text: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
+
+
+def _count_breaks(text: bytes) -> int:
+    """As `text.count`, at several times its speed."""
+    data, step = np.frombuffer(text, np.uint8), 1 << 18
+    return sum(int(np.count_nonzero(data[i : i + step] == 10)) for i in range(0, len(data), step))
 
 
 def _head(records: Iterator[Record], header_row: int) -> list[Record]:
@@ -126,7 +132,7 @@ def _read_regular(
             arrow_csv.ParseOptions(
                 delimiter=dialect.delimiter,
                 quote_char=dialect.quote,
-                newlines_in_values=True,
+                newlines_in_values=dialect.quote.encode() in text,
                 ignore_empty_lines=False,
             ),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dtcore.arrays import Floats
-from dtcore.data.cells import Mask, as_mask, matches
+from dtcore.data.cells import Mask, as_mask, matches, only
 
 _SAMPLE = 1_000
 _GAP = "[ \u00a0\u2009\u202f]"
@@ -97,9 +97,9 @@ def ambiguous(texts: pa.Array) -> Mask:
     return matches(texts, _EITHER_WAY)
 
 
-def has_leading_zero(texts: pa.Array) -> Mask:
-    found = as_mask(pc.ascii_is_decimal(texts)) & as_mask(pc.starts_with(texts, "0"))
-    found[found] = matches(texts.filter(found), "^0[0-9]+$")
+def has_leading_zero(texts: pa.Array, values: Floats) -> Mask:
+    found = values == np.floor(values)
+    found[found] = matches(only(texts, found), "^0[0-9]+$")
     return found
 
 

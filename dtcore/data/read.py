@@ -3,6 +3,7 @@
 import difflib
 import hashlib
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -83,12 +84,14 @@ def file_bytes(path: str | PathLike[str]) -> bytes:
 
 
 def read_bytes(data: bytes, name: str, options: ReadOptions = GUESS_ALL) -> Reading:
-    grid, names = _name_columns(read_grid(data, options))
-    for column in options.columns:
-        if column.name not in names:
-            raise unknown_column(column.name, names)
-    typed = type_columns(grid, names, options)
-    return _reading(name, _fingerprint(data, options), grid, typed, options)
+    with ThreadPoolExecutor(1) as pool:
+        fingerprint = pool.submit(_fingerprint, data, options)
+        grid, names = _name_columns(read_grid(data, options))
+        for column in options.columns:
+            if column.name not in names:
+                raise unknown_column(column.name, names)
+        typed = type_columns(grid, names, options)
+    return _reading(name, fingerprint.result(), grid, typed, options)
 
 
 def read_like(

@@ -66,7 +66,8 @@ def _headers_again(grid: Grid, header: list[str]) -> Mask:
 
 def _equal_to(grid: Grid, cells: list[str]) -> Mask:
     same = np.ones(len(grid.lines), bool)
-    for column, cell in zip(grid.columns, cells, strict=True):
+    narrowest_first = sorted(zip(grid.columns, cells, strict=True), key=lambda pair: pair[0].nbytes)
+    for column, cell in narrowest_first:
         if not same.any():
             break
         candidates = column if same.all() else column.filter(same)
