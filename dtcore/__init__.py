@@ -1,1 +1,23 @@
 """Decision trees that explain themselves: ID3, C4.5, C5.0, CART and CHAID."""
+
+from importlib import import_module
+from typing import Any
+
+__all__ = [
+    "C45Classifier",
+    "C50Classifier",
+    "CARTClassifier",
+    "CARTRegressor",
+    "CHAIDClassifier",
+    "CHAIDRegressor",
+    "ID3Classifier",
+    "read_table",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Imported on first use, so that the app starts without waiting for scikit-learn."""
+    if name not in __all__:
+        raise AttributeError(f"module 'dtcore' has no attribute {name!r}")
+    module = "dtcore.data.read" if name == "read_table" else "dtcore.estimators"
+    return getattr(import_module(module), name)

@@ -45,3 +45,51 @@ def folds(name):
 def peer_results(peer):
     results = pd.read_csv(path("expected/cv.csv"))
     return results[results.peer == peer].set_index("dataset")
+
+
+def differences(node, theirs, tolerance=1e-4, thresholds=True):
+    """Where our tree differs from a peer's: splits, branches and counts, node for node."""
+    found, waiting = [], [(node, theirs)]
+    while waiting:
+        node, theirs = waiting.pop()
+        children = [child for child in theirs.get("children", []) if child["weight"] > 1e-6]
+        if "counts" in theirs:
+            same = np.allclose(node.stats, theirs["counts"], atol=tolerance, rtol=tolerance)
+        else:
+            same = np.allclose(node.stats[:2], [theirs["weight"], theirs["value"]], atol=tolerance)
+        attribute = node.split.question.column.name if node.split else None
+        same = same and (attribute, len(node.children)) == (theirs.get("attribute"), len(children))
+        if same and "threshold" in theirs:
+            same = not thresholds or node.split.question.keys[0] == pytest.approx(
+                theirs["threshold"]
+            )
+            pairs = list(zip(node.children, children, strict=True))
+        elif same:
+            pairs = [
+                (ours, child)
+                for condition, ours in node.branches
+                for child in children
+                if _levels(condition) <= set(child["branch"])
+            ]
+            same = len(pairs) == len(children)
+        if same:
+            waiting += pairs
+        else:
+            found.append((node, theirs))
+    return found
+
+
+def _levels(condition):
+    names = {condition.column.levels[level] for level in condition.levels}
+    return names | {None} if condition.missing else names
+
+
+def cross_validate(estimator, name):
+    """Accuracy and mean leaves on the peers' folds."""
+    (X, y), fold = dataset(name), folds(name)
+    right, leaves = 0, []
+    for held in (fold == number for number in range(10)):
+        estimator.fit(X[~held], y[~held])
+        right += (estimator.predict(X[held]) == y[held]).sum()
+        leaves.append(estimator.get_n_leaves())
+    return right / len(y), np.mean(leaves)

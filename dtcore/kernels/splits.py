@@ -36,7 +36,7 @@ class Splits(NamedTuple):
         column: Ints,
         by_level: bool | Bools,
         first_key: Ints,
-        keys: Floats,
+        keys: Floats | Ints,
         branches: Ints,
         missing_branch: Ints | None = None,
     ) -> "Splits":

@@ -1,0 +1,5 @@
+import sys
+
+from dtcore.cli import main
+
+sys.exit(main())

@@ -1,0 +1,153 @@
+"""The search that splits an ordered column in two at a threshold."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dtcore.arrays import Bools, Floats, Ints, owners_of, ranges
+from dtcore.data.table import Table
+from dtcore.engine.candidates import ROUNDING, Candidates, Criterion, Verdict, n_log_n
+from dtcore.engine.frontier import Frontier
+from dtcore.kernels import cuts as kernels
+from dtcore.kernels.criteria import ENTROPY, TINY
+from dtcore.kernels.splits import Splits
+
+_LARGEST = np.finfo(np.float64).max
+
+
+def midpoints(low: Floats, high: Floats) -> Floats:
+    """Halfway, without the noise in the last digits that would print as 2.4499999999999997."""
+    with np.errstate(all="ignore"):
+        middle = _within(low / 2 + high / 2, low, high, np.maximum(low, -_LARGEST))
+        digits = 11 - np.floor(np.log10(np.abs(middle)))
+        scale = 10.0 ** np.clip(digits, 0, 22)
+        tidy = np.round(middle * scale) / scale
+        return np.where(np.abs(tidy - middle) < (high - low) / 1e3, tidy, middle)
+
+
+def generous_midpoints(low: Floats, high: Floats) -> Floats:
+    """A hair above halfway, so that a training value exactly halfway goes left despite rounding."""
+    with np.errstate(all="ignore"):
+        middle = _within(low / 2 + high / 2, low, high, np.maximum(low, -_LARGEST))
+        return _within(middle + 1e-9 * (high - middle), low, high, middle)
+
+
+def _within(cuts: Floats, low: Floats, high: Floats, otherwise: Floats) -> Floats:
+    return np.where((low <= cuts) & (cuts < high) & np.isfinite(cuts), cuts, otherwise)
+
+
+def down_to_training_values(splits: Splits, table: Table) -> Splits:
+    """Move each threshold down to a value of the table. No training row changes sides."""
+    keys = splits.keys.copy()
+    for column in np.unique(splits.column[~splits.by_level]):
+        entries = splits.first_key[:-1][splits.column == column]
+        values = np.sort(table.values[column])
+        below = values[np.searchsorted(values, keys[entries], side="right") - 1]
+        keys[entries] = np.maximum(below, -_LARGEST)
+    return splits._replace(keys=keys)
+
+
+@dataclass(frozen=True, eq=False)
+class CutSearch:
+    """`choices` gives the number of thresholds that a cut was picked from, and pays for in bits."""
+
+    table: Table
+    columns: Ints
+    criterion: Criterion
+    minimum: float
+    minimum_share: float = 0.0
+    margin: float = ROUNDING
+    choices: Callable[["FoundCuts"], Floats] | None = None
+    threshold: Callable[[Floats, Floats], Floats] = midpoints
+
+    @cached_property
+    def _n_log_n(self) -> Floats:
+        needed = len(self.table) if self.criterion.impurity == ENTROPY else 0
+        return n_log_n(np.arange(needed + 1.0))
+
+    @cached_property
+    def _n_levels(self) -> Ints:
+        return np.array([len(column.levels) for column in self.table.schema.features])
+
+    def search(self, frontier: Frontier, candidates: Candidates) -> "FoundCuts":
+        cases, columns, criterion = frontier.cases, self.columns, self.criterion
+        shape = len(columns), cases.n_nodes
+        cuts = kernels.Cuts(*np.empty((3, *shape), np.int64), *np.empty((3, *shape)))
+        found = FoundCuts(self, frontier, cuts)
+        if not len(columns):
+            return found
+        weight = cases.node_weights
+        whole = np.logical_and.reduceat(cases.weights == 1, cases.starts[:-1])
+        nodes = cases.starts, cases.sums, whole, cases.target, cases.weights
+        limits = float(self.minimum), self.minimum_share, self.margin * weight * cases.scales
+        logs = self._n_log_n
+
+        def scan(block: slice) -> None:
+            out = kernels.Cuts._make(array[block] for array in cuts)
+            kernels.best_cuts(criterion.impurity, frontier.items[block], *nodes, *limits, logs, out)
+
+        frontier.run.over_columns(len(columns), len(cases), scan)
+        gain = cuts.gained / weight
+        verdict = np.where(cuts.position >= 0, np.int8(Verdict.LOWER), np.int8(Verdict.TOO_SMALL))
+        verdict[cuts.position == kernels.NO_GAP] = Verdict.ONE_VALUE
+        if self.choices:
+            if criterion.impurity == ENTROPY:
+                candidates.penalty[columns] = np.log2(np.maximum(self.choices(found), 1)) / weight
+            usable, worthless = cuts.position >= 0, gain < TINY
+            gain = gain - candidates.penalty[columns]
+            verdict[usable & (gain < TINY)] = Verdict.PENALISED
+            verdict[usable & worthless] = Verdict.NO_GAIN
+        size_terms = None
+        if criterion.as_ratio:
+            size_terms = n_log_n(cuts.left) + n_log_n(cuts.known - cuts.left)
+        candidates.score_by_gain(criterion, columns, gain, size_terms, cuts.known, weight)
+        candidates.verdict[columns], candidates.n_branches[columns] = verdict, 2
+        return found
+
+    def splits_at(
+        self, frontier: Frontier, lines: Ints, positions: Ints, flipped: Bools | bool = False
+    ) -> Splits:
+        """The cuts just below some items. On ordered levels a cut lists the levels of each side."""
+        columns = self.columns[lines]
+        low = frontier.values_at(lines, columns, positions - 1)
+        thresholds = self.threshold(low, frontier.values_at(lines, columns, positions))
+        n_levels = self._n_levels[columns]
+        by_level = n_levels > 0
+        first_key, slots = ranges(np.zeros(len(lines), np.int64), np.where(by_level, n_levels, 2))
+        owner = owners_of(first_key)
+        keys = np.where(by_level[owner], slots, np.where(slots, np.inf, thresholds[owner]))
+        branches = (keys > thresholds[owner]) ^ np.broadcast_to(flipped, len(lines))[owner]
+        return Splits.one_each(columns, by_level, first_key, keys, branches)
+
+
+@dataclass(frozen=True, eq=False)
+class FoundCuts:
+    search: CutSearch
+    frontier: Frontier
+    cuts: kernels.Cuts
+
+    @property
+    def columns(self) -> Ints:
+        return self.search.columns
+
+    def splits(self, lines: Ints, nodes: Ints) -> Splits:
+        return self.search.splits_at(self.frontier, lines, self.cuts.position[lines, nodes])
+
+    def cuts_tried(self) -> Floats:
+        return self.cuts.tries.astype(np.float64)
+
+    def gaps_in_range(self) -> Floats:
+        """The cuts tried, or if fewer, how many times the chosen gap fits in the node's range."""
+        choices = self.cuts_tried()
+        lines, nodes = np.nonzero(self.cuts.position >= 0)
+        above = self.cuts.position[lines, nodes]
+        ends = self.frontier.cases.starts[nodes], self.cuts.known_end[lines, nodes] - 1
+        least, most, low, high = (
+            self.frontier.values_at(lines, self.columns[lines], positions) / 2
+            for positions in (*ends, above - 1, above)
+        )
+        with np.errstate(all="ignore"):
+            choices[lines, nodes] = np.fmin(choices[lines, nodes], (most - least) / (high - low))
+        return choices

@@ -1,0 +1,84 @@
+"""The open nodes of one level, with their cases laid out for the searches."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtcore.arrays import Floats, Ints
+from dtcore.engine.cases import Cases
+from dtcore.engine.run import Run
+from dtcore.kernels import items as kernels
+
+
+@dataclass(frozen=True, eq=False)
+class Frontier:
+    """`items` has a line for each sorted column and `codes` for each tallied one.
+
+    Their lines may be longer than the cases, because one level reuses the last one's memory.
+    """
+
+    run: Run
+    cases: Cases
+    items: Ints
+    codes: Ints
+
+    @classmethod
+    def start(cls, run: Run, cases: Cases, sorted_columns: Ints, codes: Ints) -> "Frontier":
+        n = len(cases)
+        items = np.empty((len(sorted_columns), n), np.int64)
+        table = cases.table
+        classes = np.zeros(n, np.int16) if table.schema.is_regression else cases.target
+        classes = classes.astype(np.int16)
+        every_row = cases.n_nodes == 1 and n == len(table)
+
+        def sort(block: slice) -> None:
+            for column, line in zip(sorted_columns[block], items[block], strict=True):
+                values = table.values[column]
+                _sort(values if every_row else values.take(cases.rows), classes, line)
+
+        run.over_columns(len(items), n, sort)
+        if cases.n_nodes > 1:
+            _move_items(run, items, n, cases.starts, np.arange(n, dtype=np.int32), items)
+        return cls(run, cases, items, codes)
+
+    def follow(self, cases: Cases, sources: Ints, reuse: bool) -> "Frontier":
+        """The frontier of new cases, each from one of these. With `reuse`, this one is spent."""
+        n = len(cases)
+        items, codes = self.items, self.codes
+        if not reuse or n > items.shape[1]:
+            room = n + n // 4 if reuse else n
+            items = np.empty((len(items), room), np.int64)
+            codes = np.empty((len(codes), room), np.int32)
+        if len(items):
+            _move_items(self.run, self.items, len(self.cases), cases.starts, sources, items)
+        self.run.over_columns(
+            len(codes),
+            n,
+            lambda block: kernels.move_codes(self.codes[block], sources, codes[block]),
+        )
+        return Frontier(self.run, cases, items, codes)
+
+    def values_at(self, lines: Ints, columns: Ints, positions: Ints) -> Floats:
+        """The values behind some items, given by line and position."""
+        rows = self.cases.rows[self.items[lines, positions] & kernels.CASE_MASK]
+        return self.cases.table.values[columns, rows]
+
+
+def _sort(values: Floats, classes: Ints, line: Ints) -> None:
+    """Sorting packed integers is several times as fast as sorting indices by value."""
+    mask = (1 << len(values).bit_length()) - 1
+    kernels.sort_keys(values, mask, line)
+    line.sort()
+    if not kernels.rank_keys(values, classes, mask, line):
+        kernels.sort_keys(values, mask, line)
+        line[:] = line[np.argsort(values, kind="stable")]
+        kernels.rank_keys(values, classes, mask, line)
+
+
+def _move_items(run: Run, items: Ints, n: int, starts: Ints, sources: Ints, out: Ints) -> None:
+    moves, chain = kernels.plan_moves(n, starts, sources)
+    run.over_columns(
+        len(items),
+        n,
+        lambda block: kernels.move_items(items[block], moves, chain, starts, out[block]),
+    )

@@ -1,0 +1,209 @@
+"""The search that gives a branch to each level of a column, or to each group of levels."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from dtcore.arrays import Floats, Ints, offsets_of, take_lists
+from dtcore.data.table import Table
+from dtcore.engine.candidates import Candidates, Criterion, Verdict
+from dtcore.engine.cases import Cases
+from dtcore.engine.frontier import Frontier
+from dtcore.errors import UserError
+from dtcore.kernels import tallies as kernels
+from dtcore.kernels.merging import Merges
+from dtcore.kernels.splits import NO_BRANCH, Splits
+from dtcore.kernels.tallies import GroupScores, Tallies
+
+_BLOCK_COUNTS = 1 << 22
+MAX_COUNTS = 1 << 28
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """The count tables of some columns at every node of a frontier."""
+
+    search: "GroupSearch"
+    lines: slice
+    cases: Cases
+    tallies: Tallies
+
+    @property
+    def columns(self) -> Ints:
+        return self.search.columns[self.lines]
+
+    @property
+    def n_levels(self) -> Ints:
+        """The levels present in each cell, as columns × nodes."""
+        return np.diff(self.tallies.first_entry).reshape(-1, self.cases.n_nodes)
+
+    def by_node(self, amounts: Floats) -> Floats:
+        return np.tile(amounts, len(self.columns))
+
+    def score(self, group: Ints) -> GroupScores:
+        """The scores of a grouping, as columns × nodes. It is renumbered by first level."""
+        n = len(self.tallies.first_entry) - 1
+        scores = GroupScores(np.empty(n, np.int64), *np.empty((5, n)))
+        kernels.score_groups(self.search.criterion.impurity, self.tallies, group, scores)
+        return GroupScores._make(array.reshape(-1, self.cases.n_nodes) for array in scores)
+
+    def judge(self, candidates: Candidates, scores: GroupScores, too_small: np.ndarray) -> None:
+        """Enter the gains, less any penalties that are already entered, and the verdicts."""
+        columns, weight = self.columns, self.cases.node_weights
+        gain = scores.gained / weight - candidates.penalty[columns]
+        criterion = self.search.criterion
+        candidates.score_by_gain(criterion, columns, gain, scores.size_terms, scores.known, weight)
+        verdict = np.where(too_small | (scores.n_groups < 2), Verdict.TOO_SMALL, Verdict.LOWER)
+        verdict[self.n_levels < 2] = Verdict.ONE_VALUE
+        candidates.verdict[columns], candidates.n_branches[columns] = verdict, scores.n_groups
+
+
+@dataclass(frozen=True, eq=False)
+class Grouped:
+    """Each entry's branch, and the working that a worksheet shows."""
+
+    group: Ints
+    merges: Merges | None = None
+    tests: Floats | None = None
+
+
+class Grouping(Protocol):
+    def __call__(self, cells: Cells, candidates: Candidates) -> Grouped:
+        """Group each cell's levels, and enter its score and verdict among the candidates."""
+
+
+def equal_frequency_edges(values: Floats, n_bins: int) -> Floats:
+    """The upper ends of all bins but the last. With few distinct values, each has its own bin."""
+    known = np.sort(values[~np.isnan(values)])
+    edges = known[:-1][known[:-1] != known[1:]]
+    if len(edges) >= n_bins:
+        ends = known[np.ceil(np.arange(1, n_bins) * len(known) / n_bins).astype(np.int64) - 1]
+        edges = np.unique(np.minimum(ends, edges[-1]))
+    return np.maximum(edges, -np.finfo(np.float64).max)
+
+
+@dataclass(frozen=True, eq=False)
+class GroupSearch:
+    """A column with `edges` is numeric, and its bins are its levels.
+
+    With `missing_is_level`, missing is each column's last level. With `bins_join`, a bin that is
+    empty at a node belongs to the next branch, where otherwise it has none.
+    """
+
+    table: Table
+    columns: Ints
+    criterion: Criterion
+    grouping: Grouping
+    missing_is_level: bool = False
+    edges: Mapping[int, Floats] = field(default_factory=dict)
+    bins_join: bool = False
+
+    @cached_property
+    def n_known_levels(self) -> Ints:
+        features = self.table.schema.features
+        counts = (
+            len(self.edges[j]) + 1 if j in self.edges else len(features[j].levels)
+            for j in self.columns
+        )
+        return np.fromiter(counts, np.int64)
+
+    def codes(self, rows: Ints) -> Ints:
+        """Each row's level in each column; -1 where it is not counted."""
+        codes = np.empty((len(self.columns), len(rows)), np.int32)
+        for line, column, missing in zip(codes, self.columns, self.n_known_levels, strict=True):
+            values = self.table.values[column].take(rows)
+            levels = np.searchsorted(self.edges[column], values) if column in self.edges else values
+            line[:] = np.where(np.isnan(values), missing if self.missing_is_level else -1, levels)
+        return codes
+
+    def tally(
+        self,
+        frontier: Frontier,
+        lines: slice,
+        kind: int,
+        width: int,
+        target: Floats,
+        weights: Floats,
+    ) -> Tallies:
+        starts, n_levels = frontier.cases.starts, self.n_known_levels[lines] + 1
+        room = int(np.minimum(n_levels * frontier.cases.n_nodes, starts[-1]).sum())
+        if (room + n_levels.max()) * width > MAX_COUNTS:
+            name = self.table.schema.features[self.columns[lines][n_levels.argmax()]].name
+            raise UserError(f"{name} has too many values to count against {width} classes.")
+        first_entry = np.empty(len(n_levels) * frontier.cases.n_nodes + 1, np.int64)
+        out = Tallies(first_entry, np.empty(room, np.int64), np.empty((room, width)))
+        kernels.tally_levels(kind, frontier.codes[lines], n_levels, starts, target, weights, out)
+        return Tallies(first_entry, out.level[: first_entry[-1]], out.counts[: first_entry[-1]])
+
+    def search(self, frontier: Frontier, candidates: Candidates) -> list["FoundGroups"]:
+        cases = frontier.cases
+        width, target, _ = cases.sums.shape[1], cases.target, cases.scales
+
+        def group(lines: slice) -> FoundGroups:
+            kind = self.criterion.impurity
+            tallies = self.tally(frontier, lines, kind, width, target, cases.weights)
+            grouped = self.grouping(Cells(self, lines, cases, tallies), candidates)
+            return FoundGroups(self, lines, cases.n_nodes, *tallies[:2], grouped)
+
+        entries = np.minimum((self.n_known_levels + 1) * cases.n_nodes, len(cases)).sum()
+        n_blocks = int(entries * width // _BLOCK_COUNTS) + 1
+        return frontier.run.over_columns(len(self.columns), len(cases), group, n_blocks)
+
+
+@dataclass(frozen=True, eq=False)
+class FoundGroups:
+    search: GroupSearch
+    lines: slice
+    n_nodes: int
+    first_entry: Ints
+    level: Ints
+    grouped: Grouped
+
+    @property
+    def columns(self) -> Ints:
+        return self.search.columns[self.lines]
+
+    def splits(self, lines: Ints, nodes: Ints) -> Splits:
+        columns = self.columns[lines]
+        first, entries = take_lists(self.first_entry, lines * self.n_nodes + nodes)
+        level, branch = self.level[entries], self.grouped.group[entries]
+        last = first[1:] - 1
+        has_missing = level[last] == self.search.n_known_levels[self.lines][lines]
+        missing_branch = np.where(has_missing, branch[last], NO_BRANCH)
+        known = np.ones(len(level), bool)
+        known[last[has_missing]] = False
+        first_key = offsets_of(np.diff(first) - has_missing)
+        splits = Splits.one_each(
+            columns, True, first_key, level[known], branch[known], missing_branch
+        )
+        binned = [j for j in np.unique(columns) if j in self.search.edges]
+        if not binned:
+            return splits
+        order = np.arange(len(columns))
+        parts = [splits]
+        for column in binned:
+            own = np.flatnonzero(columns == column)
+            order[own] = sum(part.n_nodes for part in parts) + np.arange(len(own))
+            parts.append(self._as_intervals(splits.take(own), self.search.edges[column]))
+        return Splits.join(parts).take(order)
+
+    def _as_intervals(self, splits: Splits, edges: Floats) -> Splits:
+        """Questions on one column's bin numbers, as questions on its values."""
+        n = splits.n_nodes
+        branch = np.full((n, len(edges) + 1), NO_BRANCH)
+        owners = np.repeat(np.arange(n), np.diff(splits.first_key))
+        branch[owners, splits.keys.astype(np.int64)] = splits.branches
+        if self.search.bins_join:
+            last = branch[np.arange(n), splits.keys[splits.first_key[1:] - 1].astype(np.int64)]
+            for column in branch.T[::-1]:
+                last = column[:] = np.where(column < 0, last, column)
+        ends = np.ones(branch.shape, bool)
+        ends[:, :-1] = branch[:, :-1] != branch[:, 1:]
+        keys = np.broadcast_to(np.append(edges, np.inf), ends.shape)[ends]
+        first_key = offsets_of(ends.sum(axis=1))
+        return Splits.one_each(
+            splits.column, False, first_key, keys, branch[ends], splits.missing_branch
+        )

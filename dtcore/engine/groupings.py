@@ -1,0 +1,70 @@
+"""The ways to turn a column's levels into branches by their gain."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtcore.arrays import ranges
+from dtcore.engine.candidates import ROUNDING, Candidates
+from dtcore.engine.group_search import Cells, Grouped
+from dtcore.kernels.criteria import TINY
+from dtcore.kernels.merge_by_gain import merge_by_gain
+from dtcore.kernels.merging import Merges, stirling_table
+from dtcore.kernels.subsets import best_subsets
+
+
+@dataclass(frozen=True)
+class BranchPerLevel:
+    """The minimum holds for every branch, or else for two of them."""
+
+    minimum: float
+    in_every_branch: bool
+
+    def __call__(self, cells: Cells, candidates: Candidates) -> Grouped:
+        sizes = cells.n_levels.ravel()
+        group = ranges(np.zeros_like(sizes), sizes)[1]
+        scores = cells.score(group)
+        tested = scores.smallest if self.in_every_branch else scores.second_largest
+        cells.judge(candidates, scores, tested < self.minimum - TINY)
+        return Grouped(group)
+
+
+@dataclass(frozen=True)
+class TwoSubsets:
+    minimum: float
+
+    def __call__(self, cells: Cells, candidates: Candidates) -> Grouped:
+        margins = cells.by_node(ROUNDING * cells.cases.node_weights * cells.cases.scales)
+        impurity = cells.search.criterion.impurity
+        group = best_subsets(impurity, cells.tallies, float(self.minimum), margins)
+        scores = cells.score(group)
+        cells.judge(candidates, scores, scores.n_groups < 2)
+        return Grouped(group)
+
+
+@dataclass(frozen=True)
+class GreedyGroups:
+    """Merges levels while the gain outweighs the bits that it takes to name the grouping."""
+
+    minimum: float
+
+    def __call__(self, cells: Cells, candidates: Candidates) -> Grouped:
+        criterion, tallies = cells.search.criterion, cells.tallies
+        weights = cells.by_node(cells.cases.node_weights)
+        merges = Merges.blank(len(weights), len(tallies.level))
+        group, bits, usable = merge_by_gain(
+            criterion.impurity,
+            criterion.as_ratio,
+            tallies,
+            weights,
+            float(self.minimum),
+            stirling_table(),
+            merges,
+        )
+        scores = cells.score(group)
+        shape = scores.known.shape
+        candidates.penalty[cells.columns] = bits.reshape(shape) / np.maximum(scores.known, TINY)
+        nothing_to_group = cells.search.n_known_levels[cells.lines, None] < 3
+        one_large = scores.second_largest < self.minimum - TINY
+        cells.judge(candidates, scores, ~usable.reshape(shape) | (nothing_to_group & one_large))
+        return Grouped(group, merges)

@@ -1,0 +1,105 @@
+"""An algorithm as a set of parts, and the one route from a node's cases to its split."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from dtcore.arrays import Floats, Ints
+from dtcore.engine.candidates import Candidates, Criterion
+from dtcore.engine.cases import Cases
+from dtcore.engine.cut_search import CutSearch, FoundCuts
+from dtcore.engine.frontier import Frontier
+from dtcore.engine.group_search import FoundGroups, GroupSearch
+from dtcore.engine.missing import OwnBranch
+from dtcore.engine.run import Run
+from dtcore.kernels.criteria import TINY
+from dtcore.kernels.splits import Splits
+
+
+class Stop(IntEnum):
+    OPEN = 0
+    PURE = 1
+    DEPTH = 2
+    TOO_FEW_ROWS = 3
+    LOW_RISK = 4
+    SIZE_ALLOWANCE = 5
+
+
+@dataclass(frozen=True)
+class Limits:
+    """When a node is a leaf without any search."""
+
+    max_depth: int | None
+    min_weight: float
+    impure_share: float = 0.0
+    min_risk: float = 0.0
+    allowance_weight: float = 0.0
+
+    def stops(self, cases: Cases) -> Ints:
+        weight, risk = cases.node_weights, cases.risks
+        slack = 0.0 if cases.table.schema.is_regression else TINY
+        stops = np.full(cases.n_nodes, Stop.OPEN)
+        stops[weight < self.allowance_weight] = Stop.SIZE_ALLOWANCE
+        stops[risk <= self.min_risk] = Stop.LOW_RISK
+        stops[weight < self.min_weight - TINY] = Stop.TOO_FEW_ROWS
+        if self.max_depth is not None:
+            stops[cases.depths >= self.max_depth] = Stop.DEPTH
+        stops[risk <= slack + self.impure_share * weight] = Stop.PURE
+        return stops
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """Each node's winning column or -1, and where there is one, the gain that it had to reach."""
+
+    winners: Ints
+    bar: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    """`publish` gives thresholds their final form, without moving any training row."""
+
+    criterion: Criterion
+    cuts: CutSearch
+    groups: GroupSearch
+    choose: Callable[[Candidates, Cases], Choice]
+    missing: OwnBranch
+    limits: Limits
+    publish: Callable[[Splits], Splits] = lambda splits: splits
+
+    def frontier(self, run: Run, cases: Cases) -> Frontier:
+        return Frontier.start(run, cases, self.cuts.columns, self.groups.codes(cases.rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    candidates: Candidates
+    choice: Choice
+    cuts: FoundCuts
+    groups: list[FoundGroups]
+
+    def splits(self, columns: Ints) -> Splits:
+        """Each node's best split on the given column, or a leaf for -1."""
+        parts, order, made = [], np.full(len(columns), -1), 0
+        finds: list[FoundCuts | FoundGroups] = [self.cuts, *self.groups]
+        for found in finds:
+            lines = np.full(len(self.candidates.score) + 1, -1)
+            lines[found.columns] = np.arange(len(found.columns))
+            nodes = np.flatnonzero(lines[columns] >= 0)
+            if len(nodes):
+                parts.append(found.splits(lines[columns[nodes]], nodes))
+                order[nodes] = made + np.arange(len(nodes))
+                made += len(nodes)
+        return Splits.join(parts).take(order) if parts else Splits.leaves(len(columns))
+
+
+def assess(frontier: Frontier, method: Method) -> Assessment:
+    """Growth calls this for a level and a worksheet for one node, so the two cannot disagree."""
+    cases = frontier.cases
+    candidates = Candidates.blank(len(cases.table.values), cases.n_nodes)
+    cuts = method.cuts.search(frontier, candidates)
+    groups = method.groups.search(frontier, candidates)
+    return Assessment(candidates, method.choose(candidates, cases), cuts, groups)

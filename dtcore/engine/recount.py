@@ -1,0 +1,60 @@
+"""Sending rows afresh through splits that were chosen on other rows."""
+
+import numpy as np
+
+from dtcore.arrays import Ints, offsets_of, owners_of
+from dtcore.engine.cases import Cases
+from dtcore.engine.missing import OwnBranch, divide
+from dtcore.kernels.splits import NO_BRANCH, Splits
+from dtcore.model.tree import Fate, Tree, blank_history, join
+
+
+def with_stray_levels(splits: Splits, cases: Cases, together: bool) -> tuple[Splits, Ints]:
+    """Give branches to the levels that have none: one each, or one together.
+
+    Also gives each branch's former number at its node, or -1. The splits have no surrogates.
+    """
+    division = divide(cases, splits)
+    former = np.arange(division.first_child[-1]) - division.first_child[division.parents]
+    strays = np.flatnonzero(division.branches == NO_BRANCH)
+    nodes = np.searchsorted(cases.starts, strays, side="right") - 1
+    columns = splits.main_column[nodes]
+    strays, nodes, columns = (array[columns >= 0] for array in (strays, nodes, columns))
+    if not len(strays):
+        return splits, former
+    levels = cases.table.values[columns, cases.rows[strays]]
+    nodes, levels = np.unique(np.stack([nodes, levels.astype(np.int64)]), axis=1)
+    questions = np.concatenate([owners_of(splits.first_key), splits.first_question[nodes]])
+    keys = np.concatenate([splits.keys, levels])
+    added = splits.n_branches[nodes] + (0 if together else np.arange(len(nodes)))
+    branches = np.concatenate([splits.branches, added])
+    order = np.lexsort((keys, questions))
+    keys, branches, is_new = keys[order], branches[order], order >= len(splits.keys)
+    first_key = offsets_of(np.bincount(questions))
+    splits, firsts = renumbered(splits._replace(first_key=first_key, keys=keys, branches=branches))
+    return splits, np.where(is_new[firsts], -1, branches[firsts])
+
+
+def renumbered(splits: Splits) -> tuple[Splits, Ints]:
+    """Number each question's branches in order of their first keys. Also gives those keys."""
+    questions = owners_of(splits.first_key)
+    pairs = questions * (splits.branches.max() + 1) + splits.branches
+    _, firsts, branch_of_key = np.unique(pairs, return_index=True, return_inverse=True)
+    numbers = np.argsort(np.argsort(firsts))[branch_of_key]
+    branches = numbers - numbers[splits.first_key[:-1]][questions]
+    return splits._replace(branches=branches), np.sort(firsts)
+
+
+def recount(tree: Tree, cases: Cases, missing: OwnBranch, strays_together: bool) -> Tree:
+    """The tree's splits with the counts and shares that these cases give them."""
+    levels, nodes, shares = [], np.zeros(1, np.int64), tree.share[:1]
+    while len(nodes):
+        splits, former = with_stray_levels(tree.splits.take(nodes), cases, strays_together)
+        history = np.where(nodes >= 0, tree.history[nodes], blank_history(1))
+        history["fate"][nodes < 0] = Fate.ADDED
+        levels.append(Tree(splits, cases.stats, shares, history))
+        division = divide(cases, splits)
+        shares = missing.shares(division)
+        cases = division.children(shares)[0]
+        nodes = np.where(former >= 0, tree.first_child[nodes[division.parents]] + former, -1)
+    return join(levels)

@@ -1,0 +1,43 @@
+"""What the steps of one fit share: the threads and the progress report."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import TypeVar
+
+Progress = Callable[[float, str], None]
+"""Told the share done and what is being done. It may raise, which stops the fit."""
+Result = TypeVar("Result")
+_WORTH_A_THREAD = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    progress: Progress | None = None
+    pool: ThreadPoolExecutor | None = None
+    n_threads: int = 1
+    span: tuple[float, float] = (0.0, 1.0)
+    activity: str = "Growing the tree"
+
+    def part(self, start: float, end: float, activity: str | None = None) -> "Run":
+        """The run for a step that takes this part of the whole."""
+        span = self._overall(start), self._overall(end)
+        return replace(self, span=span, activity=activity or self.activity)
+
+    def report(self, done: float) -> None:
+        if self.progress:
+            self.progress(self._overall(min(max(done, 0.0), 1.0)), self.activity)
+
+    def over_columns(
+        self, n_columns: int, n_cases: int, job: Callable[[slice], Result], at_least: int = 1
+    ) -> list[Result]:
+        """Do a job on blocks of columns. No result may depend on how the blocks fall."""
+        threaded = self.pool is not None and n_columns * n_cases >= _WORTH_A_THREAD
+        n_blocks = min(max(at_least, self.n_threads if threaded else 1), n_columns)
+        edges = [n_columns * block // n_blocks for block in range(n_blocks)] + [n_columns]
+        blocks: Iterable[slice] = (slice(start, stop) for start, stop in pairwise(edges))
+        return list(self.pool.map(job, blocks) if self.pool and threaded else map(job, blocks))
+
+    def _overall(self, done: float) -> float:
+        return self.span[0] + done * (self.span[1] - self.span[0])

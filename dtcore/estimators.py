@@ -1,0 +1,262 @@
+"""scikit-learn estimators. They take a DataFrame with text, categories and gaps as it is."""
+
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_regressor
+from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from dtcore.arrays import Floats
+from dtcore.data.table import encode, level_text, training_table
+from dtcore.errors import UserError
+from dtcore.learn.fitting import fit
+from dtcore.learn.options import Costs, options_for
+
+Features: TypeAlias = pd.DataFrame | ArrayLike
+
+
+class _Tree(BaseEstimator):
+    """`model_` is the fitted model, which holds no training rows."""
+
+    _algorithm: ClassVar[str]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def get_n_leaves(self) -> int:
+        """Leaves that hold rows; the rules of a rule set; the total of an ensemble."""
+        check_is_fitted(self)
+        return self.model_.n_leaves
+
+    def get_depth(self) -> int:
+        check_is_fitted(self)
+        return self.model_.depth
+
+    def _fit(self, X: Features, target: pd.Series) -> Self:
+        settings = self.get_params()
+        n_jobs = settings.pop("n_jobs")
+        options = options_for(self._algorithm, is_regressor(self), **settings)
+        frame = _frame(X)
+        validate_data(self, frame, skip_check_array=True)
+        check_consistent_length(frame, target)
+        table = training_table(frame, target, options.regression)
+        self.model_ = fit(table, options, n_jobs=n_jobs).model
+        return self
+
+    def _values(self, X: Features) -> Floats:
+        """A DataFrame's columns are matched by name if the model has names, else by position."""
+        check_is_fitted(self)
+        frame, schema = _frame(X), self.model_.schema
+        if not (hasattr(self, "feature_names_in_") and isinstance(X, pd.DataFrame)):
+            validate_data(self, frame, reset=False, skip_check_array=True)
+            frame = frame.set_axis([column.name for column in schema.features], axis=1)
+        return encode(frame, schema, self.model_.used_features)
+
+
+def _frame(X: Features) -> pd.DataFrame:
+    if not isinstance(X, pd.DataFrame):
+        cells = np.array(X, dtype=object) if isinstance(X, list) else X
+        return pd.DataFrame(check_array(cells, dtype=None, ensure_all_finite=False), copy=False)
+    if X.columns.has_duplicates:
+        raise UserError(f"More than one column is named {X.columns[X.columns.duplicated()][0]}.")
+    return X
+
+
+def _target(y: ArrayLike) -> pd.Series:
+    if y is None:
+        raise UserError("This estimator requires y to be passed, but the target y is None.")
+    target = y if isinstance(y, pd.Series) else pd.Series(column_or_1d(y, warn=True))
+    if target.isna().any():
+        raise UserError("The target y has missing values (NaN). Leave those rows out first.")
+    return target.rename("target") if target.name is None else target
+
+
+class _Classifier(ClassifierMixin, _Tree):
+    def fit(self, X: Features, y: ArrayLike) -> Self:
+        target = _target(y)
+        classes = np.asarray(
+            target.unique().tolist() if target.dtype == object else target.unique()
+        )
+        if classes.dtype.kind in "fc":
+            check_classification_targets(classes)
+        self._fit(X, target)
+        self.classes_ = np.sort(classes)
+        # classes_ is sorted, as scikit-learn expects. The model keeps a Categorical's own order.
+        self._order = np.array(
+            [self.model_.schema.classes.index(level_text(c)) for c in self.classes_]
+        )
+        return self
+
+    def predict(self, X: Features) -> np.ndarray:
+        values = self._values(X)
+        return self.classes_[np.argsort(self._order)].take(self.model_.predict(values))
+
+    def predict_proba(self, X: Features) -> Floats:
+        values = self._values(X)
+        return self.model_.predict_proba(values)[:, self._order]
+
+
+class _Regressor(RegressorMixin, _Tree):
+    def fit(self, X: Features, y: ArrayLike) -> Self:
+        return self._fit(X, _target(y).astype(np.float64))
+
+    def predict(self, X: Features) -> Floats:
+        values = self._values(X)
+        return self.model_.predict(values)
+
+
+class ID3Classifier(_Classifier):
+    """A branch for each value and no pruning. Numbers are binned; missing has its own branch."""
+
+    _algorithm = "id3"
+
+    def __init__(
+        self,
+        criterion: str = "entropy",
+        *,
+        max_depth: int | None = None,
+        min_samples_leaf: int = 1,
+        bins: int = 4,
+        costs: Costs = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        _store(locals())
+
+
+class C45Classifier(_Classifier):
+    """C4.5 as Weka's J48 has it. `min_samples_leaf` is Quinlan's M."""
+
+    _algorithm = "c4.5"
+
+    def __init__(
+        self,
+        criterion: str = "gain_ratio",
+        *,
+        max_depth: int | None = None,
+        min_samples_leaf: int = 2,
+        prune: bool = True,
+        confidence: float = 0.25,
+        rules: bool = False,
+        costs: Costs = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        _store(locals())
+
+
+class C50Classifier(_Classifier):
+    """An independent implementation of the C5.0 method, with winnowing and boosting."""
+
+    _algorithm = "c5.0"
+
+    def __init__(
+        self,
+        criterion: str = "gain_ratio",
+        *,
+        max_depth: int | None = None,
+        min_samples_leaf: int = 2,
+        prune: bool = True,
+        confidence: float = 0.25,
+        rules: bool = False,
+        subsets: bool = True,
+        global_pruning: bool = True,
+        winnow: bool = False,
+        trials: int = 1,
+        costs: Costs = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        _store(locals())
+
+
+class CARTClassifier(_Classifier):
+    """Binary splits with surrogates. `cp=None` chooses the size by cross-validation."""
+
+    _algorithm = "cart"
+
+    def __init__(
+        self,
+        criterion: str = "gini",
+        *,
+        max_depth: int | None = None,
+        min_samples_leaf: int = 1,
+        min_samples_split: int = 2,
+        prune: bool = True,
+        cp: float | None = None,
+        size_rule: str = "lowest",
+        surrogates: int = 5,
+        costs: Costs = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        _store(locals())
+
+
+class CARTRegressor(_Regressor):
+    """CART for a numeric target, by variance reduction."""
+
+    _algorithm = "cart"
+
+    def __init__(
+        self,
+        criterion: str = "squared_error",
+        *,
+        max_depth: int | None = None,
+        min_samples_leaf: int = 1,
+        min_samples_split: int = 2,
+        prune: bool = True,
+        cp: float | None = None,
+        size_rule: str = "lowest",
+        surrogates: int = 5,
+        n_jobs: int | None = None,
+    ) -> None:
+        _store(locals())
+
+
+class CHAIDClassifier(_Classifier):
+    """Kass's CHAID. `min_samples_leaf=None` is 0.5% of the rows, from 1 to 50."""
+
+    _algorithm = "chaid"
+
+    def __init__(
+        self,
+        criterion: str = "pearson",
+        *,
+        max_depth: int | None = None,
+        min_samples_leaf: int | None = None,
+        bins: int = 10,
+        alpha_merge: float = 0.05,
+        alpha_split: float = 0.05,
+        bonferroni: bool = True,
+        costs: Costs = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        _store(locals())
+
+
+class CHAIDRegressor(_Regressor):
+    """CHAID for a numeric target, by the F test."""
+
+    _algorithm = "chaid"
+
+    def __init__(
+        self,
+        criterion: str = "f_test",
+        *,
+        max_depth: int | None = None,
+        min_samples_leaf: int | None = None,
+        bins: int = 10,
+        alpha_merge: float = 0.05,
+        alpha_split: float = 0.05,
+        bonferroni: bool = True,
+        n_jobs: int | None = None,
+    ) -> None:
+        _store(locals())
+
+
+def _store(arguments: dict[str, Any]) -> None:
+    """Keep a constructor's arguments unchanged under their own names, as scikit-learn requires."""
+    vars(arguments["self"]).update({name: arguments[name] for name in arguments if name != "self"})

@@ -1,0 +1,188 @@
+"""Greedy grouping of levels: merge the pair that loses least, and keep the best stage."""
+
+import numpy as np
+
+from dtcore.arrays import Bools, Floats, Ints
+from dtcore.kernels.criteria import ENTROPY, class_term, n_log_n, purity_of_terms
+from dtcore.kernels.jit import helper, kernel
+from dtcore.kernels.merging import (
+    MOST_GROUPS,
+    Merges,
+    absorb,
+    first_groups,
+    log_groupings,
+    record,
+    settle,
+)
+from dtcore.kernels.tallies import Tallies
+
+MARGIN = 1e-4
+_SAME_SHARE = 1e-3
+_ROUNDING = 1e-12
+
+
+@kernel
+def merge_by_gain(
+    impurity: int,
+    as_ratio: bool,
+    tallies: Tallies,
+    node_weights: Floats,
+    minimum: float,
+    stirling: Floats,
+    out: Merges,
+) -> tuple[Ints, Floats, Bools]:
+    """Each entry's group; each cell's penalty in bits, and whether any level has enough rows.
+
+    Each step's figure is the score after it, or NaN while the stage is not one that competes.
+    """
+    group = np.empty(len(tallies.level), np.int64)
+    bits, usable = np.zeros(len(node_weights)), np.zeros(len(node_weights), np.bool_)
+    table = np.empty((MOST_GROUPS + 1, tallies.counts.shape[1]))
+    size, purity = np.empty(MOST_GROUPS), np.empty(MOST_GROUPS)
+    loss = np.empty((MOST_GROUPS, MOST_GROUPS))
+    alive, owner = np.empty(MOST_GROUPS, np.int64), np.empty(MOST_GROUPS, np.int64)
+    leader, absorbed_at = np.empty(MOST_GROUPS, np.int64), np.empty(MOST_GROUPS, np.int64)
+    least = minimum - MARGIN
+    for cell in range(len(node_weights)):
+        first, end = tallies.first_entry[cell], tallies.first_entry[cell + 1]
+        own, weight, n_levels = group[first:end], node_weights[cell], end - first
+        n = n_first = first_groups(impurity, tallies.counts[first:end], False, own, table, leader)
+        table[MOST_GROUPS] = 0.0
+        known = gained = size_terms = 0.0
+        n_large = 0
+        for a in range(n):
+            alive[a], owner[a], absorbed_at[a] = a, a, MOST_GROUPS
+            purity[a], size[a] = _together(impurity, table, a, a, 0.0)
+            known, gained = known + size[a], gained + purity[a]
+            size_terms += n_log_n(size[a])
+            n_large += size[a] >= least
+            for k in range(table.shape[1]):
+                table[MOST_GROUPS, k] += table[a, k]
+        usable[cell] = n_large >= 1 and n >= 2
+        if n < 3 or not usable[cell]:
+            continue
+        gained -= _together(impurity, table, MOST_GROUPS, MOST_GROUPS, 0.0)[0]
+        spread = n_log_n(weight) - n_log_n(weight - known)
+        cost = _bits(impurity, stirling, n_levels, n)
+        best = _score(as_ratio, gained - cost, spread - size_terms, weight)
+        bits[cell], best_steps = cost, 0
+
+        # Levels with the same class shares merge first, and are scored as one stage.
+        a, b = _next_alike(table, size, alive, n, 0, 1)
+        priced = False
+        while n > 1:
+            alike = a >= 0
+            if not alike:
+                if n == 2:
+                    break
+                for i in range(0 if priced else n):
+                    _price(impurity, table, purity, alive, i, i + 1, n, loss)
+                priced = True
+                a, b = _cheapest(loss, size, alive, n, least, n_large, MARGIN * weight, gained)
+                if a < 0:
+                    break
+            into, gone = alive[a], alive[b]
+            n_large -= int(size[into] >= least) + int(size[gone] >= least)
+            size_terms -= n_log_n(size[into]) + n_log_n(size[gone])
+            gained -= purity[into] + purity[gone]
+            absorb(table, alive, n, a, b, owner)
+            n -= 1
+            purity[into], size[into] = _together(impurity, table, into, into, 0.0)
+            n_large += size[into] >= least
+            size_terms += n_log_n(size[into])
+            gained += purity[into]
+            if alike:
+                a, b = _next_alike(table, size, alive, n, a, b)
+            else:
+                _price(impurity, table, purity, alive, a, 0, n, loss)
+                a = -1
+            score = np.nan
+            if a < 0 and n >= 2 and (n_large >= 2 or not alike):
+                cost = _bits(impurity, stirling, n_levels, n)
+                score = _score(as_ratio, gained - cost, spread - size_terms, weight)
+            absorbed_at[gone] = out.n_steps[cell]
+            record(out, cell, first, leader[into], leader[gone], score)
+            if score >= best - _ROUNDING:
+                best, bits[cell], best_steps = score, cost, out.n_steps[cell]
+        for a in range(n_first):
+            if absorbed_at[a] >= best_steps:
+                owner[a] = a
+        settle(own, owner)
+    return group, bits, usable
+
+
+@helper
+def _together(impurity: int, table: Floats, a: int, b: int, times: float) -> tuple[float, float]:
+    """The purity and weight of row a plus `times` row b."""
+    terms = weight = 0.0
+    for k in range(table.shape[1]):
+        amount = table[a, k] + times * table[b, k]
+        terms, weight = terms + class_term(impurity, amount), weight + amount
+    return purity_of_terms(impurity, terms, weight), weight
+
+
+@helper
+def _bits(impurity: int, stirling: Floats, n_levels: int, n_groups: int) -> float:
+    return log_groupings(stirling, n_levels, n_groups) / np.log(2) if impurity == ENTROPY else 0.0
+
+
+@helper
+def _score(as_ratio: bool, gained: float, split_info: float, weight: float) -> float:
+    return gained / (split_info if as_ratio else weight)
+
+
+@helper
+def _next_alike(
+    table: Floats, size: Floats, alive: Ints, n: int, a: int, b: int
+) -> tuple[int, int]:
+    while a < n - 1:
+        while b < n:
+            one, other, alike = alive[a], alive[b], True
+            for k in range(table.shape[1]):
+                gap = table[one, k] * size[other] - table[other, k] * size[one]
+                alike &= abs(gap) <= _SAME_SHARE * size[one] * size[other]
+            if alike:
+                return a, b
+            b += 1
+        a, b = a + 1, a + 2
+    return -1, -1
+
+
+@helper
+def _price(
+    impurity: int,
+    table: Floats,
+    purity: Floats,
+    alive: Ints,
+    a: int,
+    first: int,
+    n: int,
+    loss: Floats,
+) -> None:
+    one = alive[a]
+    for b in range(first, n):
+        other = alive[b]
+        lost = purity[one] + purity[other] - _together(impurity, table, one, other, 1.0)[0]
+        loss[one, other] = loss[other, one] = lost
+
+
+@helper
+def _cheapest(
+    loss: Floats,
+    size: Floats,
+    alive: Ints,
+    n: int,
+    least: float,
+    n_large: int,
+    margin: float,
+    gained: float,
+) -> tuple[int, int]:
+    """The last two large groups stay apart, and no merge may give up all the gain."""
+    best_a, best_b, to_beat = -1, -1, gained
+    for a in range(n - 1):
+        one = alive[a]
+        for b in range(a + 1, n):
+            other = alive[b]
+            if loss[one, other] < to_beat and (n_large != 2 or min(size[one], size[other]) < least):
+                best_a, best_b, to_beat = a, b, loss[one, other] - margin
+    return best_a, best_b

@@ -1,0 +1,107 @@
+"""C4.5, as Weka's J48 has it."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from statistics import NormalDist
+from typing import TypeVar
+
+import numpy as np
+
+from dtcore.arrays import Bools, Floats
+from dtcore.data.schema import Kind
+from dtcore.engine.candidates import Candidates, Verdict
+from dtcore.engine.cases import Cases
+from dtcore.engine.cut_search import (
+    CutSearch,
+    FoundCuts,
+    down_to_training_values,
+    generous_midpoints,
+)
+from dtcore.engine.group_search import GroupSearch
+from dtcore.engine.groupings import BranchPerLevel
+from dtcore.engine.grow import Growth
+from dtcore.engine.method import Choice, Limits, Method
+from dtcore.engine.missing import Fractions
+from dtcore.engine.run import Run
+from dtcore.kernels.criteria import TINY
+from dtcore.kernels.error_pruning import Rules
+from dtcore.learn.error_pruning import collapse, prune_by_errors
+from dtcore.learn.learner import Learner
+from dtcore.learn.options import C45Options
+from dtcore.model.tree import Tree
+
+MANY_VALUES = 0.3
+"""A column with this many levels per training row is kept out of the average gain."""
+Settings = TypeVar("Settings", bound=C45Options)
+
+
+@dataclass(frozen=True, eq=False)
+class C45(Learner[Settings]):
+    @cached_property
+    def method(self) -> Method:
+        table, criterion = self.table, self.criterion
+        cuts = CutSearch(
+            table,
+            self.columns(Kind.NUMERIC, Kind.ORDINAL),
+            criterion,
+            self.minimum,
+            minimum_share=0.1 / self.n_classes,
+            margin=TINY,
+            choices=FoundCuts.cuts_tried,
+            threshold=generous_midpoints,
+        )
+        grouping = BranchPerLevel(self.minimum, in_every_branch=False)
+        groups = GroupSearch(table, self.columns(Kind.NOMINAL), criterion, grouping)
+        limits = Limits(self.options.max_depth, 2 * self.minimum)
+        publish = partial(down_to_training_values, table=table)
+        return Method(criterion, cuts, groups, self._choose, Fractions(), limits, publish)
+
+    @property
+    def rules(self) -> Rules:
+        confidence = float(self.options.confidence)
+        return Rules(confidence, NormalDist().inv_cdf(1 - confidence), 1.0, 0.0, 0.0, 0.0, False)
+
+    def prune(self, run: Run, tree: Tree, cases: Cases, growths: list[Growth]) -> Tree:
+        tree = collapse(tree, factor=1, slack=1e-3)
+        if not self.options.prune:
+            return tree
+        return prune_by_errors(run, tree, cases, self.method, self.rules, growths)
+
+    def missing_note(self, cells: str) -> str:
+        return (
+            f"{cells} in the training rows: a row that lacks a split's value goes down every "
+            "branch in part, so counts can be fractional."
+        )
+
+    @property
+    def minimum(self) -> float:
+        return self.options.min_samples_leaf * self.lightest
+
+    @cached_property
+    def n_classes(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.table.labels)))
+
+    @cached_property
+    def many_valued(self) -> Bools:
+        many = np.zeros(len(self.table.values), bool)
+        limit = MANY_VALUES * len(self.table) - TINY
+        for j in self.columns(Kind.NOMINAL):
+            if len(self.table.schema.features[j].levels) >= limit:
+                values = self.table.values[j]
+                many[j] = len(np.unique(values[~np.isnan(values)])) >= limit
+        return many & ~many.all()
+
+    def _choose(self, candidates: Candidates, cases: Cases) -> Choice:
+        average = None
+        if self.criterion.as_ratio:
+            average = average_gain(candidates, candidates.usable & ~self.many_valued[:, None])
+            candidates.rule_out(np.isnan(average), Verdict.MANY_VALUES)
+            below = (candidates.gain < average - 1e-3) & (candidates.score > TINY)
+            candidates.rule_out(below, Verdict.BELOW_AVERAGE)
+        return Choice(candidates.highest(np.full(cases.n_nodes, TINY)), average)
+
+
+def average_gain(candidates: Candidates, counted: Bools) -> Floats:
+    """NaN where no column counts. Summed in column order, so that one node alone gives the same."""
+    total = np.cumsum(candidates.gain * counted, axis=0)[-1]
+    return total / np.where(counted.any(axis=0), counted.sum(axis=0), np.nan)

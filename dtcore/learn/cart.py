@@ -1,0 +1,109 @@
+"""CART: binary splits, surrogates for missing values, and cost-complexity pruning."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from dtcore.data.holdout import SMALL_TABLE
+from dtcore.data.schema import Kind
+from dtcore.engine.candidates import ROUNDING, Candidates
+from dtcore.engine.cases import Cases
+from dtcore.engine.cut_search import CutSearch
+from dtcore.engine.group_search import GroupSearch
+from dtcore.engine.groupings import TwoSubsets
+from dtcore.engine.grow import Growth, grow
+from dtcore.engine.method import Choice, Limits, Method
+from dtcore.engine.missing import Surrogates
+from dtcore.engine.run import Run
+from dtcore.learn.cost_complexity import SizeCurve, Subtrees
+from dtcore.learn.learner import Learned, Learner
+from dtcore.learn.options import CartOptions
+from dtcore.learn.row_order import dealt
+from dtcore.model.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Cart(Learner[CartOptions]):
+    chosen_cp: float = 0.0
+
+    @cached_property
+    def method(self) -> Method:
+        table, options, criterion = self.table, self.options, self.criterion
+        minimum = options.min_samples_leaf * self.lightest
+        cuts = CutSearch(table, self.columns(Kind.NUMERIC, Kind.ORDINAL), criterion, minimum)
+        groups = GroupSearch(table, self.columns(Kind.NOMINAL), criterion, TwoSubsets(minimum))
+        # No split of a node can save more than the node's own errors.
+        hopeless = self.price if options.prune and options.cp else 0.0
+        least = max(options.min_samples_split * self.lightest, 2 * minimum)
+        limits = Limits(options.max_depth, least, min_risk=hopeless)
+        missing = Surrogates(cuts, groups, options.surrogates)
+        return Method(criterion, cuts, groups, _choose, missing, limits)
+
+    @cached_property
+    def root_risk(self) -> float:
+        return float(self.root.risks[0])
+
+    @property
+    def price(self) -> float:
+        """The errors that a split must save for each leaf that it adds."""
+        return (self.chosen_cp if self.options.cp is None else self.options.cp) * self.root_risk
+
+    def prune(self, run: Run, tree: Tree, cases: Cases, growths: list[Growth]) -> Tree:
+        if not self.options.prune:
+            return tree
+        return Subtrees.of(tree, self.options.regression).pruned(self.price)
+
+    def learn(self, run: Run, growths: list[Growth]) -> Learned:
+        if not self.options.prune or self.options.cp is not None or not self.root_risk:
+            return super().learn(run, growths)
+        if len(self.table) < SMALL_TABLE:
+            note = (
+                f"Under {SMALL_TABLE} rows are too few to cross-validate, so pruning removed only "
+                "the splits that fix no errors."
+            )
+            return replace(super().learn(run, growths), notes=(note,))
+        n_folds = 10 if len(self.table) <= 20_000 else 3
+        tree = grow(run.part(0, 1 / n_folds), self.method, self.root, growths)
+        subtrees = Subtrees.of(tree, self.options.regression)
+        curve = self._cross_validate(run.part(1 / n_folds, 1), subtrees, n_folds)
+        settled = replace(self, chosen_cp=float(curve.cp[curve.chosen]))
+        return Learned(settled, (self.model(subtrees.pruned(settled.price)),), curve=curve)
+
+    def missing_note(self, cells: str) -> str:
+        stand_in = "follows a stand-in question (a surrogate), or else " * bool(
+            self.options.surrogates
+        )
+        return (
+            f"{cells} in the training rows: a row that lacks a split's value {stand_in}"
+            "takes the larger branch."
+        )
+
+    def _cross_validate(self, run: Run, subtrees: Subtrees, n_folds: int) -> SizeCurve:
+        """Each subtree is judged at the geometric mean of the prices for which it is best."""
+        n, steps = len(self.table), subtrees.steps()
+        cp = steps / self.root_risk
+        typical = np.append(np.sqrt(cp[:-1] * cp[1:]), np.inf)
+        folds, unit = dealt(self.table, n_folds), self.root_risk / n
+        sums = np.zeros((2, len(steps)))
+        for fold in range(n_folds):
+            part = run.part(fold / n_folds, (fold + 1) / n_folds, "Cross-validating the size")
+            kept = self.cases_of(np.flatnonzero(folds != fold))
+            trial = Subtrees.of(grow(part, self.method, kept, []), self.options.regression)
+            prices = typical * (self.root_risk * len(kept) / n)
+            sums += trial.losses(self.cases_of(np.flatnonzero(folds == fold)), prices, unit)
+        error = sums[0] / n
+        standard_error = np.sqrt(np.maximum(sums[1] / n - error**2, 0) / n)
+        best = np.flatnonzero(error <= error.min() + ROUNDING)[-1]
+        slack = standard_error[best] if self.options.size_rule == "1se" else 0.0
+        chosen = int(np.flatnonzero(error <= error[best] + slack + ROUNDING)[-1])
+        training = subtrees.total(steps, subtrees.risk) / n
+        n_leaves = subtrees.n_leaves(steps)
+        cp = np.where(np.isfinite(typical), typical, cp)
+        return SizeCurve(
+            cp, n_leaves, training, error * unit, standard_error * unit, n_folds, chosen
+        )
+
+
+def _choose(candidates: Candidates, cases: Cases) -> Choice:
+    return Choice(candidates.highest(ROUNDING * cases.scales))

@@ -1,0 +1,95 @@
+"""Breiman's pruning: the smallest subtree that minimises errors + a price for each leaf."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtcore.arrays import Floats, Ints
+from dtcore.engine.cases import Cases
+from dtcore.kernels.weakest_links import weakest_links
+from dtcore.learn.error_pruning import cut_with_reason, leaf_errors
+from dtcore.model.tree import MEAN, SQUARED_ERROR, Fate, Tree
+
+_ROUNDING = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class Subtrees:
+    """A tree's nested best subtrees. Prices are in errors, or squared error, per leaf."""
+
+    tree: Tree
+    risk: Floats
+    saved: Floats
+    added: Ints
+    price: Floats
+    """The price from which each node is a leaf or gone; -inf for a leaf of the full tree."""
+
+    @classmethod
+    def of(cls, tree: Tree, regression: bool) -> "Subtrees":
+        risk = tree.stats[:, SQUARED_ERROR].copy() if regression else leaf_errors(tree)
+        saved, added = weakest_links(tree.first_child, risk)
+        saved[saved < _ROUNDING * risk] = 0
+        own = np.where(tree.is_leaf, -np.inf, saved / np.maximum(added, 1))
+        return cls(tree, risk, saved, added, tree.pass_down(own, np.minimum))
+
+    def steps(self) -> Floats:
+        """The prices at which the best subtree changes, rising from 0."""
+        prices = np.unique(np.append(self.price[~self.tree.is_leaf], 0.0))
+        return prices[np.append(np.diff(prices) > _ROUNDING * prices[1:], True)]
+
+    def total(self, prices: Floats, amounts: Floats) -> Floats:
+        """For each of the rising prices, the nodes' amounts summed over its subtree's leaves."""
+        enters = self._first_price(prices)
+        leaves = np.append(len(prices), enters[self.tree.parent[1:]])
+        changes = np.bincount(enters, amounts, len(prices) + 1)
+        return np.cumsum(changes - np.bincount(leaves, amounts, len(prices) + 1))[:-1]
+
+    def n_leaves(self, prices: Floats) -> Ints:
+        return self.total(prices, np.ones(len(self.tree))).astype(np.int64)
+
+    def pruned(self, price: float) -> Tree:
+        cut = ~self.tree.is_leaf & (self.price <= price * (1 + _ROUNDING))
+        below = self.risk - self.saved
+        return cut_with_reason(
+            self.tree, cut, Fate.COST_COMPLEXITY, self.risk, below, self.added + 1
+        )
+
+    def losses(self, cases: Cases, prices: Floats, unit: float) -> Floats:
+        """For each price, the sums of the held-out cases' losses and of their squares.
+
+        Losses are in multiples of `unit`. The tree must never share a row among branches.
+        """
+        tree, table = self.tree, cases.table
+        regression, weights, target = table.schema.is_regression, cases.weights, table.target
+        values, target = table.values.take(cases.rows, axis=1), target[cases.rows]
+        nodes = np.concatenate([landed.nodes for landed in tree.landings(values)])
+        says = tree.stats[:, MEAN] if regression else tree.stats.argmax(axis=1)
+        changes = np.zeros((2, len(prices) + 1))
+        # Each case's loss at a node holds from the price at which its path ends there.
+        since = np.zeros(len(nodes), np.int64)
+        cut_at = np.append(self._first_price(prices), len(prices))
+        while len(nodes):
+            off, above = target - says[nodes], tree.parent[nodes]
+            loss, until = weights * (off**2 if regression else off != 0) / unit, cut_at[above]
+            for sums, amounts in zip(changes, (loss, loss**2), strict=True):
+                sums += np.bincount(since, amounts, len(sums))
+                sums -= np.bincount(until, amounts, len(sums))
+            nodes, since, target, weights = (a[above >= 0] for a in (above, until, target, weights))
+        return np.cumsum(changes, axis=1)[:, :-1]
+
+    def _first_price(self, prices: Floats) -> Ints:
+        """The first of the rising prices at which each node is a leaf or gone."""
+        return np.searchsorted(prices * (1 + _ROUNDING), self.price)
+
+
+@dataclass(frozen=True, eq=False)
+class SizeCurve:
+    """Error against size, from the largest subtree to the root. Errors are means per row."""
+
+    cp: Floats
+    n_leaves: Ints
+    training_error: Floats
+    validation_error: Floats
+    standard_error: Floats
+    n_folds: int
+    chosen: int

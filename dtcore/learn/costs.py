@@ -1,0 +1,42 @@
+"""Misclassification costs as a matrix, and as the row weights that steer growth."""
+
+import numpy as np
+
+from dtcore.arrays import Floats
+from dtcore.data.table import Table
+from dtcore.errors import UserError
+from dtcore.learn.options import Costs
+
+_LIGHTEST = 1e-3
+
+
+def cost_matrix(costs: Costs, table: Table) -> Floats | None:
+    """[true, predicted]. Balanced costs make every class count alike in the training rows."""
+    if costs is None:
+        return None
+    classes = table.schema.classes
+    matrix = 1 - np.eye(len(classes))
+    if costs == "balanced":
+        counts = np.maximum(np.bincount(table.labels, minlength=len(classes)), 1)
+        return matrix * (len(table) / len(classes) / counts)[:, None]
+    for true, predicted, cost in costs:
+        for name in (true, predicted):
+            if name not in classes:
+                raise UserError(
+                    f"The costs name {name}, which is not a class in the training rows."
+                )
+        if true == predicted or not 0 <= cost < np.inf:
+            raise UserError("A cost is for mistaking one class for another, and is 0 or more.")
+        matrix[classes.index(true), classes.index(predicted)] = cost
+    if len(classes) > 1 and not matrix.any():
+        raise UserError("At least one kind of error must have a cost.")
+    return matrix
+
+
+def class_weights(costs: Floats | None, table: Table) -> Floats:
+    """In proportion to the mean cost of mistaking each class, and 1 on average over the rows."""
+    if costs is None or not costs.any():
+        return np.ones(max(len(table.schema.classes), 1))
+    weights = costs.sum(axis=1)
+    weights = np.maximum(weights, weights.max() * _LIGHTEST / len(table))
+    return np.maximum(weights / weights[table.labels].mean(), _LIGHTEST)

@@ -1,0 +1,153 @@
+"""Pruning for C4.5 and C5.0: tree in, tree out, with the reasons in each node's history."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dtcore.arrays import Bools, Floats, Ints, offsets_of, owners_of
+from dtcore.engine.cases import Cases
+from dtcore.engine.grow import Growth, grow
+from dtcore.engine.method import Method
+from dtcore.engine.recount import recount, renumbered, with_stray_levels
+from dtcore.engine.run import Run
+from dtcore.kernels import error_pruning as kernels
+from dtcore.kernels.error_pruning import Rules, State
+from dtcore.kernels.weakest_links import spend_budget
+from dtcore.model.tree import LEAF, Fate, Tree, blank_history
+
+_FATES = np.array([Fate.GROWN, Fate.PRUNED, Fate.RAISED])
+_UNTOUCHED = -1
+
+
+def leaf_errors(tree: Tree) -> Floats:
+    return tree.stats.sum(axis=1) - tree.stats.max(axis=1)
+
+
+def cut_with_reason(
+    tree: Tree, cut: Bools, fate: Fate, as_leaf: Floats, as_subtree: Floats, n_leaves: Ints
+) -> Tree:
+    """Make leaves of the marked nodes, and note the figures that were compared at each."""
+    history = tree.history.copy()
+    notes = {
+        "as_leaf": as_leaf,
+        "as_subtree": as_subtree,
+        "removed_leaves": n_leaves,
+        "removed_column": tree.splits.main_column,
+    }
+    for name, figures in notes.items():
+        history[name][cut] = figures[cut]
+    history["fate"][cut], history["as_branch"][cut] = fate, np.nan
+    return replace(tree, history=history).cut(cut)
+
+
+def collapse(tree: Tree, factor: float, slack: float, spare_roots: bool = False) -> Tree:
+    """Undo the splits whose leaves make at least factor × the node's own errors − slack."""
+    own = leaf_errors(tree)
+    below = tree.sum_up(own * tree.is_leaf)
+    useless = ~tree.is_leaf & (below >= factor * own - slack)
+    useless[: tree.n_roots] &= not spare_roots
+    return cut_with_reason(tree, useless, Fate.COLLAPSED, own, below, tree.n_leaves)
+
+
+def prune_by_errors(
+    run: Run, tree: Tree, cases: Cases, method: Method, rules: Rules, growths: list[Growth]
+) -> Tree:
+    """Each round decides all it can, and then regrows, as one forest, the nodes that need it."""
+    table = cases.table
+    n_levels = max(len(column.levels) for column in table.schema.features)
+    scratch = np.zeros(len(table.schema.classes)), np.full(n_levels + 1, -1)
+    data = table.values, table.target.astype(np.int16), *scratch
+    state, raised, rounds = _fresh_state(tree), False, 0
+    while True:
+        run.report(rounds / (rounds + 4))
+        work = kernels.Work(tree.splits, tree.first_child, *data)
+        to_regrow = kernels.prune(work, rules, state, cases.rows, cases.weights)
+        raised |= bool((state.action == kernels.RAISED).any())
+        tree, places = _with_history(tree, state).reshape(state.stands_for)
+        if not to_regrow:
+            return recount(tree, cases, method.missing, rules.strays_together) if raised else tree
+        new_number = np.empty(len(state.estimate), np.int64)
+        new_number[places] = np.arange(len(places))
+        nodes, rows, weights = zip(*to_regrow, strict=True)
+        at = new_number[list(nodes)]
+        starts = offsets_of(np.array([len(own) for own in rows]))
+        depths = tree.depth[at] + cases.depths[0]
+        roots = Cases(table, starts, np.concatenate(rows), np.concatenate(weights), depths)
+        opening = with_stray_levels(tree.splits.take(at), roots, rules.strays_together)[0]
+        quiet = replace(run, progress=None)
+        forest = collapse(grow(quiet, method, roots, growths, opening), 0.999, 0, spare_roots=True)
+        forest.history[: len(at)] = tree.history[at]
+        tree, sources = tree.graft(at, forest)
+        state = _carried(tree, state, places, sources, len(at))
+        rounds += 1
+
+
+def _fresh_state(tree: Tree) -> State:
+    n = len(tree)
+    return State(
+        stands_for=np.where(tree.is_leaf, LEAF, np.arange(n)),
+        estimate=np.full(n, np.nan),
+        weight=np.zeros(n),
+        n_leaves=np.ones(n, np.int64),
+        regrown=np.zeros(n, bool),
+        action=np.full(n, _UNTOUCHED),
+        compared=np.empty((n, 3)),
+        removed=np.empty((n, 2), np.int64),
+    )
+
+
+def _carried(tree: Tree, state: State, places: Ints, sources: Ints, n_regrown: int) -> State:
+    """What stays decided after a graft."""
+    fresh, kept = _fresh_state(tree), sources < len(places)
+    fresh.estimate[kept] = state.estimate[places[sources[kept]]]
+    fresh.n_leaves[kept] = state.n_leaves[places[sources[kept]]]
+    fresh.regrown[:] = ~kept & (sources < len(places) + n_regrown)
+    return fresh
+
+
+def _with_history(tree: Tree, state: State) -> Tree:
+    history = tree.history.copy()
+    inner = state.stands_for != LEAF
+    for name in ("growth", "origin"):
+        history[name][inner] = tree.history[name][state.stands_for[inner]]
+    stays_raised = (state.action == kernels.KEPT) & (history["fate"] == Fate.RAISED)
+    noted = (state.action != _UNTOUCHED) & ~stays_raised
+    history["fate"][noted] = _FATES[state.action[noted]]
+    names = "as_leaf", "as_subtree", "as_branch", "removed_leaves", "removed_column"
+    for name, figures in zip(names, [*state.compared.T, *state.removed.T], strict=True):
+        history[name][noted] = figures[noted]
+    return replace(tree, history=history)
+
+
+def prune_globally(tree: Tree) -> Tree:
+    """Give up as many as one standard error of the training errors, for the most leaves."""
+    errors = leaf_errors(tree)
+    wrong = errors[tree.is_leaf].sum()
+    budget = np.sqrt(wrong * (1 - wrong / tree.stats[0].sum()))
+    below, n_leaves = spend_budget(tree.first_child, errors, budget)
+    return cut_with_reason(tree, n_leaves > 0, Fate.PRUNED_GLOBALLY, errors, below, n_leaves)
+
+
+def merge_like_leaves(tree: Tree, predictions: Ints, columns: Ints) -> Tree:
+    """Where a split groups the levels of one of `columns`, join the leaves that say the same."""
+    parent, nodes = tree.parent, np.arange(len(tree))
+    leaves = nodes[tree.is_leaf & (parent >= 0) & np.isin(tree.splits.main_column[parent], columns)]
+    kinds = parent[leaves] * tree.stats.shape[1] + predictions[leaves]
+    _, firsts, kind_of_leaf = np.unique(kinds, return_index=True, return_inverse=True)
+    into = nodes.copy()
+    into[leaves] = leaves[firsts][kind_of_leaf]
+    alone = np.bincount(parent[1:], (into == nodes)[1:], len(tree)) == 1
+    into = np.where(alone[parent] & (parent >= 0), nodes, into)
+    kept = into == nodes
+    if kept.all():
+        return tree
+    stats, history = np.zeros_like(tree.stats), tree.history.copy()
+    np.add.at(stats, into, tree.stats)
+    history[into[~kept]] = blank_history(1)
+    history["fate"][into[~kept]] = Fate.MERGED
+    history["removed_leaves"][into[~kept]] = np.bincount(into)[into[~kept]]
+    splits = tree.splits
+    first_child = tree.first_child[owners_of(splits.first_question)[owners_of(splits.first_key)]]
+    splits = splits._replace(branches=into[first_child + splits.branches] - first_child)
+    splits = renumbered(splits)[0].take(nodes[kept])
+    return Tree(splits, stats[kept], np.bincount(into, tree.share, len(tree))[kept], history[kept])

@@ -1,0 +1,96 @@
+"""From a table and an algorithm's options to a fitted model."""
+
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtcore.data.table import Table
+from dtcore.engine.grow import Growth
+from dtcore.engine.run import Progress, Run
+from dtcore.errors import UserError
+from dtcore.learn.c45 import C45
+from dtcore.learn.c50 import C50
+from dtcore.learn.cart import Cart
+from dtcore.learn.chaid import Chaid
+from dtcore.learn.cost_complexity import SizeCurve
+from dtcore.learn.id3 import ID3
+from dtcore.learn.learner import Learner
+from dtcore.learn.options import Options
+from dtcore.model.models import Ensemble, Model, TreeModel
+
+LEARNERS: dict[str, type[Learner]] = {
+    "id3": ID3,
+    "c4.5": C45,
+    "c5.0": C50,
+    "cart": Cart,
+    "chaid": Chaid,
+}
+_WIDEST_SPREAD = 1e140
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """`model` predicts. `trees` are there to be drawn: the model's own, or one for each trial."""
+
+    learner: Learner
+    model: Model
+    trees: tuple[TreeModel, ...]
+    growths: tuple[Growth, ...]
+    notes: tuple[str, ...]
+    seconds: float
+    curve: SizeCurve | None
+    winnowed: tuple[int, ...]
+
+    @property
+    def table(self) -> Table:
+        return self.learner.table
+
+    @property
+    def options(self) -> Options:
+        return self.learner.options
+
+
+def fit(
+    table: Table, options: Options, progress: Progress | None = None, n_jobs: int | None = 1
+) -> Fit:
+    """`n_jobs` counts threads as scikit-learn does. The model is the same for any number."""
+    _check(table, options)
+    started = time.perf_counter()
+    n_threads = n_jobs or 1
+    if n_threads < 0:
+        n_threads = max((os.cpu_count() or 1) + 1 + n_threads, 1)
+    learner = LEARNERS[options.algorithm](table, options)
+    growths: list[Growth] = []
+    with ThreadPoolExecutor(n_threads) if n_threads > 1 else nullcontext() as pool:
+        run = Run(progress, pool, n_threads)
+        learned = learner.learn(run, growths)
+    trees = learned.trees
+    model: Model = trees[0] if len(trees) == 1 else Ensemble(table.schema, trees)
+    return Fit(
+        learned.learner,
+        model,
+        trees,
+        tuple(growths),
+        (*learner.notes(), *learned.notes),
+        time.perf_counter() - started,
+        learned.curve,
+        learned.winnowed,
+    )
+
+
+def _check(table: Table, options: Options) -> None:
+    if not len(table) or not len(table.values):
+        raise UserError("A tree needs at least one row, and one column besides the target.")
+    if options.regression != table.schema.is_regression:
+        raise UserError(f"These {options.title} settings do not suit the kind of target.")
+    if options.regression:
+        spread = np.ptp(table.target / 2)
+        if spread and not 1 / _WIDEST_SPREAD < spread < _WIDEST_SPREAD:
+            raise UserError(
+                f"The values of {table.schema.target.name} are too large or too close together to "
+                "square. Rescale them, for example by changing their unit."
+            )
