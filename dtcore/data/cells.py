@@ -97,6 +97,11 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC" if is_full_width else "NFC", text).replace("\u00a0", " ")
 
 
+def is_blank(column: pa.ChunkedArray) -> bool:
+    parts = (column[:100], column)
+    return all(pc.all(pc.equal(pc.utf8_trim(part, SPACES), "")).as_py() for part in parts)
+
+
 def among(texts: pa.Array, choices: Collection[str]) -> Mask:
     found = pc.binary_length(texts).to_numpy() <= max(len(choice.encode()) for choice in choices)
     found[found] = as_mask(pc.is_in(only(texts, found), pa.array(list(choices), pa.string())))

@@ -151,6 +151,11 @@ class _Typist:
             if reason:
                 return self._categories(source, reason)
         percent = "%" in units
+        if percent and (bare := ~failed & (parsed != 0) & ~matches(texts, "%")).any():
+            notes.append(
+                f"{source.name}: {self._example(source, bare)} has no percent sign, and was read "
+                "as if it had one."
+            )
         if like and like.percent != percent and len(texts):
             here, there = ("has", "had none") if percent else ("has no", "had them")
             notes.append(

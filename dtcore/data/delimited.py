@@ -49,7 +49,7 @@ def read_delimited(
     dialect = find_dialect(text, sample, delimiter)
     head = _head(dialect.records(_lines(text), first_line), options.header_row or 0)
     layout = find_layout(head, options.header_row, expected, "line")
-    header, notes = _fit_header(layout)
+    header, notes = _fit_header(layout, dialect, is_quoted=sample[-1].startswith(dialect.quote))
     if header is None:
         width = Counter(len(record.cells) for record in layout.body).most_common(1)[0][0]
     else:
@@ -90,7 +90,9 @@ def _head(records: Iterator[Record], header_row: int) -> list[Record]:
     return head
 
 
-def _fit_header(layout: Layout) -> tuple[list[str] | None, list[str]]:
+def _fit_header(
+    layout: Layout, dialect: Dialect, is_quoted: bool
+) -> tuple[list[str] | None, list[str]]:
     """The header, widened where every row has row names before it or a delimiter at its end."""
     if layout.header is None:
         return None, []
@@ -100,18 +102,30 @@ def _fit_header(layout: Layout) -> tuple[list[str] | None, list[str]]:
     extra = min(map(len, rows), default=0) - len(header)
     if extra > 0 and not any(filled(row[len(header) :]) for row in rows):
         return header + [""] * extra, []
-    labels = [row[0] for row in rows]
-    if extra == 1 and len(set(labels)) == len(labels) and _are_row_names(labels):
+    if extra == 1 and _have_row_names(rows, dialect, is_quoted):
         return ["", *header], ["The header is one name short, so the first column is row names."]
     return header, []
 
 
-def _are_row_names(labels: list[str]) -> bool:
-    """Not the whole parts of numbers that an unquoted decimal comma has cut in two."""
-    if not all(label.isdecimal() for label in labels):
-        return len(labels) > 1 and not any(map(numbers.is_number, labels))
-    values = [int(label[:18]) for label in labels]
-    return len(values) >= 20 or (values == sorted(values) and (len(values) > 4 or values[0] <= 1))
+def _have_row_names(rows: list[list[str]], dialect: Dialect, is_quoted: bool) -> bool:
+    """Not where an unquoted comma, as in 7,5 or "Smith, Ann", has cut a value of every row."""
+    labels = [row[0] for row in rows]
+    if len(set(labels)) < len(labels):
+        return False
+    if is_quoted or labels == [str(i) for i in range(1, len(labels) + 1)]:
+        return True
+    if len(labels) < 2 or not (
+        all(map(str.isdecimal, labels)) or not any(map(numbers.is_number, labels))
+    ):
+        return False
+    if dialect.delimiter != ",":
+        return True
+    is_cut = any(
+        all(row[j].startswith(" ") for row in rows)
+        or all(row[j - 1][-1:].isdigit() and row[j].isdigit() for row in rows)
+        for j in range(1, min(map(len, rows)))
+    )
+    return not is_cut
 
 
 def _read_regular(

@@ -9,10 +9,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+import pyarrow.compute as pc
+
 from dtcore.data import arff, limits, rows
+from dtcore.data.cells import is_blank
 from dtcore.data.delimited import read_delimited
 from dtcore.data.dialect import to_utf8
 from dtcore.data.grid import Grid, listed
+from dtcore.data.layout import filled
 from dtcore.data.options import ReadOptions
 from dtcore.errors import UserError
 
@@ -40,6 +44,17 @@ def read_grid(data: bytes, options: ReadOptions, expected: Sequence[str] = ()) -
             f"The file is damaged or locked, and cannot be unpacked ({error})."
         ) from None
     grid = _read(data, options, expected)
+    if options.delimiter is None and (text := _text_in_one_column(grid)):
+        inner = rows.data_rows(read_delimited(text, "utf-8", ReadOptions(), expected))
+        notes.append("Each row was in a single cell, and was split into columns.")
+        grid = replace(
+            grid,
+            header=inner.header,
+            columns=inner.columns,
+            lines=inner.lines,
+            declared=(),
+            notes=(*grid.notes, *inner.notes),
+        )
     return replace(grid, notes=(*notes, *grid.notes))
 
 
@@ -61,6 +76,23 @@ def _read(data: bytes, options: ReadOptions, expected: Sequence[str]) -> Grid:
     if arff.is_arff(text):
         return arff.read_arff(text, encoding)
     return rows.data_rows(read_delimited(text, encoding, options, expected))
+
+
+def _text_in_one_column(grid: Grid) -> bytes:
+    """The CSV that a spreadsheet of another locale has put whole into its first column, if so."""
+    if not grid.header or filled(grid.header[1:]) or not grid.guesses.header_row:
+        return b""
+    name, column = grid.header[0], grid.columns[0]
+    mark = max(",;\t", key=name.count)
+    if not re.search(f"{mark}\\S", name) or not all(map(is_blank, grid.columns[1:])):
+        return b""
+    if pc.min(pc.count_substring(column, mark)).as_py() < name.count(mark):
+        return b""
+    lines = [""] * int(grid.lines[-1])  # each row stays on its line, for the messages
+    lines[grid.guesses.header_row - 1] = name
+    for line, cell in zip(grid.lines, column.to_pylist(), strict=True):
+        lines[line - 1] = cell
+    return "\n".join(lines).encode()
 
 
 def _unpack(data: bytes) -> tuple[bytes, list[str]]:

@@ -75,7 +75,7 @@ def find_layout(
             word == "line"
         )
     if has_header and _is_units_row([record.cells for record in body]):
-        notes.append(f"Skipped {word} {body[0].line}, which gives units or rules off the header.")
+        notes.append(f"Skipped {word} {body[0].line}, which holds units or dashes and no data.")
         body, first = body[1:], body[1].line
     return Layout(records[start] if has_header else None, body, first, tuple(notes))
 
@@ -116,7 +116,8 @@ def _after_titles(records: Sequence[Record]) -> int:
             break  # data has begun
         if votes["name"] > for_data or (is_fuller and _are_numbered_names(rows)):
             return i
-        if is_fuller and not for_data and (set_apart or votes["new"] > 1):
+        is_metadata = any(_is_value(cell) or cell.endswith(":") for cell in above.cells)
+        if is_fuller and not for_data and (set_apart or is_metadata or votes["new"] > 1):
             return i
         if counts[i] >= usual and for_data:
             break
@@ -169,13 +170,19 @@ def _votes(rows: Sequence[Sequence[str]]) -> Counter[str]:
         of_values = sum(map(_is_value, sample)) * 2 > len(sample)
         if _is_value(cell):
             votes["value" if of_values or cell in below or not below else "new"] += 1
-        elif cell in below:
+        elif cell in below or _starts_series(cell, sample):
             votes["seen"] += 1
         elif of_values:
             votes["name"] += 1
         elif below and len(set(below)) * 2 <= len(below):
             votes["new"] += 1
     return votes
+
+
+def _starts_series(cell: str, below: Sequence[str]) -> bool:
+    """D1 above D2."""
+    parts = re.fullmatch(r"(\D+)([0-9]{1,9})", cell)
+    return bool(parts and below and below[0] == f"{parts[1]}{int(parts[2]) + 1:0{len(parts[2])}}")
 
 
 def _is_header(rows: Sequence[Sequence[str]], lean_to_data: bool = False) -> bool:
@@ -215,7 +222,7 @@ def _is_units_row(rows: Sequence[Sequence[str]]) -> bool:
     if len(rows) < 2:
         return False
     cells = [cell.strip(SPACES) for cell in rows[0] if cell.strip(SPACES)]
-    if len(rows[0]) > 1 and all(re.fullmatch(r"-+|[-=+:]{3,}", cell) for cell in cells):
+    if len(rows[1]) > 1 and all(re.fullmatch(r"-+|[-=+:]{3,}", cell) for cell in cells):
         return True
     named = [cell for cell in cells if cell not in MISSING_AMONG_NUMBERS]
     if len(rows) < 4 or not named or any(re.match(r"[<>≤≥\d]", cell) for cell in named):

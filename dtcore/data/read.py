@@ -11,11 +11,10 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from dtcore.arrays import Ints
 from dtcore.data import limits, usage
-from dtcore.data.cells import SPACES
+from dtcore.data.cells import is_blank
 from dtcore.data.columns import TypedColumn, column_notes, type_columns
 from dtcore.data.files import read_grid
 from dtcore.data.grid import Grid, listed
@@ -127,15 +126,10 @@ def _fingerprint(data: bytes, settings: object) -> str:
     return hashlib.sha256(hashlib.sha256(data).digest() + repr(settings).encode()).hexdigest()
 
 
-def _is_blank(column: pa.ChunkedArray) -> bool:
-    parts = (column[:100], column)
-    return all(pc.all(pc.equal(pc.utf8_trim(part, SPACES), "")).as_py() for part in parts)
-
-
 def _name_columns(grid: Grid) -> tuple[Grid, list[str]]:
     """Name the columns, and drop those with no name and no values, as margins leave them."""
     header = grid.header or [""] * len(grid.columns)
-    keep = [j for j, name in enumerate(header) if name_key(name) or not _is_blank(grid.columns[j])]
+    keep = [j for j, name in enumerate(header) if name_key(name) or not is_blank(grid.columns[j])]
     if not keep:
         raise UserError("The file has no rows of data.")
     if grid.header is None:
@@ -152,7 +146,7 @@ def _name_columns(grid: Grid) -> tuple[Grid, list[str]]:
 
 def _names_by_position(grid: Grid, expected: list[str], target: str | None) -> list[str]:
     width = len(grid.columns)
-    while width > len(expected) and _is_blank(grid.columns[width - 1]):
+    while width > len(expected) and is_blank(grid.columns[width - 1]):
         width -= 1
     for names in (expected, [name for name in expected if name != target]):
         if len(names) == width:

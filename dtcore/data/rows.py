@@ -100,9 +100,16 @@ def _footers(grid: Grid, rows: np.ndarray) -> list[tuple[int, str]]:
 
 
 def _is_summary(grid: Grid, row: int, j: int, cells: list[str], above: list[str]) -> bool:
-    """A grade called Average is a value, unless it stands among numbers or leaves cells blank."""
-    if not re.match("(?i)average|mean", cells[j]):
-        return True
+    """A grade called Average, or a firm called Total, is a value if its row is like the rest."""
     previous = [column[row - 1].as_py().strip(SPACES) for column in grid.columns]
     has_gaps = any(before and not cell for before, cell in zip(previous, cells, strict=True))
-    return has_gaps or any(map(numbers.is_number, above[-5:]))
+    if has_gaps or any(map(numbers.is_number, above[-5:])):
+        return True
+    if re.match("(?i)average|mean", cells[j]):
+        return False
+    for column in grid.columns[j + 1 :]:
+        texts = pc.utf8_trim(column[: row + 1].combine_chunks(), SPACES)
+        amounts = numbers.parse(texts, numbers.shown_decimal(texts) or ".")
+        if amounts[-1] and np.isclose(np.nansum(amounts[:-1]), amounts[-1], rtol=0.01):
+            return True
+    return False
