@@ -10,6 +10,7 @@ from importlib import import_module
 from dtcore.errors import UserError
 
 COMMANDS = {
+    "app": "open the explorer in the browser",
     "describe": "show how a file is read",
     "fit": "grow a tree, print it and test it",
 }

@@ -1,0 +1,1 @@
+"""Results as Plotly figures, for the page and the report."""

@@ -1,0 +1,317 @@
+// A layout as a Plotly figure. A view is { x, y, scale }: the top left corner, and the zoom.
+
+const THEMES = {
+  light: { page: "#ffffff", card: "#ffffff", line: "#c5cdda", ink: "#1d2636", soft: "#566176" },
+  dark: { page: "#11151d", card: "#1d2430", line: "#465267", ink: "#e6eaf2", soft: "#a6b0c2" },
+};
+const WIDEST_EDGE = 22;
+const THINNEST_EDGE = 1.5;
+const CLEAR = "rgba(0,0,0,0)";
+
+function blend(colour, ground, amount) {
+  const channel = (hex, at) => parseInt(hex.slice(at, at + 2), 16);
+  const mixed = [1, 3, 5].map((at) => amount * channel(colour, at) + (1 - amount) * channel(ground, at));
+  return `rgb(${mixed.map(Math.round)})`;
+}
+
+function escapeText(text) {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+}
+
+/** Collects rectangles, ribbons and words, and turns them into a few batched traces. */
+class Sketch {
+  constructor() {
+    this.traces = new Map();
+  }
+
+  batch(name, make) {
+    if (!this.traces.has(name)) this.traces.set(name, { name, x: [], y: [], ...make() });
+    return this.traces.get(name);
+  }
+
+  layer(name, radius) {
+    const marker = { color: [], line: { color: [], width: [] }, cornerradius: radius };
+    this.batch(name, () => ({ type: "bar", orientation: "h", base: [], width: [], marker }));
+  }
+
+  rectangle(layer, { x, y, width, height }, fill, line = CLEAR, thickness = 0) {
+    const bars = this.traces.get(layer);
+    bars.base.push(x);
+    bars.x.push(width);
+    bars.y.push(y + height / 2);
+    bars.width.push(height);
+    bars.marker.color.push(fill);
+    bars.marker.line.color.push(line);
+    bars.marker.line.width.push(thickness);
+  }
+
+  ribbon(points, fillcolor, isLit) {
+    const trace = this.batch(`edges ${isLit ? "lit " : ""}${fillcolor}`, () => ({
+      mode: "lines", fill: "toself", fillcolor, zorder: -1, line: { width: 0, simplify: false },
+    }));
+    trace.x.push(...points.map((point) => point[0]), null);
+    trace.y.push(...points.map((point) => point[1]), null);
+  }
+
+  words(name, text, x, y, side, { size, colour, weight = 400 }) {
+    if (!text) return;
+    const trace = this.batch(name, () => ({
+      mode: "text", text: [], textposition: [], textfont: { size, weight, color: [] },
+    }));
+    trace.x.push(x);
+    trace.y.push(y);
+    trace.text.push(escapeText(text));
+    trace.textposition.push(`middle ${side}`);
+    trace.textfont.color.push(colour);
+  }
+
+  data() {
+    const isLit = (trace) => trace.name.startsWith("edges lit");
+    const traces = [...this.traces.values()].sort((a, b) => isLit(a) - isLit(b));
+    return traces.map((trace) => ({ ...trace, hoverinfo: "skip", showlegend: false }));
+  }
+}
+
+/** Draws one view. Zoomed out, text is shortened and then left out, but never made small. */
+class Drawing {
+  constructor(layout, view, look) {
+    Object.assign(this, look, { layout, view, style: layout.style, scale: view.scale });
+    this.sketch = new Sketch();
+    this.handles = [];
+    this.isTracing = layout.boxes[0].card.share !== undefined;
+    const radii = { stacks: 8, halos: 11, cards: 8, bars: 1.5, labels: 7, handles: 9 };
+    for (const [name, radius] of Object.entries(radii)) this.sketch.layer(name, radius * this.scale);
+  }
+
+  font(size) {
+    return Math.max(size * this.scale, FONT.smallest);
+  }
+
+  isLit(box) {
+    return this.isTracing ? box.card.share > 0 : this.path.has(box.card.key);
+  }
+
+  isFaint(box) {
+    return box.card.ghost || (this.isTracing && !box.card.share);
+  }
+
+  /** Only what is within a screen of the view is drawn, so a huge tree costs no more. */
+  figure(size) {
+    const { x, y } = this.view;
+    const [width, height] = [size.width / this.scale, size.height / this.scale];
+    const isNear = (a, b) =>
+      Math.max(a.x, b.x) + WIDEST_CARD > x - width && Math.min(a.x, b.x) < x + 2 * width &&
+      Math.max(a.y, b.y) > y - height && Math.min(a.y, b.y) < y + 2 * height;
+    for (const box of this.layout.boxes) {
+      this.edges(box, isNear);
+      if (!isNear(box, box)) continue;
+      this.card(box);
+      this.cardText(box);
+      this.label(box);
+      this.handle(box);
+      this.badge(box);
+    }
+    const axis = { visible: false, type: "linear" };
+    return {
+      data: this.sketch.data(),
+      layout: {
+        ...size,
+        margin: { l: 0, r: 0, t: 0, b: 0 },
+        xaxis: { ...axis, range: [x, x + width] },
+        yaxis: { ...axis, range: [y + height, y] },
+        font: { family: this.ruler.family, color: this.theme.ink },
+        paper_bgcolor: CLEAR,
+        plot_bgcolor: CLEAR,
+        barmode: "overlay",
+        dragmode: "pan",
+        hovermode: false,
+        showlegend: false,
+      },
+    };
+  }
+
+  /** The branches leave side by side, as wide as their rows, like a river that divides. */
+  edges(box, isNear) {
+    const { down } = this.style;
+    const total = this.layout.boxes[0].card.weight;
+    const full = Math.min(WIDEST_EDGE, box.height * 0.7);
+    const widths = box.children.map((child) => (full * child.card.weight) / total);
+    let across = box.across - widths.reduce((sum, width) => sum + width, 0) / 2;
+    box.children.forEach((child, k) => {
+      const from = [down ? box.y + box.height : box.x + box.width, across + widths[k] / 2];
+      across += widths[k];
+      if (!isNear(box, child)) return;
+      const end = down ? child.y : child.x;
+      const lit = this.isLit(child);
+      const width = Math.max(widths[k], ((lit ? 2 : 1) * THINNEST_EDGE) / this.scale);
+      const bend = end - child.lead * (down ? 0.75 : 1);
+      const points = ribbonOutline(from, [bend, child.across], end, width);
+      const strength = lit ? 1 : this.isFaint(child) ? 0.25 : width < 4 ? 0.55 : 0.36;
+      const hue = this.isFaint(child) ? this.theme.soft : this.edgeColour(child.card);
+      const colour = blend(hue, this.theme.page, strength);
+      this.sketch.ribbon(down ? points.map(([a, b]) => [b, a]) : points, colour, lit);
+    });
+  }
+
+  /** Each colour is a trace, so a colour scale or a crowd of classes gets one grey for its edges. */
+  edgeColour(card) {
+    return this.legend.classes && !this.legend.others ? card.colour : "#7f8ca3";
+  }
+
+  card(box) {
+    const { card } = box;
+    const { theme, sketch } = this;
+    const faint = this.isFaint(box);
+    const isLeaf = !card.question && !card.rest;
+    const isSelected = card.key === this.selected;
+    const fill = faint ? theme.page : isLeaf ? blend(card.colour, theme.card, 0.15) : theme.card;
+    let line = isLeaf ? blend(card.colour, theme.card, faint ? 0.3 : 0.6) : theme.line;
+    if (isSelected || this.isLit(box)) line = theme.ink;
+    if (box.fold) {
+      const behind = { ...box, x: box.x + 3, y: box.y + 3 };
+      sketch.rectangle("stacks", behind, theme.card, theme.line, 1);
+    }
+    if (isSelected) {
+      const halo = { x: box.x - 4, y: box.y - 4, width: box.width + 8, height: box.height + 8 };
+      sketch.rectangle("halos", halo, blend(theme.soft, theme.page, 0.22));
+    }
+    sketch.rectangle("cards", box, fill, line, isSelected ? 2 : 1);
+
+    const slim = !this.hasTwoLines();
+    const count = slim ? 0 : this.ruler.width(card.rows, this.font(FONT.count)) / this.scale + 7;
+    const room = box.width - 2 * PADDING - count;
+    const height = this.style.dense ? 2.5 : 7;
+    const y = box.y + box.height - (this.style.dense ? 4 : slim ? 11 : 16.5);
+    let x = box.x + PADDING;
+    if (this.legend.scale && !card.rest) {
+      sketch.rectangle("bars", { x, y, width: room, height }, blend(theme.soft, theme.card, 0.2));
+    }
+    for (const [colour, share] of card.bar) {
+      const shade = faint ? blend(colour, theme.page, 0.4) : colour;
+      sketch.rectangle("bars", { x, y, width: room * share, height }, shade);
+      x += room * share;
+    }
+  }
+
+  hasTwoLines() {
+    return this.style.height * this.scale >= 32 && !this.style.dense;
+  }
+
+  cardText(box) {
+    const { card } = box;
+    const { theme, ruler, scale } = this;
+    if (box.height * scale < 14) return;
+    const small = { size: this.font(FONT.count), colour: theme.soft };
+    const colour = this.isFaint(box) || card.rest ? theme.soft : theme.ink;
+    const title = { size: this.font(FONT.title), colour, weight: 600 };
+    const dense = this.style.dense;
+    const right = box.x + box.width - PADDING;
+    let room = (box.width - 2 * PADDING) * scale + 4;
+    if (dense || this.hasTwoLines()) {
+      const y = box.y + (dense ? 10 : box.height - 13);
+      this.sketch.words("counts", card.rows, right, y, "left", small);
+      if (dense) room -= ruler.width(card.rows, small.size) + 8;
+    }
+    const text = ruler.shorten(titleOf(card), room, title.size, 600);
+    this.sketch.words("titles", text, box.x + PADDING, box.y + (dense ? 10 : 15), "right", title);
+  }
+
+  label(box) {
+    const { style, scale, theme } = this;
+    const size = this.font(FONT.label);
+    const tall = (style.down ? box.lead + 14 : box.height + style.gap) * scale;
+    const most = Math.min(style.lines, Math.floor(tall / (size + 3)));
+    if (!box.parent || most < 1) return;
+    const room = (style.down ? box.breadth + style.gap - 10 : box.lead - 12) * scale;
+    const isUsual = size <= FONT.label * scale;
+    const lines = isUsual ? box.lines : this.ruler.wrap(branchOf(box.card), room, size, most);
+    if (!lines.length) return;
+    const width = (Math.max(...lines.map((line) => this.ruler.width(line, size))) + 10) / scale;
+    const pitch = (size + 2) / scale;
+    const height = lines.length * pitch + 3;
+    const x = style.down ? box.across - width / 2 : box.x - 8 - width;
+    const y = style.down ? box.y - 8 - height : box.across - height / 2;
+    const lit = this.isLit(box);
+    const colour = this.isFaint(box) ? theme.soft : theme.ink;
+    const rim = lit ? theme.soft : blend(theme.line, theme.page, 0.55);
+    this.sketch.rectangle("labels", { x, y, width, height }, theme.page, rim, 1);
+    lines.forEach((line, k) => {
+      const middle = y + 1.5 + (k + 0.5) * pitch;
+      this.sketch.words("branches", line, x + width / 2, middle, "center", { size, colour });
+    });
+    this.handles.push({ x, y, width, height, box, action: "select" });
+  }
+
+  /** The button that folds or unfolds a card, where its branches leave. */
+  handle(box) {
+    const { theme, scale, style } = this;
+    if (!box.card.leaves || scale < 0.45) return;
+    const size = this.font(FONT.count);
+    const roomy = scale >= READING_SCALE - 0.1;
+    const text = box.open ? "−" : roomy ? foldLabel(box.card) : "+";
+    const height = (size + (box.open ? 2 : 5)) / scale;
+    const width = text.length > 1 ? (this.ruler.width(text, size) + 13) / scale : height;
+    const inset = box.open ? 5 : 3;
+    const x = style.down ? box.across - width / 2 : box.x + box.width - inset;
+    const y = style.down ? box.y + box.height - inset : box.across - height / 2;
+    this.sketch.rectangle("handles", { x, y, width, height }, theme.card, theme.line, 1);
+    const font = { size, colour: theme.soft };
+    this.sketch.words("folds", text, x + width / 2, y + height / 2, "center", font);
+    this.handles.push({ x, y, width, height, box, action: "fold" });
+  }
+
+  badge(box) {
+    if (!box.card.mark || this.scale < 0.6) return;
+    const size = this.font(FONT.smallest);
+    const text = this.ruler.shorten(box.card.mark, box.width * this.scale - 12, size);
+    const width = (this.ruler.width(text, size) + 10) / this.scale;
+    const height = (size + 3) / this.scale;
+    const [x, y] = [box.x + box.width - width + 4, box.y - height + 6];
+    this.sketch.rectangle("handles", { x, y, width, height }, "#5562d6");
+    const font = { size, colour: "#ffffff" };
+    this.sketch.words("marks", text, x + width / 2, y + height / 2, "center", font);
+  }
+}
+
+/** An S-curve and then a straight stretch to `end`, as a closed outline of [along, across]. */
+function ribbonOutline([along0, across0], [along1, across1], end, width) {
+  const sides = [[], []];
+  const [run, rise] = [along1 - along0, across1 - across0];
+  const steps = 24;
+  for (let step = 0; step <= steps; step++) {
+    const t = step / steps;
+    const along = along0 + run * (1.5 * t * (1 - t) + t ** 3);
+    const across = across0 + rise * t * t * (3 - 2 * t);
+    const slope = [run * (1.5 - 3 * t + 3 * t * t), rise * 6 * t * (1 - t)];
+    const [a, b] = slope.map((part) => (part * width) / 2 / Math.hypot(...slope));
+    sides[0].push([along - b, across + a]);
+    sides[1].push([along + b, across - a]);
+  }
+  const tip = [[end, across1 + width / 2], [end, across1 - width / 2]];
+  return [...sides[0], ...tip, ...sides[1].reverse()];
+}
+
+/** All that is unfolded, at full size if that stays within what a browser can paint. */
+function pictureOf(layout, look) {
+  const { left, top, right, bottom } = layout.bounds;
+  const scale = Math.min(1, 8000 / (right - left), 8000 / (bottom - top));
+  const { classes, ends, scale: colours } = look.legend;
+  const entries = classes ?? [[`mean ${ends[0]}`, colours[0]], [`mean ${ends[1]}`, colours.at(-1)]];
+  const names = entries.map(([name]) => look.ruler.shorten(name, 180, FONT.title));
+  const widths = names.map((name) => look.ruler.width(name, FONT.title) + 34);
+  const width = Math.max((right - left) * scale, widths.reduce((a, b) => a + b)) + 48;
+  const size = { width: Math.ceil(width), height: Math.ceil((bottom - top) * scale + 84) };
+  const view = { x: left - 24 / scale, y: top - 60 / scale, scale };
+  const drawing = new Drawing(layout, view, look);
+  let x = left;
+  names.forEach((name, k) => {
+    const [y, side] = [top - 36 / scale, 11 / scale];
+    drawing.sketch.rectangle("bars", { x, y: y - side / 2, width: side, height: side }, entries[k][1]);
+    const font = { size: FONT.title, colour: look.theme.ink };
+    drawing.sketch.words("legend", name, x + 16 / scale, y, "right", font);
+    x += widths[k] / scale;
+  });
+  const figure = drawing.figure(size);
+  figure.layout.paper_bgcolor = look.theme.page;
+  return figure;
+}

@@ -1,0 +1,96 @@
+// Which cards are open, and the way of drawing that shows most of the tree at reading size.
+
+const READING_SCALE = 0.86;
+const LARGEST_FIT = 1.15;
+const MARGIN = 14;
+const MOST_CARDS_AT_FIRST = 45;
+const MOST_CARDS_IN_SIGHT = 1500;
+
+/** Gives each card its `children` and the card `above` it, and returns the cards by key. */
+function linkCards(cards) {
+  const byKey = new Map();
+  for (const card of cards) {
+    card.children = [];
+    card.above = byKey.get(card.parent);
+    card.above?.children.push(card);
+    byKey.set(card.key, card);
+  }
+  return byKey;
+}
+
+function pathTo(card) {
+  const path = [];
+  for (let step = card; step; step = step.above) path.push(step);
+  return path.reverse();
+}
+
+function scaleToFit({ bounds }, size) {
+  const across = (size.width - 2 * MARGIN) / (bounds.right - bounds.left);
+  return Math.min(across, (size.height - 2 * MARGIN) / (bounds.bottom - bounds.top));
+}
+
+/** Opens the cards in `needed`, and then the heaviest ones for as long as the tree fits. */
+function openToFit(root, needed, style, size, ruler) {
+  const open = new Set([root.key, ...needed]);
+  const arrange = () => layOut(root, (card) => open.has(card.key), style, ruler);
+  let layout = arrange();
+  let heaviestLeftShut = 0;
+  const tried = new Set(open);
+  while (layout.boxes.length < MOST_CARDS_AT_FIRST) {
+    const closed = layout.boxes.filter(({ card }) => card.children.length && !tried.has(card.key));
+    if (!closed.length) break;
+    const { card } = closed.reduce((a, b) => (b.card.weight > a.card.weight ? b : a));
+    if (card.weight < heaviestLeftShut / 4) break; // twigs would draw the eye from what matters
+    tried.add(card.key);
+    open.add(card.key);
+    const wider = arrange();
+    if (scaleToFit(wider, size) >= READING_SCALE) {
+      layout = wider;
+    } else {
+      open.delete(card.key);
+      heaviestLeftShut = Math.max(heaviestLeftShut, card.weight);
+    }
+  }
+  return { open, layout, scale: Math.min(scaleToFit(layout, size), READING_SCALE) };
+}
+
+/** The style with longer branches, as far as there is room to spare along the tree. */
+function loosened(layout, size) {
+  const { style, bounds, boxes } = layout;
+  const scale = Math.min(Math.max(scaleToFit(layout, size), READING_SCALE), LARGEST_FIT);
+  const spare = style.down
+    ? (size.height - 4 * MARGIN) / scale - (bounds.bottom - bounds.top)
+    : (size.width - 4 * MARGIN) / scale - (bounds.right - bounds.left);
+  const more = Math.min(Math.max(spare / (boxes.at(-1).depth || 1), 0), style.down ? 36 : 90);
+  return { ...style, curve: style.curve + more };
+}
+
+/** The first sight of a tree. Top-down is preferred, unless sideways shows clearly more. */
+function firstSight(root, needed, size, ruler, chosenStyle) {
+  const attempt = (style) => openToFit(root, needed, style, size, ruler);
+  const sideways = () => {
+    const right = attempt(STYLES.right);
+    const isWide = right.layout.boxes.some((box) => box.children.length > 10);
+    return isWide && right.scale < READING_SCALE ? attempt(STYLES.dense) : right;
+  };
+  if (chosenStyle) return chosenStyle.down ? attempt(STYLES.down) : sideways();
+  const [down, right] = [attempt(STYLES.down), sideways()];
+  if (down.scale !== right.scale) return down.scale > right.scale ? down : right;
+  const isWhole = ({ layout }) => layout.boxes.every((box) => box.open || !box.card.leaves);
+  if (isWhole(right) && !isWhole(down)) return right;
+  return right.layout.boxes.length > 1.3 * down.layout.boxes.length ? right : down;
+}
+
+/** After an edit: opens the top of whatever is new, and leaves the user's own folds alone. */
+function openNewCards(root, folds) {
+  const inSight = [root];
+  let room = 24;
+  for (const card of inSight) {
+    if (card.leaves && !folds.has(card.key)) {
+      const fits = card.children.length > 0 && room > 0;
+      folds.set(card.key, fits);
+      if (fits) room -= card.children.length;
+    }
+    if (folds.get(card.key)) inSight.push(...card.children);
+  }
+}

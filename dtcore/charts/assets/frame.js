@@ -1,0 +1,129 @@
+// The controls around the figure. Users' text enters the page only as `textContent`.
+
+const ICONS = {
+  out: "M7 2.5a4.5 4.5 0 100 9 4.5 4.5 0 000-9zM10.3 10.3L14 14M5 7h4",
+  in: "M7 2.5a4.5 4.5 0 100 9 4.5 4.5 0 000-9zM10.3 10.3L14 14M5 7h4M7 5v4",
+  turn: "M2 8h4M6 8V3.5h4M6 8v4.5h4M10 2h4v3h-4zM10 11h4v3h-4z",
+  widen: "M1.5 8h13M4.5 5l-3 3 3 3M11.5 5l3 3-3 3",
+};
+
+function element(tag, className, ...content) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...content);
+  return made;
+}
+
+function button(content, name, act) {
+  const made = element("button", "");
+  if (content in ICONS) made.innerHTML = `<svg viewBox="0 0 16 16"><path d="${ICONS[content]}"/></svg>`;
+  else made.textContent = content;
+  Object.assign(made, { type: "button", title: name, ariaLabel: name, onclick: act });
+  return made;
+}
+
+function swatch(background) {
+  const made = element("i", "dt-swatch");
+  made.style.background = background ?? "none";
+  return made;
+}
+
+class Frame {
+  constructor(host, chart) {
+    this.legend = element("div", "dt-legend");
+    this.crumbs = element("nav", "dt-crumbs");
+    this.crumbs.ariaLabel = "Path to the selected node";
+    this.depth = element("span", "dt-depth");
+    this.fewer = button("−", "Show fewer levels", () => chart.foldLevel());
+    this.more = button("+", "Show more levels", () => chart.unfoldLevel());
+    this.widen = button("widen", "Widen the chart", () => chart.setWide(!chart.memory.isWide));
+    const group = (...controls) => element("span", "dt-group", ...controls);
+    const tools = element(
+      "div",
+      "dt-tools",
+      group(this.fewer, this.depth, this.more),
+      group(
+        button("out", "Zoom out", () => chart.zoom(1 / 1.25)),
+        button("in", "Zoom in", () => chart.zoom(1.25)),
+        button("Fit", "Fit to view", () => chart.fitAll()),
+      ),
+      group(button("turn", "Turn the tree", () => chart.turn()), this.widen),
+      group(
+        button("PNG", "Download as PNG", () => chart.download("png")),
+        button("SVG", "Download as SVG", () => chart.download("svg")),
+      ),
+    );
+    this.plot = element("div", "dt-plot");
+    this.tip = element("div", "dt-tip");
+    this.tip.hidden = true;
+    this.stage = element("div", "dt-stage", this.plot, this.tip);
+    Object.assign(this.stage, { tabIndex: 0, role: "application" });
+    this.stage.ariaLabel = "Decision tree. Arrow keys move between nodes, and Enter folds one.";
+    const foot = element("div", "dt-foot", this.legend, tools);
+    this.root = element("div", "dt-tree", this.crumbs, this.stage, foot);
+    host.append(this.root);
+  }
+
+  showLegend({ target, legend }) {
+    const entry = (...content) => element("span", "dt-entry", ...content);
+    if (legend.scale) {
+      const ramp = swatch(`linear-gradient(to right, ${legend.scale})`);
+      ramp.classList.add("dt-ramp");
+      const name = element("span", "", `Mean ${target}`);
+      this.legend.replaceChildren(entry(name), entry(legend.ends[0], ramp, legend.ends[1]));
+      return;
+    }
+    const entries = legend.classes.map(([name, colour]) =>
+      Object.assign(entry(swatch(colour), element("span", "", name)), { title: name }),
+    );
+    if (legend.others) entries.push(entry(`+${legend.others.toLocaleString("en")} more`));
+    this.legend.replaceChildren(...entries);
+  }
+
+  showDepth(layout, deepest) {
+    const depth = layout.boxes.at(-1).depth;
+    const [shown, all] = [depth, Math.max(depth, deepest)].map((n) => n.toLocaleString("en"));
+    this.depth.textContent = `Depth ${shown} of ${all}`;
+    this.fewer.disabled = depth === 0;
+    const isCrowded = layout.boxes.length >= MOST_CARDS_IN_SIGHT;
+    this.more.disabled = isCrowded || !layout.boxes.some((box) => box.fold);
+    this.more.title = isCrowded ? "Too many nodes: unfold them one by one" : "Show more levels";
+  }
+
+  /** As many of the last steps as there is room for, after the root. */
+  showPath(path, select) {
+    const crumb = (card) => {
+      const text = card.above ? card.condition : "All rows";
+      const made = element("button", "", text);
+      return Object.assign(made, { type: "button", title: text, onclick: () => select(card) });
+    };
+    const hint = element("span", "dt-hint", "Click a node to see why. Drag to move.");
+    for (let kept = Math.min(path.length - 1, 6); ; kept--) {
+      const skipped = path.length - 1 - kept;
+      const steps = [crumb(path[0]), ...path.slice(skipped + 1).map(crumb)];
+      if (skipped) steps.splice(1, 0, Object.assign(crumb(path[skipped]), { textContent: "…" }));
+      this.crumbs.replaceChildren(...steps, ...(path.length === 1 ? [hint] : []));
+      if (kept <= 1 || this.crumbs.scrollWidth <= this.crumbs.clientWidth) break;
+    }
+  }
+
+  showTip(card, x, y) {
+    const line = (className, text) => (text ? [element("div", className, text)] : []);
+    const title = card.question ? `Splits on ${card.question}` : `Predicts ${card.answer}`;
+    const facts = [[null, "Training rows", card.exactly], ...card.facts].map(([colour, name, value]) =>
+      element("div", "dt-fact", swatch(colour), element("span", "", name), element("b", "", value)),
+    );
+    this.tip.replaceChildren(
+      ...line("dt-soft", card.condition),
+      ...line("dt-title", card.rest ? `${card.rest} branches: click to show some` : title),
+      ...facts,
+      ...line("dt-soft", card.ghost && "Removed by pruning"),
+      ...line("dt-soft", card.removed && `Pruning removed a split on ${card.removed}`),
+      ...line("dt-soft", card.note),
+    );
+    this.tip.hidden = false;
+    const place = (at, size, room) => Math.max(at + 16 + size < room ? at + 16 : at - 12 - size, 2);
+    this.tip.style.left = `${place(x, this.tip.offsetWidth, this.stage.clientWidth)}px`;
+    this.tip.style.top = `${place(y, this.tip.offsetHeight, this.stage.clientHeight)}px`;
+  }
+}

@@ -1,0 +1,41 @@
+"""One look for the ordinary charts. Text colour is left to the page, so it follows the theme."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from dtcore.charts.palette import ACCENT, GRID, NEUTRAL
+
+CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
+"""Plotly's own default has a button that uploads the chart."""
+
+_CLEAR = "rgba(0, 0, 0, 0)"
+_AXIS = {"gridcolor": GRID, "zeroline": False, "automargin": True, "fixedrange": True}
+
+
+def label(text: object, longest: int | None = None) -> str:
+    """Users' text for a title, tick, legend or hover text. Never put it in a `hovertemplate`."""
+    shown = str(text)
+    if longest is not None and len(shown) > longest:
+        tail = longest // 3
+        shown = shown[: longest - tail - 1] + "…" + shown[len(shown) - tail :]
+    return html.escape(shown, quote=False)
+
+
+def figure(traces: Sequence[Any], height: int = 260, **layout: Any) -> go.Figure:
+    """A figure in the shared style. `layout` is as for `update_layout`."""
+    base = {
+        "template": {},
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "paper_bgcolor": _CLEAR,
+        "plot_bgcolor": _CLEAR,
+        "colorway": [ACCENT, NEUTRAL],
+        "font": {"size": 13},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "xaxis": {**_AXIS, "showgrid": False},
+        "yaxis": _AXIS,
+    }
+    return go.Figure(list(traces), base).update_layout(**layout)

@@ -1,0 +1,247 @@
+"""A tree as the cards that the chart draws.
+
+The scripts in `assets` lay the cards out and make the Plotly figure in the browser, where text can
+be measured and a fold needs no round trip. Of a large tree, only the part in reach is described.
+"""
+
+import hashlib
+import json
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from dtcore import formatting
+from dtcore.charts import palette
+from dtcore.model.models import Node, TreeModel
+from dtcore.model.split import Condition
+from dtcore.model.tree import SQUARED_ERROR, Fate
+
+Card = dict[str, Any]
+FIRST_CARDS = 250
+STANDALONE_CARDS = 3_000
+_BRANCHES_AT_ONCE = 40
+_LEVELS_AHEAD = 2
+_CLASSES_ON_A_CARD = 6
+_CLASSES_IN_LEGEND = 10
+_EDITS = {Fate.USER_SPLIT: "your split", Fate.USER_PRUNED: "you pruned", Fate.USER_GROWN: "regrown"}
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """What to show on top of the tree, each by node number. Edited nodes are marked unasked.
+
+    `paths`: where a row ends, and its share there. The ways to these nodes light up.
+    `marks`: a word or two on a badge. `notes`: a sentence to read on hover.
+    `ghosts`: for a leaf, the node of another tree whose branches hang faintly below it.
+    """
+
+    paths: Mapping[int, float] = field(default_factory=dict)
+    marks: Mapping[int, str] = field(default_factory=dict)
+    notes: Mapping[int, str] = field(default_factory=dict)
+    ghosts: Mapping[int, Node] = field(default_factory=dict)
+
+
+NO_OVERLAY = Overlay()
+
+
+def scene(
+    model: TreeModel,
+    overlay: Overlay = NO_OVERLAY,
+    reach: Collection[int] = (),
+    opened: Collection[str] = (),
+    budget: int = FIRST_CARDS,
+) -> dict[str, Any]:
+    """The top `budget` cards, the ways to the nodes in `reach`, and what lies below `opened`.
+
+    `opened` holds cards' keys. A key comes from the conditions on the way to its card, so it
+    outlasts changes elsewhere in the tree. Parents come before their children.
+    """
+    painter = _Painter(model, overlay)
+    needed = {step for node in (*reach, *overlay.paths) for step in model.tree.path(node)}
+    opened = set(opened)
+    cards = [painter.card(model.node(), None, None)]
+    waiting = deque([(model.node(), cards[0], 0)])
+    while waiting:
+        node, card, ahead = waiting.popleft()
+        is_real = not card.get("ghost")
+        if card["key"] in opened or (is_real and node.id in needed):
+            ahead = _LEVELS_AHEAD
+        if not card["leaves"] or not (ahead > 0 or len(cards) < budget):
+            continue
+        above = overlay.ghosts[node.id] if node.is_leaf else node
+        shown, rest = _some_branches(above, card, opened, needed if is_real else ())
+        for condition, child in shown:
+            cards.append(painter.card(child, condition, card, ghost=node.is_leaf or not is_real))
+            waiting.append((child, cards[-1], ahead - 1))
+        cards.extend(rest)
+    target = model.schema.target.name
+    return {"target": target, "depth": model.depth, "legend": painter.legend(), "cards": cards}
+
+
+@cache
+def script() -> str:
+    """JavaScript that defines the class TreeChart. It needs plotly.js as `window.Plotly`."""
+    return "\n".join(map(_asset, ("layout.js", "folds.js", "figure.js", "frame.js", "chart.js")))
+
+
+@cache
+def stylesheet() -> str:
+    return _asset("tree.css")
+
+
+def standalone(
+    model: TreeModel, element_id: str = "tree", height: int = 620, overlay: Overlay = NO_OVERLAY
+) -> str:
+    """HTML that draws the tree in a page that has plotly.js, `script()` and `stylesheet()`.
+
+    On each selection the element sends the event "nodeselect", whose `detail` is the node's number.
+    """
+    drawing = {"scene": scene(model, overlay, budget=STANDALONE_CARDS), "height": height}
+    name, data = (json.dumps(part).replace("<", "\\u003c") for part in (element_id, drawing))
+    return (
+        f"<div id={name}></div>"
+        f"<script>new TreeChart(document.getElementById({name})).show({data});</script>"
+    )
+
+
+class _Painter:
+    """Makes the cards of one tree."""
+
+    def __init__(self, model: TreeModel, overlay: Overlay) -> None:
+        self.model, self.overlay = model, overlay
+        self.shares: dict[int, float] = defaultdict(float)
+        for end, share in overlay.paths.items():
+            for step in model.tree.path(end):
+                self.shares[step] += float(share)
+        self.low, self.high = float(model.predictions.min()), float(model.predictions.max())
+
+    def legend(self) -> dict[str, Any]:
+        if self.model.schema.is_regression:
+            ends = [formatting.rounded(self.low), formatting.rounded(self.high)]
+            return {"scale": palette.SCALE, "ends": ends}
+        names = self.model.schema.classes
+        common = sorted(_largest(self.model.tree.stats[0], _CLASSES_IN_LEGEND))
+        return {
+            "classes": [[names[k], palette.class_colour(k)] for k in common],
+            "others": len(names) - len(common),
+        }
+
+    def card(
+        self, node: Node, way: Condition | None, parent: Card | None, ghost: bool = False
+    ) -> Card:
+        question = node.split.question.column.name if node.split else None
+        card: Card = {
+            "key": _key(parent["key"], way.text()) if parent and way else "root",
+            "parent": parent["key"] if parent else None,
+            "id": parent["id"] if parent and ghost else node.id,
+            "question": question,
+            "answer": node.label,
+            "branch": _branch_label(way) if way else "",
+            "condition": _shortened(way.text()) if way else "",
+            "weight": node.weight,
+            "rows": formatting.count(round(node.weight) if node.weight >= 10 else node.weight),
+            "exactly": formatting.count(node.weight),
+            "leaves": 0 if node.is_leaf else node.n_leaves,
+            **(self._amount(node) if self.model.schema.is_regression else self._classes(node)),
+        }
+        return card | ({"ghost": True} if ghost else self._overlaid(node))
+
+    def _overlaid(self, node: Node) -> Card:
+        overlay, fate = self.overlay, Fate(self.model.tree.history["fate"][node.id])
+        extras = {
+            "mark": overlay.marks.get(node.id, _EDITS.get(fate)),
+            "note": overlay.notes.get(node.id),
+            "share": self.shares.get(node.id),
+        }
+        ghost = overlay.ghosts.get(node.id)
+        if node.is_leaf and ghost and ghost.split:
+            extras |= {"leaves": ghost.n_leaves, "removed": ghost.split.question.column.name}
+        return {name: value for name, value in extras.items() if value}
+
+    def _classes(self, node: Node) -> Card:
+        """`bar` is (colour, share) for each part, and `facts` (colour, name, value) to hover."""
+        names, counts, weight = node.model.schema.classes, node.stats, node.weight
+        bar: list[list[Any]] = []
+        facts = []
+        for k in sorted(_largest(counts, _CLASSES_ON_A_CARD)):
+            colour, share = palette.class_colour(k), float(counts[k] / weight)
+            bar.append([colour, round(share, 4)])
+            facts.append([colour, names[k], f"{formatting.count(counts[k])} ({share:.0%})"])
+        if others := int((counts > 0).sum()) - len(bar):
+            rest = max(1 - sum(share for _, share in bar), 0)
+            bar.append([palette.NEUTRAL, rest])
+            facts.append([palette.NEUTRAL, f"{others:,} more", f"{rest:.0%}"])
+        colour = palette.class_colour(int(node.model.predictions[node.id]))
+        return {"colour": colour, "bar": bar, "facts": facts}
+
+    def _amount(self, node: Node) -> Card:
+        mean, span = float(node.model.predictions[node.id]), self.high / 2 - self.low / 2
+        place = min(max((mean / 2 - self.low / 2) / span, 0), 1) if span else 0.5
+        colour = palette.scale_colour(place)
+        spread = formatting.rounded(np.sqrt(node.stats[SQUARED_ERROR] / node.weight))
+        facts = [[colour, "Mean", node.label], [None, "Standard deviation", spread]]
+        return {"colour": colour, "bar": [[colour, round(0.06 + 0.94 * place, 4)]], "facts": facts}
+
+
+def _some_branches(
+    node: Node, card: Card, opened: Collection[str], needed: Collection[int]
+) -> tuple[list[tuple[Condition, Node]], list[Card]]:
+    """The largest branches of a very wide split, and a card that stands for the rest."""
+    branches = node.branches
+    most, rest_key = next(step for step in _batches(card["key"]) if step[1] not in opened)
+    if len(branches) <= most + 1:
+        return branches, []
+    weights = node.model.weights[branches[0][1].id :][: len(branches)]
+    kept = set(_largest(weights, most))
+    kept.update(k for k, (_, child) in enumerate(branches) if child.id in needed)
+    weight = float(np.delete(weights, list(kept)).sum())
+    rest = {
+        "key": rest_key,
+        "parent": card["key"],
+        "id": card["id"],
+        "rest": f"{len(branches) - len(kept):,} more",
+        "branch": "",
+        "weight": weight,
+        "rows": formatting.count(round(weight)),
+        "exactly": formatting.count(weight),
+        "leaves": 0,
+        "colour": palette.NEUTRAL,
+        "bar": [],
+        "facts": [],
+    }
+    return [branches[k] for k in sorted(kept)], [rest] if len(kept) < len(branches) else []
+
+
+def _batches(key: str) -> Iterator[tuple[int, str]]:
+    most = _BRANCHES_AT_ONCE
+    while True:
+        yield most, f"{key}+{most}"
+        most *= 2
+
+
+def _largest(amounts: np.ndarray, most: int) -> list[int]:
+    return [k for k in np.argsort(-amounts, kind="stable")[:most].tolist() if amounts[k] > 0]
+
+
+def _branch_label(condition: Condition) -> str:
+    if len(condition.levels or ()) < 2:
+        return condition.label()
+    known = replace(condition, missing=False).label(most_levels=3)
+    return f"{{{known}}} or missing" if condition.missing else f"{{{known}}}"
+
+
+def _shortened(text: str, longest: int = 600) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def _key(parent: str, condition: str) -> str:
+    return hashlib.blake2b(ascii((parent, condition)).encode(), digest_size=6).hexdigest()
+
+
+def _asset(name: str) -> str:
+    return (files("dtcore.charts") / "assets" / name).read_text(encoding="utf-8")

@@ -1,0 +1,103 @@
+"""A model's results in one line, beside what guessing would score. Quick to import."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtcore import formatting
+from dtcore.arrays import Floats
+from dtcore.data.table import Table
+from dtcore.learn.costs import cost_matrix
+from dtcore.learn.fitting import Fit
+from dtcore.model.models import decide
+
+
+@dataclass(frozen=True)
+class Result:
+    """Reads as "96.1% test accuracy, baseline 44.7%". `meaning` is a sentence of help."""
+
+    value: str
+    name: str
+    baseline: str = ""
+    meaning: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.value} {self.name}" + (f" ({self.baseline})" if self.baseline else "")
+
+
+def headline(fit: Fit, test: Table | None) -> list[Result]:
+    """Scores on the test rows, or on the training rows if there are none, and then the size."""
+    table, rows = (fit.table, "training") if test is None else (test, "test")
+    predicted = fit.model.predict(table.values)
+    score = _regression if table.schema.is_regression else _classification
+    return [*score(fit, table, predicted, rows), *_size(fit)]
+
+
+def _classification(fit: Fit, table: Table, predicted: np.ndarray, rows: str) -> list[Result]:
+    classes = fit.table.schema.classes
+    shares = np.bincount(fit.table.labels, minlength=len(classes)) / len(fit.table)
+    majority, right = int(decide(shares)), int((predicted == table.labels).sum())
+    results = [
+        Result(
+            formatting.percent(right / len(table)),
+            f"{rows} accuracy",
+            f"baseline {formatting.percent(np.mean(table.labels == majority))}",
+            f"Right on {right:,} of {formatting.counted(len(table), f'{rows} row')}. The baseline "
+            f"always says {classes[majority]}, the majority class in training.",
+        )
+    ]
+    costs = cost_matrix(fit.options.costs, fit.table)
+    if costs is not None:
+        cheapest = int(decide(shares, costs))
+        # Missing a class that only the test rows have costs 1, like any error not listed.
+        costs = np.pad(
+            costs, ((0, len(table.schema.classes) - len(costs)), (0, 0)), constant_values=1
+        )
+        results.append(
+            Result(
+                f"{costs[table.labels, predicted].mean():,.3f}",
+                "expected cost",
+                f"baseline {costs[table.labels, cheapest].mean():,.3f}",
+                f"The mean cost of a {rows} row. The baseline always says {classes[cheapest]}, "
+                "the cheapest single answer in training.",
+            )
+        )
+    return results
+
+
+def _regression(fit: Fit, table: Table, predicted: Floats, rows: str) -> list[Result]:
+    mean = fit.table.target.mean()
+    errors, guesses = predicted - table.target, mean - table.target
+    baseline = f"The baseline always says {formatting.rounded(mean)}, the mean in training."
+    over = f"over {formatting.counted(len(table), f'{rows} row')}"
+    results = [
+        Result(
+            formatting.rounded(float(measure(errors))),
+            name,
+            f"baseline {formatting.rounded(float(measure(guesses)))}",
+            f"{meaning} {over}. {baseline}",
+        )
+        for name, meaning, measure in (
+            (f"{rows} RMSE", "Root mean squared error", lambda e: np.sqrt(np.mean(e**2))),
+            ("MAE", "Mean absolute error", lambda e: np.mean(np.abs(e))),
+        )
+    ]
+    if variance := table.target.var():
+        explained = 1 - np.mean(errors**2) / variance
+        meaning = f"The share of the variance explained, {over}. Their own mean scores 0."
+        results.append(Result(f"{explained:.3f}", "R²", meaning=meaning))
+    return results
+
+
+def _size(fit: Fit) -> list[Result]:
+    size, depth = fit.model.n_leaves, fit.model.depth
+    one, many = ("rule", "rules") if getattr(fit.options, "rules", False) else ("leaf", "leaves")
+    trees = f"in {len(fit.trees)} trees" if len(fit.trees) > 1 else ""
+    return [
+        Result(f"{size:,}", one if size == 1 else many, trees),
+        Result(
+            f"{depth:,}",
+            "level deep" if depth == 1 else "levels deep",
+            meaning="The most questions on any path.",
+        ),
+    ]

@@ -1,0 +1,44 @@
+// Joins a TreeChart to Streamlit, which calls the default export again whenever its data changes.
+
+function loadPlotly(address) {
+  window.dtPlotly ??= new Promise((onload, onerror) => {
+    document.head.append(Object.assign(document.createElement("script"), { src: address, onload, onerror }));
+  });
+  return window.dtPlotly;
+}
+
+/** Kept on the window, so that folds and zoom are still there after a visit to another page. */
+function linkOf(name) {
+  window.dtLinks ??= new Map();
+  if (!window.dtLinks.has(name)) window.dtLinks.set(name, { memory: {}, click: null });
+  return window.dtLinks.get(name);
+}
+
+function connect(link, host) {
+  const onSelect = (id) => {
+    link.click = { id, tree: link.data.tree, serial: `${Date.now()} ${Math.random()}` };
+    link.send("click", link.click);
+  };
+  const onNeed = (keys) => {
+    if (String(keys) !== link.needed) link.send("opened", keys);
+    link.needed = String(keys);
+  };
+  link.chart?.destroy();
+  link.click = link.needed = null;
+  link.chart = new TreeChart(host, { onSelect, onNeed }, link.memory);
+}
+
+export default function ({ data, parentElement, setStateValue }) {
+  const link = linkOf(data.name);
+  const fonts = ["400", "600"].map((weight) => document.fonts.load(`${weight} 13px "Source Sans"`));
+  Promise.all([loadPlotly(data.plotly), ...fonts]).then(() => {
+    if (!parentElement.isConnected) return;
+    if (!parentElement.contains(link.chart?.frame.root ?? null)) connect(link, parentElement);
+    if (data.scene !== link.data?.scene) link.scene = JSON.parse(data.scene);
+    Object.assign(link, { data, send: setStateValue });
+    // An answer to an earlier click must not take the selection back from a later one.
+    if (link.click?.serial === data.answered) link.click = null;
+    const selected = link.click ? null : data.selected;
+    link.chart.show({ ...data, scene: link.scene, selected });
+  });
+}

@@ -1,0 +1,54 @@
+"""What the page says while it works, and when it cannot."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from dtcore.errors import UserError
+from dtcore.ui.text import plain
+
+Report = Callable[[float, str], None]
+UNEXPECTED = "Something went wrong here, and it is not your fault."
+_QUIET_SECONDS = 0.5
+_SECONDS_BETWEEN_UPDATES = 0.1
+
+
+@contextmanager
+def guard() -> Iterator[None]:
+    """Show a failure as a message, in place. A fragment needs its own: it reruns alone."""
+    try:
+        yield
+    except UserError as error:
+        st.warning(plain(error), icon=":material/info:")
+    except MemoryError:
+        st.warning("There is not enough memory for this. Try fewer rows or columns.")
+    except Exception:
+        logging.getLogger("dtcore").exception("The page could not be drawn")
+        st.error(
+            f"{UNEXPECTED} Try another setting, or reload the page. "
+            "The details are in the terminal where the app was started."
+        )
+
+
+@contextmanager
+def progress() -> Iterator[Report]:
+    """Gives `report(fraction, text)`, which shows a bar once the work has lasted a moment.
+
+    Streamlit stops an outdated run at its next element, so a changed setting ends the work there.
+    """
+    place = st.empty()
+    due = time.monotonic() + _QUIET_SECONDS
+
+    def report(fraction: float, text: str) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            place.progress(min(max(float(fraction), 0.0), 1.0), plain(text))
+            due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
+
+    try:
+        yield report
+    finally:
+        place.empty()

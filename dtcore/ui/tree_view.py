@@ -1,0 +1,92 @@
+"""The clickable tree, as a Streamlit element."""
+
+import json
+import secrets
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import streamlit as st
+import streamlit.components.v1 as components_v1
+from streamlit.components.v2 import component
+
+from dtcore.charts import tree
+from dtcore.charts.tree import NO_OVERLAY, Overlay
+from dtcore.model.models import TreeModel
+from dtcore.ui import state
+
+
+@dataclass
+class _Shown:
+    """What the browser was last given for one tree. A click counts only with the right `token`."""
+
+    model: TreeModel
+    token: str = field(default_factory=lambda: secrets.token_hex(8))
+    request: tuple[Overlay, list[str]] | None = None
+    scene: str = ""
+    nodes: frozenset[int] = frozenset()
+
+    def update(self, overlay: Overlay, opened: list[str], selected: int) -> None:
+        if self.request != (overlay, opened) or selected not in self.nodes:
+            scene = tree.scene(self.model, overlay, [selected], opened)
+            self.request, self.scene = (overlay, opened), json.dumps(scene)
+            self.nodes = frozenset(card["id"] for card in scene["cards"])
+
+
+def tree_view(
+    model: TreeModel,
+    key: str,
+    height: int | None = 480,
+    overlay: Overlay = NO_OVERLAY,
+    subject: str | None = None,
+) -> int:
+    """Draw the tree, and return the selected node. Call it in a fragment, to keep clicks quick.
+
+    `key` names the chart, also for `state.select_node`. With no `height` it fills the window.
+    While `subject` stays the same, a changed tree keeps its folds and view, as after an edit.
+    """
+    element = f"chart_{key}"
+    sent = st.session_state.get(element) or {}
+    click = sent.get("click") or {}
+    latest: dict[str, Any] = state.memo(element, None, dict)
+    shown: _Shown | None = latest.get("shown")
+    is_new_click = click.get("serial") != latest.get("answered")
+    if shown and is_new_click and click.get("tree") == shown.token and click["id"] in shown.nodes:
+        state.select_node(shown.model.node(click["id"]), key)
+    if shown is None or shown.model is not model:
+        shown = _Shown(model)
+    latest.update(shown=shown, answered=click.get("serial"))
+
+    selected = state.selected_node(model, key)
+    shown.update(overlay, sent.get("opened") or [], selected)
+    data = {
+        "name": key,
+        "plotly": _plotly_address(),
+        "scene": shown.scene,
+        "tree": shown.token,
+        "subject": subject or shown.token,
+        "selected": selected,
+        "answered": click.get("serial"),
+        "height": height,
+    }
+    _component()(key=element, data=data, on_click_change=_ignore, on_opened_change=_ignore)
+    return selected
+
+
+@cache
+def _component() -> Any:
+    link = (files("dtcore.ui") / "assets" / "tree_view.js").read_text(encoding="utf-8")
+    script = f"{tree.script()}\n{link}"
+    # Plotly's own styles do not reach into a shadow root.
+    return component("tree_view", js=script, css=tree.stylesheet(), isolate_styles=False)
+
+
+def _plotly_address() -> str:
+    """Serves the plotly.js inside the plotly package, so the page needs no outside request."""
+    library = components_v1.declare_component("plotly", path=str(files("plotly") / "package_data"))
+    return f"component/{library.name}/plotly.min.js"
+
+
+def _ignore() -> None:
+    """Streamlit keeps only the state that has a callback."""

@@ -1,0 +1,216 @@
+"""Starts the app and a browser, and works the page as a user does."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+from dtcore.ui.feedback import UNEXPECTED
+
+ROOT = Path(__file__).resolve().parents[2]
+PATIENCE = 90_000  # ms; the first tree of each algorithm may have to be compiled
+NO_BROWSER = "No browser: install Chromium or Chrome, such as with `apt-get install chromium`."
+expect.set_options(timeout=30_000)
+
+_IS_IDLE = """() => {
+    const app = document.querySelector('[data-testid=stApp]');
+    const busy = app?.dataset.testScriptState !== 'notRunning'
+        || document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
+        || document.querySelector('.dt-tree[aria-busy=true]')
+        || document.querySelector('[class*=st-key-chart_]:not(:has(.main-svg))');
+    if (busy || !window.idleSince) window.idleSince = performance.now();
+    return performance.now() - window.idleSince > 250;
+}"""
+
+
+@contextmanager
+def serve(command=None, cwd=ROOT, log=subprocess.DEVNULL, env=None):
+    """The address of the app, started by `command` with a free port added."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = command or [sys.executable, "-m", "dtcore", "app", "--no-browser", "--port"]
+    process = subprocess.Popen(
+        [*command, str(port)], cwd=cwd, stdout=log, stderr=log, env={**os.environ, **(env or {})}
+    )
+    try:
+        deadline = time.monotonic() + 60
+        while not _is_listening(port):
+            assert process.poll() is None, "The app stopped as it started"
+            assert time.monotonic() < deadline, "The app did not start"
+            time.sleep(0.05)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def browser_path(playwright):
+    """An installed Chromium or Chrome, else Playwright's own, else None."""
+    names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+    places = [
+        *map(shutil.which, names),
+        "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+        r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+        playwright.chromium.executable_path,
+    ]
+    return next((place for place in places if place and Path(place).exists()), None)
+
+
+def launch(playwright):
+    path = browser_path(playwright)
+    return playwright.chromium.launch(
+        executable_path=path, args=["--disable-background-networking"]
+    )
+
+
+class App:
+    """One visitor. `page` is Playwright's. Every action waits until the app has answered."""
+
+    def __init__(self, context, address):
+        self.page = context.new_page()
+        self.page.set_default_timeout(30_000)
+        self.faults = []
+        self.page.on("pageerror", lambda error: self.faults.append(f"Script error: {error.stack}"))
+        self.page.on("request", self._check_request)
+        self.address = address
+        self.sidebar = self.page.get_by_test_id("stSidebar")
+        self.main = self.page.get_by_test_id("stMain")
+        self.panel = self.page.locator(".st-key-panel")
+        self.results = self.page.locator(".dt-results")
+
+    def _check_request(self, request):
+        url = urlsplit(request.url)
+        is_own = url.scheme in ("data", "blob") or url.netloc == urlsplit(self.address).netloc
+        # An image from the app's own address can only come from a value read as Markdown.
+        is_fetched_value = request.resource_type == "image" and url.path.count("/") == 1
+        if not is_own or (is_fetched_value and url.scheme == "http" and "favicon" not in url.path):
+            self.faults.append(f"Request for {request.url}")
+
+    def open(self):
+        self.page.goto(self.address)
+        self.sidebar.get_by_test_id("stFileUploader").first.wait_for(timeout=PATIENCE)
+        return self.settle()
+
+    def settle(self):
+        """Waits for the run to end. Fails on a traceback, outside request or script error."""
+        self.page.evaluate("window.idleSince = 0")
+        self.page.wait_for_function(_IS_IDLE, timeout=PATIENCE)
+        assert not self.faults
+        assert not self.page.get_by_test_id("stException").count()
+        assert not self.page.get_by_text(UNEXPECTED).count()
+        return self
+
+    def go_to(self, title):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+        self.settle()
+
+    def upload(self, content, name="table.csv", label="Your table"):
+        """`content` is a path, or the file's text or bytes."""
+        if isinstance(content, Path):
+            content, name = content.read_bytes(), content.name
+        data = content.encode() if isinstance(content, str) else content
+        uploader = self.widget("stFileUploader", label).locator("input[type=file]")
+        with self.page.expect_response(lambda response: response.request.method == "PUT"):
+            uploader.set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
+        self.settle()
+
+    def widget(self, kind, label):
+        named = self.page.get_by_test_id("stWidgetLabel").get_by_text(label, exact=True)
+        return self.page.get_by_test_id(kind).filter(has=named).first
+
+    def choose(self, label, option):
+        """Picks from a select box, such as Data, Target, Algorithm, Criterion or Test split."""
+        self.widget("stSelectbox", label).get_by_role("combobox").click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.settle()
+
+    def chosen(self, label):
+        box = self.widget("stSelectbox", label).get_by_role("combobox")
+        return box.input_value()
+
+    def unfold(self, label):
+        """Opens an expander, such as More settings."""
+        summary = self.page.locator("summary").filter(has_text=label).first
+        if summary.locator("..").get_attribute("open") is None:
+            summary.click()
+            self.settle()
+
+    def enter(self, label, number):
+        field = self.widget("stNumberInput", label).locator("input")
+        field.fill(str(number))
+        field.press("Enter")
+        self.settle()
+
+    def press(self, text):
+        """Clicks a button, tab, toggle or radio option by its text."""
+        self.page.get_by_text(text, exact=True).locator("visible=true").first.click()
+        self.settle()
+
+    def chart(self, key="tree"):
+        return Chart(self, self.page.locator(f".st-key-chart_{key}"))
+
+    def click_node(self, title, nth=0):
+        self.chart().click(title, nth)
+
+
+class Chart:
+    """A tree as it is drawn. A card's title is its question, or a leaf's answer."""
+
+    def __init__(self, app, root):
+        self.app, self.root = app, root
+        self.stage = root.locator(".dt-stage")
+
+    def words(self, kind=None):
+        """The text in the figure, with its place. Kinds: titles, counts, branches, folds, marks."""
+        return self.root.locator(".dt-plot").evaluate(
+            """(plot, kind) => [...plot.querySelectorAll('.trace.scatter')]
+                .filter(trace => !kind || trace.__data__[0].trace.name === kind)
+                .flatMap(trace => [...trace.querySelectorAll('text')])
+                .map(text => ({
+                    ...text.getBoundingClientRect().toJSON(),
+                    text: text.textContent,
+                    size: parseFloat(text.style.fontSize),
+                }))""",
+            kind,
+        )
+
+    def texts(self, kind="titles"):
+        return [word["text"] for word in self.words(kind)]
+
+    def place(self, text, nth=0, kind=None):
+        """The middle of the nth such text, counting level by level from the root."""
+        self.stage.scroll_into_view_if_needed()
+        found = [word for word in self.words(kind) if word["text"] == text]
+        assert len(found) > nth, f"{text!r} is not among {self.texts(kind)}"
+        word = found[nth]
+        return word["x"] + word["width"] / 2, word["y"] + word["height"] / 2
+
+    def click(self, text, nth=0):
+        """Clicks a card's title, a branch's label or a fold's button with the mouse."""
+        self.app.page.mouse.click(*self.place(text, nth))
+        self.app.settle()
+
+    def tool(self, name):
+        self.root.get_by_role("button", name=name, exact=True).click()
+        self.app.settle()
+
+    def path(self):
+        """The breadcrumb."""
+        return self.root.locator(".dt-crumbs button").all_text_contents()
+
+    def view(self):
+        return self.root.locator(".dt-plot").evaluate(
+            "plot => [...plot.layout.xaxis.range, ...plot.layout.yaxis.range]"
+        )

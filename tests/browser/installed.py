@@ -1,0 +1,31 @@
+"""Checks that an installed `dtcore` serves the app and its samples, away from the checkout.
+
+Usage: python -m tests.browser.installed PATH/TO/bin/dtcore
+"""
+
+import sys
+import tempfile
+
+from playwright.sync_api import sync_playwright
+
+from dtcore.samples import SAMPLES
+from tests.browser.driver import App, launch, serve
+
+
+def main(program):
+    command = [program, "app", "--no-browser", "--port"]
+    with (
+        tempfile.TemporaryDirectory() as elsewhere,
+        serve(command, elsewhere, sys.stderr) as address,
+        sync_playwright() as playwright,
+    ):
+        app = App(launch(playwright).new_context(), address).open()
+        assert not app.page.get_by_role("button", name="Deploy").count(), "No config.toml was read"
+        for sample in reversed(SAMPLES):
+            app.choose("Data", sample.title)
+            assert len(app.chart().texts()) > 1, f"No tree for {sample.title}"
+    print(f"{program} drew all {len(SAMPLES)} samples.")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
