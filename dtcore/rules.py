@@ -1,0 +1,170 @@
+"""A tree's leaves, or a rule set, as numbered rules, and how well they hold on any rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from dtcore import formatting
+from dtcore.arrays import Bools, Floats, Ints
+from dtcore.data.table import Table
+from dtcore.model.models import TreeModel
+from dtcore.model.ruleset import RuleSet
+from dtcore.model.split import Condition, merge, rule_text
+from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT
+
+NOTABLE_FALL = 0.05
+_Z = float(special.ndtri(0.975))
+
+
+@dataclass(frozen=True, eq=False)
+class Figures:
+    """One entry for each rule, on some rows. What needs a covered row is NaN without one.
+
+    `stats` is as in a Tree. `totals` is the same for all the rows.
+    """
+
+    stats: Floats
+    totals: Floats
+    outcomes: np.ndarray
+    is_regression: bool
+
+    @property
+    def n_rows(self) -> float:
+        return float(self.totals[WEIGHT] if self.is_regression else self.totals.sum())
+
+    @cached_property
+    def covered(self) -> Floats:
+        return self.stats[:, WEIGHT] if self.is_regression else self.stats.sum(axis=1)
+
+    @cached_property
+    def right(self) -> Floats:
+        """The covered rows that have the rule's class."""
+        return self.stats[np.arange(len(self.stats)), self.outcomes]
+
+    @property
+    def support(self) -> Floats:
+        """The share of all rows that are covered and, in classification, have the class."""
+        return (self.covered if self.is_regression else self.right) / self.n_rows
+
+    @property
+    def confidence(self) -> Floats:
+        return _ratio(self.right, self.covered)
+
+    @property
+    def lift(self) -> Floats:
+        return _ratio(self.confidence, self.totals[self.outcomes] / self.n_rows)
+
+    @property
+    def interval(self) -> tuple[Floats, Floats]:
+        """Wilson's 95% interval for the confidence."""
+        share, pull = self.confidence, _ratio(np.full(len(self.stats), _Z**2), self.covered)
+        reach = np.sqrt(np.maximum(pull * share * (1 - share), 0) + pull**2 / 4)
+        low, high = ((share + pull / 2 + sign * reach) / (1 + pull) for sign in (-1, 1))
+        return np.clip(low, 0, share), np.clip(high, share, 1)
+
+    @property
+    def mean(self) -> Floats:
+        return self.stats[:, MEAN]
+
+    @property
+    def error(self) -> Floats:
+        """The root mean squared error of the rule's prediction."""
+        return np.sqrt(_ratio(self.stats[:, SQUARED_ERROR], self.covered))
+
+
+@dataclass(frozen=True, eq=False)
+class RuleBook:
+    """A tree's leaves from first to last branch, or a rule set's rules and then its default.
+
+    The rule at position i is shown to users as rule i + 1.
+    """
+
+    model: TreeModel | RuleSet
+
+    def __len__(self) -> int:
+        return len(self.outcomes)
+
+    @cached_property
+    def nodes(self) -> Ints:
+        """Each rule's leaf. A rule set has none."""
+        if isinstance(self.model, RuleSet):
+            return np.zeros(0, np.int64)
+        tree = self.model.tree
+        before = np.cumsum(tree.n_leaves) - tree.n_leaves
+        among_siblings = before - before[tree.first_child[tree.parent] % len(tree)]
+        among_siblings[0] = 0
+        leaves = np.flatnonzero(tree.is_leaf)
+        return leaves[np.argsort(tree.pass_down(among_siblings, np.add)[leaves])]
+
+    @cached_property
+    def outcomes(self) -> np.ndarray:
+        """Each rule's class, as a position, or its predicted number."""
+        model = self.model
+        return model.labels if isinstance(model, RuleSet) else model.predictions[self.nodes]
+
+    @cached_property
+    def conditions(self) -> list[tuple[Condition, ...]]:
+        if isinstance(self.model, RuleSet):
+            return [rule.conditions for rule in (*self.model.rules, self.model.default)]
+        return conditions_at(self.model, self.nodes)
+
+    def label(self, position: int) -> str:
+        schema, outcome = self.model.schema, self.outcomes[position]
+        return formatting.rounded(outcome) if schema.is_regression else schema.classes[outcome]
+
+    def is_default(self, position: int) -> bool:
+        return isinstance(self.model, RuleSet) and position == len(self.model.rules) > 0
+
+    def text(self, position: int) -> str:
+        """'IF 30 < age ≤ 45 THEN risk = low', or 'OTHERWISE risk = high'."""
+        outcome = f"{self.model.schema.target.name} = {self.label(position)}"
+        if self.is_default(position):
+            return f"OTHERWISE {outcome}"
+        return rule_text(self.conditions[position], outcome)
+
+    def figures(self, table: Table | None = None) -> Figures:
+        """On the table's rows, or else on the training rows as the model remembers them.
+
+        A tree's rule covers the rows that reach its leaf, in part or by a surrogate too. A rule
+        set's covers those that meet its conditions, whichever rule decides them.
+        """
+        model = self.model
+        if isinstance(model, TreeModel):
+            stats = model.tree.stats if table is None else model.stats_of(table)
+            return Figures(stats[self.nodes], stats[0], self.outcomes, model.schema.is_regression)
+        if table is None:
+            counts = np.array([rule.counts for rule in (*model.rules, model.default)], float)
+            return Figures(counts, np.array(model.class_counts), self.outcomes, False)
+        labels, n_classes = table.labels, len(table.schema.classes)
+        counts, uncovered = np.zeros((len(self), n_classes)), np.ones(len(table), bool)
+        for position, rule in enumerate(model.rules):
+            covered = rule.covers(table.values)
+            counts[position] = np.bincount(labels[covered], minlength=n_classes)
+            uncovered &= ~covered
+        counts[-1] = np.bincount(labels[uncovered], minlength=n_classes)
+        totals = np.bincount(labels, minlength=n_classes).astype(np.float64)
+        return Figures(counts, totals, self.outcomes, False)
+
+
+def did_not_hold(training: Figures, test: Figures) -> Bools:
+    """The rules whose confidence fell by more than chance explains, and by enough to matter."""
+    fall = training.confidence - test.confidence
+    return (test.interval[1] < training.confidence) & (fall > NOTABLE_FALL)
+
+
+def conditions_at(model: TreeModel, nodes: Ints) -> list[tuple[Condition, ...]]:
+    """Each node's merged path, as `Node.conditions` has it, sharing the work among many."""
+    tree = model.tree
+    wanted = tree.sum_up(np.bincount(nodes, minlength=len(tree))) > 0
+    paths: dict[int, tuple[Condition, ...]] = {0: ()}
+    for parent in np.flatnonzero(wanted & ~tree.is_leaf).tolist():
+        for condition, child in model.node(parent).branches:
+            if wanted[child.id]:
+                paths[child.id] = merge((*paths[parent], condition))
+    return [paths[node] for node in nodes.tolist()]
+
+
+def _ratio(amounts: Floats, wholes: Floats) -> Floats:
+    return amounts / np.where(wholes > 0, wholes, np.nan)
