@@ -1,0 +1,1 @@
+"""A model in other formats. Each is a function that returns text."""

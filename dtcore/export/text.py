@@ -1,0 +1,75 @@
+"""A model as plain text: an indented tree, or a numbered list of rules."""
+
+import re
+from collections.abc import Iterator
+
+from dtcore import formatting
+from dtcore.model.models import Ensemble, Model, Node, TreeModel
+from dtcore.model.ruleset import Rule, RuleSet
+from dtcore.model.split import rule_text
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+
+
+def to_text(model: Model) -> str:
+    """A leaf reads "yes (3 of 4)": of the 4 training rows that reach it, 3 have its class."""
+    return "".join(one_line(line) + "\n" for line in _lines(model))
+
+
+def one_line(text: str) -> str:
+    """Line breaks and terminal controls in the user's text, spelled out as escapes."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def outcome(node: Node) -> str:
+    """What a node says, and on how many training rows."""
+    if node.model.schema.is_regression:
+        return f"{node.label} ({formatting.counted(node.weight, 'row')})"
+    right = node.stats[node.model.predictions[node.id]]
+    return f"{node.label} ({formatting.count(right)} of {formatting.count(node.weight)})"
+
+
+def numbered_rules(model: RuleSet) -> list[str]:
+    """A line for each rule, and last the default."""
+
+    def line(rule: Rule) -> str:
+        right, covered = rule.counts[rule.label], sum(rule.counts)
+        figures = f"{formatting.count(right)} of {formatting.count(covered)}"
+        if model.voting and rule is not model.default:
+            figures += f", vote {rule.vote / 1000:.3f}"
+        return f"{model.schema.target.name} = {model.schema.classes[rule.label]} ({figures})"
+
+    rules = enumerate(model.rules, 1)
+    lines = [f"{number}. {rule_text(rule.conditions, line(rule))}" for number, rule in rules]
+    return [*lines, f"OTHERWISE {line(model.default)}"]
+
+
+def how_rules_decide(model: RuleSet) -> str:
+    if model.voting:
+        return "Every rule that applies votes, and the class with the highest total wins."
+    return "The first rule that applies decides."
+
+
+def _lines(model: Model) -> Iterator[str]:
+    if isinstance(model, RuleSet):
+        yield how_rules_decide(model)
+        yield from numbered_rules(model)
+    elif isinstance(model, Ensemble):
+        yield "Each tree votes for its class with its confidence, and the highest total wins."
+        for number, member in enumerate(model.members, 1):
+            yield from ("", f"Tree {number} of {len(model.members)}")
+            yield from _lines(member)
+    else:
+        assert isinstance(model, TreeModel)
+        yield from _tree_lines(model.node())
+
+
+def _tree_lines(root: Node) -> Iterator[str]:
+    if root.is_leaf:
+        yield rule_text((), f"{root.model.schema.target.name} = {outcome(root)}")
+    waiting = root.branches[::-1]
+    while waiting:
+        condition, node = waiting.pop()
+        line = "|   " * (node.depth - 1) + condition.text()
+        yield f"{line}: {outcome(node)}" if node.is_leaf else line
+        waiting += node.branches[::-1]

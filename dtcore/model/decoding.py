@@ -1,0 +1,221 @@
+"""From the records of a saved file to a model.
+
+The kernels check no bounds, so this proves everything that they take on trust.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from dtcore.arrays import offsets_of
+from dtcore.data.schema import MAX_CLASSES, Column, Schema
+from dtcore.kernels.splits import NO_BRANCH, Splits
+from dtcore.model import records
+from dtcore.model.models import Ensemble, Model, TreeModel
+from dtcore.model.ruleset import Rule, RuleSet
+from dtcore.model.split import Condition
+from dtcore.model.tree import HISTORY, Tree
+
+_FATE_OF = {name: fate for fate, name in records.FATES.items()}
+_NO_HISTORY = records.HistoryRecord()
+_MOST_COUNTS = 250_000_000
+_LONGEST_TIME = 9e12  # seconds from 1970 that a date in microseconds can hold
+
+
+class Damaged(ValueError):
+    """Records of the right shape that make no model."""
+
+
+def decode(record: records.ModelRecord) -> tuple[Model, tuple[TreeModel, ...]]:
+    """The model that predicts, and the trees to draw."""
+    decoder = _Decoder(record.schema)
+    n_rules = len(record.rule_set.rules) if record.rule_set else 0
+    size = n_rules + sum(len(tree.nodes) for tree in record.trees)
+    _require(size * len(decoder.schema.classes) <= _MOST_COUNTS, "the model is too large to open")
+    trees = tuple(decoder.tree(tree) for tree in record.trees)
+    if record.rule_set is None and len(trees) == 1:
+        return trees[0], trees
+    _require(not decoder.schema.is_regression, "rules and boosting need a target with classes")
+    if record.rule_set is None:
+        return Ensemble(decoder.schema, trees), trees
+    return decoder.rule_set(record.rule_set), trees
+
+
+def _require(holds: object, fault: str) -> None:
+    if not holds:
+        raise Damaged(fault)
+
+
+class _Decoder:
+    def __init__(self, record: records.SchemaRecord) -> None:
+        *features, target = (
+            Column(c.name, c.kind, c.levels, c.is_date) for c in (*record.features, record.target)
+        )
+        for column in (*features, target):
+            valid = not column.levels if column.is_numeric else not column.is_date
+            valid = valid and len(set(column.levels)) == len(column.levels)
+            _require(valid, f"the values of {column.name} repeat or do not suit its kind")
+        self.schema = Schema(tuple(features), target)
+        self.positions = {column.name: j for j, column in enumerate(features)}
+        _require(0 < len(self.positions) == len(features), "the columns are absent or repeat")
+        has_classes = 0 < len(target.levels) <= MAX_CLASSES
+        _require(
+            has_classes or (target.is_numeric and not target.is_date), "the target is unusable"
+        )
+
+    def tree(self, record: records.TreeRecord) -> TreeModel:
+        nodes = self._breadth_first(record.nodes)
+        questions, shares, stats, history = [], [1.0], [], []
+        for node in nodes:
+            try:
+                questions.append(self._questions(node))
+                shares += self._shares(node)
+                stats.append(self._stats(node))
+                history.append(self._history(node.history or _NO_HISTORY))
+            except Damaged as fault:
+                raise Damaged(f"at node {node.id}, {fault}") from None
+        tree = Tree(
+            self._splits(questions),
+            np.array(stats, float),
+            np.array(shares, float),
+            np.array(history, HISTORY),
+        )
+        if record.costs is None:
+            return TreeModel(self.schema, tree)
+        sizes = {len(record.costs), *map(len, record.costs)}
+        _require(sizes == {len(self.schema.classes)} != {0}, "the costs do not match the classes")
+        return TreeModel(self.schema, tree, np.array(record.costs, float))
+
+    def rule_set(self, record: records.RuleSetRecord) -> RuleSet:
+        rules = tuple(map(self._rule, record.rules))
+        class_counts = tuple(self._counts(record.class_counts))
+        _require(not record.default.conditions, "the default rule has conditions")
+        totals = [sum(class_counts), *(sum(rule.counts) for rule in rules)]
+        _require(min(totals) > 0, "a rule covers no rows")
+        return RuleSet(self.schema, rules, self._rule(record.default), record.voting, class_counts)
+
+    @staticmethod
+    def _breadth_first(nodes: list[records.NodeRecord]) -> list[records.NodeRecord]:
+        unreached = {node.id: node for node in nodes[1:]}
+        _require(len(unreached) == len(nodes) - 1, "two nodes have the same id")
+        ordered = nodes[:1]
+        for node in ordered:
+            for child in node.children:
+                _require(child in unreached, "a child is absent or has two parents")
+                ordered.append(unreached.pop(child))
+        _require(not unreached, "a node has no parent")
+        return ordered
+
+    def _questions(self, node: records.NodeRecord) -> list[tuple]:
+        if node.split is None:
+            _require(not (node.children or node.surrogates or node.shares), "the split is absent")
+            return []
+        questions = [self._question(q, len(node.children)) for q in (node.split, *node.surrogates)]
+        *_, missing, _, _, branches = questions[0]
+        reached = {missing, *branches} - {NO_BRANCH}
+        _require(len(reached) == len(node.children) > 0, "the branches do not match the children")
+        if node.split.cuts is not None:  # conditions give each branch one interval
+            starts = [b for a, b in pairwise([NO_BRANCH, *branches]) if a != b != NO_BRANCH]
+            _require(len(set(starts)) == len(starts), "a branch has two separate ranges")
+        return questions
+
+    def _question(self, record: records.QuestionRecord, n_branches: int) -> tuple:
+        feature, column = self._column(record.column)
+        keys: Sequence[float]
+        if column.is_numeric:
+            _require(record.cuts is not None and record.levels is None, "a number needs cuts")
+            keys = [*self._cuts(record.cuts or [], column), math.inf]
+            given = range(len(keys)) if record.branches is None else record.branches
+            branches = [NO_BRANCH if branch is None else branch for branch in given]
+        else:
+            _require(record.cuts is None and record.branches is None, "only a number has cuts")
+            groups = enumerate(record.levels or ())
+            pairs = sorted((level, branch) for branch, levels in groups for level in levels)
+            keys, branches = [level for level, _ in pairs], [branch for _, branch in pairs]
+            _require(keys and keys[-1] < len(column.levels), "a split has unknown values")
+        missing = NO_BRANCH if record.missing is None else record.missing
+        _require(all(a < b for a, b in pairwise(keys)), "cuts or values repeat or are out of order")
+        valid = len(branches) == len(keys) and max(missing, *branches) < n_branches
+        _require(valid, "the branches do not match the children")
+        return feature, not column.is_numeric, missing, record.agreement, keys, branches
+
+    @staticmethod
+    def _splits(by_node: list[list[tuple]]) -> Splits:
+        flat = [question for questions in by_node for question in questions]
+        column, by_level, missing, agreement, keys, branches = (
+            [question[part] for question in flat] for part in range(6)
+        )
+        return Splits(
+            offsets_of(np.array([len(questions) for questions in by_node], np.int64)),
+            np.array(column, np.int64),
+            np.array(by_level, bool),
+            np.array(missing, np.int64),
+            np.array(agreement, float),
+            offsets_of(np.array([len(own) for own in keys], np.int64)),
+            np.array([key for own in keys for key in own], float),
+            np.array([branch for own in branches for branch in own], np.int64),
+        )
+
+    @staticmethod
+    def _shares(node: records.NodeRecord) -> Sequence[float]:
+        if not node.shares:
+            return [0.0] * len(node.children)
+        valid = len(node.shares) == len(node.children) and abs(sum(node.shares) - 1) < 1e-6
+        _require(valid, "the shares do not add up to one over the children")
+        return node.shares
+
+    def _stats(self, node: records.NodeRecord) -> Sequence[float | None]:
+        if self.schema.is_regression:
+            stats = node.rows, node.mean, node.squared_error
+            _require(node.rows and None not in stats, "the rows, mean or error are absent")
+            return stats
+        counts = self._counts(node.counts or [])
+        _require(sum(counts) > 0, "there are no rows")
+        return counts
+
+    def _counts(self, counts: records.Counts) -> list[float]:
+        n = len(self.schema.classes)
+        if isinstance(counts, list):
+            _require(len(counts) == n, "the counts do not match the classes")
+            return counts
+        _require(max(counts, default=0) < n, "the counts do not match the classes")
+        listed = [0.0] * n
+        for position, count in counts.items():
+            listed[position] = count
+        return listed
+
+    def _history(self, record: records.HistoryRecord) -> tuple:
+        _require(record.fate in _FATE_OF, "the fate is unknown")
+        removed = -1 if record.removed_column is None else self._column(record.removed_column)[0]
+        errors = (record.as_leaf, record.as_subtree, record.as_branch)
+        figures = (math.nan if error is None else error for error in errors)
+        return -1, -1, _FATE_OF[record.fate], record.removed_leaves, removed, *figures
+
+    def _rule(self, record: records.RuleRecord) -> Rule:
+        _require(record.label < len(self.schema.classes), "a rule has an unknown class")
+        conditions = tuple(map(self._condition, record.conditions))
+        return Rule(conditions, record.label, tuple(self._counts(record.counts)), record.confidence)
+
+    def _condition(self, record: records.ConditionRecord) -> Condition:
+        feature, column = self._column(record.column)
+        cuts = self._cuts([c for c in (record.above, record.at_most) if c is not None], column)
+        if record.levels is None:
+            _require(column.is_numeric, f"a rule lists no values of {column.name}")
+            return Condition(feature, column, record.above, record.at_most, None, record.or_missing)
+        known = max(record.levels, default=-1) < len(column.levels)
+        _require(known and not cuts, f"a rule has unknown values of {column.name}")
+        levels = frozenset(record.levels)
+        return Condition(feature, column, levels=levels, missing=record.or_missing)
+
+    def _column(self, name: str) -> tuple[int, Column]:
+        if name not in self.positions:
+            raise Damaged(f"there is no column {name}")
+        return self.positions[name], self.schema.features[self.positions[name]]
+
+    @staticmethod
+    def _cuts(cuts: list[float], column: Column) -> list[float]:
+        if column.is_date:
+            _require(all(abs(cut) < _LONGEST_TIME for cut in cuts), "a date is out of range")
+        return cuts

@@ -1,0 +1,114 @@
+"""The shape of a model in a saved file, as docs/saved-work.md describes it.
+
+Files of every released version must stay readable: add optional fields, and change none.
+"""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from dtcore.data.schema import MAX_CLASSES, Kind
+from dtcore.model.tree import Fate
+
+Position = Annotated[int, Meta(ge=0, lt=2**31)]
+Amount = Annotated[float, Meta(ge=0, le=1e100)]
+Share = Annotated[float, Meta(ge=0, le=1.000001)]
+Counts = list[Amount] | dict[Position, Amount]
+"""A count for each class in order, or by the class's position without the zeros."""
+FATES = {
+    Fate.GROWN: "grown",
+    Fate.COLLAPSED: "collapsed",
+    Fate.PRUNED: "pruned",
+    Fate.RAISED: "raised",
+    Fate.PRUNED_GLOBALLY: "pruned_globally",
+    Fate.COST_COMPLEXITY: "cost_complexity",
+    Fate.ADDED: "added",
+    Fate.MERGED: "merged",
+    Fate.USER_SPLIT: "user_split",
+    Fate.USER_PRUNED: "user_pruned",
+    Fate.USER_GROWN: "user_grown",
+}
+
+
+class Record(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    pass
+
+
+class ColumnRecord(Record):
+    name: str
+    kind: Kind
+    levels: tuple[str, ...] = ()
+    is_date: bool = False
+
+
+class SchemaRecord(Record):
+    features: list[ColumnRecord]
+    target: ColumnRecord
+
+
+class QuestionRecord(Record):
+    """On a number, `cuts` and each interval's branch; else the `levels` of each branch."""
+
+    column: str
+    cuts: list[float] | None = None
+    branches: list[Position | None] | None = None
+    levels: list[list[Position]] | None = None
+    missing: Position | None = None
+    agreement: Share = 1.0
+
+
+class HistoryRecord(Record):
+    fate: str = "grown"
+    removed_leaves: Position = 0
+    removed_column: str | None = None
+    as_leaf: float | None = None
+    as_subtree: float | None = None
+    as_branch: float | None = None
+
+
+class NodeRecord(Record):
+    id: Position
+    counts: Counts | None = None
+    rows: Amount | None = None
+    mean: float | None = None
+    squared_error: Annotated[float, Meta(ge=0)] | None = None
+    split: QuestionRecord | None = None
+    surrogates: tuple[QuestionRecord, ...] = ()
+    children: tuple[Position, ...] = ()
+    shares: tuple[Share, ...] = ()
+    history: HistoryRecord | None = None
+
+
+class TreeRecord(Record):
+    nodes: Annotated[list[NodeRecord], Meta(min_length=1)]
+    costs: Annotated[list[list[Amount]], Meta(max_length=MAX_CLASSES)] | None = None
+
+
+class ConditionRecord(Record):
+    column: str
+    above: float | None = None
+    at_most: float | None = None
+    levels: list[Position] | None = None
+    or_missing: bool = False
+
+
+class RuleRecord(Record):
+    conditions: list[ConditionRecord]
+    label: Position
+    counts: Counts
+    confidence: Share
+
+
+class RuleSetRecord(Record):
+    voting: bool
+    class_counts: Counts
+    rules: list[RuleRecord]
+    default: RuleRecord
+
+
+class ModelRecord(Record):
+    """The rule set predicts if there is one; else the only tree, or all the trees by vote."""
+
+    schema: SchemaRecord
+    trees: Annotated[list[TreeRecord], Meta(min_length=1)]
+    rule_set: RuleSetRecord | None = None

@@ -1,0 +1,223 @@
+"""Saved work: a model with its schema and settings, in one JSON file without training rows."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+
+from dtcore.data.holdout import Dataset, Holdout
+from dtcore.data.options import ColumnFormat, ReadOptions
+from dtcore.data.read import Reading, file_bytes
+from dtcore.errors import UserError
+from dtcore.evaluate.headline import Result, headline
+from dtcore.learn.fitting import Fit
+from dtcore.learn.options import Options, options_for
+from dtcore.model.decoding import Damaged, decode
+from dtcore.model.encoding import encode
+from dtcore.model.models import Model, TreeModel
+from dtcore.model.records import ModelRecord, Position, Record
+
+FORMAT = "decision-tree-explorer"
+VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    """`model` predicts, `trees` are drawn, and `formats` tell how to read a file to score."""
+
+    model: Model
+    trees: tuple[TreeModel, ...]
+    options: Options
+    holdout: Holdout
+    edits: tuple[Any, ...]
+    data_name: str
+    fingerprint: str
+    read_options: ReadOptions
+    formats: tuple[ColumnFormat, ...]
+    n_train: int
+    n_test: int
+    results: tuple[Result, ...]
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls,
+        reading: Reading,
+        read_options: ReadOptions,
+        holdout: Holdout,
+        dataset: Dataset,
+        fit: Fit,
+        edits: Sequence[Any] = (),
+    ) -> "Project":
+        """`fit` is the model as it stands, after `edits`."""
+        return cls(
+            fit.model,
+            fit.trees,
+            fit.options,
+            holdout,
+            tuple(edits),
+            Path(reading.name).name,
+            fingerprint(dataset),
+            read_options,
+            reading.formats,
+            len(dataset.train),
+            len(dataset.test or ()),
+            tuple(headline(fit, dataset.test)),
+            fit.notes,
+        )
+
+    @property
+    def target(self) -> str:
+        return self.model.schema.target.name
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.model.schema.features)
+
+
+def fingerprint(dataset: Dataset) -> str:
+    """Of the training and test rows as read, so the same table saved another way matches."""
+    digest = hashlib.sha256()
+    for table in filter(None, (dataset.train, dataset.test)):
+        columns = (*table.schema.features, table.schema.target)
+        for column, values in zip(columns, (*table.values, table.target), strict=True):
+            digest.update(msgspec.json.encode([column.name, column.levels]))
+            digest.update(np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8").data)
+    return digest.hexdigest()
+
+
+class _Header(msgspec.Struct):
+    format: str = ""
+    version: Annotated[int, msgspec.Meta(ge=1)] = VERSION
+
+
+class _Data(Record):
+    name: str
+    fingerprint: str
+    training_rows: Position
+    test_rows: Position
+    read_options: ReadOptions
+    columns: tuple[ColumnFormat, ...]
+
+
+class _Settings(Record):
+    algorithm: str
+    options: dict[str, bool | int | float | str | None]
+    holdout: Holdout
+    costs: Literal["balanced"] | tuple[tuple[str, str, float], ...] | None = None
+
+
+class _File(Record):
+    format: str
+    version: int
+    data: _Data
+    settings: _Settings
+    edits: tuple[dict[str, Any], ...]
+    results: tuple[Result, ...]
+    notes: tuple[str, ...]
+    model: ModelRecord
+
+
+def save(project: Project) -> str:
+    """The file's text, to be written as UTF-8. The same work always gives the same text."""
+    options = project.options
+    file = _File(
+        FORMAT,
+        VERSION,
+        _Data(
+            project.data_name,
+            project.fingerprint,
+            project.n_train,
+            project.n_test,
+            project.read_options,
+            project.formats,
+        ),
+        _Settings(
+            options.algorithm,
+            {name: getattr(options, name) for name in options.settings()},
+            project.holdout,
+            options.costs,
+        ),
+        project.edits,
+        project.results,
+        project.notes,
+        encode(project.model, project.trees),
+    )
+    return _laid_out(file) + "\n"
+
+
+def save_file(project: Project, path: str | PathLike[str]) -> None:
+    Path(path).expanduser().write_bytes(save(project).encode())
+
+
+def load(data: bytes | str, name: str = "The file") -> Project:
+    """Check everything and run nothing. A file that is not whole raises UserError."""
+    text = (data.encode() if isinstance(data, str) else data).removeprefix(b"\xef\xbb\xbf")
+    try:
+        header = msgspec.json.decode(text, type=_Header)
+    except (ValueError, RecursionError):
+        header = _Header(FORMAT if FORMAT.encode() in text[:200] else "")
+    if header.format != FORMAT:
+        raise UserError(f"{name} is not a model saved by Decision Tree Explorer.")
+    if header.version > VERSION:
+        raise UserError(
+            f"{name} was saved by a newer Decision Tree Explorer (format {header.version}, and "
+            f"this one reads up to {VERSION}). Upgrade to open it."
+        )
+    try:
+        return _project(msgspec.json.decode(text, type=_File))
+    except (ValueError, RecursionError) as fault:
+        reason = str(fault).replace("`", "").removesuffix(".")
+        raise UserError(f"{name} is damaged and cannot be opened: {reason}.") from None
+
+
+def load_file(path: str | PathLike[str]) -> Project:
+    return load(file_bytes(path), Path(path).name)
+
+
+def _project(file: _File) -> Project:
+    model, trees = decode(file.model)
+    data, settings = file.data, file.settings
+    if settings.options.keys() & {"algorithm", "regression", "costs"}:
+        raise Damaged("the options name something that is no option")
+    options = options_for(
+        settings.algorithm, model.schema.is_regression, costs=settings.costs, **settings.options
+    )
+    return Project(
+        model,
+        trees,
+        options,
+        settings.holdout,
+        file.edits,
+        data.name,
+        data.fingerprint,
+        data.read_options,
+        data.columns,
+        data.training_rows,
+        data.test_rows,
+        file.results,
+        file.notes,
+    )
+
+
+_OPENED = {"", "data", "settings", "model", "schema", "trees", "rule_set"}
+_LISTED = {"columns", "edits", "results", "notes", "features", "trees", "nodes", "rules"}
+
+
+def _laid_out(value: Any, field: str = "", indent: str = "") -> str:
+    """JSON with a line for each node, rule and column: easy to read and compare, yet compact."""
+    inner = indent + " "
+    if isinstance(value, list | tuple) and value and field in _LISTED:
+        marks, lines = "[]", [_laid_out(item, field, inner) for item in value]
+    elif isinstance(value, Record) and field in _OPENED:
+        fields = msgspec.structs.asdict(value).items()
+        marks = "{}"
+        lines = [f'"{key}": {_laid_out(v, key, inner)}' for key, v in fields if v is not None]
+    else:
+        return msgspec.json.encode(value).decode()
+    return f"{marks[0]}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{marks[1]}"
