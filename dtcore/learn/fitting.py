@@ -20,6 +20,7 @@ from dtcore.learn.cost_complexity import SizeCurve
 from dtcore.learn.id3 import ID3
 from dtcore.learn.learner import Learner
 from dtcore.learn.options import Options
+from dtcore.learn.rules import learn_rules
 from dtcore.model.models import Ensemble, Model, TreeModel
 
 LEARNERS: dict[str, type[Learner]] = {
@@ -34,7 +35,7 @@ _WIDEST_SPREAD = 1e140
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`model` predicts. `trees` are there to be drawn: the model's own, or one for each trial."""
+    """`model` predicts. `trees` are to be drawn: its own, each trial's, or a rule set's source."""
 
     learner: Learner
     model: Model
@@ -67,9 +68,13 @@ def fit(
     growths: list[Growth] = []
     with ThreadPoolExecutor(n_threads) if n_threads > 1 else nullcontext() as pool:
         run = Run(progress, pool, n_threads)
-        learned = learner.learn(run, growths)
+        rules = None
+        if isinstance(learner, C45) and learner.options.rules:
+            learned, rules = learn_rules(run, learner, growths)
+        else:
+            learned = learner.learn(run, growths)
     trees = learned.trees
-    model: Model = trees[0] if len(trees) == 1 else Ensemble(table.schema, trees)
+    model: Model = rules or (trees[0] if len(trees) == 1 else Ensemble(table.schema, trees))
     return Fit(
         learned.learner,
         model,
