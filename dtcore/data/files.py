@@ -58,6 +58,15 @@ def read_grid(data: bytes, options: ReadOptions, expected: Sequence[str] = ()) -
     return replace(grid, notes=(*notes, *grid.notes))
 
 
+def first_lines(data: bytes, encoding: str | None, count: int = 30) -> str:
+    """The start of a text file, to show beside a refusal. Nothing for any other file."""
+    try:
+        text = to_utf8(data[:20_000], encoding)[0].decode()
+    except UserError:
+        return ""
+    return "" if "\0" in text else "\n".join(line[:300] for line in text.splitlines()[:count])
+
+
 def _read(data: bytes, options: ReadOptions, expected: Sequence[str]) -> Grid:
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         from dtcore.data.excel import read_workbook

@@ -15,6 +15,15 @@ _FEWEST_ROWS = 20
 _BINS = 64
 
 
+def for_split(train: pd.DataFrame, test: pd.DataFrame, target: str) -> list[str]:
+    """All three kinds of notice. `train` has the used columns and the target."""
+    return [
+        *giveaway_columns(train.drop(columns=target), train[target]),
+        *different_mix(train, test, target),
+        *rare_classes(train[target]),
+    ]
+
+
 def giveaway_columns(features: pd.DataFrame, target: pd.Series) -> list[str]:
     """A sentence on each column that alone all but decides the target. Pass training rows."""
     rows = np.flatnonzero(target.notna())
@@ -27,9 +36,9 @@ def giveaway_columns(features: pd.DataFrame, target: pd.Series) -> list[str]:
     names = [str(name) for name in features if test(features[name].iloc[rows], outcome)]
     if not names:
         return []
-    verb, it = ("gives", "it") if len(names) == 1 else ("each give", "one")
+    verb, it = ("all but gives", "it") if len(names) == 1 else ("each all but give", "one")
     return [
-        f"{listed(names, 5)} all but {verb} away {target.name}. If {it} is known only after "
+        f"{listed(names, 5)} {verb} away {target.name}. If {it} is known only after "
         "the outcome, leave it out, or the tree will look better than it is."
     ]
 

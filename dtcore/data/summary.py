@@ -12,7 +12,7 @@ from dtcore.data.read import ColumnInfo, Reading
 from dtcore.data.table import level_text
 from dtcore.data.target import check_target, is_continuous
 
-_FILE_TYPES = {"text": "Text", "excel": "Workbook", "arff": "ARFF", "parquet": "Parquet"}
+_FILE_TYPES = {"text": "Delimited text", "excel": "Workbook", "arff": "ARFF", "parquet": "Parquet"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +72,8 @@ def values_text(series: pd.Series) -> str:
             levels = series.cat.categories
             return " < ".join(levels if len(levels) <= 6 else [*levels[:4], "…", levels[-1]])
         counts = series.value_counts()
+        if counts.iloc[0] == 1 and len(counts) > 3:
+            return f"all different, such as {_short(counts.index[0])}"
         common = [f"{_short(level)} ({n:,})" for level, n in counts.head(3).items() if n]
         return ", ".join(common) + (", …" if (counts > 0).sum() > 3 else "")
     low, high = series.min(), series.max()
@@ -87,20 +89,20 @@ def _short(text: str, length: int = 24) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
-def delimiter_name(delimiter: str) -> str:
-    return next((name for name, mark in DELIMITERS.items() if mark == delimiter), delimiter)
-
-
 def how_read(reading: Reading) -> str:
-    """The choices in force, such as "Text, utf-8, delimiter: comma, header on line 1"."""
+    """The choices in force, in a line."""
     guesses = reading.guesses
     parts = [_FILE_TYPES[reading.file_type]]
     if guesses.sheet is not None:
         parts.append(f"sheet {guesses.sheet}")
     if guesses.encoding:
-        parts.append(guesses.encoding)
+        parts.append(guesses.encoding.upper().replace("WINDOWS", "Windows").removesuffix("-SIG"))
     if guesses.delimiter is not None:
-        parts.append(f"delimiter: {delimiter_name(guesses.delimiter)}")
+        names = {mark: name for name, mark in DELIMITERS.items()}
+        mark = names.get(guesses.delimiter, f"“{guesses.delimiter}”")
+        parts[0] = (
+            f"{mark.capitalize()}-separated text" if guesses.delimiter else "One column of text"
+        )
     if guesses.header_row == NO_HEADER:
         parts.append("no header")
     elif guesses.header_row:

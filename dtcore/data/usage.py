@@ -25,7 +25,7 @@ def why_useless(filled: int, rows: int, distinct: int) -> str:
     """One value beside blanks is a tick box, which does tell rows apart."""
     if not filled:
         return "empty"
-    return "the same in every row" if distinct == 1 and filled == rows else ""
+    return "only one value" if distinct == 1 and filled == rows else ""
 
 
 def why_misleading(series: pd.Series, distinct: int, position: int, width: int) -> str:
@@ -84,7 +84,7 @@ def _why_not_text(series: pd.Series, filled: int, distinct: int) -> str:
     if distinct == filled:
         is_serial = all(re.fullmatch(r"\D{1,12}\d+", text) for text in sample) and filled >= 5
         if filled >= _ROWS_TO_JUDGE or is_serial or _LABEL_NAME.search(name):
-            return "an identifier: different in every row"
+            return "an identifier"
     if (filled >= 2 * _ROWS_TO_JUDGE and distinct >= 0.9 * filled) or distinct > 100:
-        return "different in most rows"
+        return "too few repeats"
     return ""

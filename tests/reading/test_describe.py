@@ -64,7 +64,7 @@ def test_columns_that_give_the_target_away():
         }
     )
     (notice,) = notices.giveaway_columns(features, y)
-    assert notice.startswith("copy, refund, exit_day all but each give away churn")
+    assert notice.startswith("copy, refund, exit_day each all but give away churn")
     price = pd.Series(rng.random(600), name="price")
     (notice,) = notices.giveaway_columns(features.assign(tax=price / 5), price)
     assert notice.startswith("tax all but gives away price")

@@ -10,8 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dtcore.data.read import read_like, read_table
+from dtcore.data.holdout import Holdout, prepare
+from dtcore.data.read import read_file, read_like, read_table
+from dtcore.data.target import feature_names
 from dtcore.errors import UserError
+from dtcore.learn.fitting import fit
+from dtcore.learn.options import options_for
 from dtcore.resources import home
 from tests.reading.helpers import INPUTS, read, values
 
@@ -120,3 +124,17 @@ def test_resaved_sample_is_the_same_table(sample, form, tmp_path):
     resave(clean, form, tmp_path / "table")
     again = read_table(tmp_path / "table")
     pd.testing.assert_frame_equal(again.drop(columns="column_1") if form == "r" else again, clean)
+
+
+@pytest.mark.parametrize("form", ["german", "r", "excel", "parquet"])
+@pytest.mark.parametrize(("sample", "target"), [("penguins", "species"), ("credit-g", "class")])
+def test_resaved_sample_gives_the_same_tree(sample, target, form, tmp_path):
+    clean = home() / "sample_data" / f"{sample}.csv"
+    resave(read_table(clean), form, tmp_path / "table")
+    trees = []
+    for reading in (read_file(clean), read_file(tmp_path / "table")):
+        train = prepare(reading.frame, target, feature_names(reading, target), Holdout()).train
+        model = fit(train, options_for("c4.5")).model
+        trees.append([(model.node(i).rule, weight) for i, weight in enumerate(model.weights)])
+    assert len(trees[0]) > 3
+    assert trees[0] == trees[1]

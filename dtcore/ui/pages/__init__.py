@@ -8,6 +8,7 @@ from streamlit.navigation.page import StreamlitPage
 
 PAGES = {
     "Tree": ("tree", ":material/account_tree:"),
+    "Data": ("data", ":material/table:"),
 }
 """Each page's title, module and icon, in the menu's order: Tree, Compare, Rules, Predict, Data."""
 

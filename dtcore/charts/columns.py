@@ -1,0 +1,105 @@
+"""How one column's values are spread, as a few counts and as a chart."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dtcore import formatting
+from dtcore.arrays import Ints
+from dtcore.charts import style
+from dtcore.charts.palette import ACCENT, class_colour
+from dtcore.data.table import level_text
+
+MOST_BARS = 12
+_MOST_CLASSES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """`of_row` is each row's bar, or -1 for a missing or infinite value.
+
+    `edges` are the bounds of a histogram's bars, and None where a bar is a value.
+    """
+
+    labels: list[str]
+    of_row: Ints
+    edges: np.ndarray | None = None
+
+    def counts(self, rows: np.ndarray | slice = slice(None)) -> list[int]:
+        return np.bincount(self.of_row[rows] + 1, minlength=len(self.labels) + 1)[1:].tolist()
+
+
+def bars(series: pd.Series) -> Bars:
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return _level_bars(series)
+    is_date = series.dtype.kind == "M"
+    values = series.to_numpy()
+    if is_date:
+        values = (values - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    finite = np.isfinite(values)
+    known = values[finite]
+    of_row = np.full(len(values), -1)
+
+    def text(value: float) -> str:
+        return str(np.datetime64(int(value), "s"))[:10] if is_date else formatting.rounded(value)
+
+    if len(np.unique(known[:1_000])) <= MOST_BARS and len(few := np.unique(known)) <= MOST_BARS:
+        of_row[finite] = np.searchsorted(few, known)
+        return Bars([text(value) if is_date else level_text(value) for value in few], of_row)
+    steps = np.linspace(0, 1, MOST_BARS + 1)
+    edges = known.min() * (1 - steps) + known.max() * steps  # their difference could overflow
+    of_row[finite] = np.searchsorted(edges[1:-1], known, side="right")
+    labels = [f"{text(edges[i])} to {text(edges[i + 1])}" for i in range(MOST_BARS)]
+    return Bars(labels, of_row, (edges * 1e3).astype("datetime64[ms]") if is_date else edges)
+
+
+def _level_bars(series: pd.Series) -> Bars:
+    """Commonest first, unless the levels have an order. The last bar takes any overflow."""
+    codes, levels = series.cat.codes.to_numpy(np.int64), series.cat.categories
+    counts = np.bincount(codes + 1, minlength=len(levels) + 1)[1:]
+    order = np.arange(len(levels)) if series.cat.ordered else np.argsort(-counts, kind="stable")
+    labels = list(levels[order[:MOST_BARS]])
+    if len(levels) > MOST_BARS:
+        labels[-1] = f"{len(levels) - MOST_BARS + 1:,} others"
+    bar_of = np.append(np.minimum(np.argsort(order), MOST_BARS - 1), -1)
+    return Bars(labels, bar_of[codes])
+
+
+def column_figure(series: pd.Series, classes: pd.Series | None, height: int = 250) -> go.Figure:
+    """Rows by value, stacked by class if there are classes and few enough to tell apart."""
+    spread = bars(series)
+    groups = [("Rows", spread.counts(), ACCENT)]
+    if classes is not None:
+        codes, names = pd.factorize(classes, sort=True)
+        if len(names) <= _MOST_CLASSES:
+            groups = [
+                (level_text(name), spread.counts(codes == k), class_colour(k))
+                for k, name in enumerate(names)
+            ]
+    edges, places = spread.edges, list(range(len(spread.labels)))
+    is_sideways = isinstance(series.dtype, pd.CategoricalDtype)
+    middles = places if edges is None else edges[:-1] + np.diff(edges) / 2
+    traces = [
+        go.Bar(
+            x=counts if is_sideways else middles,
+            y=places if is_sideways else counts,
+            orientation="h" if is_sideways else "v",
+            name=style.label(name, 20),
+            marker_color=colour,
+            hoverinfo="text",
+            hovertext=[
+                f"{style.label(label, 80)}<br>{style.label(name, 80)}: {count:,}"
+                for label, count in zip(spread.labels, counts, strict=True)
+            ],
+        )
+        for name, counts, colour in groups
+    ]
+    figure = style.figure(traces, height, barmode="stack", bargap=0.12, showlegend=len(groups) > 1)
+    figure.update_layout(legend_traceorder="normal")
+    ticks = {"tickvals": places, "ticktext": [style.label(label, 20) for label in spread.labels]}
+    if is_sideways:
+        figure.update_yaxes(**ticks, autorange="reversed", showgrid=False)
+        return figure.update_xaxes(title_text="Rows", showgrid=True)
+    return figure.update_xaxes(**(ticks if edges is None else {})).update_yaxes(title_text="Rows")
