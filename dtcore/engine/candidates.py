@@ -17,6 +17,7 @@ class Criterion:
     name: str
     impurity: int
     as_ratio: bool = False
+    is_test: bool = False
 
 
 CRITERIA = {
@@ -26,9 +27,9 @@ CRITERIA = {
         Criterion("gain_ratio", ENTROPY, as_ratio=True),
         Criterion("gini", GINI),
         Criterion("squared_error", VARIANCE),
-        Criterion("pearson", GINI),
-        Criterion("likelihood_ratio", ENTROPY),
-        Criterion("f_test", VARIANCE),
+        Criterion("pearson", GINI, is_test=True),
+        Criterion("likelihood_ratio", ENTROPY, is_test=True),
+        Criterion("f_test", VARIANCE, is_test=True),
     )
 }
 

@@ -45,8 +45,7 @@ class Cells:
 
     def score(self, group: Ints) -> GroupScores:
         """The scores of a grouping, as columns × nodes. It is renumbered by first level."""
-        n = len(self.tallies.first_entry) - 1
-        scores = GroupScores(np.empty(n, np.int64), *np.empty((5, n)))
+        scores = GroupScores.blank(len(self.tallies.first_entry) - 1)
         kernels.score_groups(self.search.criterion.impurity, self.tallies, group, scores)
         return GroupScores._make(array.reshape(-1, self.cases.n_nodes) for array in scores)
 
@@ -63,11 +62,11 @@ class Cells:
 
 @dataclass(frozen=True, eq=False)
 class Grouped:
-    """Each entry's branch, and the working that a worksheet shows."""
+    """Each entry's branch, and for a worksheet the merges and the log of the Bonferroni factor."""
 
     group: Ints
     merges: Merges | None = None
-    tests: Floats | None = None
+    log_factor: Floats | None = None
 
 
 class Grouping(Protocol):

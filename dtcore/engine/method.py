@@ -1,7 +1,7 @@
 """An algorithm as a set of parts, and the one route from a node's cases to its split."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
@@ -69,6 +69,12 @@ class Method:
     missing: OwnBranch
     limits: Limits
     publish: Callable[[Splits], Splits] = lambda splits: splits
+
+    def only(self, feature: int) -> "Method":
+        """The method with a single column to search."""
+        cuts = replace(self.cuts, columns=self.cuts.columns[self.cuts.columns == feature])
+        groups = replace(self.groups, columns=self.groups.columns[self.groups.columns == feature])
+        return replace(self, cuts=cuts, groups=groups)
 
     def frontier(self, run: Run, cases: Cases) -> Frontier:
         return Frontier.start(run, cases, self.cuts.columns, self.groups.codes(cases.rows))

@@ -13,8 +13,6 @@ from dtcore.kernels.criteria import VARIANCE
 from dtcore.kernels.merge_by_test import merge_by_test, statistics
 from dtcore.kernels.merging import Merges, stirling_table
 
-STATISTIC, DOF, WITHIN_DOF, LOG_P, LOG_FACTOR = range(5)
-"""The rows of a Grouped's `tests`. Logarithms are natural."""
 _SMALLEST_P = 1e-280
 
 
@@ -44,7 +42,7 @@ class TestedGroups:
             sizes = cells.n_levels.ravel(), scores.n_groups.ravel()
             log_factor = log_bonferroni(*sizes, ordered, floats)
         candidates.score[cells.columns] = -(log_p + log_factor).reshape(-1, n_nodes) / np.log(10)
-        return Grouped(group, merges, np.stack([statistic, dof, within_dof, log_p, log_factor]))
+        return Grouped(group, merges, log_factor if self.bonferroni else None)
 
 
 def log_bonferroni(n_levels: Ints, n_groups: Ints, ordered: Bools, floats: Bools) -> Floats:

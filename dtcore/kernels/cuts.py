@@ -36,7 +36,7 @@ class Cuts(NamedTuple):
     left: Floats
 
 
-@helper
+@kernel
 def smallest_side(minimum: float, share: float, known: float) -> float:
     """Quinlan's rule: a side needs a share of the known weight, within fixed bounds."""
     return max(minimum, min(share * known, LARGEST_SCALED_MINIMUM))

@@ -32,9 +32,12 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """A function that only kernels call. Without a Python entry point it compiles sooner."""
+    """A function that only kernels call. It may not make or return an array.
+
+    It counts no references to its arguments, which would cost many times its own work.
+    """
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    return cast(Function, numba.njit(error_model="numpy", _nrt=False, **options)(function))
 
 
 def is_compiled() -> bool:

@@ -31,6 +31,10 @@ class GroupScores(NamedTuple):
     smallest: Floats
     second_largest: Floats
 
+    @classmethod
+    def blank(cls, n_cells: int) -> "GroupScores":
+        return cls(np.empty(n_cells, np.int64), *np.empty((5, n_cells)))
+
 
 @kernel
 def tally_levels(

@@ -73,10 +73,6 @@ class C45(Learner[Settings]):
             "branch in part, so counts can be fractional."
         )
 
-    @property
-    def minimum(self) -> float:
-        return self.options.min_samples_leaf * self.lightest
-
     @cached_property
     def n_classes(self) -> int:
         return int(np.count_nonzero(np.bincount(self.table.labels)))

@@ -70,7 +70,7 @@ class C50(C45[C50Options]):
             return tree
         tree = error_pruning.prune_by_errors(run, tree, cases, self.method, self.rules, growths)
         if self.options.global_pruning and self.costs is None:
-            tree = error_pruning.prune_globally(tree)
+            tree = error_pruning.prune_globally(tree, cases)
         if self.options.subsets:
             counts = tree.stats / self.class_weights
             predictions = decide(counts / counts.sum(axis=1, keepdims=True), self.costs)

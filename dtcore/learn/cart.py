@@ -30,7 +30,7 @@ class Cart(Learner[CartOptions]):
     @cached_property
     def method(self) -> Method:
         table, options, criterion = self.table, self.options, self.criterion
-        minimum = options.min_samples_leaf * self.lightest
+        minimum = self.minimum
         cuts = CutSearch(table, self.columns(Kind.NUMERIC, Kind.ORDINAL), criterion, minimum)
         groups = GroupSearch(table, self.columns(Kind.NOMINAL), criterion, TwoSubsets(minimum))
         # No split of a node can save more than the node's own errors.

@@ -20,12 +20,15 @@ from dtcore.learn.options import ChaidOptions
 class Chaid(Binned[ChaidOptions]):
     @cached_property
     def method(self) -> Method:
-        options = self.options
-        minimum = options.min_samples_leaf or min(max(round(0.005 * len(self.table)), 1), 50)
+        options, minimum = self.options, self.minimum
         grouping = TestedGroups(minimum, float(options.alpha_merge), options.bonferroni)
         searches = self.searches(grouping, bins_join=True)
         limits = Limits(options.max_depth, 2 * minimum)
         return Method(self.criterion, *searches, self._choose, OwnBranch(), limits)
+
+    @property
+    def minimum(self) -> float:
+        return self.options.min_samples_leaf or min(max(round(0.005 * len(self.table)), 1), 50)
 
     @cached_property
     def class_weights(self) -> Floats:

@@ -47,12 +47,10 @@ class Subtrees:
     def n_leaves(self, prices: Floats) -> Ints:
         return self.total(prices, np.ones(len(self.tree))).astype(np.int64)
 
-    def pruned(self, price: float) -> Tree:
+    def pruned(self, price: float, fate: Fate = Fate.COST_COMPLEXITY) -> Tree:
         cut = ~self.tree.is_leaf & (self.price <= price * (1 + _ROUNDING))
         below = self.risk - self.saved
-        return cut_with_reason(
-            self.tree, cut, Fate.COST_COMPLEXITY, self.risk, below, self.added + 1
-        )
+        return cut_with_reason(self.tree, cut, fate, self.risk, below, self.added + 1)
 
     def losses(self, cases: Cases, prices: Floats, unit: float) -> Floats:
         """For each price, the sums of the held-out cases' losses and of their squares.

@@ -13,6 +13,7 @@ from dtcore.engine.run import Run
 from dtcore.kernels import error_pruning as kernels
 from dtcore.kernels.error_pruning import Rules, State
 from dtcore.kernels.weakest_links import spend_budget
+from dtcore.model.models import TreeModel
 from dtcore.model.tree import LEAF, Fate, Tree, blank_history
 
 _FATES = np.array([Fate.GROWN, Fate.PRUNED, Fate.RAISED])
@@ -119,10 +120,11 @@ def _with_history(tree: Tree, state: State) -> Tree:
     return replace(tree, history=history)
 
 
-def prune_globally(tree: Tree) -> Tree:
+def prune_globally(tree: Tree, cases: Cases) -> Tree:
     """Give up as many as one standard error of the training errors, for the most leaves."""
     errors = leaf_errors(tree)
-    wrong = errors[tree.is_leaf].sum()
+    table = cases.table.take(cases.rows)
+    wrong = cases.weights[TreeModel(table.schema, tree).predict(table.values) != table.labels].sum()
     budget = np.sqrt(wrong * (1 - wrong / tree.stats[0].sum()))
     below, n_leaves = spend_budget(tree.first_child, errors, budget)
     return cut_with_reason(tree, n_leaves > 0, Fate.PRUNED_GLOBALLY, errors, below, n_leaves)

@@ -48,9 +48,10 @@ class Binned(Learner[Binning]):
 class ID3(Binned[ID3Options]):
     @cached_property
     def method(self) -> Method:
-        minimum = self.options.min_samples_leaf * self.lightest
-        searches = self.searches(BranchPerLevel(minimum, in_every_branch=True), bins_join=False)
-        limits = Limits(self.options.max_depth, 2 * minimum)
+        searches = self.searches(
+            BranchPerLevel(self.minimum, in_every_branch=True), bins_join=False
+        )
+        limits = Limits(self.options.max_depth, 2 * self.minimum)
         return Method(self.criterion, *searches, _choose, OwnBranch(), limits)
 
     def missing_note(self, cells: str) -> str:

@@ -88,8 +88,19 @@ class Learner(ABC, Generic[Settings]):
         return float(self.class_weights.min())
 
     @property
+    def minimum(self) -> float:
+        """The least weight for a branch."""
+        return (self.options.min_samples_leaf or 1) * self.lightest
+
+    @property
     def root(self) -> Cases:
         return self.cases_of(np.arange(len(self.table)))
+
+    def cases_at(self, tree: Tree, node: int) -> Cases:
+        """The training rows that reach a node of a finished tree."""
+        root = self.root
+        rows, weights = tree.reach(node, self.table.values, root.rows, root.weights)
+        return Cases.at_one_node(self.table, rows, weights, int(tree.depth[node]))
 
     def cases_of(self, rows: Ints) -> Cases:
         weights = None if self.costs is None else self.class_weights[self.table.labels[rows]]

@@ -94,6 +94,7 @@ class Options:
     regression: ClassVar[bool] = False
 
     criterion: str
+    min_samples_leaf: int | None
     max_depth: int | None = _setting(
         None, "Maximum depth", "The most questions on any path.", int, low=0, unset="no limit"
     )

@@ -33,6 +33,7 @@ class Fate(IntEnum):
     USER_SPLIT = 8
     USER_PRUNED = 9
     USER_GROWN = 10
+    RESIZED = 11
 
 
 HISTORY = np.dtype(
@@ -115,6 +116,9 @@ class Tree:
         """The leaves at or below each node."""
         return self.sum_up(self.is_leaf.astype(np.int64))
 
+    def asks_the_same(self, other: "Tree") -> bool:
+        return all(map(np.array_equal, self.splits, other.splits))
+
     def sum_up(self, amounts: np.ndarray) -> np.ndarray:
         """Each node's amount plus those of all the nodes below it."""
         totals = amounts.copy()
@@ -194,6 +198,15 @@ def join(parts: Sequence[Tree]) -> Tree:
         np.concatenate([part.share for part in parts]),
         np.concatenate([part.history for part in parts]),
     )
+
+
+def side_by_side(trees: Sequence[Tree]) -> Tree:
+    """A forest with a root for each tree."""
+    roots, both = offsets_of(np.array([len(tree) for tree in trees])), join(trees)
+    first_child = [tree.first_child[:-1] + root for tree, root in zip(trees, roots, strict=False)]
+    nodes = np.arange(len(both))
+    order = breadth_first(roots[:-1], np.concatenate(first_child), both.n_children, nodes)
+    return Tree(both.splits.take(order), both.stats[order], both.share[order], both.history[order])
 
 
 def breadth_first(roots: Ints, first_child: Ints, n_children: Ints, stands_for: Ints) -> Ints:

@@ -1,0 +1,58 @@
+"""Grow a tree, print it, and test it on held-out rows."""
+
+import argparse
+from pathlib import Path
+
+from dtcore import project
+from dtcore.commands import training
+from dtcore.commands.reading import read_options
+from dtcore.evaluate.headline import headline
+from dtcore.explain import as_text, explain, full_worksheet
+from dtcore.explain.explanation import root_only_reason
+from dtcore.export.text import to_text
+from dtcore.learn.fitting import Fit, fit
+from dtcore.learn.options import CLASSIFIERS, options_for
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--algorithm",
+        type=str.lower,
+        choices=CLASSIFIERS,
+        help="default: c4.5, or cart for a numeric target",
+    )
+    add("--explain", action="store_true", help="print the worksheet of every node")
+    add("--output", metavar="MODEL.json", help="save the model")
+    add("--jobs", type=int, default=1, metavar="N", help="threads; -1 for one on every core")
+    training.add_data_arguments(parser)
+    training.add_setting_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    holdout = training.holdout_of(args)
+    reading, dataset = training.load(args, holdout)
+    regression = dataset.train.schema.is_regression
+    algorithm = args.algorithm or ("cart" if regression else "c4.5")
+    options = options_for(algorithm, regression, **training.settings_of(args))
+    fitted = fit(dataset.train, options, n_jobs=args.jobs)
+    training.notify([*fitted.notes, *root_only_reason(fitted)])
+    print(to_text(fitted.model).rstrip(), end="\n\n")
+    print(*headline(fitted, dataset.test), sep="\n")
+    if args.output:
+        work = project.Project.of(reading, read_options(args), holdout, dataset, fitted)
+        Path(args.output).write_text(project.save(work), encoding="utf-8")
+    if args.explain:
+        _print_worksheets(fitted)
+
+
+def _print_worksheets(fitted: Fit) -> None:
+    for trial, model in enumerate(fitted.trees):
+        waiting = [model.node()]
+        while waiting:
+            node = waiting.pop()
+            waiting += node.children[::-1]
+            place = " AND ".join(c.text() for c in node.conditions) or "The root"
+            prefix = f"Trial {trial + 1}: " * (len(fitted.trees) > 1)
+            print(f"\n=== {prefix}{place} ===\n")
+            print(as_text(full_worksheet(explain(fitted, node.id, trial))))

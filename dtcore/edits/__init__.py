@@ -1,0 +1,30 @@
+"""Shaping a tree by hand. An edit is data, and applying it gives a new fit."""
+
+from dtcore.edits.applying import EditedFit, apply, can_edit, replay
+from dtcore.edits.kinds import (
+    Edit,
+    ForceSplit,
+    GrowLevel,
+    Prune,
+    Regrow,
+    Resize,
+    address,
+    from_json,
+    to_json,
+)
+
+__all__ = [
+    "Edit",
+    "EditedFit",
+    "ForceSplit",
+    "GrowLevel",
+    "Prune",
+    "Regrow",
+    "Resize",
+    "address",
+    "apply",
+    "can_edit",
+    "from_json",
+    "replay",
+    "to_json",
+]

@@ -1,0 +1,142 @@
+"""The split that a user asks for, and how it would score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtcore.arrays import Floats, Ints
+from dtcore.edits.kinds import ForceSplit
+from dtcore.engine.candidates import Candidates
+from dtcore.engine.cases import Cases
+from dtcore.engine.cut_search import midpoints
+from dtcore.engine.method import Method
+from dtcore.engine.missing import Fractions, Surrogates
+from dtcore.engine.significance import log_p_value
+from dtcore.errors import UserError
+from dtcore.explain.column import ColumnWork
+from dtcore.explain.sections import p_value, score
+from dtcore.kernels.cases import tally_nodes
+from dtcore.kernels.criteria import VARIANCE
+from dtcore.kernels.merge_by_test import statistics
+from dtcore.kernels.splits import NO_BRANCH, Splits
+from dtcore.kernels.tallies import GroupScores, Tallies, score_groups
+from dtcore.model.tree import MEAN
+
+MOST_THRESHOLDS = 200
+
+
+def is_binary(method: Method) -> bool:
+    return isinstance(method.missing, Surrogates)
+
+
+def forced_split(method: Method, cases: Cases, edit: ForceSplit) -> Splits:
+    names = [column.name for column in cases.table.schema.features]
+    if edit.column not in names:
+        raise UserError(f"There is no column {edit.column} to split on.")
+    work = ColumnWork(method, cases, names.index(edit.column))
+    if not edit.cuts and not edit.groups:
+        if not work.is_searched or work.splits is None:
+            raise UserError(
+                f"{edit.column} has no split here within the settings. Choose your own."
+            )
+        return method.publish(work.splits)
+    if work.column.is_numeric != bool(edit.cuts) or not np.isfinite(edit.cuts).all():
+        raise UserError(f"{edit.column} needs {'a threshold' if edit.groups else 'groups'}.")
+    known = work.values[~np.isnan(work.values)]
+    keys, branches = _by_cuts(known, edit) if edit.cuts else _by_groups(work, known, edit)
+    n_branches = int(branches.max(initial=-1)) + 1
+    if n_branches < 2:
+        raise UserError("That would send every row down the same branch.")
+    if n_branches > 2 and is_binary(method):
+        raise UserError("CART splits have two branches.")
+    has_own = len(known) < len(cases) and not isinstance(method.missing, Fractions | Surrogates)
+    return Splits.one_each(
+        np.array([work.feature]),
+        not edit.cuts,
+        np.array([0, len(keys)]),
+        keys,
+        branches,
+        np.array([n_branches if has_own else NO_BRANCH]),
+    )
+
+
+def _by_cuts(known: Floats, edit: ForceSplit) -> tuple[Floats, Ints]:
+    """An interval that holds no rows joins its neighbour."""
+    ends = np.append(np.unique(edit.cuts), np.inf)
+    keys = ends[np.unique(np.searchsorted(ends, known))]
+    keys[-1:] = np.inf
+    return keys, np.arange(len(keys))
+
+
+def _by_groups(work: ColumnWork, known: Floats, edit: ForceSplit) -> tuple[Floats, Ints]:
+    group_of = {name: number for number, group in enumerate(edit.groups) for name in group}
+    keys = np.unique(known)
+    groups = [group_of.get(work.column.levels[int(key)], len(edit.groups)) for key in keys]
+    return keys, np.unique(np.array(groups, np.int64), return_inverse=True)[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """Each branch's weight, and its classes' weights or its mean. The score has no penalty."""
+
+    score: str
+    weights: Floats
+    outcomes: Floats
+
+
+def preview(work: ColumnWork) -> Preview:
+    branches = work.branches
+    target = work.cases.target[np.searchsorted(work.cases.rows, branches.rows)]
+    return _previews(work, _tally(work, branches.starts, target, branches.weights)[None])[0]
+
+
+def thresholds(work: ColumnWork, also: tuple[float, ...] = ()) -> dict[float, Preview]:
+    """The cuts to slide over: all of them, or an even spread of the rows, and those in `also`."""
+    order = np.argsort(work.values, kind="stable")
+    order = order[: np.count_nonzero(~np.isnan(work.values))]
+    values = work.values[order]
+    gaps = np.flatnonzero(values[:-1] != values[1:])
+    if len(gaps) > MOST_THRESHOLDS:
+        gaps = gaps[np.linspace(0, len(gaps) - 1, MOST_THRESHOLDS).round().astype(np.int64)]
+    if not len(gaps):
+        return {}
+    extra = np.array([cut for cut in also if values[0] <= cut < values[-1]])
+    cuts = np.concatenate([extra[::-1], midpoints(values[gaps], values[gaps + 1])])
+    ends, firsts = np.unique(np.searchsorted(values, cuts, side="right"), return_index=True)
+    starts = np.concatenate([[0], ends, [len(values)]])
+    between = _tally(work, starts, work.cases.target[order], work.cases.weights[order])
+    below = np.cumsum(between, axis=0)[:-1]
+    above = np.cumsum(between[::-1], axis=0)[::-1][1:]
+    tables = np.stack([below, above], axis=1)
+    if len(order) < len(work.cases) and work.method.groups.missing_is_level:
+        lacking = np.isnan(work.values)
+        target, weights = work.cases.target[lacking], work.cases.weights[lacking]
+        own = _tally(work, np.array([0, len(target)]), target, weights)
+        tables = np.concatenate([tables, np.tile(own, (len(tables), 1, 1))], axis=1)
+    return dict(zip(cuts[firsts].tolist(), _previews(work, tables), strict=True))
+
+
+def _tally(work: ColumnWork, starts: Ints, target: Floats, weights: Floats) -> Floats:
+    width = work.cases.sums.shape[1]
+    return tally_nodes(work.method.criterion.impurity, width, starts, target, weights)
+
+
+def _previews(work: ColumnWork, tables: Floats) -> list[Preview]:
+    """`tables` is splits × branches × tally. They are scored by the kernels that growth uses."""
+    criterion, (n, n_branches, width) = work.method.criterion, tables.shape
+    group = np.tile(np.arange(n_branches), n)
+    tallies = Tallies(np.arange(n + 1) * n_branches, group.copy(), tables.reshape(-1, width).copy())
+    regression = criterion.impurity == VARIANCE
+    if criterion.is_test:
+        statistic, dof, within_dof = statistics(criterion.impurity, tallies, group)
+        texts = map(p_value, log_p_value(statistic, dof, within_dof if regression else None))
+    else:
+        found, scored = GroupScores.blank(n), Candidates.blank(1, n)
+        score_groups(criterion.impurity, tallies, group, found)
+        weight = work.cases.node_weights
+        gain, column = found.gained / weight, np.array([0])
+        scored.score_by_gain(criterion, column, gain, found.size_terms, found.known, weight)
+        texts = map(score, scored.score[0])
+    weights = tables[..., 0] if regression else tables.sum(axis=2)
+    outcomes = work.cases.stats[0, MEAN] + tables[..., 1] / weights if regression else tables
+    return [Preview(*parts) for parts in zip(texts, weights, outcomes, strict=True)]

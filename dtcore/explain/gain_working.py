@@ -1,0 +1,134 @@
+"""A split's gain worked out step by step, as a student would write it."""
+
+import numpy as np
+
+from dtcore.arrays import Floats
+from dtcore.engine.candidates import n_log_n
+from dtcore.engine.cases import Cases
+from dtcore.engine.cut_search import midpoints
+from dtcore.explain.column import ColumnWork
+from dtcore.explain.sections import MOST_LINES, Section, joined, score
+from dtcore.formatting import count, counted
+from dtcore.kernels.criteria import ENTROPY, GINI, VARIANCE
+
+_MEASURES = {ENTROPY: "Entropy", GINI: "Gini", VARIANCE: "Variance"}
+_GAINS = {ENTROPY: "Gain", GINI: "Gini decrease", VARIANCE: "Variance reduction"}
+_DEFINITIONS = {
+    ENTROPY: "Entropy = −Σ p·log₂(p) over the classes' shares p. It is 0 for a single class.",
+    GINI: "Gini = 1 − Σ p² over the classes' shares p. It is 0 for a single class.",
+    VARIANCE: "Variance = the squared distances from the mean, summed and divided by the rows.",
+}
+
+
+def impurities(kind: int, cases: Cases) -> Floats:
+    sums, weights = cases.sums, cases.node_weights
+    if kind == VARIANCE:
+        return cases.risks / weights
+    if kind == GINI:
+        return 1 - (sums**2).sum(axis=1) / weights**2
+    return np.maximum(n_log_n(weights) - n_log_n(sums).sum(axis=1), 0) / weights
+
+
+def gain_sections(work: ColumnWork) -> list[Section]:
+    criterion, branches, known = work.method.criterion, work.branches, work.known
+    kind, measure = criterion.impurity, _MEASURES[criterion.impurity]
+    weight, total, sizes = work.cases.node_weights[0], known.node_weights[0], branches.node_weights
+    before, each = impurities(kind, known)[0], impurities(kind, branches)
+    after = sizes @ each / total
+    gain = (before - after) * total / weight
+    lines = [
+        f"{condition.label(3)}: {_impurity(kind, branches, b)} = {score(each[b])}"
+        for b, condition in enumerate(work.conditions[:MOST_LINES])
+    ]
+    terms = [f"({count(n)}/{count(total)}) × {score(h)}" for n, h in zip(sizes, each, strict=True)]
+    difference, text = f"{score(before)} − {score(after)}", ""
+    if len(known) < len(work.cases):
+        difference = f"({count(total)}/{count(weight)}) × ({difference})"
+        text = "Only the rows whose value is known are measured, so the result is scaled down."
+    steps = [f"{_GAINS[kind]} = {difference} = {score(gain)}"]
+    penalty = 0.0 if work.given else work.figure("penalty")
+    if penalty:
+        what, by = ("cuts tried", weight) if work.is_cut else ("possible groupings", total)
+        bits = penalty * by
+        choices = count(2**bits) if bits < 40 else f"2^{bits:.1f}"
+        steps += [
+            f"Penalty = log₂({what}) / rows = log₂({choices}) / {count(by)} = {score(penalty)}",
+            f"Gain less penalty = {score(gain)} − {score(penalty)} = {score(gain - penalty)}",
+        ]
+    sections = [
+        Section(
+            f"{measure} before the split",
+            _DEFINITIONS[kind],
+            formulas=(f"{_impurity(kind, known, 0)} = {score(before)}",),
+        ),
+        Section(f"{measure} of each branch", formulas=tuple(lines)),
+        Section(
+            f"{measure} after the split",
+            "Each branch counts by its share of the rows.",
+            formulas=(f"{joined(terms)} = {score(after)}",),
+        ),
+        Section("Information gain" if kind == ENTROPY else _GAINS[kind], text, (), tuple(steps)),
+    ]
+    if criterion.as_ratio:
+        (parts, info), kept = _split_info(work), gain - penalty
+        formulas = (
+            f"Split info = {_entropy(parts)} = {score(info)}",
+            f"Gain ratio = {score(kept)} / {score(info)} = {score(kept / info)}",
+        )
+        text = "Split info is the entropy of the branches' sizes. It grows with their number."
+        sections.append(Section("Gain ratio", text, formulas=formulas))
+    return sections
+
+
+def cut_section(work: ColumnWork) -> list[Section]:
+    profile, column = work.profile, work.column
+    if profile is None or work.given:
+        return []
+    name, n = _GAINS[work.method.criterion.impurity], len(profile.gain)
+
+    def place(gap: int) -> str:
+        return f"between {column.text(profile.low[gap])} and {column.text(profile.high[gap])}"
+
+    regression = work.cases.table.schema.is_regression
+    text = f"{n + 1:,} different values leave {counted(n, 'gap')}"
+    if not regression:
+        text += f", with {counted(profile.boundary.sum(), 'class boundary', 'class boundaries')}"
+    best = int(np.argmax(profile.gain >= profile.gain.max() * (1 - 1e-9)))
+    text += f". The best {name.lower()} is {score(profile.gain[best])}, {place(best)}."
+    side = f"{counted(work.smallest_side, 'row')} on each side"
+    if profile.chosen is None:
+        text += f" No cut leaves {side}."
+    elif not profile.allowed[best]:
+        text += (
+            f" With {side} it is {score(profile.gain[profile.chosen])}, {place(profile.chosen)}."
+        )
+    table = []
+    if n <= 2 * MOST_LINES and column.is_numeric:
+        cuts = midpoints(profile.low, profile.high)
+        table = [("Cut", name, "")]
+        for gap in range(n):
+            marks = ["boundary"] * bool(profile.boundary[gap]) + ["best"] * (gap == profile.chosen)
+            marks += ["side too small"] * (not profile.allowed[gap])
+            table.append((column.text(cuts[gap]), score(profile.gain[gap]), ", ".join(marks)))
+    return [Section("Choosing the cut", text, tuple(table))]
+
+
+def _split_info(work: ColumnWork) -> tuple[Floats, float]:
+    parts, weight = work.branches.node_weights, work.cases.node_weights
+    if len(work.known) < len(work.cases):
+        parts = np.append(parts, weight - parts.sum())
+    return parts, float((n_log_n(weight)[0] - n_log_n(parts).sum()) / weight[0])
+
+
+def _entropy(parts: Floats) -> str:
+    shares = [f"({count(part)}/{count(parts.sum())})" for part in parts if part > 0]
+    return "−" + joined([f"{share}·log₂{share}" for share in shares], " − ")
+
+
+def _impurity(kind: int, cases: Cases, node: int) -> str:
+    sums, weight = cases.sums[node], count(cases.node_weights[node])
+    if kind == VARIANCE:
+        return f"{score(cases.risks[node])} / {weight}"
+    if kind == GINI:
+        return "1 − " + joined([f"({count(part)}/{weight})²" for part in sums if part > 0], " − ")
+    return _entropy(sums)

@@ -1,0 +1,123 @@
+"""What a tree records of a node without any rows: what pruning weighed, and the surrogates."""
+
+import numpy as np
+
+from dtcore import formatting
+from dtcore.explain.sections import Section, score
+from dtcore.kernels.error_pruning import ALLOWANCE, extra_errors
+from dtcore.learn.c45 import C45
+from dtcore.learn.cart import Cart
+from dtcore.learn.fitting import Fit
+from dtcore.model.models import Node
+from dtcore.model.tree import Fate
+
+
+def fate_sentence(node: Node) -> str:
+    """What pruning or the user did here, or nothing for a node that is as it grew."""
+    record, schema = node.model.tree.history[node.id], node.model.schema
+    column = schema.features[record["removed_column"]].name
+    leaves = formatting.counted(record["removed_leaves"], "leaf", "leaves")
+    number = formatting.rounded if schema.is_regression else formatting.count
+    as_leaf, as_subtree = number(record["as_leaf"]), number(record["as_subtree"])
+    errors = "squared error" if schema.is_regression else "training errors"
+    removed = f"Pruning removed a split on {column} with {leaves}"
+    match Fate(record["fate"]):
+        case Fate.COLLAPSED:
+            return f"A split on {column} was grown and undone: its {leaves} fixed no errors."
+        case Fate.PRUNED:
+            return (
+                f"{removed}: on new rows it is estimated to make {as_subtree} errors, "
+                f"against {as_leaf} for this one leaf."
+            )
+        case Fate.RAISED:
+            return (
+                f"Pruning removed a split on {column} here and raised its largest branch in its "
+                f"place, with {number(record['as_branch'])} estimated errors against {as_subtree}."
+            )
+        case Fate.PRUNED_GLOBALLY | Fate.COST_COMPLEXITY:
+            if record["as_leaf"] - record["as_subtree"] <= 1e-9 * record["as_leaf"]:
+                return f"{removed}: it did not lower the {errors}."
+            return (
+                f"{removed}: it lowered the {errors} only from {as_leaf} to {as_subtree}, "
+                "too little for its size."
+            )
+        case Fate.ADDED:
+            return "Pruning raised the split above, which then needed a branch for these rows."
+        case Fate.MERGED:
+            return f"After pruning, {leaves} side by side predicted {node.label} and were joined."
+        case Fate.RESIZED:
+            return f"At the size you chose, a split on {column} with {leaves} is cut off here."
+        case Fate.USER_PRUNED:
+            return f"You pruned a split on {column} with {leaves} here."
+    return ""
+
+
+def history_sections(node: Node, fit: Fit | None = None) -> list[Section]:
+    return [*_pruning(node, fit), *_surrogates(node)]
+
+
+def _pruning(node: Node, fit: Fit | None) -> list[Section]:
+    record = node.model.tree.history[node.id]
+    fate, learner = Fate(record["fate"]), fit.learner if fit else None
+    if np.isnan(record["as_leaf"]) or fate >= Fate.ADDED:
+        return []
+    estimated = fate in (Fate.GROWN, Fate.PRUNED, Fate.RAISED)
+    measure = "Squared error" if node.model.schema.is_regression else "Training errors"
+    leaves = formatting.counted(record["removed_leaves"], "leaf", "leaves")
+    table = [
+        ("", "Estimated errors" if estimated else measure),
+        ("As one leaf", score(record["as_leaf"])),
+        (f"With the split ({leaves})", score(record["as_subtree"])),
+    ]
+    if not np.isnan(record["as_branch"]):
+        table.append(("With its largest branch raised", score(record["as_branch"])))
+    text, formulas = "", []
+    if estimated:
+        text = f"The simpler form is taken unless it is worse by more than {ALLOWANCE}."
+        if isinstance(learner, C45) and fit:
+            formulas = _estimate(node, learner, len(fit.trees) == 1, record["as_leaf"])
+    elif fate is not Fate.COLLAPSED:
+        saved, added = record["as_leaf"] - record["as_subtree"], record["removed_leaves"] - 1
+        formulas = [
+            f"Saved per added leaf = ({score(record['as_leaf'])} − {score(record['as_subtree'])})"
+            f" / {added} = {score(saved / added)}"
+        ]
+        if isinstance(learner, Cart) and learner.root_risk:
+            formulas.append(
+                f"Needed per leaf = cp × the root's error = {learner.price / learner.root_risk:.4g}"
+                f" × {score(learner.root_risk)} = {score(learner.price)}"
+            )
+    if fate is Fate.RAISED:
+        text = f"{fate_sentence(node)} {text}"
+    title = "Why pruning kept it" if fate is Fate.GROWN else "What pruning did"
+    return [Section(title, text, tuple(table), tuple(formulas))]
+
+
+def _estimate(node: Node, learner: C45, is_single: bool, recorded: float) -> list[str]:
+    """The leaf's estimate worked out, if the node still has the rows on which it was made."""
+    counts = node.stats * learner.class_weights if is_single else node.stats
+    weight, errors, rules = counts.sum(), counts.sum() - counts.max(), learner.rules
+    extra = extra_errors(rules, weight, errors)
+    if abs(errors + extra - recorded) > 1e-6:
+        return []
+    n, e = formatting.count(weight), formatting.count(errors)
+    if errors < 1 or errors + 0.5 >= weight:
+        return [f"As one leaf = {e} errors in {n} rows + {score(extra)} = {score(recorded)}"]
+    return [
+        f"f = (errors + 0.5) / N = ({e} + 0.5) / {n} = {score((errors + 0.5) / weight)}",
+        f"z = {score(rules.z)}, for a confidence of {rules.confidence:g}",
+        f"U = (f + z²/2N + z·√(f/N − f²/N + z²/4N²)) / (1 + z²/N) = {score(recorded / weight)}",
+        f"As one leaf = N × U = {n} × {score(recorded / weight)} = {score(recorded)}",
+    ]
+
+
+def _surrogates(node: Node) -> list[Section]:
+    if node.split is None or not node.split.surrogates:
+        return []
+    own = node.split.question
+    table = [("Stand-in", f"Goes with {own.conditions()[0].label(2)}", "Agrees")] + [
+        (q.column.name, q.conditions()[0].label(3), formatting.percent(q.agreement))
+        for q in node.split.surrogates
+    ]
+    text = f"A row without {own.column.name} follows the first of these that it has."
+    return [Section("Surrogate splits", text, tuple(table))]

@@ -1,0 +1,43 @@
+"""The rows at a node, and how its answer fares on training and test rows."""
+
+import numpy as np
+import pandas as pd
+
+from dtcore import formatting
+from dtcore.arrays import Floats, Ints
+from dtcore.data.table import Table
+from dtcore.model.models import Node
+from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT
+
+NO_TEST_ROWS = "no test rows"
+
+
+def reaching(node: Node, table: Table) -> tuple[Ints, Floats]:
+    """The table's rows that reach the node, and the part of each that does."""
+    return node.model.tree.reach(node.id, table.values, np.arange(len(table)), np.ones(len(table)))
+
+
+def with_shares(rows: pd.DataFrame, shares: Floats) -> pd.DataFrame:
+    """Adds a first column where rows were shared out among branches."""
+    if (shares == 1).all():
+        return rows
+    name = "share of row"
+    while name in rows.columns:
+        name += " here"
+    return pd.concat([pd.DataFrame({name: shares}, rows.index), rows], axis=1)
+
+
+def outcome_figures(node: Node, stats: Floats) -> dict[str, str]:
+    """How the node's answer does on rows with these stats, as `TreeModel.stats_of` gives them."""
+    if node.model.schema.is_regression:
+        if not stats[WEIGHT]:
+            return {"Rows": NO_TEST_ROWS, "Mean": "–", "Error (RMSE)": "–"}
+        return {
+            "Rows": formatting.count(stats[WEIGHT]),
+            "Mean": formatting.rounded(stats[MEAN]),
+            "Error (RMSE)": formatting.rounded(np.sqrt(stats[SQUARED_ERROR] / stats[WEIGHT])),
+        }
+    right, rows = stats[node.model.predictions[node.id]], stats.sum()
+    if not rows:
+        return {"Right": NO_TEST_ROWS}
+    return {"Right": f"{formatting.count(right)} of {formatting.count(rows)} ({right / rows:.0%})"}

@@ -1,0 +1,144 @@
+"""Verdicts and reasons in plain words."""
+
+from typing import TYPE_CHECKING
+
+from dtcore.engine.candidates import Verdict
+from dtcore.engine.method import Stop
+from dtcore.explain.history import fate_sentence
+from dtcore.explain.sections import score
+from dtcore.formatting import count, counted
+from dtcore.model.tree import Fate
+
+if TYPE_CHECKING:
+    from dtcore.explain.explanation import Candidate, Explanation
+
+_VERDICTS = {
+    Verdict.LOWER: "lower score",
+    Verdict.TIE: "tie",
+    Verdict.BELOW_AVERAGE: "below average gain",
+    Verdict.MORE_BRANCHES: "near tie",
+    Verdict.NO_GAIN: "no gain",
+    Verdict.NOT_SIGNIFICANT: "not significant",
+    Verdict.PENALISED: "penalty above gain",
+    Verdict.MANY_VALUES: "too many values",
+    Verdict.TOO_MANY_BRANCHES: "too many branches",
+    Verdict.TOO_SMALL: "branch too small",
+    Verdict.ONE_VALUE: "one value here",
+    Verdict.LEFT_OUT: "winnowed out",
+}
+
+
+def verdict(kind: Verdict, is_test: bool, is_chosen: bool) -> str:
+    if kind is Verdict.WINNER:
+        return "chosen" if is_chosen else "best"
+    return "higher p-value" if is_test and kind is Verdict.LOWER else _VERDICTS[kind]
+
+
+def reason(why: "Explanation", candidate: "Candidate") -> str:
+    """Why a column won or lost, to follow its name."""
+    winner, name = why.winner, why.score_name
+    best = winner.name if winner else ""
+    match candidate.verdict:
+        case Verdict.WINNER:
+            extreme = "lowest" if why.is_test else "highest"
+            outdone = any(other.score > candidate.score for other in _barred(why))
+            among = " of the columns that qualify" * outdone
+            return f"has the {extreme} {name}{among}, {candidate.shown}"
+        case Verdict.LOWER:
+            return f"has a {'higher' if why.is_test else 'lower'} {name} than {best}"
+        case Verdict.TIE:
+            return f"ties with {best}, which comes first in the table"
+        case Verdict.BELOW_AVERAGE:
+            bar = "the average" if why.fit.options.algorithm == "c4.5" else "the required"
+            return f"gains only {score(candidate.gain)}, below {bar} {score(why.bar or 0)}"
+        case Verdict.MORE_BRANCHES:
+            return f"is within 0.1% of {best}, which has fewer branches or more gain"
+        case Verdict.NO_GAIN:
+            return "gains nothing"
+        case Verdict.NOT_SIGNIFICANT:
+            limit = getattr(why.fit.options, "alpha_split", 0)
+            return f"has p = {candidate.shown}, above the {limit:g} set as “Significance to split”"
+        case Verdict.PENALISED:
+            penalty = why.column(candidate.feature).figure("penalty")
+            return (
+                f"gains {score(candidate.gain + penalty)} at its best cut, which the penalty for "
+                f"trying many cuts, {score(penalty)}, outweighs"
+            )
+        case Verdict.MANY_VALUES:
+            return "has too many different values for so few rows"
+        case Verdict.TOO_MANY_BRANCHES:
+            return "needs more branches than this boosting trial allows"
+        case Verdict.TOO_SMALL:
+            return f"would leave a branch too small: {_minimum(why, candidate)}"
+        case Verdict.ONE_VALUE:
+            return "has no two different values here"
+    return "was dropped by winnowing"
+
+
+def summary(why: "Explanation") -> str:
+    if why.fate is Fate.USER_SPLIT:
+        own = f"The algorithm's own choice is {why.winner.name}." if why.winner else ""
+        return f"You chose this split. {own}".strip()
+    if not why.node.is_leaf:
+        return _why_split(why)
+    return fate_sentence(why.node) or _why_stopped(why)
+
+
+def _barred(why: "Explanation") -> list["Candidate"]:
+    return [c for c in why.candidates if c.verdict > Verdict.TIE]
+
+
+def _why_split(why: "Explanation") -> str:
+    winner, *others = why.candidates
+    sentence = f"{winner.name} {reason(why, winner)}."
+    if others and (others[0].verdict is Verdict.TIE or others[0].score >= winner.score):
+        scores = "" if others[0].verdict is Verdict.TIE else f" scores {others[0].shown} but"
+        return f"{sentence} {others[0].name}{scores} {reason(why, others[0])}."
+    if others and others[0].verdict is Verdict.LOWER:
+        return f"{sentence} Next is {others[0].name}, with {others[0].shown}."
+    return sentence
+
+
+def _why_stopped(why: "Explanation") -> str:
+    options, node, limits = why.fit.options, why.node, why.method.limits
+    rows = counted(node.weight, "row")
+    match why.stop:
+        case Stop.PURE:
+            nearly = "At least 99.9% of the rows" if why.cases.risks[0] > 1e-6 else "All rows"
+            same = "have the same value" if options.regression else f"are {node.label}"
+            return f"{nearly} here {same}, so there is nothing to split."
+        case Stop.DEPTH:
+            return f"Growth stopped because “Maximum depth” is {options.max_depth}."
+        case Stop.TOO_FEW_ROWS:
+            needed = limits.min_weight / why.fit.learner.lightest
+            if getattr(options, "min_samples_split", 0) >= needed - 1e-9:
+                return f"Only {rows} here, and “Minimum rows to split” is {count(needed)}."
+            return (
+                f"Only {rows} here: too few for two branches, since “Minimum rows in a branch” "
+                f"is {count(needed / 2)}."
+            )
+        case Stop.LOW_RISK:
+            return (
+                f"Even a perfect split could not remove the error of {score(limits.min_risk)} "
+                "that “Complexity (cp)” asks of each split."
+            )
+        case Stop.SIZE_ALLOWANCE:
+            return (
+                "Boosting keeps later trees near the first one's size, which allows no split here."
+            )
+    closest = next((c for c in why.candidates if c.verdict < Verdict.ONE_VALUE), None)
+    if closest is None:
+        return "The rows here are alike in every column, so no question can separate them."
+    if why.winner:
+        return f"Not split yet. {closest.name} {reason(why, closest)}."
+    return f"No column qualifies. The closest, {closest.name}, {reason(why, closest)}."
+
+
+def _minimum(why: "Explanation", candidate: "Candidate") -> str:
+    minimum = why.fit.learner.minimum / why.fit.learner.lightest
+    setting = f"“Minimum rows in a branch” is {count(minimum)}"
+    if why.method.cuts.minimum_share and candidate.feature in why.method.cuts.columns:
+        side = why.column(candidate.feature).smallest_side
+        if side > why.method.cuts.minimum:
+            return f"with this many rows each side of a cut needs {count(side)}"
+    return setting
