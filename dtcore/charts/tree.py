@@ -28,6 +28,8 @@ _BRANCHES_AT_ONCE = 40
 _LEVELS_AHEAD = 2
 _CLASSES_ON_A_CARD = 6
 _CLASSES_IN_LEGEND = 10
+_SHADES = 24
+_LONGEST_SET = 36  # characters
 _EDITS = {Fate.USER_SPLIT: "your split", Fate.USER_PRUNED: "you pruned", Fate.USER_GROWN: "regrown"}
 
 
@@ -144,7 +146,7 @@ class _Painter:
             "branch": _branch_label(way) if way else "",
             "condition": _shortened(way.text()) if way else "",
             "weight": node.weight,
-            "rows": formatting.count(round(node.weight) if node.weight >= 10 else node.weight),
+            "rows": formatting.count(_roughly(node.weight)),
             "exactly": formatting.count(node.weight),
             "leaves": 0 if node.is_leaf else node.n_leaves,
             **(self._amount(node) if self.model.schema.is_regression else self._classes(node)),
@@ -182,10 +184,16 @@ class _Painter:
     def _amount(self, node: Node) -> Card:
         mean, span = float(node.model.predictions[node.id]), self.high / 2 - self.low / 2
         place = min(max((mean / 2 - self.low / 2) / span, 0), 1) if span else 0.5
-        colour = palette.scale_colour(place)
+        colour = palette.scale_colour(round(place * _SHADES) / _SHADES)
         spread = formatting.rounded(np.sqrt(node.stats[SQUARED_ERROR] / node.weight))
         facts = [[colour, "Mean", node.label], [None, "Standard deviation", spread]]
-        return {"colour": colour, "bar": [[colour, round(0.06 + 0.94 * place, 4)]], "facts": facts}
+        card: Card = {
+            "colour": colour,
+            "bar": [[colour, round(0.06 + 0.94 * place, 4)]],
+            "facts": facts,
+        }
+        card["rows"] = formatting.counted(_roughly(node.weight), "row")
+        return card if node.is_leaf else card | {"mean": node.label}
 
 
 def _some_branches(
@@ -207,7 +215,7 @@ def _some_branches(
         "rest": f"{len(branches) - len(kept):,} more",
         "branch": "",
         "weight": weight,
-        "rows": formatting.count(round(weight)),
+        "rows": formatting.count(_roughly(weight)),
         "exactly": formatting.count(weight),
         "leaves": 0,
         "colour": palette.NEUTRAL,
@@ -224,6 +232,10 @@ def _batches(key: str) -> Iterator[tuple[int, str]]:
         most *= 2
 
 
+def _roughly(weight: float) -> float:
+    return round(weight) if weight >= 10 else weight
+
+
 def _largest(amounts: np.ndarray, most: int) -> list[int]:
     return [k for k in np.argsort(-amounts, kind="stable")[:most].tolist() if amounts[k] > 0]
 
@@ -231,7 +243,9 @@ def _largest(amounts: np.ndarray, most: int) -> list[int]:
 def _branch_label(condition: Condition) -> str:
     if len(condition.levels or ()) < 2:
         return condition.label()
-    known = replace(condition, missing=False).label(most_levels=3)
+    levels = replace(condition, missing=False)
+    texts = [levels.label(most_levels) for most_levels in (6, 5, 4, 3, 2, 1)]
+    known = next((text for text in texts if len(text) <= _LONGEST_SET), texts[-1])
     return f"{{{known}}} or missing" if condition.missing else f"{{{known}}}"
 
 

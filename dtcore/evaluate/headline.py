@@ -41,7 +41,7 @@ def _classification(fit: Fit, table: Table, predicted: np.ndarray, rows: str) ->
         Result(
             formatting.percent(right / len(table)),
             f"{rows} accuracy",
-            f"baseline {formatting.percent(np.mean(table.labels == majority))}",
+            f"majority baseline {formatting.percent(np.mean(table.labels == majority))}",
             f"Right on {right:,} of {formatting.counted(len(table), f'{rows} row')}. The baseline "
             f"always says {classes[majority]}, the majority class in training.",
         )

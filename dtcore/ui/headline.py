@@ -3,6 +3,7 @@
 import html
 from dataclasses import astuple
 
+import numpy as np
 import streamlit as st
 
 from dtcore import formatting
@@ -18,18 +19,21 @@ from dtcore.ui.text import plain
 def render(work: Work) -> None:
     results = state.memo("headline", work.key, lambda: headline(work.fit, work.dataset.test))
     warnings = state.memo("warnings", work.data_key, lambda: _warnings(work))
-    first = [*warnings, *work.dataset.notes, *work.fit.notes]
-    rest = [*first[1:], *_file_notes(work)]
+    # What was done to get this tree is always in sight. The rest is a click away.
+    rest = [*warnings[1:], *_file_notes(work)]
     with st.container(key="headline"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.html(f'<div class="dt-results">{"".join(map(_as_html, results))}</div>')
-            _choose_trial(len(work.fit.trees))
             if rest:
-                label = formatting.counted(len(rest), "more note" if first else "note")
+                label = f"{formatting.counted(len(rest), 'note')} on the data"
                 with st.popover(label, icon=":material/info:", type="tertiary"):
                     st.markdown("\n".join(f"- {plain(note)}" for note in rest))
-        if first:
-            st.html(f'<div class="dt-notice">{html.escape(first[0])}</div>')
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _choose_trial(len(work.fit.trees))
+            if done := " ".join([*work.dataset.notes, *work.fit.notes, *_weighting(work)]):
+                st.html(f'<div class="dt-notice">{html.escape(done)}</div>')
+        if warnings:
+            st.html(f'<div class="dt-notice dt-warning">{html.escape(warnings[0])}</div>')
 
 
 def _choose_trial(trials: int) -> None:
@@ -46,6 +50,19 @@ def _choose_trial(trials: int) -> None:
             label_visibility="collapsed",
             width=150,
         )
+
+
+def _weighting(work: Work) -> list[str]:
+    """Says so where the counts on the cards are weights rather than rows."""
+    trial, trials = session().trial, len(work.fit.trees)
+    if trial:
+        return ["Counts are weights here: rows that earlier trials got wrong count for more."]
+    notes = [f"The results are those of all {trials} trees, voting."] if trials > 1 else []
+    if work.options.costs:
+        counts = work.fit.trees[0].tree.stats[0]
+        if not np.allclose(counts, np.bincount(work.fit.table.labels, minlength=len(counts))):
+            notes.append("Counts are weights here: a row that is dearer to miss counts for more.")
+    return notes
 
 
 def _as_html(result: Result) -> str:

@@ -92,7 +92,8 @@ def session() -> Session:
 def bound(widget: Callable[..., Any], label: str, value: T, key: str, /, **arguments: Any) -> T:
     """A widget that shows `value`, wherever that was set, and returns the user's change to it."""
     shown = session().widget_values
-    if key not in st.session_state or key not in shown or shown[key] != value:
+    is_new = key not in st.session_state or key not in shown
+    if is_new or st.session_state[key] == shown[key] != value:
         st.session_state[key] = shown[key] = value
     shown[key] = widget(label, key=key, **arguments)
     return cast(T, shown[key])

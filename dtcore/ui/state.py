@@ -29,6 +29,7 @@ T = TypeVar("T")
 MAIN_CHART = "tree"
 COMPILING = "Compiling the tree engine for this computer. It takes a moment, on first launch only."
 _FITS_KEPT = 3
+_WORTH_THREADS = 500_000  # cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +66,8 @@ def source() -> Source:
 def set_source(new: Source) -> None:
     """Turn to another file, and let go of everything that was made from the last."""
     current = session()
+    old = current.data.source.token
+    current.widget_values = {k: v for k, v in current.widget_values.items() if not k.endswith(old)}
     current.data = DataChoices(new)
     current.memos, current.selections, current.trial = {}, {}, 0
     gc.collect()
@@ -190,7 +193,8 @@ def _test_reading(training: Reading) -> Reading:
 
 def _fit(data: Problem, settings: Options, report: Report) -> Fit:
     with st.spinner(f"Growing the {settings.title} tree" if is_compiled() else COMPILING):
-        return fit(data.dataset.train, settings, progress=report)
+        table = data.dataset.train
+        return fit(table, settings, report, n_jobs=-1 if table.values.size > _WORTH_THREADS else 1)
 
 
 def _digest(*parts: object) -> str:

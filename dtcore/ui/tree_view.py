@@ -16,6 +16,8 @@ from dtcore.charts.tree import NO_OVERLAY, Overlay
 from dtcore.model.models import TreeModel
 from dtcore.ui import state
 
+_VISITS_KEPT = 20
+
 
 @dataclass
 class _Shown:
@@ -25,13 +27,18 @@ class _Shown:
     token: str = field(default_factory=lambda: secrets.token_hex(8))
     request: tuple[Overlay, list[str]] | None = None
     scene: str = ""
-    nodes: frozenset[int] = frozenset()
+    visited: list[int] = field(default_factory=list)
+    described: frozenset[int] = frozenset()
 
     def update(self, overlay: Overlay, opened: list[str], selected: int) -> None:
-        if self.request != (overlay, opened) or selected not in self.nodes:
-            scene = tree.scene(self.model, overlay, [selected], opened)
+        """Describe the tree anew only if the browser lacks something, such as the next step."""
+        first, end = self.model.tree.first_child[selected : selected + 2]
+        has_way_on = first == end or any(first <= node < end for node in self.described)
+        if self.request != (overlay, opened) or selected not in self.described or not has_way_on:
+            self.visited = [*self.visited[-_VISITS_KEPT:], selected]
+            scene = tree.scene(self.model, overlay, self.visited, opened)
             self.request, self.scene = (overlay, opened), json.dumps(scene)
-            self.nodes = frozenset(card["id"] for card in scene["cards"])
+            self.described = frozenset(card["id"] for card in scene["cards"])
 
 
 def tree_view(
@@ -52,7 +59,7 @@ def tree_view(
     latest: dict[str, Any] = state.memo(element, None, dict)
     shown: _Shown | None = latest.get("shown")
     is_new_click = click.get("serial") != latest.get("answered")
-    if shown and is_new_click and click.get("tree") == shown.token and click["id"] in shown.nodes:
+    if shown and is_new_click and click.get("tree") == shown.token:
         state.select_node(shown.model.node(click["id"]), key)
     if shown is None or shown.model is not model:
         shown = _Shown(model)

@@ -11,6 +11,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from dtcore.ui.feedback import UNEXPECTED
 
@@ -26,7 +28,7 @@ _IS_IDLE = """() => {
         || document.querySelector('.dt-tree[aria-busy=true]')
         || document.querySelector('[class*=st-key-chart_]:not(:has(.main-svg))');
     if (busy || !window.idleSince) window.idleSince = performance.now();
-    return performance.now() - window.idleSince > 250;
+    return performance.now() - window.idleSince > 200;
 }"""
 
 
@@ -84,11 +86,27 @@ class App:
         self.faults = []
         self.page.on("pageerror", lambda error: self.faults.append(f"Script error: {error.stack}"))
         self.page.on("request", self._check_request)
+        self.page.on("websocket", self._follow_runs)
+        self.is_running = False
         self.address = address
         self.sidebar = self.page.get_by_test_id("stSidebar")
         self.main = self.page.get_by_test_id("stMain")
         self.panel = self.page.locator(".st-key-panel")
         self.results = self.page.locator(".dt-results")
+
+    def _follow_runs(self, connection):
+        """The page shows that it is running only once the server says so, which may be late."""
+
+        def sent(frame):
+            self.is_running |= BackMsg.FromString(frame).HasField("rerun_script")
+
+        def received(frame):
+            message = ForwardMsg.FromString(frame)
+            if message.HasField("script_finished"):
+                self.is_running = message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
+
+        connection.on("framesent", sent)
+        connection.on("framereceived", received)
 
     def _check_request(self, request):
         url = urlsplit(request.url)
@@ -105,8 +123,13 @@ class App:
 
     def settle(self):
         """Waits for the run to end. Fails on a traceback, outside request or script error."""
-        self.page.evaluate("window.idleSince = 0")
-        self.page.wait_for_function(_IS_IDLE, timeout=PATIENCE)
+        deadline = time.monotonic() + PATIENCE / 1000
+        while True:
+            self.page.evaluate("window.idleSince = 0")
+            self.page.wait_for_function(_IS_IDLE, timeout=PATIENCE)
+            if not self.is_running:
+                break
+            assert time.monotonic() < deadline, "The app did not answer"
         assert not self.faults
         assert not self.page.get_by_test_id("stException").count()
         assert not self.page.get_by_text(UNEXPECTED).count()
@@ -132,7 +155,10 @@ class App:
 
     def choose(self, label, option):
         """Picks from a select box, such as Data, Target, Algorithm, Criterion or Test split."""
-        self.widget("stSelectbox", label).get_by_role("combobox").click()
+        box = self.widget("stSelectbox", label).get_by_role("combobox")
+        box.scroll_into_view_if_needed()
+        box.hover()  # scrolling closes the list, so let it end first
+        box.click()
         self.page.get_by_role("option", name=option, exact=True).click()
         self.settle()
 

@@ -1,5 +1,223 @@
-def test_it_opens_on_the_penguins_and_a_click_shows_the_rule(app):
+"""The sidebar, the line of results and the messages, in a real browser."""
+
+import random
+import re
+
+from dtcore.samples import SAMPLES
+from tests.browser.legibility import assert_all_in_view, assert_legible
+
+TWO_CLASSES = "x,y\n" + "1,0\n" * 4 + "9,1\n" * 4
+
+
+def results(app):
+    return " ".join(app.results.inner_text().split())
+
+
+def labels(app):
+    return app.sidebar.get_by_test_id("stWidgetLabel").all_inner_texts()
+
+
+def test_it_opens_on_the_penguins_with_chart_and_panel_on_the_first_screen(app):
     assert (app.chosen("Target"), app.chosen("Algorithm")) == ("species", "C4.5")
+    assert "CC0" in app.sidebar.inner_text()
+    assert "test accuracy majority baseline 44.7%" in results(app)  # 46 Adelie in 103
+    chart, panel = app.chart().root.bounding_box(), app.panel.bounding_box()
+    assert chart["x"] + chart["width"] <= panel["x"]
+    assert max(box["y"] + box["height"] for box in (chart, panel)) <= 900
     app.click_node("Gentoo")
-    assert app.chart().path()[-1] == "island = Biscoe"
     assert "species = Gentoo" in app.panel.inner_text()
+
+
+def test_every_sample_draws_legibly(app):
+    app.page.set_viewport_size({"width": 1280, "height": 800})
+    for sample in reversed(SAMPLES):
+        app.choose("Data", sample.title)
+        assert app.chosen("Target") == sample.target
+        assert sample.credit in app.sidebar.inner_text()
+        assert_legible(app.chart())
+        assert_all_in_view(app.chart())
+
+
+def test_the_tree_follows_an_upload_its_algorithm_and_its_criterion(app):
+    # Gain prefers the column with more values, 1 bit against 0.55; gain ratio, 0.5 against 0.57.
+    rows = ["a,p,N"] * 2 + ["b,p,N"] * 2 + ["c,p,Y", "c,q,Y"] + ["d,q,Y"] * 2
+    app.upload("many,few,y\n" + "\n".join(rows))
+    assert app.chosen("Target") == "y"
+    assert "Nothing was held out" in app.main.inner_text()
+    app.choose("Algorithm", "ID3")
+    assert app.chosen("Criterion") == "Information gain"
+    assert app.chart().texts() == ["many", "N", "N", "Y", "Y"]
+    assert results(app) == "100.0% training accuracy majority baseline 50.0% 4 leaves 1 level deep"
+    app.choose("Criterion", "Gain ratio")
+    assert app.chart().texts()[0] == "few"
+
+    app.choose("Data", "Iris")
+    assert "bins" in app.main.locator(".dt-notice").first.inner_text()
+    app.choose("Data", "table.csv (yours)")
+    assert app.chart().texts()[0] == "few"
+
+
+def test_files_that_cannot_make_a_tree_get_a_plain_message(app):
+    for content, message in (
+        ("\n", "empty|no rows"),
+        ("x,y\n", "no rows"),
+        ("x,y\n1,A\n", "No column is usable"),
+        ("x,y\nsame,A\nsame,B\n", "no usable column"),
+    ):
+        app.upload(content)
+        assert re.search(message, app.main.get_by_test_id("stAlert").inner_text())
+        assert not app.chart().root.count()
+    app.upload("x,z,y\n1,p,A\n2,q,A\n2,p,A\n")
+    app.choose("Target", "y")
+    assert "single class" in app.main.get_by_test_id("stAlert").inner_text()
+
+
+def test_markup_and_punctuation_are_shown_as_typed(app):
+    values = ["**x**", "$a$", "<b>x</b>", "![](x)", "St John's", 'a"b', "back\\slash", "Bath, UK"]
+    classes = ["<low", ">=high", ">50K"]
+    quoted = ['"' + value.replace('"', '""') + '"' for value in values]
+    app.upload("debt<5k,y\n" + "".join(f"{v},{classes[k % 3]}\n" * 3 for k, v in enumerate(quoted)))
+    chart = app.chart()
+    assert sorted(chart.texts("branches")) == sorted(values)
+    assert set(chart.texts()) == {"debt<5k", *classes}
+    assert set(chart.root.locator(".dt-entry").all_inner_texts()) == set(classes)
+    for value in ("![](x)", "<b>x</b>"):
+        chart.click(value)
+        assert chart.path()[-1] == f"debt<5k = {value}"
+        assert f"debt<5k = {value}" in app.panel.inner_text()
+
+
+def test_a_message_shows_a_name_as_typed(app):
+    name = (
+        ">50K **x** $a$ ![](x) <b>x</b> a -> b <- c <-> d -- e <= f >= g ~= h :smile: :+1: :red[x] "
+        ":material/home: :streamlit: http://127.0.0.1/a www.a.test me@a.test `c` &amp; \\ 1. # |"
+    )
+    app.upload(f"{name},x\nA,1\nA,2\nA,1\n")
+    app.choose("Target", name)
+    message = app.main.get_by_test_id("stAlert")
+    assert name in message.inner_text()
+    assert not message.locator("a, img, strong, code").count()
+
+
+def test_edges_carry_exact_thresholds_and_real_group_names(app):
+    app.upload("x,y\n" + "16777216,A\n" * 4 + "16777217,B\n" * 4)
+    low, high = app.chart().texts("branches")
+    assert 16777216 <= float(low.removeprefix("≤ ")) == float(high.removeprefix("> ")) < 16777217
+    app.choose("Algorithm", "CART")
+    app.upload("band,y\n" + "a,N\n" * 8 + "b,Y\n" * 8 + "c,N\n" * 8 + "d,Y\n" * 8)
+    assert app.chart().texts("branches") == ["{a, c}", "{b, d}"]
+    app.click_node("{b, d}")
+    assert "band in {b, d}" in app.panel.inner_text()
+
+
+def test_the_page_says_how_blanks_were_treated_and_draws_a_lone_root(app):
+    app.upload("job,y\n" + "cook,A\n" * 4 + "nurse,B\n" * 4 + ",A\n" * 2)
+    assert "2 missing cells" in app.main.inner_text()
+    app.unfold("More settings")
+    app.enter("Minimum rows in a branch", 30)
+    assert app.chart().texts() == ["A"]
+    app.press("Restore the defaults")
+    assert app.chart().texts() == ["job", "A", "B"]
+
+
+def test_a_coded_target_is_classes_unless_the_user_says_otherwise(app):
+    app.upload(TWO_CLASSES)
+    assert "accuracy" in results(app)
+    app.press("A number")
+    assert (app.chosen("Algorithm"), app.chosen("Criterion")) == ("CART", "Variance reduction")
+    assert results(app).startswith("0 training RMSE baseline 0.5 0 MAE baseline 0.5 1.000 R²")
+    assert app.chart().texts() == ["x", "0", "1"]
+    assert app.chart().texts("means") == ["0.5"]
+
+
+def test_each_kind_of_test_split(app):
+    app.upload("g,y\n" + "u,A\nv,B\n" * 18 + "u,B\n" + "u,A\n" * 3)
+    assert app.chart().texts("counts")[0] == "28"
+    app.choose("Test split", "The last rows")
+    app.enter("Last rows, of 40", 4)
+    assert results(app).startswith("75.0% test accuracy")
+    app.choose("Test split", "None: train on all rows")
+    assert results(app).startswith("97.5% training accuracy")
+    app.choose("Test split", "A second file")
+    assert "Upload the file to test on" in app.main.inner_text()
+    app.upload("y,g\nA,u\nB,u\n", "test.csv", label="Test file")
+    assert results(app).startswith("50.0% test accuracy")
+    assert app.chart().texts("counts")[0] == "40"
+
+
+def test_settings_are_those_of_the_algorithm_and_are_remembered(app):
+    app.unfold("More settings")
+    app.enter("Maximum depth", 1)
+    assert "Pruning confidence" in labels(app)
+    app.press("Prune")
+    assert "Pruning confidence" not in labels(app)
+    app.choose("Algorithm", "CHAID")
+    assert "Bonferroni adjustment" in labels(app)
+    assert "Prune" not in labels(app)
+    app.choose("Algorithm", "C4.5")
+    assert results(app).endswith("1 level deep")
+
+
+def test_costs_and_boosting_trials(app):
+    app.choose("Data", "German credit (credit-g)")
+    app.choose("Algorithm", "C5.0")
+    app.unfold("Costs of errors")
+    app.press("As published, 5 to 1")
+    assert "expected cost baseline 0.700" in results(app)  # refusing all costs 1 for 70% of them
+    app.press("My own")
+    app.enter("Truly bad, predicted good", 2)
+    assert "expected cost baseline 0.600" in results(app)  # granting all costs 2 for 30%
+    app.press("All the same")
+    assert "cost" not in results(app)
+
+    app.unfold("More settings")
+    app.enter("Boosting trials", 3)
+    first = app.chart().texts("counts")
+    app.choose("Boosting trial", "Trial 2 of 3")
+    assert app.chart().texts("counts") != first
+    assert "Counts are weights" in app.main.inner_text()
+
+
+def test_visitors_with_files_of_one_name_each_see_their_own(visit):
+    visitors = [visit() for _ in range(5)]
+    for number, visitor in enumerate(visitors):
+        visitor.upload(TWO_CLASSES.replace("x,", f"secret {number},"))
+    for number, visitor in enumerate(visitors):
+        visitor.page.bring_to_front()
+        visitor.choose("Criterion", "Gini")
+        assert re.findall(r"secret (\d)", visitor.page.content()).count(str(number)) > 0
+        assert set(re.findall(r"secret (\d)", visitor.page.content())) == {str(number)}
+
+
+def test_a_file_that_differs_in_one_cell_is_read_anew(app):
+    rows = ["x,y", *(f"{k % 2},{'AB'[k % 2]}" for k in range(60_000))]
+    for label, classes in (("B", 2), ("C", 3)):
+        rows[30_002] = f"1,{label}"
+        app.upload("\n".join(rows))
+        assert app.chart().root.locator(".dt-entry").count() == classes
+
+
+def test_a_hasty_random_walk_ends_on_a_panel_that_matches_the_chart(app):
+    chance, page = random.Random(1), app.page
+    for step in range(30):
+        action = chance.choice(["Data", "Target", "Algorithm", "page", "click", "click"])
+        if action == "click":
+            page.mouse.click(chance.uniform(450, 850), chance.uniform(230, 600))
+        elif action == "page":
+            links = page.get_by_test_id("stTopNavLink")
+            if links.count():
+                links.nth(chance.randrange(links.count())).click()
+        else:
+            app.widget("stSelectbox", action).get_by_role("combobox").click()
+            for key in ["ArrowDown"] * chance.randint(1, 6) + ["Enter", "Escape"]:
+                page.keyboard.press(key)
+        if step % 10 == 9:
+            app.settle()
+    if page.get_by_test_id("stTopNavLink").count():
+        app.go_to("Tree")
+    app.choose("Data", "Play golf")
+    app.choose("Target", "Play Golf")
+    app.choose("Algorithm", "ID3")
+    app.click_node("overcast")
+    assert app.chart().path() == ["All rows", "Outlook = overcast"]
+    assert "Outlook = overcast" in app.panel.inner_text()

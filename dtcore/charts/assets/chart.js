@@ -56,10 +56,12 @@ class TreeChart {
     this.ruler ??= new Ruler(getComputedStyle(this.frame.root).fontFamily);
     this.frame.showPath(pathTo(this.selected), (card) => this.select(card, true));
     if (!memory.folds) return this.startAfresh();
+    const wasInView = !this.drawing || !this.layout || this.isAllInView(this.drawing.size);
     openNewCards(this.scene.cards[0], memory.folds);
     if (revealSelected) this.openPathTo(this.selected);
     this.rearrange(this.selected);
-    if (!memory.isMoved && !this.isAllInView()) this.fit(READING_SCALE);
+    if (!memory.isMoved && wasInView && !this.isAllInView()) this.fit(READING_SCALE);
+    this.revealUnfolded();
     if (revealSelected) this.reveal([this.layout.byKey.get(memory.selected)]);
     this.draw();
   }
@@ -110,17 +112,16 @@ class TreeChart {
     const x = start(left, right, size.width, focus.x + focus.width / 2);
     const y = start(top, bottom, size.height, focus.y + focus.height / 2);
     memory.view = { x, y: layout.style.down ? Math.max(y, top - 56 / scale) : y, scale };
-    memory.isMoved = false;
+    Object.assign(memory, { size, isMoved: false });
   }
 
   nearestBox(card) {
     return this.layout.byKey.get(pathTo(card).findLast((step) => this.layout.byKey.has(step.key)).key);
   }
 
-  isAllInView() {
+  isAllInView({ width, height } = this.size) {
     const { x, y, scale } = this.memory.view;
     const { left, top, right, bottom } = this.layout.bounds;
-    const { width, height } = this.size;
     return left >= x && top >= y && right <= x + width / scale && bottom <= y + height / scale;
   }
 
@@ -153,8 +154,8 @@ class TreeChart {
       const { plot, root } = this.frame;
       const look = this.look();
       for (const [name, colour] of Object.entries(look.theme)) root.style.setProperty(`--dt-${name}`, colour);
-      this.drawing = new Drawing(this.layout, { ...this.memory.view }, look);
-      const { data, layout } = this.drawing.figure(this.size);
+      this.drawing = new Drawing(this.layout, { ...this.memory.view }, this.size, look);
+      const { data, layout } = this.drawing.figure();
       const isFirst = !plot.on;
       Plotly.react(plot, data, layout, PLOT_CONFIG);
       if (isFirst) plot.on("plotly_relayout", () => this.panned());
@@ -184,8 +185,16 @@ class TreeChart {
     const opening = !memory.folds.get(card.key);
     memory.folds.set(card.key, opening);
     this.refold(card);
-    const box = this.layout.byKey.get(card.key);
-    if (opening) this.reveal([...box.children.slice(0, 12).reverse(), box]);
+    this.unfolded = opening ? card.key : null;
+    this.revealUnfolded();
+  }
+
+  /** The branches just opened, which may only arrive with the next scene. */
+  revealUnfolded() {
+    const box = this.layout.byKey.get(this.unfolded);
+    if (!box?.open) return;
+    this.unfolded = null;
+    this.reveal([...box.children.toReversed(), box]);
   }
 
   foldLevel() {
@@ -328,11 +337,13 @@ class TreeChart {
 
   resized() {
     const { memory, size } = this;
-    const isSame = size.width === memory.size?.width && size.height === memory.size.height;
-    if (!size.width || (isSame && this.layout)) return;
-    memory.size = size;
-    if (!memory.isArranged) memory.folds = null;
-    else if (this.layout && !isSame && !memory.isMoved) this.fit(READING_SCALE);
+    if (!size.width) return;
+    // A scrollbar or a line of text that comes or goes is no reason to rearrange the tree.
+    const isFar = (side) => Math.abs(size[side] - memory.size?.[side]) > 60;
+    if (isFar("width") || isFar("height")) {
+      if (!memory.isArranged) memory.folds = null;
+      else if (this.layout && !memory.isMoved) this.fit(READING_SCALE);
+    }
     this.refresh();
   }
 

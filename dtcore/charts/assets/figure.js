@@ -74,13 +74,14 @@ class Sketch {
 
 /** Draws one view. Zoomed out, text is shortened and then left out, but never made small. */
 class Drawing {
-  constructor(layout, view, look) {
-    Object.assign(this, look, { layout, view, style: layout.style, scale: view.scale });
+  constructor(layout, view, size, look) {
+    Object.assign(this, look, { layout, view, size, style: layout.style, scale: view.scale });
     this.sketch = new Sketch();
     this.handles = [];
     this.isTracing = layout.boxes[0].card.share !== undefined;
     const radii = { stacks: 8, halos: 11, cards: 8, bars: 1.5, labels: 7, handles: 9 };
-    for (const [name, radius] of Object.entries(radii)) this.sketch.layer(name, radius * this.scale);
+    const rounding = this.scale * (this.style.dense ? 0.6 : 1);
+    for (const [name, radius] of Object.entries(radii)) this.sketch.layer(name, radius * rounding);
   }
 
   font(size) {
@@ -96,7 +97,8 @@ class Drawing {
   }
 
   /** Only what is within a screen of the view is drawn, so a huge tree costs no more. */
-  figure(size) {
+  figure() {
+    const { size } = this;
     const { x, y } = this.view;
     const [width, height] = [size.width / this.scale, size.height / this.scale];
     const isNear = (a, b) =>
@@ -106,7 +108,7 @@ class Drawing {
       this.edges(box, isNear);
       if (!isNear(box, box)) continue;
       this.card(box);
-      this.cardText(box);
+      this.contents(box);
       this.label(box);
       this.handle(box);
       this.badge(box);
@@ -147,15 +149,11 @@ class Drawing {
       const bend = end - child.lead * (down ? 0.75 : 1);
       const points = ribbonOutline(from, [bend, child.across], end, width);
       const strength = lit ? 1 : this.isFaint(child) ? 0.25 : width < 4 ? 0.55 : 0.36;
-      const hue = this.isFaint(child) ? this.theme.soft : this.edgeColour(child.card);
+      // Each colour is a trace, so a crowd of classes gets one grey for its edges.
+      const hue = this.isFaint(child) || this.legend.others ? this.theme.soft : child.card.colour;
       const colour = blend(hue, this.theme.page, strength);
       this.sketch.ribbon(down ? points.map(([a, b]) => [b, a]) : points, colour, lit);
     });
-  }
-
-  /** Each colour is a trace, so a colour scale or a crowd of classes gets one grey for its edges. */
-  edgeColour(card) {
-    return this.legend.classes && !this.legend.others ? card.colour : "#7f8ca3";
   }
 
   card(box) {
@@ -176,59 +174,61 @@ class Drawing {
       sketch.rectangle("halos", halo, blend(theme.soft, theme.page, 0.22));
     }
     sketch.rectangle("cards", box, fill, line, isSelected ? 2 : 1);
-
-    const slim = !this.hasTwoLines();
-    const count = slim ? 0 : this.ruler.width(card.rows, this.font(FONT.count)) / this.scale + 7;
-    const room = box.width - 2 * PADDING - count;
-    const height = this.style.dense ? 2.5 : 7;
-    const y = box.y + box.height - (this.style.dense ? 4 : slim ? 11 : 16.5);
-    let x = box.x + PADDING;
-    if (this.legend.scale && !card.rest) {
-      sketch.rectangle("bars", { x, y, width: room, height }, blend(theme.soft, theme.card, 0.2));
-    }
-    for (const [colour, share] of card.bar) {
-      const shade = faint ? blend(colour, theme.page, 0.4) : colour;
-      sketch.rectangle("bars", { x, y, width: room * share, height }, shade);
-      x += room * share;
-    }
   }
 
-  hasTwoLines() {
-    return this.style.height * this.scale >= 32 && !this.style.dense;
-  }
-
-  cardText(box) {
+  /** A title above a bar and a count. In a dense layout the three share a line. */
+  contents(box) {
     const { card } = box;
-    const { theme, ruler, scale } = this;
-    if (box.height * scale < 14) return;
+    const { theme, ruler, scale, sketch, style } = this;
     const small = { size: this.font(FONT.count), colour: theme.soft };
+    const [left, right] = [box.x + PADDING, box.x + box.width - PADDING];
+    const hasTitle = box.height * scale >= 13;
+    const hasCount = style.dense ? scale >= READING_SCALE : box.height * scale >= 32;
+    const middle = box.y + box.height - (style.dense ? box.height / 2 : hasCount ? 13 : 8);
+    const count = ruler.width(style.dense ? longestCount(card) : card.rows, small.size);
+    const end = hasCount ? right - count / scale - 7 : right;
+    const start = style.dense && hasTitle ? end - DENSE_BAR : left;
+    if (hasCount) sketch.words("counts", card.rows, right, middle, "left", small);
+
+    const meanFits = card.mean && ruler.width(card.mean, small.size) <= (end - start - 12) * scale;
+    if (hasCount && meanFits) {
+      sketch.rectangle("bars", { x: start, y: middle - 4.5, width: 9, height: 9 }, card.colour);
+      sketch.words("means", card.mean, start + 13, middle, "right", small);
+    } else {
+      this.bar(box, { x: start, y: middle - 3.5, width: end - start, height: 7 });
+    }
+    if (!hasTitle) return;
     const colour = this.isFaint(box) || card.rest ? theme.soft : theme.ink;
     const title = { size: this.font(FONT.title), colour, weight: 600 };
-    const dense = this.style.dense;
-    const right = box.x + box.width - PADDING;
-    let room = (box.width - 2 * PADDING) * scale + 4;
-    if (dense || this.hasTwoLines()) {
-      const y = box.y + (dense ? 10 : box.height - 13);
-      this.sketch.words("counts", card.rows, right, y, "left", small);
-      if (dense) room -= ruler.width(card.rows, small.size) + 8;
-    }
+    const room = ((style.dense ? start - 8 : right) - left) * scale + 4;
     const text = ruler.shorten(titleOf(card), room, title.size, 600);
-    this.sketch.words("titles", text, box.x + PADDING, box.y + (dense ? 10 : 15), "right", title);
+    sketch.words("titles", text, left, style.dense ? middle : box.y + 15, "right", title);
+  }
+
+  bar(box, track) {
+    const { theme, sketch } = this;
+    if (this.legend.scale) sketch.rectangle("bars", track, blend(theme.soft, theme.card, 0.2));
+    let { x } = track;
+    for (const [colour, share] of box.card.bar) {
+      const shade = this.isFaint(box) ? blend(colour, theme.page, 0.4) : colour;
+      sketch.rectangle("bars", { ...track, x, width: track.width * share }, shade);
+      x += track.width * share;
+    }
   }
 
   label(box) {
     const { style, scale, theme } = this;
     const size = this.font(FONT.label);
     const tall = (style.down ? box.lead + 14 : box.height + style.gap) * scale;
-    const most = Math.min(style.lines, Math.floor(tall / (size + 3)));
+    const most = Math.min(style.lines, Math.floor(tall / (size + 4)));
     if (!box.parent || most < 1) return;
     const room = (style.down ? box.breadth + style.gap - 10 : box.lead - 12) * scale;
-    const isUsual = size <= FONT.label * scale;
+    const isUsual = scale >= READING_SCALE;
     const lines = isUsual ? box.lines : this.ruler.wrap(branchOf(box.card), room, size, most);
     if (!lines.length) return;
     const width = (Math.max(...lines.map((line) => this.ruler.width(line, size))) + 10) / scale;
     const pitch = (size + 2) / scale;
-    const height = lines.length * pitch + 3;
+    const height = lines.length * pitch + (style.dense ? 1 : 3);
     const x = style.down ? box.across - width / 2 : box.x - 8 - width;
     const y = style.down ? box.y - 8 - height : box.across - height / 2;
     const lit = this.isLit(box);
@@ -236,7 +236,7 @@ class Drawing {
     const rim = lit ? theme.soft : blend(theme.line, theme.page, 0.55);
     this.sketch.rectangle("labels", { x, y, width, height }, theme.page, rim, 1);
     lines.forEach((line, k) => {
-      const middle = y + 1.5 + (k + 0.5) * pitch;
+      const middle = y + height / 2 + (k + 0.5 - lines.length / 2) * pitch;
       this.sketch.words("branches", line, x + width / 2, middle, "center", { size, colour });
     });
     this.handles.push({ x, y, width, height, box, action: "select" });
@@ -245,7 +245,7 @@ class Drawing {
   /** The button that folds or unfolds a card, where its branches leave. */
   handle(box) {
     const { theme, scale, style } = this;
-    if (!box.card.leaves || scale < 0.45) return;
+    if (!box.card.leaves || box.height * scale < (style.dense ? 15 : 20)) return;
     const size = this.font(FONT.count);
     const roomy = scale >= READING_SCALE - 0.1;
     const text = box.open ? "−" : roomy ? foldLabel(box.card) : "+";
@@ -302,7 +302,7 @@ function pictureOf(layout, look) {
   const width = Math.max((right - left) * scale, widths.reduce((a, b) => a + b)) + 48;
   const size = { width: Math.ceil(width), height: Math.ceil((bottom - top) * scale + 84) };
   const view = { x: left - 24 / scale, y: top - 60 / scale, scale };
-  const drawing = new Drawing(layout, view, look);
+  const drawing = new Drawing(layout, view, size, look);
   let x = left;
   names.forEach((name, k) => {
     const [y, side] = [top - 36 / scale, 11 / scale];
@@ -311,7 +311,7 @@ function pictureOf(layout, look) {
     drawing.sketch.words("legend", name, x + 16 / scale, y, "right", font);
     x += widths[k] / scale;
   });
-  const figure = drawing.figure(size);
+  const figure = drawing.figure();
   figure.layout.paper_bgcolor = look.theme.page;
   return figure;
 }

@@ -54,15 +54,19 @@ function openToFit(root, needed, style, size, ruler) {
   return { open, layout, scale: Math.min(scaleToFit(layout, size), READING_SCALE) };
 }
 
-/** The style with longer branches, as far as there is room to spare along the tree. */
+/** The style with longer branches and wider gaps, as far as there is room to spare. */
 function loosened(layout, size) {
   const { style, bounds, boxes } = layout;
   const scale = Math.min(Math.max(scaleToFit(layout, size), READING_SCALE), LARGEST_FIT);
-  const spare = style.down
-    ? (size.height - 4 * MARGIN) / scale - (bounds.bottom - bounds.top)
-    : (size.width - 4 * MARGIN) / scale - (bounds.right - bounds.left);
-  const more = Math.min(Math.max(spare / (boxes.at(-1).depth || 1), 0), style.down ? 36 : 90);
-  return { ...style, curve: style.curve + more };
+  const wide = (size.width - 4 * MARGIN) / scale - (bounds.right - bounds.left);
+  const tall = (size.height - 4 * MARGIN) / scale - (bounds.bottom - bounds.top);
+  const each = (spare, parts, most) => Math.min(Math.max(spare / (parts || 1), 0), most);
+  const ends = boxes.filter((box) => !box.open).length;
+  return {
+    ...style,
+    curve: style.curve + each(style.down ? tall : wide, boxes.at(-1).depth, style.down ? 36 : 90),
+    gap: style.gap + each(style.down ? wide : tall, 1.5 * ends, 18),
+  };
 }
 
 /** The first sight of a tree. Top-down is preferred, unless sideways shows clearly more. */

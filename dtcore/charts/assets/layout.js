@@ -1,14 +1,15 @@
 // Where each card goes. Units are pixels at full size, and y runs down the page.
 
-const FONT = { title: 13.5, label: 12, count: 11.5, smallest: 11 };
+const FONT = { title: 13.5, label: 12.8, count: 11.5, smallest: 11 };
 const PADDING = 10;
-const LINE = 14;
+const LINE = 15;
+const DENSE_BAR = 34;
 
 // "down" is the textbook's way, "right" suits bushy trees and "dense" very wide splits.
 const STYLES = {
-  down: { down: true, height: 46, narrowest: 78, gap: 12, curve: 46, label: 124, lines: 2 },
-  right: { down: false, height: 44, narrowest: 96, gap: 9, curve: 44, label: 150, lines: 2 },
-  dense: { dense: true, down: false, height: 23, narrowest: 120, gap: 3, curve: 84, label: 240, lines: 1 },
+  down: { down: true, height: 46, narrowest: 78, gap: 12, curve: 46, label: 132, lines: 2 },
+  right: { down: false, height: 44, narrowest: 96, gap: 9, curve: 44, label: 168, lines: 2 },
+  dense: { dense: true, down: false, height: 19, narrowest: 110, gap: 2, curve: 64, label: 240, lines: 1 },
 };
 const WIDEST_CARD = 196;
 
@@ -65,6 +66,12 @@ function branchOf(card) {
   return partly ? `${card.branch} · ${Math.round(card.share * 100) || "<1"}%` : card.branch;
 }
 
+/** Among siblings, so that their bars line up. */
+function longestCount({ above, rows }) {
+  const longer = (most, card) => (card.rows.length > most.length ? card.rows : most);
+  return above ? (above.longestBelow ??= above.children.reduce(longer, "")) : rows;
+}
+
 function foldLabel(card) {
   return `+${card.leaves.toLocaleString("en")} ${card.removed ? "pruned" : "leaves"}`;
 }
@@ -99,11 +106,12 @@ function layOut(root, isOpen, style, ruler) {
 }
 
 function measure(card, parent, isOpen, style, ruler) {
-  const count = ruler.width(card.rows, FONT.count);
-  const beside = style.dense ? count + 8 : 0;
+  const count = ruler.width(style.dense ? longestCount(card) : card.rows, FONT.label);
+  const beside = style.dense ? count + DENSE_BAR + 16 : 0;
   const title = ruler.width(titleOf(card), FONT.title, 600) + beside;
-  const wanted = Math.max(title, count + 34) + 2 * PADDING;
-  const width = Math.min(Math.max(wanted, style.narrowest), WIDEST_CARD);
+  const mean = card.mean && !style.dense ? ruler.width(card.mean, FONT.label) + 22 : 0;
+  const wanted = Math.max(title, count + Math.max(mean, 34)) + 2 * PADDING;
+  const width = Math.min(Math.max(wanted, style.narrowest), WIDEST_CARD + beside / 2);
   const lines = ruler.wrap(branchOf(card), style.label, FONT.label, style.lines);
   const label = Math.max(0, ...lines.map((line) => ruler.width(line, FONT.label) + 10));
   const open = card.children.length > 0 && isOpen(card);

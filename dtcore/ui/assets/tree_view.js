@@ -28,12 +28,29 @@ function connect(link, host) {
   link.chart = new TreeChart(host, { onSelect, onNeed }, link.memory);
 }
 
+/** Tells the stylesheet how much of the window the lines above the chart take up. */
+function fillWindow(host) {
+  const page = host.closest("[data-testid=stMainBlockContainer]");
+  const measure = () => {
+    if (!host.isConnected) return;
+    const above = host.getBoundingClientRect().top - page.getBoundingClientRect().top;
+    page.style.setProperty("--dt-above", `${Math.round(above)}px`);
+  };
+  window.dtFiller?.disconnect();
+  window.dtFiller = new ResizeObserver(() => requestAnimationFrame(measure));
+  window.dtFiller.observe(page);
+  measure();
+}
+
 export default function ({ data, parentElement, setStateValue }) {
   const link = linkOf(data.name);
   const fonts = ["400", "600"].map((weight) => document.fonts.load(`${weight} 13px "Source Sans"`));
   Promise.all([loadPlotly(data.plotly), ...fonts]).then(() => {
     if (!parentElement.isConnected) return;
-    if (!parentElement.contains(link.chart?.frame.root ?? null)) connect(link, parentElement);
+    if (!parentElement.contains(link.chart?.frame.root ?? null)) {
+      if (!data.height) fillWindow(parentElement);
+      connect(link, parentElement);
+    }
     if (data.scene !== link.data?.scene) link.scene = JSON.parse(data.scene);
     Object.assign(link, { data, send: setStateValue });
     // An answer to an earlier click must not take the selection back from a later one.

@@ -12,6 +12,7 @@ from dtcore.ui.text import plain
 
 _MOST_CLASSES_IN_MATRIX = 30
 _MOST_CLASSES_AS_FIELDS = 3
+_OWN = "My own"
 Entries = tuple[tuple[str, str, float], ...]
 
 
@@ -25,24 +26,34 @@ def choose_costs() -> None:
     sample = data.source.sample
     if sample and sample.costs and sample.target == state.target():
         kinds[f"As published, {sample.costs[0][2]:g} to 1"] = sample.costs
-    shown = next((name for name, costs in kinds.items() if costs == data.costs), "My own")
-    if len(classes) <= _MOST_CLASSES_IN_MATRIX or shown == "My own":
-        kinds["My own"] = data.costs if shown == "My own" else ()
+    key = file_key("costs", state.target())
+    shown = next((name for name, costs in kinds.items() if costs == data.costs), _OWN)
+    if isinstance(data.costs, tuple) and session().widget_values.get(key) == _OWN:
+        shown = _OWN  # also while they happen to equal the published ones
+    if len(classes) <= _MOST_CLASSES_IN_MATRIX or shown == _OWN:
+        kinds[_OWN] = data.costs if isinstance(data.costs, tuple) else ()
 
     with st.expander("Costs of errors"):
         chosen = bound(
             st.radio,
             "Errors cost",
             shown,
-            file_key("costs", state.target()),
+            key,
             options=list(kinds),
             help="Where one kind of error is worse, the tree leans away from it. "
             "Balanced makes an error dearer the rarer the true class is.",
         )
         data.costs = costs = kinds[chosen]
-        if isinstance(costs, tuple):
+        if isinstance(costs, tuple) and chosen == _OWN:
             edit = _fields if len(classes) <= _MOST_CLASSES_AS_FIELDS else _matrix
             data.costs = edit(classes, costs)
+        elif isinstance(costs, tuple):
+            listed = "; ".join(f"{_error(true, said)} costs {cost:g}" for true, said, cost in costs)
+            st.caption(f"{listed}. Any other error costs 1.")
+
+
+def _error(true: str, said: str) -> str:
+    return f"Truly **{plain(true)}**, predicted **{plain(said)}**"
 
 
 def _fields(classes: Sequence[str], costs: Entries) -> Entries:
@@ -50,9 +61,9 @@ def _fields(classes: Sequence[str], costs: Entries) -> Entries:
     errors = [(true, said) for true in classes for said in classes if true != said]
     entries = []
     for number, (true, said) in enumerate(errors):
-        label = f"Truly **{plain(true)}**, predicted **{plain(said)}**"
+        label = _error(true, said)
         key = file_key("cost", number, state.target())
-        limits = {"min_value": 0.01, "max_value": 1e6, "step": 1.0, "format": "%g"}
+        limits = {"min_value": 0.0, "step": 1.0, "format": "%g"}
         cost = bound(st.number_input, label, float(known.get((true, said), 1)), key, **limits)
         entries.append((true, said, cost))
     return tuple(entry for entry in entries if entry[2] != 1)
@@ -70,9 +81,7 @@ def _matrix(classes: Sequence[str], costs: Entries) -> Entries:
         table[str(k)] = [
             0.0 if true == said else began[key].get((true, said), 1.0) for true in classes
         ]
-        columns[str(k)] = st.column_config.NumberColumn(
-            said, min_value=0.01, max_value=1e6, required=True
-        )
+        columns[str(k)] = st.column_config.NumberColumn(said, min_value=0.0, required=True)
     st.caption("A row is the true class, and a column the predicted one. Being right costs 0.")
     edited = st.data_editor(table, key=key, column_config=columns, hide_index=True)
     return tuple(

@@ -37,7 +37,7 @@ def choose_file() -> None:
     samples = {sample.title: sample for sample in SAMPLES}
     own = {f"{file.name} (yours)": file for file in (upload, source) if file and not file.sample}
     shown = source.sample.title if source.sample else f"{source.name} (yours)"
-    key = f"data_{upload.token if upload else ''}"
+    key = f"{upload.token if upload else 'no upload'} data"
     chosen = bound(st.selectbox, "Data", shown, key, options=[*own, *samples])
     if chosen != shown:
         state.set_source(own.get(chosen) or Source.of_sample(samples[chosen]))
