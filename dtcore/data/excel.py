@@ -53,7 +53,7 @@ def read_workbook(data: bytes, options: ReadOptions, expected: Sequence[str]) ->
         raise UserError(f"The sheet {sheet.name} is empty: it has no rows.")
     limits.check_shape(sheet.height, sheet.width)
     top, left = sheet.start or (0, 0)
-    notes = _fill_merged(values, sheet.merged_cell_ranges or [], top, left)
+    notes = _fill_merged(values, _merged_ranges(sheet), top, left)
 
     def record(i: int) -> Record:
         return Record(top + i + 1, [_text(value) for value in values[i]])
@@ -106,6 +106,13 @@ def _load(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
         return book.get_sheet_by_name(name, load_merged_cells=True)
     except calamine.MergedCellsNotSupported:  # OpenDocument
         return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _merged_ranges(sheet: calamine.CalamineSheet) -> Sequence[Any]:
+    try:
+        return sheet.merged_cell_ranges or []
+    except calamine.MergedCellsNotSupported:
+        return []
 
 
 def _fill_merged(values: list[list[Any]], ranges: Sequence[Any], top: int, left: int) -> list[str]:

@@ -11,8 +11,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from dtcore.data import limits
+from dtcore.data.read import read_table
 from dtcore.errors import UserError
-from tests.reading.helpers import read, values
+from dtcore.resources import home
+from tests.reading.helpers import INPUTS, read, values
 
 
 def workbook(edit=None, **sheets):
@@ -74,6 +76,12 @@ def test_excel_table_away_from_the_corner_keeps_its_row_numbers():
 def test_excel_cell_merged_down_fills_its_rows():
     data = workbook(lambda sheet: sheet.merge_cells("B2:B3"), data=TABLE)
     assert values(read(data).frame.y) == ["A", "A", "A", "B"]
+
+
+@pytest.mark.parametrize("suffix", ["xls", "ods"])
+def test_other_workbook_formats(suffix):
+    saved = read_table(INPUTS.parent / "workbooks" / f"weather_numeric.{suffix}")
+    pd.testing.assert_frame_equal(saved, read_table(home() / "sample_data" / "weather_numeric.csv"))
 
 
 def test_excel_limits(monkeypatch):
