@@ -84,7 +84,7 @@ class _Classifier(ClassifierMixin, _Tree):
             target.unique().tolist() if target.dtype == object else target.unique()
         )
         if classes.dtype.kind in "fc":
-            check_classification_targets(classes)
+            check_classification_targets(check_array(classes, ensure_2d=False, input_name="y"))
         self._fit(X, target)
         self.classes_ = np.sort(classes)
         # classes_ is sorted, as scikit-learn expects. The model keeps a Categorical's own order.

@@ -69,7 +69,7 @@ def differences(node, theirs, tolerance=1e-4, thresholds=True):
                 (ours, child)
                 for condition, ours in node.branches
                 for child in children
-                if _levels(condition) <= set(child["branch"])
+                if level_names(condition) <= set(child["branch"])
             ]
             same = len(pairs) == len(children)
         if same:
@@ -79,7 +79,7 @@ def differences(node, theirs, tolerance=1e-4, thresholds=True):
     return found
 
 
-def _levels(condition):
+def level_names(condition):
     names = {condition.column.levels[level] for level in condition.levels}
     return names | {None} if condition.missing else names
 

@@ -12,7 +12,7 @@ _ASSETS = files("dtcore.ui") / "assets"
 
 def main() -> None:
     st.set_page_config("Decision Tree Explorer", _asset("icon.svg"), "wide", "expanded")
-    st.html(f"<style>{_asset('page.css')}</style>")
+    st.html(f"<style>{_asset('page.css')}{_asset('panel.css')}</style>")
     st.logo(_asset("icon.svg"))
     page = st.navigation([pages.page(title) for title in pages.PAGES], position="top")
     with st.sidebar, guard():

@@ -15,6 +15,7 @@ from dtcore.data.holdout import Dataset, Holdout, prepare
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import Reading, read_bytes, read_like
 from dtcore.data.target import default_target, feature_names, is_continuous
+from dtcore.edits import Edit
 from dtcore.errors import UserError
 from dtcore.kernels.jit import is_compiled
 from dtcore.learn.fitting import Fit, fit
@@ -47,9 +48,15 @@ class Problem:
 
 @dataclass(frozen=True, eq=False)
 class Work(Problem):
-    """A problem and the model that the pages show. `key` changes when any of it does."""
+    """A problem and the model that the pages show. `key` changes when any of it does.
+
+    `fit` is the algorithm's own, `learned`, after the `edits`. `base_key` leaves the edits out.
+    """
 
     options: Options
+    learned: Fit
+    base_key: str
+    edits: tuple[Edit, ...]
     fit: Fit
     key: str
 
@@ -150,11 +157,22 @@ def problem() -> Problem:
 
 
 def work() -> Work:
+    from dtcore.ui import editing
+
     with progress() as report:
         data, settings = problem(), options()
         key = _digest(data.data_key, settings)
-        fitted = memo("fit", key, lambda: _fit(data, settings, report), _FITS_KEPT)
-    return Work(**vars(data), options=settings, fit=fitted, key=key)
+        learned = memo("fit", key, lambda: _fit(data, settings, report), _FITS_KEPT)
+        fitted, edits = editing.current(learned, key, report)
+    return Work(
+        **vars(data),
+        options=settings,
+        learned=learned,
+        base_key=key,
+        edits=edits,
+        fit=fitted,
+        key=_digest(key, edits),
+    )
 
 
 def selected_node(model: TreeModel, chart: str = MAIN_CHART) -> int:

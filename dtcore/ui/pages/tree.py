@@ -2,17 +2,26 @@
 
 import streamlit as st
 
-from dtcore.ui import headline, state
+from dtcore.errors import UserError
+from dtcore.ui import editing, headline, panel, results, state
 from dtcore.ui.feedback import guard
+from dtcore.ui.panel import lecture
 from dtcore.ui.session import session
 from dtcore.ui.state import Work
 from dtcore.ui.tree_view import tree_view
 
 
 def render() -> None:
-    work = state.work()
-    headline.render(work)
+    try:
+        work = state.work()
+    except UserError:
+        editing.offer_left_behind(None)
+        raise
+    with st.container():
+        editing.offer_left_behind(work)
+        headline.render(work)
     _explorer(work)
+    results.render(work)
 
 
 @st.fragment
@@ -20,9 +29,9 @@ def _explorer(work: Work) -> None:
     """A click reruns only this."""
     with guard(), st.container(key="explorer"):
         chart, beside = st.columns([3, 2])
-        trial = session().trial
-        model = work.fit.trees[trial]
+        work, trial = lecture.shown(work), session().trial
+        overlay, subject = lecture.overlay(work, trial), f"{work.base_key} {trial}"
         with chart:
-            node = tree_view(model, state.MAIN_CHART, height=None, subject=f"{work.key} {trial}")
+            node = tree_view(work.fit.trees[trial], state.MAIN_CHART, None, overlay, subject)
         with beside.container(key="panel"), guard():
-            st.text(model.node(node).rule)
+            panel.render(work, trial, node)

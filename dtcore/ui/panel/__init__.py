@@ -1,0 +1,48 @@
+"""The selected node's panel: its rule and counts, and the Why, Rows and Edit tabs."""
+
+import streamlit as st
+
+from dtcore.explain import Explanation, explain
+from dtcore.explain.history import fate_sentence, history_sections
+from dtcore.model.models import Node
+from dtcore.ui import state
+from dtcore.ui.feedback import guard
+from dtcore.ui.panel import edit, lecture, markup, rows, why
+from dtcore.ui.state import Work
+
+_EXPLANATIONS_KEPT = 4
+
+
+def render(work: Work, trial: int, node_id: int) -> None:
+    model, test = work.fit.trees[trial], work.dataset.test
+    node = model.node(node_id)
+    is_lecture = lecture.controls(work)
+    tested = None
+    if test is not None:
+        tested = state.memo("test stats", model, lambda: model.stats_of(test))[node_id]
+    st.html(markup.header(node, tested, test.schema.classes if test else ()))
+
+    def explanation() -> Explanation:
+        return state.memo(
+            "why", node, lambda: explain(work.fit, node_id, trial), _EXPLANATIONS_KEPT
+        )
+
+    if is_lecture:
+        why.render(work, explanation())
+        return
+    tabs = st.tabs(["Why", "Rows", "Edit"], key="panel_tab", on_change="rerun")
+    drawers = (
+        lambda: why.render(work, explanation()),
+        lambda: rows.render(work, node),
+        lambda: edit.render(work, explanation()),
+    )
+    for tab, draw in zip(tabs, drawers, strict=True):
+        if tab.open:
+            with tab, guard():
+                draw()
+
+
+def render_stored(node: Node) -> None:
+    """What a model can say of a node without its data."""
+    lead = markup.lead(fate_sentence(node), ["Open the data too, to see why each split won."])
+    st.html(markup.header(node) + lead + markup.sections(history_sections(node)))

@@ -1,0 +1,120 @@
+"""The Edit tab: reshape the tree at this node, and see what that does."""
+
+import streamlit as st
+
+from dtcore import formatting
+from dtcore.edits import Edit, GrowLevel, Prune, Regrow, Resize, address, can_edit
+from dtcore.edits.effect import results
+from dtcore.edits.sizes import Sizes
+from dtcore.explain import Explanation
+from dtcore.explain.sections import Section
+from dtcore.explain.stability import RESAMPLES, Stability, stability
+from dtcore.ui import editing, state
+from dtcore.ui.feedback import guard, progress
+from dtcore.ui.panel import force, lecture, markup
+from dtcore.ui.session import bound
+from dtcore.ui.state import Work
+
+
+def render(work: Work, why: Explanation) -> None:
+    if can_edit(work.fit):
+        _history(work)
+        _reshape(work, why)
+        if why.candidates:
+            with guard():
+                force.render(work, why)
+    else:
+        st.caption("Only a single tree can be edited. Turn off boosting and rules in the sidebar.")
+    if why.candidates:
+        _stability(why)
+    st.html("<h5 class=dt-title>The whole tree</h5>")
+    if can_edit(work.fit):
+        _size(work)
+    choices = editing.editing()
+    if work.options.algorithm not in ("id3", "chaid") or work.edits:
+        shows = bound(st.toggle, "Show what pruning removed", choices.shows_pruned, "shows_pruned")
+        if shows != choices.shows_pruned:
+            choices.shows_pruned = shows
+            st.rerun()
+    lecture.offer(work)
+
+
+def _history(work: Work) -> None:
+    timeline = editing.timeline(work.base_key)
+    earlier = None if timeline.can_undo else editing.left_behind(work.base_key)
+    with st.container(horizontal=True):
+        if st.button("Undo", icon=":material/undo:", disabled=not (timeline.can_undo or earlier)):
+            if earlier:
+                editing.go_back(earlier)
+            editing.move(work, timeline.undone())
+        if st.button("Redo", icon=":material/redo:", disabled=not timeline.can_redo):
+            editing.move(work, timeline.redone())
+        if st.button("Reset", disabled=not work.edits, help="Back to the algorithm's own tree."):
+            editing.move(work, timeline.then(()))
+    if not work.edits:
+        return
+    test = work.dataset.test
+    own = state.memo("own results", work.base_key, lambda: results(work.learned, test))
+    yours = state.memo("edited results", work.key, lambda: results(work.fit, test))
+    table = [("", f"{work.options.title}'s own", "Yours"), *((n, own[n], yours[n]) for n in own)]
+    last = f"{formatting.counted(len(work.edits), 'edit')}. The last: {work.edits[-1]}."
+    flatters = "Using the test rows to guide your edits flatters the test result."
+    st.html(markup.table(table) + markup.lead("", [last, *[flatters] * (test is not None)]))
+
+
+def _reshape(work: Work, why: Explanation) -> None:
+    node, at = why.node, address(why.node)
+    is_pure = not why.candidates
+    actions: dict[str, tuple[Edit, bool, str]] = {
+        "Prune here": (Prune(at), node.is_leaf, "Make this node a leaf."),
+        "Grow one level": (
+            GrowLevel(at),
+            is_pure,
+            "Split each leaf here once, on its best column.",
+        ),
+        "Regrow below": (Regrow(at), is_pure, "Let the algorithm grow and prune what lies below."),
+    }
+    with st.container(horizontal=True):
+        pressed = [
+            edit
+            for label, (edit, disabled, text) in actions.items()
+            if st.button(label, disabled=disabled, help=text)
+        ]
+    with st.container(), guard():
+        for edit in pressed:
+            editing.make(work, edit)
+
+
+def _size(work: Work) -> None:
+    sizes = state.memo("sizes", work.base_key, lambda: Sizes(work.learned)).leaves
+    if len(sizes) < 2:
+        return
+    now = min(sizes, key=lambda size: abs(size - work.fit.model.n_leaves))
+    chosen = bound(
+        st.select_slider,
+        "Size, in leaves",
+        now,
+        f"size_{work.base_key}",
+        options=sizes,
+        help="Moves along the pruning sequence of the algorithm's tree, cutting the weakest splits "
+        "first. It replaces your other edits; Undo brings them back.",
+    )
+    if chosen == work.learned.model.n_leaves != now:
+        editing.move(work, editing.timeline(work.base_key).then(()))
+    elif chosen != now:
+        editing.make(work, Resize(chosen))
+
+
+def _stability(why: Explanation) -> None:
+    found: dict[str, Stability] = state.memo("stability", why.node, dict)
+    text = f"Draws this node's rows at random, {RESAMPLES} times, and chooses a split each time."
+    if st.button("How stable is this split?", icon=":material/casino:", help=text):
+        with progress() as report:
+            found["result"] = stability(why, report)
+    if result := found.get("result"):
+        wins = [(name or "no split", f"{n} of {RESAMPLES}") for name, n in result.wins[:8]]
+        table = Section("Winners", table=(("Column", "Wins"), *wins))
+        sentences = result.sentences(why.cases.table.schema)
+        st.html(
+            markup.lead(sentences[0], sentences[1:]) + markup.sections([table] * (len(wins) > 3))
+        )

@@ -1,0 +1,87 @@
+"""Stepping through the construction, and the ghosts of pruned branches."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from dtcore import formatting
+from dtcore.charts.tree import NO_OVERLAY, Overlay
+from dtcore.explain.construction import after_step, n_steps, removed_branches
+from dtcore.explain.history import fate_sentence
+from dtcore.model.tree import Fate
+from dtcore.ui import state
+from dtcore.ui.editing import editing
+from dtcore.ui.state import Work
+
+
+def shown(work: Work) -> Work:
+    """The work with the tree as far as it is built, while the user steps through it."""
+    step = _step(work)
+    if step is None:
+        return work
+    key = f"{work.base_key}_step{step}"
+
+    def build() -> Work:
+        fit, node = after_step(work.learned, step)
+        state.select_node(node)
+        return replace(work, fit=fit, key=key)
+
+    return state.memo("step", key, build)
+
+
+def overlay(work: Work, trial: int) -> Overlay:
+    if not editing().shows_pruned or _step(work) is not None:
+        return NO_OVERLAY
+    return state.memo("ghosts", work.fit.trees[trial], lambda: _ghosts(work, trial))
+
+
+def offer(work: Work) -> None:
+    if len(work.fit.trees) == 1 and n_steps(work.learned):
+        text = "Rebuild the algorithm's tree from the root, one split at a time."
+        if st.button("Step through the construction", icon=":material/play_arrow:", help=text):
+            _go(work, 1)
+            st.rerun()
+
+
+def controls(work: Work) -> bool:
+    """The buttons to step with, if the user is stepping."""
+    step = _step(work)
+    if step is None:
+        return False
+    last = n_steps(work.learned)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**Split {step:,} of {last:,}**")
+        st.button("Back", disabled=step == 1, on_click=_go, args=(work, step - 1))
+        st.button(
+            "Next", disabled=step == last, on_click=_go, args=(work, step + 1), type="primary"
+        )
+        if st.button("Finish", help="Back to the finished tree."):
+            editing().step = None
+            state.memo("step", None, lambda: None)  # so that a new lecture selects its first node
+            st.rerun()
+    grown, kept = work.fit.model.n_leaves, work.learned.trees[0].n_leaves
+    if step == last and kept != grown:
+        st.caption(f"Growth ends here, at {grown:,} leaves. Pruning then leaves {kept:,}.")
+    return True
+
+
+def _step(work: Work) -> int | None:
+    step = editing().step
+    return step[1] if step and step[0] == work.base_key else None
+
+
+def _go(work: Work, step: int) -> None:
+    editing().step = work.base_key, step
+
+
+def _ghosts(work: Work, trial: int) -> Overlay:
+    model = work.fit.trees[trial]
+    ghosts, history = removed_branches(work.fit, trial), model.tree.history
+    raised = (history["fate"] == Fate.RAISED).nonzero()[0].tolist()
+    marks = dict.fromkeys(raised, "raised")
+    for leaf in ghosts:
+        if history["fate"][leaf] < Fate.ADDED:
+            errors = (round(history[name][leaf], 1) for name in ("as_leaf", "as_subtree"))
+            marks[leaf] = "errors " + " vs ".join(map(formatting.rounded, errors))
+    notes = {node: fate_sentence(model.node(node)) for node in (*ghosts, *raised)}
+    return Overlay(marks=marks, notes=notes, ghosts=ghosts)

@@ -1,0 +1,133 @@
+"""The panel's HTML. Every piece of text goes through `escape`."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+import numpy as np
+
+from dtcore import formatting
+from dtcore.arrays import Floats
+from dtcore.charts import palette
+from dtcore.edits.forcing import Preview
+from dtcore.engine.candidates import Verdict
+from dtcore.explain import Candidate, Explanation, Section
+from dtcore.explain.node_rows import outcome_figures
+from dtcore.model.models import Node
+
+_CLASSES_SHOWN = 5
+_RANKED_AT_FIRST = 6
+_MOST_RANKED = 300
+
+
+def header(node: Node, tested: Floats | None = None, classes: Sequence[str] = ()) -> str:
+    """The rule, and the training counts beside the test counts, if there are any."""
+    sides = {"Training": node.stats} | ({} if tested is None else {"Test": tested})
+    lines = _class_lines(node, list(sides.values()), classes or node.model.schema.classes)
+    figures = [outcome_figures(node, stats) for stats in sides.values()]
+    lines += [
+        f"<tr class=dt-total><th>{name}</th>{_cells(side[name] for side in figures)}</tr>"
+        for name in figures[0]
+    ]
+    heads = "".join(f"<th>{name}</th>" for name in ("", *sides))
+    return f"{_rule(node)}<table class=dt-counts><tr>{heads}</tr>{''.join(lines)}</table>"
+
+
+def _rule(node: Node) -> str:
+    terms = [f"<span>{escape(condition.text())}</span>" for condition in node.conditions]
+    premise = f"<i>IF</i> {' <i>AND</i> '.join(terms)} <i>THEN</i>" if terms else "<i>ALL ROWS:</i>"
+    outcome = f"{escape(node.model.schema.target.name)} = <b>{escape(node.label)}</b>"
+    so_far = "" if node.is_leaf else " <small>if the tree stopped here</small>"
+    return f"<div class=dt-rule>{premise} <span>{outcome}</span>{so_far}</div>"
+
+
+def _class_lines(node: Node, sides: list[Floats], classes: Sequence[str]) -> list[str]:
+    if node.model.schema.is_regression:
+        return []
+    counts = np.array([np.pad(side, (0, len(classes) - len(side))) for side in sides])
+    order = np.argsort(-counts.sum(axis=0), kind="stable")
+    if len(classes) > _CLASSES_SHOWN:
+        order = order[counts.sum(axis=0)[order] > 0]
+    shown = order if len(order) <= _CLASSES_SHOWN else order[: _CLASSES_SHOWN - 1]
+    lines = [(palette.class_colour(k), classes[k], counts[:, k]) for k in sorted(shown)]
+    if len(rest := order[len(shown) :]):
+        lines.append((palette.NEUTRAL, f"{len(rest)} more classes", counts[:, rest].sum(axis=1)))
+    return [
+        f"<tr><th title='{escape(name)}'><span class=dt-dot style='background:{colour}'></span>"
+        f"{escape(name)}</th>{_cells(map(formatting.count, amounts))}</tr>"
+        for colour, name, amounts in lines
+    ]
+
+
+def lead(sentence: str, remarks: Iterable[str] = ()) -> str:
+    asides = "".join(f"<p class=dt-aside>{escape(remark)}</p>" for remark in remarks)
+    return f"<p class=dt-lead>{escape(sentence)}</p>{asides}"
+
+
+def ranking(why: Explanation) -> str:
+    candidates = why.candidates[:_MOST_RANKED]
+    if not candidates:
+        return ""
+    top = max(candidate.score for candidate in candidates)
+    lines = [_ranked(candidate, top) for candidate in candidates]
+    if len(lines) > _RANKED_AT_FIRST + 2:
+        rest = lines[_RANKED_AT_FIRST:]
+        lines[_RANKED_AT_FIRST:] = [folded(f"{len(rest):,} more columns", "".join(rest), "dt-more")]
+    head = f"<div class='dt-rank dt-head'><span>Column</span><span>{why.score_name}</span></div>"
+    return f"<div class=dt-ranking>{head}{''.join(lines)}</div>"
+
+
+def _ranked(candidate: Candidate, top: float) -> str:
+    width = max(candidate.score, 0) / top if top > 0 else 0
+    style = " dt-winner" if candidate.verdict is Verdict.WINNER else ""
+    name, long = escape(candidate.name), " dt-long" * (len(candidate.shown) > 8)
+    return (
+        f"<div class='dt-rank{style}'><span title='{name}'>{name}</span> "
+        f"<span class=dt-track><span style='width:{width:.1%}'></span></span> "
+        f"<span class='dt-score{long}'>{candidate.shown}</span> "
+        f"<span>{candidate.verdict_text}</span></div>"
+    )
+
+
+def sections(parts: Iterable[Section]) -> str:
+    html = []
+    for part in parts:
+        html.append(f"<h6>{escape(part.title)}</h6>")
+        html += [f"<p class=dt-aside>{escape(part.text)}</p>"] * bool(part.text)
+        html += [table(part.table)] * bool(part.table)
+        html += [f"<p class=dt-formula>{escape(formula)}</p>" for formula in part.formulas]
+    return f"<div class=dt-sheet>{''.join(html)}</div>"
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    head = "".join(f"<th>{escape(cell)}</th>" for cell in rows[0])
+    body = "".join(f"<tr><th>{escape(row[0])}</th>{_cells(row[1:])}</tr>" for row in rows[1:])
+    return f"<div class=dt-scroll><table class=dt-table><tr>{head}</tr>{body}</table></div>"
+
+
+def folded(title: str, content: str, style: str = "dt-fold") -> str:
+    return f"<details class={style}><summary>{escape(title)}</summary>{content}</details>"
+
+
+def branches(labels: Sequence[str], seen: Preview, score_name: str) -> str:
+    """A split on trial: its score, and each branch's rows and classes or mean."""
+    lines = []
+    for label, weight, outcome in zip(labels[:12], seen.weights, seen.outcomes, strict=False):
+        if np.ndim(outcome):
+            parts = "".join(
+                f"<span style='width:{outcome[k] / weight:.1%};"
+                f"background:{palette.class_colour(k)}'></span>"
+                for k in np.flatnonzero(outcome).tolist()
+            )
+            mix = f"<span class=dt-mix>{parts}</span>"
+        else:
+            mix = f"<span>mean {formatting.rounded(outcome)}</span>"
+        name, rows = escape(label), formatting.counted(weight, "row")
+        lines.append(
+            f"<div class=dt-side><span title='{name}'>{name}</span> {mix} <span>{rows}</span></div>"
+        )
+    lines += [f"<p class=dt-aside>and {len(labels) - 12:,} more</p>"] * (len(labels) > 12)
+    return f"<div class=dt-preview>{''.join(lines)}<p>{score_name}: <b>{seen.score}</b></p></div>"
+
+
+def _cells(texts: Iterable[str]) -> str:
+    return "".join(f"<td>{escape(text)}</td>" for text in texts)

@@ -1,0 +1,40 @@
+"""The Rows tab: the rows that reach the node."""
+
+import streamlit as st
+
+from dtcore import formatting
+from dtcore.data.spreadsheet import to_csv
+from dtcore.explain.node_rows import reaching, with_shares
+from dtcore.model.models import Node
+from dtcore.ui.state import Work
+
+_SHOWN = 500
+
+
+def render(work: Work, node: Node) -> None:
+    dataset = work.dataset
+    sets = {"Training": (dataset.train, dataset.train_rows, work.reading)}
+    name = "Training"
+    if dataset.test is not None:
+        sets["Test"] = dataset.test, dataset.test_rows, work.test_reading or work.reading
+        name = st.radio("Rows", sets, key="rows_of", horizontal=True, label_visibility="collapsed")
+    table, positions, reading = sets[name]
+    reached, shares = reaching(node, table)
+    if not len(reached):
+        st.caption("No test rows reach this node.")
+        return
+    rows = positions[reached]
+    first = reading.frame.iloc[rows[:_SHOWN]].set_axis(reading.lines[rows[:_SHOWN]])
+    order = [work.target, *(column for column in first.columns if column != work.target)]
+    shown = with_shares(first[order], shares[:_SHOWN]).rename_axis("line")
+    st.dataframe(shown, height=min(35 * len(shown) + 38, 350), placeholder="")
+    if len(rows) > _SHOWN:
+        st.caption(f"The first {_SHOWN} are shown. The download has them all.")
+    st.download_button(
+        f"Download {formatting.counted(len(rows), 'row')}",
+        lambda: to_csv(with_shares(reading.cells.iloc[rows], shares)),
+        f"{name.lower()}-rows.csv",
+        "text/csv",
+        icon=":material/download:",
+        on_click="ignore",
+    )

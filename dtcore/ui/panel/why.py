@@ -1,0 +1,68 @@
+"""The Why tab: one sentence, the ranking, and any column's working on demand."""
+
+import streamlit as st
+
+from dtcore.charts import splits, style
+from dtcore.explain import Explanation, worksheet
+from dtcore.explain.node_rows import reaching
+from dtcore.ui.panel import markup
+from dtcore.ui.state import Work
+
+_SHOWN_AT_ONCE = ("Counts", "Verdict")
+_CURVES = {"gini": "Gini decrease", "squared_error": "Reduction"}
+
+
+def render(work: Work, why: Explanation) -> None:
+    node = why.node
+    title = "Why it stopped" if node.is_leaf else "Why this split"
+    lead = f"<h5 class=dt-title>{title}</h5>{markup.lead(why.summary, why.remarks)}"
+    was_cut = node.is_leaf and bool(why.history)
+    history = markup.sections(why.history)
+    grown = "<h6 class=dt-title>The columns, when it was grown</h6>" * was_cut
+    st.html(lead + history * was_cut + grown + markup.ranking(why))
+    if work.options.regression:
+        _distribution(work, why)
+    if why.candidates:
+        _column(work, why)
+    if why.history and not was_cut:
+        st.html("".join(markup.folded(part.title, markup.sections([part])) for part in why.history))
+
+
+def choose_column(work: Work, why: Explanation, label: str, key: str) -> int:
+    """One of the ranked columns, at first the node's own."""
+    names = {candidate.feature: candidate.name for candidate in why.candidates}
+    own = why.node.split.question.feature if why.node.split else next(iter(names))
+    return st.selectbox(
+        label,
+        names,
+        list(names).index(own),
+        format_func=names.__getitem__,
+        key=f"{key}_{work.key}_{why.node.id}",
+    )
+
+
+def _column(work: Work, why: Explanation) -> None:
+    feature = choose_column(work, why, "Look closer at", "column")
+    parts = worksheet(why, feature)
+    column = why.column(feature)
+    chart = None
+    if column.is_searched:
+        chart = splits.cut_chart(column, _CURVES.get(why.method.criterion.name, "Gain"))
+    place = st.empty()
+    steps = [part for part in parts if part.title not in _SHOWN_AT_ONCE]
+    is_own = why.is_chosen and why.candidates[0].feature == feature
+    shown = [p for p in parts if p not in steps and not (is_own and p.title == "Verdict")]
+    working = markup.folded("The calculation, step by step", markup.sections(steps))
+    st.html(markup.sections(shown) + working * bool(steps))
+    if chart:  # last, so that the text is not kept waiting
+        place.plotly_chart(chart, config=style.CONFIG)
+
+
+def _distribution(work: Work, why: Explanation) -> None:
+    samples = {}
+    for name, table in (("Training", work.dataset.train), ("Test", work.dataset.test)):
+        if table is not None:
+            rows, weights = reaching(why.node, table)
+            samples[name] = table.target[rows], weights
+    mean = why.node.model.predictions[why.node.id]
+    st.plotly_chart(splits.distribution(work.target, samples, mean), config=style.CONFIG)

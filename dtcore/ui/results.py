@@ -1,0 +1,39 @@
+"""Under the tree: how its size was chosen, and how a regression's predictions fall."""
+
+import streamlit as st
+
+from dtcore import formatting
+from dtcore.charts import results, style
+from dtcore.ui import state
+from dtcore.ui.state import Work
+
+
+def render(work: Work) -> None:
+    wanted = (_size_curve, work.learned.curve), (_predictions, work.options.regression)
+    parts = [draw for draw, applies in wanted if applies]
+    if parts:
+        for draw, place in zip(parts, st.columns(2), strict=False):
+            with place:
+                draw(work)
+
+
+def _size_curve(work: Work) -> None:
+    curve = work.learned.curve
+    assert curve is not None
+    leaves = formatting.counted(curve.n_leaves[curve.chosen], "leaf", "leaves")
+    st.markdown("**How the size was chosen**")
+    st.caption(
+        f"{curve.n_folds}-fold cross-validation on the training rows chose {leaves} "
+        f"(cp = {curve.cp[curve.chosen]:.3g})."
+    )
+    st.plotly_chart(results.size_curve(curve, work.options.regression), config=style.CONFIG)
+
+
+def _predictions(work: Work) -> None:
+    test = work.dataset.test
+    table = work.dataset.train if test is None else test
+    predicted = state.memo("predicted", work.key, lambda: work.fit.model.predict(table.values))
+    st.markdown("**Predicted against actual**")
+    st.caption(f"On the {'training' if test is None else 'test'} rows. Each band is one leaf.")
+    figure = results.predicted_against_actual(work.target, table.target, predicted)
+    st.plotly_chart(figure, config=style.CONFIG)
