@@ -92,8 +92,10 @@ def sections(parts: Iterable[Section]) -> str:
     html = []
     for part in parts:
         html.append(f"<h6>{escape(part.title)}</h6>")
-        html += [f"<p class=dt-aside>{escape(part.text)}</p>"] * bool(part.text)
-        html += [table(part.table)] * bool(part.table)
+        if part.text:
+            html.append(f"<p class=dt-aside>{escape(part.text)}</p>")
+        if part.table:
+            html.append(table(part.table))
         html += [f"<p class=dt-formula>{escape(formula)}</p>" for formula in part.formulas]
     return f"<div class=dt-sheet>{''.join(html)}</div>"
 
