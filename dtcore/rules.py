@@ -110,6 +110,12 @@ class RuleBook:
             return [rule.conditions for rule in (*self.model.rules, self.model.default)]
         return conditions_at(self.model, self.nodes)
 
+    def conditions_of(self, positions: Ints) -> list[tuple[Condition, ...]]:
+        """For a few rules of a large tree, this is quicker than `conditions`."""
+        if isinstance(self.model, RuleSet):
+            return [self.conditions[position] for position in positions]
+        return conditions_at(self.model, self.nodes[positions])
+
     def label(self, position: int) -> str:
         schema, outcome = self.model.schema, self.outcomes[position]
         return formatting.rounded(outcome) if schema.is_regression else schema.classes[outcome]

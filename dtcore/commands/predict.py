@@ -1,0 +1,40 @@
+"""Score a file with a saved model.
+
+Writes the file's rows as CSV, with the prediction, probabilities, rule and flags added.
+"""
+
+import argparse
+import codecs
+import sys
+from pathlib import Path
+
+from dtcore.commands.reading import add_read_arguments, read_options
+from dtcore.commands.training import notify
+from dtcore.data.read import file_bytes
+from dtcore.errors import UserError
+from dtcore.project import load_file
+from dtcore.scoring.batch import score_file
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL.json", help="as saved by `fit --output` or the app")
+    parser.add_argument("file", metavar="FILE", help="its columns are matched by name")
+    parser.add_argument("--output", metavar="OUT.csv", help="default: standard output")
+    add_read_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    project, data = load_file(args.model), file_bytes(args.file)
+    output = Path(args.output).expanduser() if args.output else None
+    inputs = (Path(path).expanduser() for path in (args.model, args.file))
+    if output and output.exists() and any(map(output.samefile, inputs)):
+        raise UserError(f"{args.output} is one of the inputs. Give --output another name.")
+    scored = score_file(project.model, project.formats, data, args.file, read_options(args))
+    parts = scored.csv_parts()
+    if output:
+        with output.open("wb") as file:
+            file.writelines(parts)
+    else:
+        sys.stdout.buffer.write(next(parts).removeprefix(codecs.BOM_UTF8))
+        sys.stdout.buffer.writelines(parts)
+    notify([*scored.notes, *map(str, scored.results)])

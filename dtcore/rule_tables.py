@@ -1,0 +1,147 @@
+"""Rules with their training and test figures side by side: to filter, sort, group and download."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from dtcore.arrays import Bools, Floats, Ints
+from dtcore.data.table import Table
+from dtcore.model.ruleset import RuleSet
+from dtcore.model.split import Condition
+from dtcore.rules import Figures, RuleBook, did_not_hold
+
+_CLASS_FIGURES = ("covered", "right", "support", "confidence", "lift")
+_NUMBER_FIGURES = ("covered", "support", "mean", "error")
+
+
+@dataclass(frozen=True, eq=False)
+class RuleReport:
+    """`train` is needed only to join a rule set's rules by class, since they can overlap."""
+
+    book: RuleBook
+    test: Table | None = None
+    train: Table | None = None
+
+    @cached_property
+    def in_training(self) -> Figures:
+        return self.book.figures()
+
+    @cached_property
+    def in_test(self) -> Figures | None:
+        return None if self.test is None else self.book.figures(self.test)
+
+    @cached_property
+    def failed(self) -> Bools:
+        if self.in_test is None or self.in_test.is_regression:
+            return np.zeros(len(self.book), bool)
+        return did_not_hold(self.in_training, self.in_test)
+
+    @cached_property
+    def orders(self) -> dict[str, Floats]:
+        """The ways to sort, each as an amount that goes from low to high."""
+        training, test = self.in_training, self.in_test
+        orders = {"Rule number": np.arange(float(len(self.book))), "Support": -training.support}
+        if training.is_regression:
+            orders |= {"Highest mean": -training.mean, "Lowest mean": training.mean}
+            orders["Lowest error"] = training.error
+            return orders | ({"Lowest test error": test.error} if test else {})
+        orders |= {"Confidence": -training.confidence, "Lift": -training.lift}
+        if test:
+            orders |= {"Test support": -test.support, "Test confidence": -test.confidence}
+            orders |= {"Test lift": -test.lift}
+            orders["Largest fall in test"] = test.confidence - training.confidence
+        return orders
+
+    def select(
+        self,
+        order: str = "Rule number",
+        label: int | None = None,
+        containing: str = "",
+        least_rows: float = 0,
+        only_failed: bool = False,
+    ) -> Ints:
+        """The positions of the rules that pass. Of equal ones, that with more rows is first."""
+        covered = self.in_training.covered
+        kept = (covered >= least_rows - 1e-9) & (self.failed | (not only_failed))
+        if label is not None:
+            kept &= self.book.outcomes == label
+        if wanted := containing.strip().casefold():
+            kept &= np.array([wanted in text.casefold() for text in self.texts])
+        positions = np.lexsort((-covered, self.orders[order].round(12)))
+        return positions[kept[positions]]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [self.book.text(position) for position in range(len(self.book))]
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each rule. Support and confidence are shares, from 0 to 1."""
+        book, schema = self.book, self.book.model.schema
+        answers = book.outcomes if schema.is_regression else np.take(schema.classes, book.outcomes)
+        names = {"number": np.arange(len(book)) + 1, "rule": self.texts, "prediction": answers}
+        return pd.DataFrame(names | _columns(self.in_training, self.in_test))
+
+    @cached_property
+    def classes(self) -> Ints:
+        """The classes that some rule predicts."""
+        return np.unique(self.book.outcomes)
+
+    @cached_property
+    def by_class(self) -> tuple[Figures | None, Figures | None]:
+        """The training and test figures of each of `classes`, with its rules joined by OR."""
+        training = self._joined(self.in_training, self.train)
+        return training, self._joined(self.in_test, self.test) if self.in_test else None
+
+    def class_frame(self) -> pd.DataFrame:
+        book, schema = self.book, self.book.model.schema
+        texts = []
+        for label in self.classes:
+            positions = np.flatnonzero(book.outcomes == label).tolist()
+            premises = [premise(book, p, book.conditions[p]) for p in positions]
+            joined = " OR ".join(f"({text})" if len(premises) > 1 else text for text in premises)
+            texts.append(f"IF {joined} THEN {schema.target.name} = {schema.classes[label]}")
+        names = {"prediction": np.take(schema.classes, self.classes), "rule": texts}
+        return pd.DataFrame(names | _columns(*self.by_class))
+
+    def _joined(self, figures: Figures, table: Table | None) -> Figures | None:
+        model = self.book.model
+        stats = np.zeros((len(self.classes), len(figures.totals)))
+        if not isinstance(model, RuleSet):
+            np.add.at(stats, np.searchsorted(self.classes, self.book.outcomes), figures.stats)
+            return Figures(stats, figures.totals, self.classes, False)
+        if table is None:
+            return None
+        for counts, label in zip(stats, self.classes, strict=True):
+            covered = np.zeros(len(table), bool)
+            for rule in model.rules:
+                if rule.label == label:
+                    covered |= rule.covers(table.values)
+            counts += np.bincount(table.labels[covered], minlength=len(counts))
+            counts += figures.stats[-1] * (label == model.default.label)
+        return Figures(stats, figures.totals, self.classes, False)
+
+
+def rule_frame(book: RuleBook, test: Table | None = None) -> pd.DataFrame:
+    return RuleReport(book, test).frame()
+
+
+def premise(book: RuleBook, position: int, conditions: tuple[Condition, ...]) -> str:
+    if book.is_default(position):
+        return "no other rule applies"
+    return " AND ".join(condition.text() for condition in conditions) or "any row"
+
+
+def _columns(training: Figures | None, test: Figures | None) -> dict[str, np.ndarray]:
+    columns: dict[str, np.ndarray] = {}
+    for part, figures in (("training", training), ("test", test)):
+        if figures:
+            names = _NUMBER_FIGURES if figures.is_regression else _CLASS_FIGURES
+            columns |= {f"{part}_{name}": getattr(figures, name) for name in names}
+    if test and not test.is_regression:
+        columns["test_confidence_low"], columns["test_confidence_high"] = test.interval
+        if training:
+            verdicts = np.where(did_not_hold(training, test), "did not hold", "")
+            columns["verdict"] = np.where(test.covered > 0, verdicts, "no test rows")
+    return columns

@@ -1,0 +1,193 @@
+"""A whole file: its own cells, and for each row the prediction, probabilities, rule and flags."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dtcore import formatting
+from dtcore.arrays import Bools, Floats
+from dtcore.data.grid import listed
+from dtcore.data.layout import name_key
+from dtcore.data.options import ColumnFormat, ReadOptions
+from dtcore.data.read import GUESS_ALL, Reading, read_like
+from dtcore.data.schema import MAX_CLASSES, Schema
+from dtcore.data.spreadsheet import to_csv
+from dtcore.data.table import UNSEEN, encode, scoring_table
+from dtcore.errors import UserError
+from dtcore.evaluate.headline import Result
+from dtcore.model.models import Model
+from dtcore.scoring.deciding import consulted_features, deciders
+
+MAX_PROBABILITIES = 100_000_000
+_ROWS_PER_PART = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """`frame` has the file's cells and then the columns `added`.
+
+    Where the file has the target, `results` score it and `confusion` counts actual × predicted.
+    """
+
+    frame: pd.DataFrame
+    added: tuple[str, ...]
+    flagged: Bools
+    notes: tuple[str, ...]
+    results: tuple[Result, ...]
+    confusion: pd.DataFrame | None
+
+    def csv_parts(self) -> Iterator[bytes]:
+        """The download, in pieces: its rules can make it far larger than the file."""
+        header = to_csv(self.frame.iloc[:0])
+        yield header
+        for start in range(0, len(self.frame), _ROWS_PER_PART):
+            yield to_csv(self.frame.iloc[start : start + _ROWS_PER_PART])[len(header) :]
+
+
+def score_file(
+    model: Model,
+    formats: Sequence[ColumnFormat],
+    data: bytes,
+    name: str,
+    options: ReadOptions = GUESS_ALL,
+) -> Scored:
+    """`formats` are those of the file that the model learned from."""
+    return score(model, read_like(data, name, formats, options, model.schema.target.name))
+
+
+def score(model: Model, reading: Reading) -> Scored:
+    schema = model.schema
+    if len(reading.frame) * len(schema.classes) > MAX_PROBABILITIES:
+        raise UserError(
+            f"With {len(schema.classes):,} classes, at most "
+            f"{MAX_PROBABILITIES // len(schema.classes):,} rows can be scored at once. "
+            "Split the file."
+        )
+    values = encode(reading.frame, schema, model.used_features)
+    predicted = model.predict(values)
+    rules = deciders(model, values, predicted)
+    flags, notes = _value_flags(model, reading, values)
+    flags["no branch for one of its values"] = rules.stopped & ~_any(flags, len(predicted))
+    flags["shared among leaves, of which the rule is the main one"] = rules.shared
+
+    columns: dict[str, object] = {"prediction": predicted}
+    if not schema.is_regression:
+        columns["prediction"] = _texts(schema.classes, predicted)
+        probabilities = model.predict_proba(values).round(12).T
+        columns |= zip((f"probability_{c}" for c in schema.classes), probabilities, strict=True)
+    columns["rule"] = _texts(rules.texts, rules.which)
+    columns["flags"] = _joined(flags, len(predicted))
+    names = _free_names(list(columns), list(reading.cells.columns))
+    notes += [
+        f"The file already has a column {wanted}. It is kept, and the new one is {name}."
+        for wanted, name in zip(columns, names, strict=True)
+        if wanted != name
+    ]
+    added = pd.DataFrame(dict(zip(names, columns.values(), strict=True)))
+    return Scored(
+        pd.concat([reading.cells, added], axis=1),
+        tuple(names),
+        _any(flags, len(predicted)),
+        (*reading.notes, *notes),
+        *_against_target(model, reading.frame, predicted),
+    )
+
+
+def _value_flags(
+    model: Model, reading: Reading, values: Floats
+) -> tuple[dict[str, Bools], list[str]]:
+    """The rows that each flag is for, and a sentence on each kind of flag."""
+    found: dict[str, dict[str, Bools]] = {"unseen": {}, "missing": {}, "unreadable": {}}
+    absent = []
+    for j in consulted_features(model):
+        column = model.schema.features[j]
+        if column.name not in reading.frame:
+            absent.append(column.name)
+            continue
+        unreadable = np.zeros(values.shape[1], bool)
+        unreadable[reading.unparsed.get(column.name, [])] = True
+        unseen = (values[j] == UNSEEN) & (not column.is_numeric)
+        kinds = unseen, np.isnan(values[j]) & ~unreadable, unreadable
+        for columns, rows in zip(found.values(), kinds, strict=True):
+            if rows.any():
+                columns[column.name] = rows
+    notes = [
+        f"{formatting.counted(_any(columns, values.shape[1]).sum(), 'row')} with {kind} values "
+        f"(in {listed(list(columns), 5)}): scored, and flagged."
+        for kind, columns in found.items()
+        if columns
+    ]
+    if absent:
+        notes.append(f"Did without {listed(absent, 5)}, used only when another value is missing.")
+    flags = {
+        f"{kind} value in {name}": rows
+        for kind, columns in found.items()
+        for name, rows in columns.items()
+    }
+    return flags, notes
+
+
+def _any(marks: dict[str, Bools], n: int) -> Bools:
+    marked = np.zeros(n, bool)
+    for rows in marks.values():
+        marked |= rows
+    return marked
+
+
+def _joined(flags: dict[str, Bools], n: int) -> pd.Series:
+    parts = [
+        pc.if_else(pa.array(rows), pa.scalar(f"{text}; ", pa.large_string()), "")
+        for text, rows in flags.items()
+        if rows.any()
+    ]
+    nothing = pa.scalar("", pa.large_string())
+    joined = pc.binary_join_element_wise(pa.repeat(nothing, n), *parts, nothing)
+    return pc.utf8_slice_codeunits(joined, 0, -2).to_pandas(types_mapper=pd.ArrowDtype)
+
+
+def _texts(texts: Sequence[str], which: np.ndarray) -> pd.Categorical:
+    codes, distinct = pd.factorize(np.array(texts, object))
+    return pd.Categorical.from_codes(codes[which], distinct)
+
+
+def _free_names(wanted: list[str], own: list[str]) -> list[str]:
+    """The file's columns keep their names, so that it can be scored again."""
+    taken, names = {name_key(name) for name in own}, []
+    for name in wanted:
+        numbered = (name if n == 1 else f"{name}_{n}" for n in count(1))
+        names.append(next(n for n in numbered if name_key(n) not in taken and n not in names))
+    return names
+
+
+def _against_target(
+    model: Model, frame: pd.DataFrame, predicted: np.ndarray
+) -> tuple[tuple[Result, ...], pd.DataFrame | None]:
+    schema, name = model.schema, model.schema.target.name
+    if name not in frame:
+        return (), None
+    known = (np.isfinite(frame[name]) if schema.is_regression else frame[name].notna()).to_numpy()
+    if not known.any():
+        return (), None
+    actual, predicted = frame[name][known], predicted[known]
+    rows = f"{formatting.counted(len(actual), 'row')} with a known {name}"
+    if schema.is_regression:
+        errors = predicted - actual.to_numpy()
+        rmse, mae = np.sqrt(np.mean(errors**2)), np.mean(np.abs(errors))
+        return (
+            Result(formatting.rounded(rmse), "RMSE", f"on {rows}", "Root mean squared error"),
+            Result(formatting.rounded(mae), "MAE", meaning="Mean absolute error"),
+        ), None
+    truth = scoring_table(actual.to_frame(), actual, Schema((), schema.target))
+    classes, labels = truth.schema.classes, truth.labels
+    right = int((labels == predicted).sum())
+    accuracy = Result(formatting.percent(right / len(labels)), "accuracy", f"{right:,} of {rows}")
+    width = len(schema.classes)
+    if len(classes) > MAX_CLASSES:
+        return (accuracy,), None
+    counts = np.bincount(labels * width + predicted, minlength=len(classes) * width)
+    return (accuracy,), pd.DataFrame(counts.reshape(-1, width), classes, schema.classes)

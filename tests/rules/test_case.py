@@ -1,0 +1,115 @@
+from itertools import product
+
+import numpy as np
+import pytest
+
+from dtcore.scoring.case import answer, encode_case
+from dtcore.scoring.change import smallest_change
+from tests.rules.helpers import TREES, Trained, every_model, every_tree, noisy, rows
+
+
+def ask(trained, **cells):
+    return answer(trained.model, encode_case(trained.model.schema, cells))
+
+
+def change(trained, **cells):
+    return smallest_change(trained.model, encode_case(trained.model.schema, cells), trained.train)
+
+
+def test_the_reason_names_the_conditions_and_the_rows():
+    found = ask(Trained(rows("x,y", ("1,A", 6), ("9,B", 4)), "c4.5"), x=5)
+    assert (
+        found.reason == "Because x > 1, the case reaches a leaf where 4 of 4 training rows are B."
+    )
+    assert (found.rule, found.paths) == ("IF x > 1 THEN y = B", ({2: 1.0},))
+
+
+def test_a_missing_value_is_shared_among_the_paths():
+    found = ask(Trained(rows("x,y", ("1,A", 6), ("9,B", 4)), "c4.5"), x=None)
+    assert (found.label, found.missing) == ("A", ("x",))
+    assert found.paths[0] == pytest.approx({1: 0.6, 2: 0.4})
+    assert "(60.0% to A, 40.0% to B)" in found.reason
+
+
+def test_an_unseen_value_stops_at_its_node():
+    found = ask(Trained(rows("colour,y", ("red,A", 4), ("blue,B", 2)), "c4.5"), colour="green")
+    assert (found.unseen, found.paths) == (("colour",), ({0: 1.0},))
+    assert "never seen in training" in found.reason
+    assert "4 of 6 training rows are A" in found.reason
+
+
+def test_carts_reason_names_the_surrogate():
+    trained = Trained(rows("x,z,y", ("1,2,A", 6), ("9,4,B", 4)), "cart")
+    assert "As x is missing, z > 3 stands in for x > 5." in ask(trained, z=4).reason
+    assert "follows most training rows to x ≤ 5" in ask(trained).reason
+
+
+def test_the_reason_says_when_costs_decided():
+    text = rows("g,y", ("u,A", 6), ("u,B", 3), ("v,A", 20))
+    found = ask(Trained(text, "id3", costs=(("B", "A", 5.0),)), g="u")
+    assert found.reason.endswith("with your costs B is cheaper.")
+
+
+@every_model
+def test_one_case_gets_what_a_file_gets_and_its_change_works(kind):
+    text = noisy(missing=0.2)
+    trained = Trained(text, kind)
+    model, scored = trained.model, trained.download(text)
+    for row in range(25):
+        case = trained.train.values[:, [row]]
+        found, changed = answer(model, case), smallest_change(model, case, trained.train)
+        assert (found.label, found.rule) == (scored.prediction[row], scored.rule[row])
+        assert found.label in found.reason
+        assert changed.label == answer(model, changed.case).label != found.label
+        same = np.isclose(changed.case, case, equal_nan=True)[:, 0]
+        assert tuple(np.flatnonzero(~same)) == changed.features
+
+
+@every_model
+def test_no_change_of_fewer_columns_exists(kind):
+    trained = Trained(noisy(missing=0), kind)
+    model, values = trained.model, trained.train.values
+    grid = np.array(list(product(*map(np.unique, values)))).T.copy()
+    answers = model.predict(grid)
+    for row in range(25):
+        case = values[:, [row]]
+        fewest = (grid != case).sum(axis=0)[answers != model.predict(case)].min()
+        assert len(smallest_change(model, case).features) == fewest
+
+
+@every_tree
+def test_a_number_moves_to_the_nearer_threshold(kind):
+    trained = Trained(
+        rows("x,y", *((f"{x},{'ABBBBC'[x]}", 10) for x in range(6))),
+        kind,
+        **({"bins": 6} if kind == "id3" else {}),
+    )
+    down, up = ("0.5", "4.6") if kind == "cart" else ("0", "5")
+    assert change(trained, x=1).text == f"With x = {down} (now 1), the answer would be A."
+    assert change(trained, x=4).text == f"With x = {up} (now 4), the answer would be C."
+
+
+def test_a_date_moves_by_whole_days():
+    trained = Trained(rows("day,y", ("2024-01-10,A", 5), ("2024-03-01,B", 5)), "c4.5")
+    assert change(trained, day="2024-01-02").text.startswith(
+        "With day = 2024-01-11 (now 2024-01-02)"
+    )
+
+
+@pytest.mark.parametrize("kind", [*TREES, "voting rules", "ordered rules"])
+def test_several_columns_change_where_one_is_not_enough(kind):
+    lines = [(",".join([*v, "AB"[v == ("t",) * 3]]), 20) for v in product("ft", repeat=3)]
+    assert change(Trained(rows("p,q,r,y", *lines), kind), p="f", q="f", r="f").features == (0, 1, 2)
+
+
+@every_model
+def test_a_model_with_one_answer_has_no_change(kind):
+    trained = Trained(rows("x,y", ("1,A", 6), ("9,B", 4)), kind, max_depth=0)
+    assert (ask(trained, x=9).label, change(trained, x=9)) == ("A", None)
+
+
+@pytest.mark.parametrize("kind", ["cart", "chaid"])
+def test_regression(kind):
+    trained = Trained(rows("g,y", ("u,1", 4), ("u,3", 4), ("v,50", 8)), kind, regression=True)
+    assert ask(trained, g="u").reason.endswith("the mean of 8 training rows is 2.")
+    assert change(trained, g="u").text == "With g = v (now u), the answer would be 50."
