@@ -5,6 +5,7 @@ import socket
 import threading
 import time
 import webbrowser
+from importlib import import_module
 
 from dtcore.errors import UserError
 from dtcore.resources import home
@@ -22,8 +23,7 @@ def run(args: argparse.Namespace) -> None:
     from streamlit.web import cli
 
     port = _choose_port(args.port)
-    if not args.no_browser:
-        threading.Thread(target=_open_when_ready, args=(port,), daemon=True).start()
+    threading.Thread(target=_greet, args=(port, not args.no_browser), daemon=True).start()
     # The other settings come from .streamlit/config.toml, which lies beside app.py.
     flags = ["--server.address", _HOST, "--server.port", str(port), "--server.headless", "true"]
     flags += ["--browser.gatherUsageStats", "false"]
@@ -42,12 +42,17 @@ def _choose_port(wanted: int | None) -> int:
     raise UserError(f"Port {port} is in use or not allowed. Choose another with --port.")
 
 
-def _open_when_ready(port: int) -> None:
-    for _ in range(600):
-        try:
-            socket.create_connection((_HOST, port), timeout=1).close()
-        except OSError:
-            time.sleep(0.1)
-        else:
-            webbrowser.open(f"http://{_HOST}:{port}")
-            return
+def _greet(port: int, open_browser: bool) -> None:
+    """Once the server is up, load the app's libraries while the browser loads its own."""
+    while not is_listening(port):
+        time.sleep(0.05)
+    if open_browser:
+        threading.Thread(
+            target=webbrowser.open, args=(f"http://{_HOST}:{port}",), daemon=True
+        ).start()
+    import_module("dtcore.ui.main")
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((_HOST, port)) == 0

@@ -10,6 +10,7 @@ from dtcore import formatting
 from dtcore.data import notices
 from dtcore.data.grid import listed
 from dtcore.evaluate.headline import Result, headline
+from dtcore.explain.explanation import root_only_reason
 from dtcore.ui import state
 from dtcore.ui.session import bound, session
 from dtcore.ui.state import Problem, Work
@@ -18,7 +19,10 @@ from dtcore.ui.text import plain
 
 def render(work: Work) -> None:
     results = state.memo("headline", work.key, lambda: headline(work.fit, work.dataset.test))
-    warnings = state.memo("warnings", work.data_key, lambda: _warnings(work))
+    warnings = [
+        *state.memo("root only", work.key, lambda: root_only_reason(work.fit)),
+        *state.memo("warnings", work.data_key, lambda: _warnings(work)),
+    ]
     # What was done to get this tree is always in sight. The rest is a click away.
     rest = [*warnings[1:], *_file_notes(work)]
     with st.container(key="headline"):

@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+from dtcore.commands.app import is_listening
 from dtcore.ui.feedback import UNEXPECTED
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -43,7 +44,7 @@ def serve(command=None, cwd=ROOT, log=subprocess.DEVNULL, env=None):
     )
     try:
         deadline = time.monotonic() + 60
-        while not _is_listening(port):
+        while not is_listening(port):
             assert process.poll() is None, "The app stopped as it started"
             assert time.monotonic() < deadline, "The app did not start"
             time.sleep(0.05)
@@ -51,11 +52,6 @@ def serve(command=None, cwd=ROOT, log=subprocess.DEVNULL, env=None):
     finally:
         process.kill()
         process.wait()
-
-
-def _is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def browser_path(playwright):

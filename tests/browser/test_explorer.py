@@ -110,12 +110,13 @@ def test_edges_carry_exact_thresholds_and_real_group_names(app):
     assert "band in {b, d}" in app.panel.inner_text()
 
 
-def test_the_page_says_how_blanks_were_treated_and_draws_a_lone_root(app):
+def test_the_page_says_how_blanks_were_treated_and_what_stopped_a_root(app):
     app.upload("job,y\n" + "cook,A\n" * 4 + "nurse,B\n" * 4 + ",A\n" * 2)
     assert "2 missing cells" in app.main.inner_text()
     app.unfold("More settings")
     app.enter("Minimum rows in a branch", 30)
     assert app.chart().texts() == ["A"]
+    assert re.search("only a root.*(?i:minimum)", app.main.locator(".dt-warning").inner_text())
     app.press("Restore the defaults")
     assert app.chart().texts() == ["job", "A", "B"]
 
