@@ -13,6 +13,7 @@ COMMANDS = {
     "app": "open the explorer in the browser",
     "describe": "show how a file is read",
     "fit": "grow a tree, print it and test it",
+    "compare": "compare algorithms, and say whether one is really better",
     "predict": "score a file with a saved model",
 }
 

@@ -1,0 +1,182 @@
+"""Compare algorithms on held-out rows and by repeated cross-validation, and say if one wins."""
+
+import argparse
+import json
+import sys
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from dtcore.commands import training
+from dtcore.errors import UserError
+from dtcore.evaluate import tables
+from dtcore.evaluate.contenders import contenders, default_algorithms
+from dtcore.evaluate.cross_validation import CrossValidation, cross_validate
+from dtcore.evaluate.folds import Folds
+from dtcore.evaluate.held_out import Comparison, Scores, always_holding_out, compare
+from dtcore.evaluate.verdict import Verdict
+from dtcore.learn.options import Costs, Options, options_for
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--algorithms",
+        nargs="+",
+        type=str.lower,
+        metavar="NAME",
+        help="two or more of id3, c4.5, c5.0, cart and chaid, each with any settings, as in "
+        "c4.5:criterion=gini,max_depth=3 or c4.5:rules or c5.0:trials=10 "
+        "(default: id3 c4.5, or cart chaid for a numeric target)",
+    )
+    add("--folds", type=int, metavar="N", help="default: 10, or 5 for a tiny or huge table")
+    add(
+        "--repeats",
+        type=int,
+        metavar="N",
+        help="of the cross-validation (default: 5, fewer for a large table); "
+        "0 judges by the held-out rows alone",
+    )
+    add("--json", action="store_true", help="print every figure as JSON")
+    training.add_data_arguments(parser)
+    training.add_cost_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    holdout, only_folds = training.holdout_of(args), args.test_size == 0
+    if only_folds and args.repeats == 0:
+        raise UserError("With --test-size 0 and --repeats 0 there is nothing to judge by.")
+    _, dataset = training.load(args, holdout if only_folds else always_holding_out(holdout))
+    train, costs = dataset.train, training.costs_of(args)
+    regression = train.schema.is_regression
+    names = args.algorithms or default_algorithms(regression)
+    field = contenders([_options(name, regression, costs) for name in names])
+    usual = Folds.suited_to(len(train))
+    n_folds = usual.n_folds if args.folds is None else args.folds
+    folds = None if args.repeats == 0 else Folds(n_folds, args.repeats or usual.repeats, args.seed)
+
+    held = None if only_folds else compare(train, dataset.test, field, _show_progress)
+    crossed = cross_validate(train, field, folds, _show_progress) if folds else None
+    _show_progress(1.0, "")
+    training.notify(held.cautions if held else ())
+    judged = crossed or held
+    assert judged is not None
+    if args.json:
+        print(json.dumps(_plain(_as_data(judged.verdict, held, crossed)), indent=2))
+        return
+    if held:
+        print(f"Trained on {len(train):,} rows and tested on {len(held.test):,}\n")
+        _print_table(tables.main_table(held))
+    if held and crossed:
+        print(f"On this one split: {held.verdict.sentence}\n")
+    if crossed:
+        print(f"{crossed.folds} of the training rows\n")
+        _print_table(tables.fold_table(crossed))
+    print(f"Verdict: {judged.verdict.sentence}\n{judged.verdict.method}")
+
+
+def _options(text: str, regression: bool, costs: Costs) -> Options:
+    algorithm, _, changes = text.partition(":")
+    known = options_for(algorithm, regression).settings()
+    settings: dict[str, Any] = {}
+    for change in filter(None, changes.split(",")):
+        name, _, value = change.partition("=")
+        name = name.replace("-", "_")
+        if name not in known:
+            raise UserError(f"{algorithm} has no setting {name}. It has {', '.join(known)}.")
+        try:
+            settings[name] = json.loads(value or ("true" if known[name].type is bool else ""))
+        except ValueError:
+            settings[name] = value
+    return options_for(algorithm, regression, costs=costs, **settings)
+
+
+def _show_progress(done: float, doing: str) -> None:
+    if sys.stderr.isatty():
+        line = f"{done:4.0%} {doing}" if doing else ""
+        print(f"\r{line[:70]:70}\r", end="", file=sys.stderr, flush=True)
+
+
+def _print_table(rows: tables.Rows) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *cells in rows:
+        print(name.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")
+    print()
+
+
+def _as_data(
+    verdict: Verdict, held: Comparison | None, crossed: CrossValidation | None
+) -> dict[str, Any]:
+    return _judgement(verdict) | {
+        "held_out": held and _held_out(held),
+        "cross_validation": crossed and _cross_validation(crossed),
+    }
+
+
+def _judgement(verdict: Verdict) -> dict[str, Any]:
+    winner = verdict.winner
+    return {
+        "winner": winner and winner.options.algorithm,
+        "winning_contender": winner and winner.name,
+        "verdict": verdict.sentence,
+        "method": verdict.method,
+    }
+
+
+def _tests(verdict: Verdict) -> list[dict[str, Any]]:
+    return [
+        vars(pair) | {"first": pair.first.name, "second": pair.second and pair.second.name}
+        for pair in verdict.pairs
+    ]
+
+
+def _held_out(held: Comparison) -> dict[str, Any]:
+    def scored(scores: Scores) -> dict[str, Any]:
+        own = {"training": scores.training, "test": scores.test, "interval": scores.interval}
+        return own | asdict(scores.figures)
+
+    results = [
+        {"name": o.name, "algorithm": o.fit.options.algorithm}
+        | scored(o.scores)
+        | {"leaves": o.fit.model.n_leaves, "depth": o.fit.model.depth, "seconds": o.fit.seconds}
+        for o in held.outcomes
+    ]
+    return _judgement(held.verdict) | {
+        "measure": held.measure.name,
+        "training_rows": len(held.train),
+        "test_rows": len(held.test),
+        "classes": held.test.schema.classes or None,
+        "contenders": results,
+        "baseline": scored(held.baseline),
+        "tests": _tests(held.verdict),
+    }
+
+
+def _cross_validation(crossed: CrossValidation) -> dict[str, Any]:
+    def scored(by_fold: np.ndarray) -> dict[str, Any]:
+        return {"mean": by_fold.mean(), "interval": crossed.interval(by_fold), "scores": by_fold}
+
+    results = [
+        {"name": c.name, "algorithm": c.options.algorithm, "leaves": sizes.mean()} | scored(scores)
+        for c, scores, sizes in zip(crossed.contenders, crossed.scores, crossed.sizes, strict=True)
+    ]
+    return _judgement(crossed.verdict) | {
+        "measure": crossed.measure.name,
+        "folds": crossed.folds.n_folds,
+        "repeats": crossed.folds.repeats,
+        "contenders": results,
+        "baseline": scored(crossed.baseline),
+        "tests": _tests(crossed.verdict),
+    }
+
+
+def _plain(value: Any) -> Any:
+    """In JSON's own types, with null for an undefined figure."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not np.isfinite(value) else value

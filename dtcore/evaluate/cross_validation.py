@@ -1,0 +1,72 @@
+"""Contenders over repeated, shared folds. Everything that a fit learns, it learns in its fold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from dtcore.arrays import Floats
+from dtcore.data.holdout import SMALL_TABLE
+from dtcore.data.table import Table
+from dtcore.engine.run import Progress
+from dtcore.evaluate import paired
+from dtcore.evaluate.contenders import Contender, step
+from dtcore.evaluate.folds import Folds
+from dtcore.evaluate.held_out import shared_measure
+from dtcore.evaluate.measure import Measure
+from dtcore.evaluate.metrics import LEVEL
+from dtcore.evaluate.verdict import Entry, Judge, Verdict
+from dtcore.learn.fitting import fit
+
+
+@dataclass(frozen=True, eq=False)
+class CrossValidation:
+    """`scores` and `sizes` are contenders × folds. `baseline` has a score for each fold."""
+
+    contenders: tuple[Contender, ...]
+    folds: Folds
+    measure: Measure
+    scores: Floats
+    sizes: Floats
+    baseline: Floats
+    baseline_text: str
+    verdict: Verdict
+
+    def interval(self, by_fold: Floats) -> tuple[float, float]:
+        mean, reach = by_fold.mean(), paired.corrected_reach(by_fold, self.folds.n_folds, LEVEL)
+        return max(mean - reach, 0.0), min(mean + reach, 1 if self.measure.is_accuracy else np.inf)
+
+
+def cross_validate(
+    table: Table,
+    contenders: Sequence[Contender],
+    folds: Folds | None = None,
+    progress: Progress | None = None,
+) -> CrossValidation:
+    """Edited trees are left out. `progress` may raise, which stops the work."""
+    contenders = tuple(contender for contender in contenders if not contender.edited)
+    measure, folds = shared_measure(table, contenders), folds or Folds.suited_to(len(table))
+    scores, sizes = np.empty((2, len(contenders), len(folds)))
+    baseline = np.empty(len(folds))
+    for fold, (kept, held) in enumerate(folds.tables(table)):
+        baseline[fold] = measure.score(held, measure.guesses(kept, len(held)))
+        for k, contender in enumerate(contenders):
+            doing = f"Fold {fold + 1} of {len(folds)}: {contender.name}"
+            report = step(progress, fold * len(contenders) + k, scores.size, doing)
+            model = fit(kept, contender.options, report).model
+            scores[k, fold], sizes[k, fold] = measure.score_model(model, held), model.n_leaves
+    judge = Judge(
+        measure,
+        partial(paired.corrected_resampled_t, n_folds=folds.n_folds),
+        f"Corrected resampled t-test on {folds} of the {len(table):,} training rows",
+        measure.baseline_text(table),
+        baseline.mean(),
+        baseline,
+        too_few=f"{len(table)} training rows are" * (len(table) < SMALL_TABLE),
+    )
+    entries = map(Entry, contenders, scores.mean(axis=1), sizes.mean(axis=1), scores)
+    verdict = judge.verdict(list(entries))
+    return CrossValidation(
+        contenders, folds, measure, scores, sizes, baseline, judge.baseline_text, verdict
+    )

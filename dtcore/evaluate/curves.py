@@ -1,0 +1,86 @@
+"""Overfitting made visible: training and validation scores against size, and against rows."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from dtcore.arrays import Floats, Ints
+from dtcore.data.table import Table
+from dtcore.edits.sizes import Sizes
+from dtcore.engine.run import Progress
+from dtcore.evaluate.contenders import step
+from dtcore.evaluate.folds import Folds, by_target
+from dtcore.evaluate.measure import Measure
+from dtcore.learn.fitting import fit
+from dtcore.learn.options import Options
+from dtcore.model.models import Model
+
+_N_SIZES = 16
+_SHARES_OF_ROWS = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
+_AS_GROWN: dict[str, Any] = {"prune": False, "rules": False, "trials": 1}
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Means over the folds. `error` is the standard error of `validation`."""
+
+    x: Floats
+    training: Floats
+    validation: Floats
+    error: Floats
+
+    @classmethod
+    def of(cls, points: Floats) -> "Curve":
+        """From folds × points × (x, training, validation). A repeated x is dropped."""
+        x, first = np.unique(points[:, :, 0].mean(axis=0), return_index=True)
+        training, validation = points[:, first, 1], points[:, first, 2]
+        return cls(x, training.mean(axis=0), validation.mean(axis=0), standard_error(validation))
+
+
+def standard_error(by_fold: Floats) -> Floats:
+    return by_fold.std(axis=0, ddof=1) / np.sqrt(len(by_fold))
+
+
+def growing_sizes(most: int, n_sizes: int) -> Ints:
+    return np.unique(np.geomspace(1, most, n_sizes).round()).astype(np.int64)
+
+
+def size_curve(
+    table: Table, options: Options, folds: Folds, progress: Progress | None = None
+) -> Curve:
+    """In each fold the tree is grown unpruned, then cut back weakest link first to each size."""
+    measure = Measure.of(table, options.costs)
+    grown = replace(options, **{k: v for k, v in _AS_GROWN.items() if k in options.settings()})
+    n_steps, doing = len(folds) + 1, f"{options.title} at each size"
+    most = fit(table, grown, step(progress, 0, n_steps, doing)).model.n_leaves
+    points = []
+    for fold, (kept, held) in enumerate(folds.tables(table)):
+        report = step(progress, fold + 1, n_steps, doing)
+        sizes = Sizes(fit(kept, grown, report))
+        for size in (*growing_sizes(most, _N_SIZES)[:-1], sizes.leaves[-1]):
+            report(1.0, doing)
+            model = sizes.model(size)
+            points.append((model.n_leaves, *_both_scores(measure, model, kept, held)))
+    return Curve.of(np.reshape(points, (len(folds), -1, 3)))
+
+
+def learning_curve(
+    table: Table, options: Options, folds: Folds, progress: Progress | None = None
+) -> Curve:
+    """In each fold the algorithm learns from more and more rows, in the classes' proportions."""
+    measure, rng = Measure.of(table, options.costs), np.random.default_rng(folds.seed)
+    n_steps, doing = len(folds) * len(_SHARES_OF_ROWS), f"{options.title} on fewer rows"
+    points: list[tuple[float, ...]] = []
+    for kept, held in folds.tables(table):
+        order = by_target(kept, rng)
+        for share in _SHARES_OF_ROWS:
+            n = max(round(share * len(kept)), 2)
+            part = kept.take(np.sort(order[((np.arange(n) + 0.5) * len(kept) / n).astype(int)]))
+            model = fit(part, options, step(progress, len(points), n_steps, doing)).model
+            points.append((n, *_both_scores(measure, model, part, held)))
+    return Curve.of(np.reshape(points, (len(folds), -1, 3)))
+
+
+def _both_scores(measure: Measure, model: Model, kept: Table, held: Table) -> tuple[float, float]:
+    return measure.score_model(model, kept), measure.score_model(model, held)

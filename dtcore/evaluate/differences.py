@@ -1,0 +1,147 @@
+"""Where two models differ: in their questions, in their answers, and in the columns they need."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtcore.arrays import Floats, Ints
+from dtcore.data.table import Table
+from dtcore.engine.run import Progress
+from dtcore.evaluate import paired
+from dtcore.evaluate.contenders import step
+from dtcore.evaluate.held_out import Comparison, Outcome
+from dtcore.explain import Explanation, explain, wording
+from dtcore.explain.node_rows import reaching
+from dtcore.model.models import Node, TreeModel
+
+SHUFFLES = 5
+_MOST_SHUFFLED_ROWS = 5_000
+_BRANCHES_NAMED = 4
+
+
+@dataclass(frozen=True)
+class Parting:
+    """The same place in two trees, a sentence on what differs, and one on each tree's reason."""
+
+    nodes: tuple[Node, Node]
+    sentence: str
+    reasons: tuple[str, str]
+
+
+def first_parting(first: Outcome, second: Outcome) -> Parting | None:
+    """The highest node at which the trees divide the training rows differently, if any."""
+    trees = first.fit.trees[0], second.fit.trees[0]
+    if trees[0].tree.asks_the_same(trees[1].tree):
+        return None
+    waiting = deque([(trees[0].node(), trees[1].node())])
+    while waiting:
+        nodes = waiting.popleft()
+        children = _matching_children(*nodes, first.fit.table)
+        if children is None:
+            place = " AND ".join(condition.text() for condition in nodes[0].conditions)
+            sentence = (
+                f"They part ways {f'where {place}' if place else 'at the root'}: "
+                f"{first.name} {_action(nodes[0])}, while {second.name} {_action(nodes[1])}."
+            )
+            reasons = _reason(first, *nodes), _reason(second, *nodes[::-1])
+            return Parting(nodes, sentence, reasons)
+        waiting += children
+    return None
+
+
+def _matching_children(first: Node, second: Node, train: Table) -> list[tuple[Node, Node]] | None:
+    """Thresholds that differ only within a gap between training values count as the same."""
+    if not first.split or not second.split:
+        return [] if first.is_leaf and second.is_leaf else None
+    ours, theirs = dict(first.branches), dict(second.branches)
+    if ours.keys() == theirs.keys():
+        return [(child, theirs[condition]) for condition, child in ours.items()]
+    if first.split.question.feature != second.split.question.feature or len(ours) != len(theirs):
+        return None
+    values = train.values[:, reaching(first, train)[0]]
+    by_rows = {condition.holds(values).tobytes(): child for condition, child in theirs.items()}
+    found = [(child, by_rows.get(way.holds(values).tobytes())) for way, child in ours.items()]
+    matched = [(child, other) for child, other in found if other]
+    return matched if len(matched) == len(ours) else None
+
+
+def _action(node: Node) -> str:
+    if not node.split:
+        return f"stops and answers {node.label}"
+    name, labels = node.split.question.column.name, [way.label(3) for way, _ in node.branches]
+    if len(labels) > _BRANCHES_NAMED:
+        return f"splits {name} into {len(labels):,} branches"
+    return f"splits {name} into {' | '.join(labels)}"
+
+
+def _reason(outcome: Outcome, own: Node, other: Node) -> str:
+    why = explain(outcome.fit, own.id)
+    if not own.split or not other.split or not why.is_chosen:
+        return why.summary
+    feature = other.split.question.feature
+    if feature == own.split.question.feature:
+        return f"{why.summary} {_way_of_splitting(why, own.split.question.column.is_numeric)}"
+    rival = next(candidate for candidate in why.candidates if candidate.feature == feature)
+    shown = f" ({rival.shown})" * bool(np.isfinite(rival.score))
+    return (
+        f"{why.summary} The other tree's choice, {rival.name}{shown}, {wording.reason(why, rival)}."
+    )
+
+
+def _way_of_splitting(why: Explanation, is_numeric: bool) -> str:
+    options = why.fit.options
+    if options.algorithm == "chaid":
+        way = "merges the values or bins that a significance test cannot tell apart"
+    elif is_numeric and options.algorithm == "id3":
+        way = "has no thresholds, so it gives a branch to each bin of a number"
+    elif is_numeric:
+        way = f"cuts a number in two, at the threshold that suits its {why.score_name}"
+    elif options.algorithm == "cart":
+        way = "divides a column's values into the best two groups"
+    elif getattr(options, "subsets", False):
+        way = "lets values that behave alike share a branch"
+    else:
+        way = "gives a branch to each value"
+    return f"{options.title} {way}."
+
+
+def disagreements(comparison: Comparison, first: Outcome, second: Outcome) -> Ints:
+    """The test rows that they answer differently. For a number, the widest gap comes first."""
+    gaps = paired.differences(first.scores.predicted, second.scores.predicted)
+    rows = np.flatnonzero(gaps)
+    if comparison.measure.schema.is_regression:
+        return rows[np.argsort(-np.abs(gaps[rows]), kind="stable")]
+    return rows
+
+
+def ends(tree: TreeModel, table: Table, row: int) -> dict[int, float]:
+    """The nodes at which a row ends, with its share in each."""
+    landed = next(tree.tree.landings(table.values.take([row], axis=1)))
+    return dict(zip(landed.nodes.tolist(), landed.weights.tolist(), strict=True))
+
+
+def importances(
+    comparison: Comparison, outcomes: Sequence[Outcome], progress: Progress | None = None
+) -> Floats:
+    """Contenders × columns: how much worse the test score gets when the column is shuffled.
+
+    Unlike a sum of gains, this means the same for every criterion, for rules and for boosting.
+    """
+    measure, rng = comparison.measure, np.random.default_rng(0)
+    test = comparison.test.take(rng.permutation(len(comparison.test))[:_MOST_SHUFFLED_ROWS])
+    orders = [rng.permutation(len(test)) for _ in range(SHUFFLES)]
+    worse = np.zeros((len(outcomes), len(test.values)))
+    for k, outcome in enumerate(outcomes):
+        model, doing = outcome.fit.model, f"Shuffling each column for {outcome.name}"
+        report = step(progress, k, len(outcomes), doing)
+        intact = measure.score_model(model, test)
+        for j in sorted(model.used_features):
+            report(j / len(test.values), doing)
+            column = test.values[j].copy()
+            for order in orders:
+                test.values[j] = column[order]
+                worse[k, j] += measure.sign * (intact - measure.score_model(model, test)) / SHUFFLES
+            test.values[j] = column
+    return worse

@@ -1,0 +1,66 @@
+"""Stratified folds of a table, the same for every contender."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtcore.arrays import Ints
+from dtcore.data.table import Table
+from dtcore.errors import UserError
+
+MOST_FOLDS = 20
+MOST_REPEATS = 20
+_FEWEST_ROWS = 4
+
+
+@dataclass(frozen=True)
+class Folds:
+    n_folds: int = 10
+    repeats: int = 1
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not 2 <= self.n_folds <= MOST_FOLDS or not 1 <= self.repeats <= MOST_REPEATS:
+            raise UserError(
+                f"Cross-validation takes 2 to {MOST_FOLDS} folds and 1 to {MOST_REPEATS} repeats."
+            )
+
+    @classmethod
+    def suited_to(cls, n_rows: int, seed: int = 0) -> "Folds":
+        """Small tables need repeats to steady the result, and large ones cannot afford them."""
+        n_folds = 5 if n_rows > 50_000 or n_rows < 50 else 10
+        repeats = 5 if n_rows <= 5_000 else 2 if n_rows <= 20_000 else 1
+        return cls(max(min(n_folds, n_rows // 2), 2), repeats, seed)
+
+    def __len__(self) -> int:
+        return self.n_folds * self.repeats
+
+    def __str__(self) -> str:
+        return f"{self.n_folds}-fold cross-validation" + f" × {self.repeats}" * (self.repeats > 1)
+
+    def rows(self, table: Table) -> Iterator[tuple[Ints, Ints]]:
+        """For each fold of each repeat, the rows to learn from and the rows to score."""
+        if len(table) < (needed := max(self.n_folds, _FEWEST_ROWS)):
+            raise UserError(
+                f"{self.n_folds} folds need at least {needed} training rows, not {len(table)}."
+            )
+        rng = np.random.default_rng(self.seed)
+        for _ in range(self.repeats):
+            # Dealing suits a numeric target and tiny classes too, which scikit-learn's refuses.
+            order, n = by_target(table, rng), len(table)
+            if table.schema.is_regression:  # or distinct numbers would always be dealt alike
+                order = order[np.lexsort((rng.random(n), np.arange(n) // self.n_folds))]
+            fold_of = np.empty(n, np.int64)
+            fold_of[order] = np.arange(n) % self.n_folds
+            for fold in range(self.n_folds):
+                yield np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
+
+    def tables(self, table: Table) -> Iterator[tuple[Table, Table]]:
+        return ((table.take(kept), table.take(held)) for kept, held in self.rows(table))
+
+
+def by_target(table: Table, rng: np.random.Generator) -> Ints:
+    """The rows in order of their target, with equal ones shuffled."""
+    shuffled = rng.permutation(len(table))
+    return shuffled[np.argsort(table.target[shuffled], kind="stable")]

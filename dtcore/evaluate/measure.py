@@ -1,0 +1,78 @@
+"""The one score that ranks contenders, and the constant answer that they must beat."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtcore import formatting
+from dtcore.arrays import Floats
+from dtcore.data.schema import Schema
+from dtcore.data.table import Table
+from dtcore.learn.costs import cost_matrix
+from dtcore.learn.options import Costs
+from dtcore.model.models import Model, decide
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    """Accuracy; the mean cost of a row where errors have costs; or RMSE for a number."""
+
+    schema: Schema
+    costs: Floats | None = None
+
+    @classmethod
+    def of(cls, train: Table, costs: Costs = None) -> "Measure":
+        return cls(train.schema, cost_matrix(costs, train))
+
+    @property
+    def is_accuracy(self) -> bool:
+        return not self.schema.is_regression and self.costs is None
+
+    @property
+    def name(self) -> str:
+        if self.schema.is_regression:
+            return "RMSE"
+        return "accuracy" if self.is_accuracy else "expected cost"
+
+    @property
+    def sign(self) -> int:
+        """A score times this is higher where it is better."""
+        return 1 if self.is_accuracy else -1
+
+    def text(self, score: float) -> str:
+        if self.schema.is_regression:
+            return formatting.rounded(score)
+        return formatting.percent(score) if self.is_accuracy else f"{score:,.3f}"
+
+    def losses(self, table: Table, predicted: np.ndarray) -> Floats:
+        """Each row's error (0 or 1), cost, or squared error."""
+        if self.schema.is_regression:
+            return (predicted - table.target) ** 2
+        if self.costs is None:
+            return (predicted != table.labels).astype(np.float64)
+        # Missing a class that only the test rows have costs 1, like any error not listed.
+        costs = np.vstack([self.costs, np.ones(len(self.costs))])
+        return costs[np.minimum(table.labels, len(self.costs)), predicted]
+
+    def from_loss(self, mean_loss: float) -> float:
+        if self.schema.is_regression:
+            return float(np.sqrt(mean_loss))
+        return float(1 - mean_loss if self.is_accuracy else mean_loss)
+
+    def score(self, table: Table, predicted: np.ndarray) -> float:
+        return self.from_loss(self.losses(table, predicted).mean())
+
+    def score_model(self, model: Model, table: Table) -> float:
+        return self.score(table, model.predict(table.values))
+
+    def guesses(self, train: Table, n_rows: int) -> np.ndarray:
+        """The baseline's answers: the training rows' mean, majority class or cheapest class."""
+        if self.schema.is_regression:
+            return np.full(n_rows, train.target.mean())
+        shares = np.bincount(train.labels, minlength=len(self.schema.classes)) / len(train)
+        return np.full(n_rows, decide(shares, self.costs))
+
+    def baseline_text(self, train: Table) -> str:
+        if self.schema.is_regression:
+            return "always answering the mean"
+        return f"always answering “{self.schema.classes[self.guesses(train, 1)[0]]}”"

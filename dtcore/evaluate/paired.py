@@ -1,0 +1,71 @@
+"""Two-sided paired tests, each on the differences between two contenders."""
+
+import numpy as np
+from scipy import stats
+
+from dtcore.arrays import Floats
+
+_ROUNDING = 1e-9
+_FLIPS = 8_192
+_MOST_FLIPPED = 1_000
+
+
+def differences(first: Floats, second: Floats) -> Floats:
+    """With the differences that come only from rounding set to 0."""
+    return np.where(np.isclose(first, second, rtol=_ROUNDING, atol=0), 0.0, first - second)
+
+
+def mcnemar(by_row: Floats) -> float:
+    """The exact test: of the rows that only one gets right, is each as likely to have them?"""
+    n = np.count_nonzero(by_row)
+    return float(stats.binomtest(int((by_row > 0).sum()), n).pvalue) if n else 1.0
+
+
+def sign_flip(by_row: Floats) -> float:
+    """McNemar's test for amounts: how often would random signs give as large a total?
+
+    A t-test would miss plain gaps in squared errors, where a few rows dwarf the rest. It takes
+    over once the rows are many. SciPy's permutation test is too slow for a page.
+    """
+    differing = by_row[by_row != 0]
+    n = len(differing)
+    if n > _MOST_FLIPPED:
+        return _t_test(by_row, 0.0)
+    if 2**n <= _FLIPS:
+        flipped = np.arange(2**n)[:, None] >> np.arange(n) & 1
+    else:
+        flipped = np.random.default_rng(0).integers(2, size=(_FLIPS, n), dtype=np.int8)
+        flipped[0] = 0  # the signs as they are count too
+    totals = np.abs(differing.sum() - 2 * np.einsum("ij,j->i", flipped, differing))
+    return float(np.mean(totals >= totals[0] - _ROUNDING * np.abs(differing).sum()))
+
+
+def corrected_resampled_t(by_fold: Floats, n_folds: int) -> float:
+    """Nadeau and Bengio's test, which allows for the training rows that folds have in common."""
+    return _t_test(by_fold, 1 / (n_folds - 1))
+
+
+def corrected_reach(by_fold: Floats, n_folds: int, level: float) -> float:
+    """Half the width of the interval for a mean over folds, with the same allowance."""
+    error = _standard_error(by_fold, 1 / (n_folds - 1))
+    return float(stats.t.ppf((1 + level) / 2, len(by_fold) - 1) * error)
+
+
+def holm(p_values: Floats) -> Floats:
+    """Adjusted so that the chance of any false finding among them stays at the level used."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(p_values))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1.0)
+
+
+def _t_test(sample: Floats, overlap: float) -> float:
+    if len(sample) < 2 or not sample.any():
+        return 1.0
+    error = _standard_error(sample, overlap)
+    return float(2 * stats.t.sf(abs(sample.mean()) / error, len(sample) - 1)) if error else 0.0
+
+
+def _standard_error(sample: Floats, overlap: float) -> float:
+    unit = np.abs(sample).max() or 1.0  # squaring a squared error could overflow
+    return float(np.sqrt((1 / len(sample) + overlap) * (sample / unit).var(ddof=1)) * unit)

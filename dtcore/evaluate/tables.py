@@ -1,0 +1,108 @@
+"""Results as rows of plain text, headings first, for the page, the terminal and the report."""
+
+import numpy as np
+
+from dtcore import formatting
+from dtcore.evaluate.cross_validation import CrossValidation
+from dtcore.evaluate.held_out import Comparison, Outcome, Scores
+from dtcore.evaluate.measure import Measure
+from dtcore.evaluate.metrics import ClassFigures
+from dtcore.evaluate.verdict import Verdict, p_text
+
+Rows = list[list[str]]
+BASELINE = "Baseline"
+NONE = "–"
+
+
+def main_table(comparison: Comparison) -> Rows:
+    """A row for each contender, and last the baseline."""
+    measure = comparison.measure
+    has_rules = any(getattr(o.fit.options, "rules", False) for o in comparison.outcomes)
+    scored = _scored(measure, comparison.baseline)
+    sizes = ["Leaves or rules" if has_rules else "Leaves", "Depth", "Fit time"]
+    return [
+        ["Contender", *scored, *sizes],
+        *([o.name, *_scored(measure, o.scores).values(), *_size(o)] for o in comparison.outcomes),
+        [f"{BASELINE}: {measure.baseline_text(comparison.train)}", *scored.values(), *[NONE] * 3],
+    ]
+
+
+def _scored(measure: Measure, scores: Scores) -> dict[str, str]:
+    figures = scores.figures
+    cells = {
+        f"Test {measure.name}": measure.text(scores.test),
+        "95% interval": _interval(measure, scores.interval),
+        f"Training {measure.name}": measure.text(scores.training),
+    }
+    if not isinstance(figures, ClassFigures):
+        return cells | {"MAE": formatting.rounded(figures.mae), "R²": _decimal(figures.r2)}
+    return cells | {
+        "Test accuracy": formatting.percent(figures.accuracy),
+        "Balanced accuracy": formatting.percent(figures.balanced_accuracy),
+        "Kappa": _decimal(figures.kappa),
+    }
+
+
+def _size(outcome: Outcome) -> list[str]:
+    model, seconds = outcome.fit.model, outcome.fit.seconds
+    time = f"{seconds:,.1f} s" if seconds >= 1 else f"{max(seconds * 1000, 1):.0f} ms"
+    return [f"{model.n_leaves:,}", f"{model.depth:,}", NONE if outcome.contender.edited else time]
+
+
+def confusion_table(comparison: Comparison, outcome: Outcome) -> Rows:
+    """True classes down, predicted classes across."""
+    figures, classes = outcome.scores.figures, comparison.test.schema.classes
+    assert isinstance(figures, ClassFigures)
+    counts = zip(classes, figures.confusion.tolist(), strict=True)
+    return [
+        ["True ↓ Predicted →", *classes],
+        *([name, *(f"{count:,}" for count in row)] for name, row in counts),
+    ]
+
+
+def class_table(comparison: Comparison, outcome: Outcome) -> Rows:
+    figures = outcome.scores.figures
+    assert isinstance(figures, ClassFigures)
+    shares = np.column_stack([figures.precision, figures.recall, figures.f1])
+    lines = zip(comparison.test.schema.classes, figures.confusion.sum(axis=1), shares, strict=True)
+    return [
+        ["Class", "Test rows", "Precision", "Recall", "F1"],
+        *([name, f"{n:,}", *map(_decimal, row)] for name, n, row in lines),
+    ]
+
+
+def fold_table(result: CrossValidation) -> Rows:
+    measure = result.measure
+
+    def scored(by_fold: np.ndarray) -> list[str]:
+        return [
+            measure.text(by_fold.mean()),
+            _interval(measure, result.interval(by_fold)),
+            _interval(measure, (by_fold.min(), by_fold.max())),
+        ]
+
+    lines = zip(result.contenders, result.scores, result.sizes, strict=True)
+    return [
+        ["Contender", f"Mean {measure.name}", "95% interval", "Range of folds", "Mean size"],
+        *([c.name, *scored(scores), f"{sizes.mean():,.1f}"] for c, scores, sizes in lines),
+        [f"{BASELINE}: {result.baseline_text}", *scored(result.baseline), NONE],
+    ]
+
+
+def pair_table(verdict: Verdict, measure: Measure) -> Rows:
+    """Every test behind a verdict."""
+    rows = [["Pair", f"Gap in {measure.name}", "p-value", "Adjusted"]]
+    for pair in verdict.pairs:
+        gap = f"{100 * pair.gap:+.1f} points" if measure.is_accuracy else f"{pair.gap:+.4g}"
+        p_values = (p_text(p).removeprefix("p ").strip("= ") for p in (pair.p_value, pair.adjusted))
+        rival = pair.second.name if pair.second else "the baseline"
+        rows.append([f"{pair.first.name} against {rival}", gap, *p_values])
+    return rows
+
+
+def _interval(measure: Measure, ends: tuple[float, float]) -> str:
+    return NONE if np.isnan(ends[0]) else " to ".join(map(measure.text, ends))
+
+
+def _decimal(value: float) -> str:
+    return NONE if np.isnan(value) else f"{round(value, 3) + 0.0:.3f}"
