@@ -81,6 +81,8 @@ class RuleReport:
         book, schema = self.book, self.book.model.schema
         answers = book.outcomes if schema.is_regression else np.take(schema.classes, book.outcomes)
         names = {"number": np.arange(len(book)) + 1, "rule": self.texts, "prediction": answers}
+        if book.votes is not None:
+            names["vote"] = book.votes
         return pd.DataFrame(names | _columns(self.in_training, self.in_test))
 
     @cached_property

@@ -110,6 +110,13 @@ class RuleBook:
             return [rule.conditions for rule in (*self.model.rules, self.model.default)]
         return conditions_at(self.model, self.nodes)
 
+    @cached_property
+    def votes(self) -> Floats | None:
+        """What each rule counts for, where rules vote. The default does not."""
+        if not isinstance(self.model, RuleSet) or not self.model.voting:
+            return None
+        return np.array([*(rule.vote / 1000 for rule in self.model.rules), np.nan])
+
     def conditions_of(self, positions: Ints) -> list[tuple[Condition, ...]]:
         """For a few rules of a large tree, this is quicker than `conditions`."""
         if isinstance(self.model, RuleSet):

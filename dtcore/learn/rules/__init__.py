@@ -25,8 +25,8 @@ def learn_rules(run: Run, learner: C45, growths: list[Growth]) -> tuple[Learned,
     if len(learner.table) > MAX_ROWS:
         raise UserError(
             f"Simplifying into rules tries every rule on every row, and is limited to {MAX_ROWS:,} "
-            f"training rows; here there are {len(learner.table):,}. Use the tree itself, whose "
-            "leaves are rules too, or train on fewer rows."
+            f"training rows; here there are {len(learner.table):,}. Turn that setting off, as the "
+            "tree's leaves are rules too, or train on fewer rows."
         )
     voting = isinstance(learner, C50)
     grower = learner if voting else replace(learner, options=replace(learner.options, prune=False))

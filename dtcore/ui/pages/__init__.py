@@ -8,6 +8,8 @@ from streamlit.navigation.page import StreamlitPage
 
 PAGES = {
     "Tree": ("tree", ":material/account_tree:"),
+    "Rules": ("rules", ":material/rule:"),
+    "Predict": ("predict", ":material/online_prediction:"),
     "Data": ("data", ":material/table:"),
 }
 """Each page's title, module and icon, in the menu's order: Tree, Compare, Rules, Predict, Data."""

@@ -1,0 +1,18 @@
+"""The Predict page: one case with its reasons, or a whole file."""
+
+import streamlit as st
+
+from dtcore.ui.pages import predict_case, predict_file
+from dtcore.ui.pages.rules_common import load_styles, shown
+
+
+def render() -> None:
+    load_styles()
+    current = shown()
+    case, file = st.tabs(["One case", "A file"], key="predict_tab", on_change="rerun")
+    if file.open:
+        with file:
+            predict_file.render(current)
+    else:
+        with case:
+            predict_case.render(current)

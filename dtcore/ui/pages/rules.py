@@ -1,0 +1,291 @@
+"""The Rules page: the model as IF-THEN rules, and how well each holds."""
+
+import html
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dtcore import formatting
+from dtcore.arrays import Ints
+from dtcore.data.spreadsheet import to_csv
+from dtcore.evaluate.headline import headline
+from dtcore.learn.options import C45Options
+from dtcore.model.models import Ensemble, TreeModel
+from dtcore.model.ruleset import RuleSet
+from dtcore.rule_tables import RuleReport
+from dtcore.rules import NOTABLE_FALL, RuleBook, did_not_hold
+from dtcore.ui import state
+from dtcore.ui.feedback import guard
+from dtcore.ui.pages import rules_table
+from dtcore.ui.pages.rules_common import (
+    Shown,
+    keyword,
+    load_styles,
+    outcome_html,
+    premise_html,
+    rule_html,
+    shown,
+)
+from dtcore.ui.session import bound, session
+
+PER_PAGE = 20
+_RULES_PER_CLASS = 30
+_VIEWS = "Each rule", "By class"
+_CLASS_TERMS = (
+    "A rule **covers** the rows that meet its conditions. **Support** is the share of all rows "
+    "that it covers and that have its class. **Confidence** is the share of the covered rows that "
+    "have its class. **Lift** is confidence over the class's share of all rows, so 1 is no better "
+    "than guessing."
+)
+_TEST_TERMS = (
+    " Test confidence has its 95% interval. A rule **did not hold** if that lies wholly below its "
+    f"training confidence and the fall is over {NOTABLE_FALL * 100:.0f} points."
+)
+_NUMBER_TERMS = (
+    "A rule **covers** the rows that meet its conditions. **Support** is their share of all rows, "
+    "and **mean** their average target. **Error** is how far they typically are from the rule's "
+    "answer (root mean squared error)."
+)
+
+
+@dataclass
+class _Choices:
+    """They last while the visitor looks at a node and comes back."""
+
+    view: str = _VIEWS[0]
+    order: str = "Rule number"
+    label: int | None = None
+    containing: str = ""
+    least_rows: int = 0
+    only_failed: bool = False
+
+
+def render() -> None:
+    load_styles()
+    top = st.container(horizontal=True, vertical_alignment="center", key="rules_top")
+    summary = top.empty()
+    current = shown()
+    with top:
+        model = _choose_model(current)
+    dataset = current.work.dataset if current.work else None
+    tables = (dataset.test, dataset.train) if dataset else ()
+    key = f"{current.key} {session().trial}"
+    report = state.memo("rules", key, lambda: RuleReport(RuleBook(model), *tables))
+    summary.html(_summary(current, report))
+    if note := _note(current, report):
+        st.html(f'<div class="dt-notice">{html.escape(note)}</div>')
+    terms = _CLASS_TERMS + _TEST_TERMS * bool(report.test)
+    st.container(key="rules_terms").caption(_NUMBER_TERMS if model.schema.is_regression else terms)
+    _browser(report, key)
+
+
+def _choose_model(current: Shown) -> TreeModel | RuleSet:
+    n_trials = len(current.trees)
+    trial = session().trial = min(session().trial, n_trials - 1)
+    if n_trials > 1:
+        trial = session().trial = bound(
+            st.selectbox,
+            "Boosting trial",
+            trial,
+            f"rules_trial_of_{n_trials}",
+            options=range(n_trials),
+            format_func=lambda trial: f"Trial {trial + 1} of {n_trials}",
+            label_visibility="collapsed",
+            width=150,
+        )
+    options = current.work.options if current.work else None
+    if isinstance(options, C45Options) and getattr(options, "trials", 1) == 1:
+        setting = options.settings()["rules"]
+        wanted = bound(st.toggle, setting.label, options.rules, "rules_on", help=setting.help)
+        if wanted != options.rules:
+            state.set_options(replace(options, rules=wanted))
+            st.rerun()
+    return current.model if isinstance(current.model, RuleSet) else current.trees[trial]
+
+
+def _summary(current: Shown, report: RuleReport) -> str:
+    model = report.book.model
+    n, is_set = model.n_leaves, isinstance(model, RuleSet)
+    parts = [(f"{n:,}", "rule" if n == 1 else "rules", "and a default" if is_set else "")]
+    if (work := current.work) and not isinstance(current.model, Ensemble):
+        score = state.memo("headline", work.key, lambda: headline(work.fit, work.dataset.test))[0]
+        parts.append((score.value, score.name, score.baseline))
+    if report.test and not model.schema.is_regression:
+        parts.append((f"{report.failed.sum():,}", "did not hold", "on the test rows"))
+    spans = (f"<span><b>{a}</b> {b} <small>{c}</small></span>" for a, b, c in parts)
+    return f'<div class="dt-results">{"".join(spans)}</div>'
+
+
+def _note(current: Shown, report: RuleReport) -> str:
+    model = current.model
+    if isinstance(model, RuleSet):
+        leaves = formatting.counted(current.trees[0].n_leaves, "leaf", "leaves")
+        how = (
+            "Every rule that fits a row votes for its class, by how sure it is."
+            if model.voting
+            else "The first rule that fits a row decides."
+        )
+        return (
+            f"Simplified from a tree of {leaves}. {how} Rules can overlap, and a missing value "
+            "meets no condition."
+        )
+    if isinstance(model, Ensemble):
+        return (
+            f"These are one tree's rules; the model is the vote of all {len(model.members)}. "
+            "Training counts are weighted: each trial stresses the rows that the last got wrong."
+        )
+    tree = current.trees[0].tree
+    if len(tree.splits.column) > (~tree.is_leaf).sum():
+        return "A row that lacks a value counts under the rule that its surrogate splits lead to."
+    counts = [f.covered for f in (report.in_training, report.in_test) if f]
+    if any(not np.allclose(covered, covered.round()) for covered in counts):
+        return "Counts can be fractional: a row that lacks a value is shared among the branches."
+    return ""
+
+
+@st.fragment
+def _browser(report: RuleReport, key: str) -> None:
+    with guard():
+        schema = report.book.model.schema
+        choices = state.memo("rule choices", schema.target, _Choices)
+        with st.container(horizontal=True, vertical_alignment="bottom", key="rules_controls"):
+            if not schema.is_regression:
+                _choose_view(choices, schema.classes)
+            by_class = choices.view == _VIEWS[1]
+            if not by_class:
+                _choose_filters(choices, report)
+            _download(report, choices, by_class)
+        if by_class:
+            wanted = (report.classes == choices.label) | (choices.label is None)
+            _paged(np.flatnonzero(wanted), "class", key + repr(choices), report, _classes)
+        else:
+            _paged(_selected(report, choices), "rule", key + repr(choices), report, _rules)
+
+
+def _choose_view(choices: _Choices, classes: tuple[str, ...]) -> None:
+    choices.view = bound(
+        st.segmented_control, "View", choices.view, "rules_view", options=_VIEWS, required=True
+    )
+    choices.label = bound(
+        st.selectbox,
+        "Class",
+        choices.label,
+        f"rules_class_{hash(classes)}",
+        options=range(len(classes)),
+        format_func=classes.__getitem__,
+        index=None,
+        placeholder="All",
+        width=150,
+    )
+
+
+def _choose_filters(choices: _Choices, report: RuleReport) -> None:
+    orders = list(report.orders)
+    order = choices.order if choices.order in orders else orders[0]
+    key = f"rules_order_{len(orders)}"
+    choices.order = bound(st.selectbox, "Sort by", order, key, options=orders, width=185)
+    choices.containing = bound(
+        st.text_input, "Search", choices.containing, "rules_search", placeholder="Column or value"
+    )
+    can_fail = bool(report.test) and not report.in_training.is_regression
+    choices.only_failed &= can_fail
+    is_on = choices.least_rows or choices.only_failed
+    with st.popover("Filter (on)" if is_on else "Filter", key="rules_filter"):
+        label = "Fewest training rows covered"
+        choices.least_rows = bound(
+            st.number_input, label, choices.least_rows, "rules_least", min_value=0
+        )
+        if can_fail:
+            label = "Only rules that did not hold"
+            choices.only_failed = bound(st.checkbox, label, choices.only_failed, "rules_failed")
+
+
+def _selected(report: RuleReport, choices: _Choices) -> Ints:
+    return report.select(
+        choices.order, choices.label, choices.containing, choices.least_rows, choices.only_failed
+    )
+
+
+def _download(report: RuleReport, choices: _Choices, by_class: bool) -> None:
+    chosen = replace(choices)
+
+    def table() -> pd.DataFrame:
+        if not by_class:
+            return report.frame().iloc[_selected(report, chosen)]
+        return report.class_frame()[(report.classes == chosen.label) | (chosen.label is None)]
+
+    st.download_button(
+        "Download",
+        lambda: to_csv(table()),
+        "rules-by-class.csv" if by_class else "rules.csv",
+        "text/csv",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+
+
+def _paged(
+    positions: Ints,
+    noun: str,
+    key: str,
+    report: RuleReport,
+    draw: Callable[[RuleReport, Ints], None],
+) -> None:
+    if not len(positions):
+        st.info("No rule passes these filters.")
+        return
+    n_pages = -(-len(positions) // PER_PAGE)
+    place = state.memo("rules page", key, lambda: {"page": 1})
+    table = st.container(key="rules_table", gap=None)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if n_pages > 1:
+            limits = {"min_value": 1, "max_value": n_pages, "label_visibility": "collapsed"}
+            place["page"] = bound(
+                st.number_input, "Page", place["page"], f"rules_page_{n_pages}", width=140, **limits
+            )
+            total = formatting.counted(len(positions), noun, f"{noun}{'e' * (noun == 'class')}s")
+            st.caption(f"Page {place['page']:,} of {n_pages:,}, with {total} in all.")
+    with table:
+        draw(report, positions[(place["page"] - 1) * PER_PAGE :][:PER_PAGE])
+
+
+def _rules(report: RuleReport, positions: Ints) -> None:
+    book, training, test = report.book, report.in_training, report.in_test
+    tree = book.model if isinstance(book.model, TreeModel) else None
+    with st.container(key="rules_head_with_buttons" if tree else "rules_head"):
+        parts = ["Training rows", "Test rows"][: 2 if test else 1]
+        st.html(rules_table.header("Rule", parts, training.is_regression))
+    for i, conditions in zip(positions.tolist(), book.conditions_of(positions), strict=True):
+        text = rule_html(book, i, conditions)
+        if book.votes is not None and conditions:
+            text += f" <small>votes with {book.votes[i]:.3f}</small>"
+        with st.container(horizontal=True, vertical_alignment="center", gap=None):
+            st.html(rules_table.row(str(i + 1), text, i, training, test, bool(report.failed[i])))
+            if tree and st.button(
+                "Show", f"rule_{i}", "Go to this leaf", type="tertiary", width=48
+            ):
+                state.show_node(tree.node(book.nodes[i]), session().trial)
+
+
+def _classes(report: RuleReport, positions: Ints) -> None:
+    book, (training, test) = report.book, report.by_class
+    parts = [name for name, part in (("Training rows", training), ("Test rows", test)) if part]
+    rows = [rules_table.header("A class's rules, joined", parts, is_regression=False)]
+    failed = did_not_hold(training, test) if training and test else np.zeros(len(report.classes))
+    for i in positions.tolist():
+        own = report.select("Support", int(report.classes[i]))
+        first = own[:_RULES_PER_CLASS]
+        lines = [
+            f"{keyword('OR' if n else 'IF')} "
+            + (premise_html(conditions) or ("no rule fits" if book.is_default(p) else "any row"))
+            + f" <small>rule {p + 1}</small>"
+            for n, (p, conditions) in enumerate(zip(first, book.conditions_of(first), strict=True))
+        ]
+        if more := len(own) - len(first):
+            lines.append(f"{keyword('OR')} <em>{more:,} smaller ones, all in the download</em>")
+        text = outcome_html(book, first[0]) + "".join(f"<p>{line}</p>" for line in lines)
+        rows.append(rules_table.row("", text, i, training, test, bool(failed[i])))
+    st.html(f'<div class="dt-by-class">{"".join(rows)}</div>')

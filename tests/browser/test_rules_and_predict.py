@@ -1,0 +1,117 @@
+from playwright.sync_api import expect
+
+from tests.rules.helpers import as_frame, rows
+
+MARKUP = ["**x**", "$a$", "<b>x</b>", "![](x)"]
+
+
+def entries(app):
+    found = app.main.locator(".dt-entry:not(.dt-entry-head)").all_inner_texts()
+    return [" ".join(text.split()) for text in found]
+
+
+def download(app, label):
+    with app.page.expect_download() as event:
+        app.main.get_by_role("button", name=label).last.click()
+    return as_frame(event.value.path().read_bytes())
+
+
+def test_the_golf_rules_with_their_figures_by_class_and_on_the_tree(app):
+    app.choose("Data", "Play golf")
+    app.go_to("Rules")
+    app.choose("Sort by", "Support")
+    assert len(entries(app)) == 5
+    assert entries(app)[0].endswith("= overcast THEN Play Golf = Yes 4 4 right 28.6% 100.0% 1.56")
+    app.press("By class")
+    assert [entry.count(" OR ") for entry in entries(app)] == [1, 2]
+    app.press("Each rule")
+    app.choose("Class", "No")
+    assert download(app, "Download").training_covered.tolist() == ["3", "2"]
+    app.choose("Class", "Yes")
+    app.press("Show")
+    assert app.chart().path()[-1] == "Outlook = overcast"
+    app.go_to("Rules")
+    assert (app.chosen("Class"), len(entries(app))) == ("Yes", 3)
+
+
+def test_a_rule_without_test_rows_and_one_that_did_not_hold(app):
+    app.upload(rows("g,y", ("u,A", 4), ("v,B", 10), ("u,A", 1), ("u,B", 5)))
+    app.choose("Test split", "The last rows")
+    app.go_to("Rules")
+    u, v = entries(app)
+    assert "did not hold 4 4 right" in u
+    assert "6 1 right 16.7% 16.7% 3 to 56%" in u
+    assert v.endswith("no test rows")
+    app.press("Filter")
+    app.press("Only rules that did not hold")
+    assert entries(app) == [u]
+
+
+def test_a_rule_set_is_listed_and_predicts(app):
+    app.go_to("Rules")
+    app.press("Simplify into rules")
+    listed = entries(app)
+    assert "OTHERWISE" in listed[-1]
+    app.go_to("Predict")
+    deciding = entries(app)[0].removesuffix(" decides")
+    assert any(entry.startswith(deciding) for entry in listed)
+
+
+def test_a_case_follows_the_form_and_a_blank_is_shared(app):
+    app.upload(rows("x,y", ("1,A", 6), ("9,B", 4)))
+    app.go_to("Predict")
+    card = app.main.locator(".dt-answer")
+    expect(card).to_contain_text("✓ Right")
+    expect(card).to_contain_text("With x = 2 (now 1), the answer would be B.")
+    app.enter("x", 2)
+    expect(card.locator(".dt-prediction")).to_have_text("B")
+    assert app.chart("case").path()[-1] == "x > 1"
+    app.enter("x", "")
+    expect(card).to_contain_text("60.0% to A, 40.0% to B")
+    assert "60%" in " ".join(app.chart("case").texts(None))
+    app.press("Undo my changes")
+    expect(card).to_contain_text("✓ Right")
+    app.enter("Training row, of 10", 10)
+    expect(card.locator(".dt-prediction")).to_have_text("B")
+
+
+def test_markup_is_shown_as_typed_and_a_file_is_scored(app):
+    classes = ["<low", ">=high", ">50K", "![](y)"]
+    lines = [(f"{value},{label}", 4) for value, label in zip(MARKUP, classes, strict=True)]
+    app.upload(rows("debt<5k,**y**", *lines))
+    app.go_to("Rules")
+    for value, label in zip(MARKUP, classes, strict=True):
+        assert any(f"IF debt<5k = {value} THEN **y** = {label}" in e for e in entries(app))
+    app.go_to("Predict")
+    app.choose("debt<5k", "<b>x</b>")
+    expect(app.main.locator(".dt-prediction")).to_have_text(">50K")
+    app.press("A file")
+    app.upload("other\n1\n", "wrong.csv", "File to score")
+    expect(app.main.get_by_test_id("stAlert")).to_contain_text("debt<5k")
+    app.upload("note,debt<5k,**y**\n=1+1,$a$,>=high\n-5,new,<low\n", "new.csv", "File to score")
+    expect(app.results).to_contain_text("50.0% accuracy")
+    app.go_to("Rules")
+    app.go_to("Predict")
+    app.press("A file")
+    scored = download(app, "Download predictions")
+    assert scored.note.tolist() == ["'=1+1", "-5"]
+    assert scored.prediction[0] == ">=high"
+    assert scored["flags"].tolist() == ["", "unseen value in debt<5k"]
+
+
+def test_boosting_and_regression(app):
+    app.choose("Algorithm", "C5.0")
+    app.unfold("More settings")
+    app.enter("Boosting trials", 3)
+    app.go_to("Rules")
+    first = entries(app)
+    app.choose("Boosting trial", "Trial 2 of 3")
+    assert entries(app) != first
+    app.press("Show")
+    assert app.chosen("Boosting trial") == "Trial 2 of 3"
+    app.go_to("Predict")
+    expect(app.main.locator(".dt-answer")).to_contain_text("of the 3 trees")
+    app.choose("Data", "CPU (cpu.with.vendor)")
+    expect(app.main.locator(".dt-answer")).to_contain_text("the mean of")
+    app.go_to("Rules")
+    expect(app.main.locator(".dt-entry-head")).to_contain_text("MeanError")
