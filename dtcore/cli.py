@@ -14,6 +14,7 @@ COMMANDS = {
     "describe": "show how a file is read",
     "fit": "grow a tree, print it and test it",
     "compare": "compare algorithms, and say whether one is really better",
+    "export": "write a saved model as text, code, a drawing or a report",
     "predict": "score a file with a saved model",
 }
 

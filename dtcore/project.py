@@ -1,7 +1,7 @@
 """Saved work: a model with its schema and settings, in one JSON file without training rows."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -13,31 +13,37 @@ import numpy as np
 from dtcore.data.holdout import Dataset, Holdout
 from dtcore.data.options import ColumnFormat, ReadOptions
 from dtcore.data.read import Reading, file_bytes
+from dtcore.edits import Edit, EditedFit, from_json, to_json
 from dtcore.errors import UserError
 from dtcore.evaluate.headline import Result, headline
 from dtcore.learn.fitting import Fit
 from dtcore.learn.options import Options, options_for
 from dtcore.model.decoding import Damaged, decode
-from dtcore.model.encoding import encode
+from dtcore.model.encoding import asked_features, encode
 from dtcore.model.models import Model, TreeModel
 from dtcore.model.records import ModelRecord, Position, Record
 
 FORMAT = "decision-tree-explorer"
 VERSION = 1
+_BOM = b"\xef\xbb\xbf"
 
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    """`model` predicts, `trees` are drawn, and `formats` tell how to read a file to score."""
+    """`model` predicts, `trees` are drawn, and `formats` tell how to read a file to score.
+
+    The order of a column that the model does not use is kept in `ranks`, without its values.
+    """
 
     model: Model
     trees: tuple[TreeModel, ...]
     options: Options
     holdout: Holdout
-    edits: tuple[Any, ...]
+    edits: tuple[Edit, ...]
     data_name: str
     fingerprint: str
     read_options: ReadOptions
+    ranks: Mapping[str, tuple[int, ...]]
     formats: tuple[ColumnFormat, ...]
     n_train: int
     n_test: int
@@ -52,18 +58,26 @@ class Project:
         holdout: Holdout,
         dataset: Dataset,
         fit: Fit,
-        edits: Sequence[Any] = (),
     ) -> "Project":
-        """`fit` is the model as it stands, after `edits`."""
+        asked = asked_features(fit.model, fit.trees)
+        used = {fit.table.schema.target.name, *(fit.table.schema.features[j].name for j in asked)}
+        ranks = {}
+        for column in read_options.columns:
+            if column.order and column.name not in used:
+                levels = present_levels(reading, column.name)
+                place = {level: rank for rank, level in enumerate(sorted(levels))}
+                ranks[column.name] = tuple(place[level] for level in levels)
+                read_options = read_options.with_column(column.name, order=())
         return cls(
             fit.model,
             fit.trees,
             fit.options,
             holdout,
-            tuple(edits),
+            fit.edits if isinstance(fit, EditedFit) else (),
             Path(reading.name).name,
             fingerprint(dataset),
             read_options,
+            ranks,
             reading.formats,
             len(dataset.train),
             len(dataset.test or ()),
@@ -78,6 +92,13 @@ class Project:
     @property
     def features(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.model.schema.features)
+
+
+def present_levels(reading: Reading, name: str) -> list[str]:
+    column = reading.frame.get(name)
+    if column is None or column.dtype != "category":
+        return []
+    return list(column.cat.remove_unused_categories().cat.categories)
 
 
 def fingerprint(dataset: Dataset) -> str:
@@ -103,6 +124,7 @@ class _Data(Record):
     test_rows: Position
     read_options: ReadOptions
     columns: tuple[ColumnFormat, ...]
+    ranks: dict[str, tuple[Position, ...]] | None = None
 
 
 class _Settings(Record):
@@ -136,6 +158,7 @@ def save(project: Project) -> str:
             project.n_test,
             project.read_options,
             project.formats,
+            dict(project.ranks) or None,
         ),
         _Settings(
             options.algorithm,
@@ -143,7 +166,7 @@ def save(project: Project) -> str:
             project.holdout,
             options.costs,
         ),
-        project.edits,
+        tuple(map(to_json, project.edits)),
         project.results,
         project.notes,
         encode(project.model, project.trees),
@@ -155,13 +178,18 @@ def save_file(project: Project, path: str | PathLike[str]) -> None:
     Path(path).expanduser().write_bytes(save(project).encode())
 
 
+def is_saved_work(data: bytes) -> bool:
+    """Whether a file is meant as saved work rather than as a table, even if it is damaged."""
+    return data[:100].lstrip(_BOM + b" \t\r\n").startswith(b"{") and FORMAT.encode() in data
+
+
 def load(data: bytes | str, name: str = "The file") -> Project:
     """Check everything and run nothing. A file that is not whole raises UserError."""
-    text = (data.encode() if isinstance(data, str) else data).removeprefix(b"\xef\xbb\xbf")
+    text = (data.encode() if isinstance(data, str) else data).removeprefix(_BOM)
     try:
         header = msgspec.json.decode(text, type=_Header)
     except (ValueError, RecursionError):
-        header = _Header(FORMAT if FORMAT.encode() in text[:200] else "")
+        header = _Header(FORMAT if is_saved_work(text) else "")
     if header.format != FORMAT:
         raise UserError(f"{name} is not a model saved by Decision Tree Explorer.")
     if header.version > VERSION:
@@ -173,6 +201,7 @@ def load(data: bytes | str, name: str = "The file") -> Project:
         return _project(msgspec.json.decode(text, type=_File))
     except (ValueError, RecursionError) as fault:
         reason = str(fault).replace("`", "").removesuffix(".")
+        reason = reason.removeprefix("The saved file is damaged: ")
         raise UserError(f"{name} is damaged and cannot be opened: {reason}.") from None
 
 
@@ -185,6 +214,12 @@ def _project(file: _File) -> Project:
     data, settings = file.data, file.settings
     if settings.options.keys() & {"algorithm", "regression", "costs"}:
         raise Damaged("the options name something that is no option")
+    holdout = settings.holdout
+    if min(holdout.last, holdout.seed) < 0 or not 0 <= (holdout.share or 0) < 1:
+        raise Damaged("the test split is out of range")
+    schema = model.schema
+    if {c.name for c in (*schema.features, schema.target)} - {c.name for c in data.columns}:
+        raise Damaged("the model has a column that its data lacks")
     options = options_for(
         settings.algorithm, model.schema.is_regression, costs=settings.costs, **settings.options
     )
@@ -193,10 +228,11 @@ def _project(file: _File) -> Project:
         trees,
         options,
         settings.holdout,
-        file.edits,
+        tuple(map(from_json, file.edits)),
         data.name,
         data.fingerprint,
         data.read_options,
+        data.ranks or {},
         data.columns,
         data.training_rows,
         data.test_rows,

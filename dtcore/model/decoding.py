@@ -116,9 +116,6 @@ class _Decoder:
         *_, missing, _, _, branches = questions[0]
         reached = {missing, *branches} - {NO_BRANCH}
         _require(len(reached) == len(node.children) > 0, "the branches do not match the children")
-        if node.split.cuts is not None:  # conditions give each branch one interval
-            starts = [b for a, b in pairwise([NO_BRANCH, *branches]) if a != b != NO_BRANCH]
-            _require(len(set(starts)) == len(starts), "a branch has two separate ranges")
         return questions
 
     def _question(self, record: records.QuestionRecord, n_branches: int) -> tuple:
@@ -126,9 +123,11 @@ class _Decoder:
         keys: Sequence[float]
         if column.is_numeric:
             _require(record.cuts is not None and record.levels is None, "a number needs cuts")
-            keys = [*self._cuts(record.cuts or [], column), math.inf]
+            keys = [*(self._cut(cut, column) for cut in record.cuts or ()), math.inf]
             given = range(len(keys)) if record.branches is None else record.branches
             branches = [NO_BRANCH if branch is None else branch for branch in given]
+            starts = [b for a, b in pairwise([NO_BRANCH, *branches]) if a != b != NO_BRANCH]
+            _require(len(set(starts)) == len(starts), "a branch has two separate ranges")
         else:
             _require(record.cuts is None and record.branches is None, "only a number has cuts")
             groups = enumerate(record.levels or ())
@@ -137,7 +136,7 @@ class _Decoder:
             _require(keys and keys[-1] < len(column.levels), "a split has unknown values")
         missing = NO_BRANCH if record.missing is None else record.missing
         _require(all(a < b for a, b in pairwise(keys)), "cuts or values repeat or are out of order")
-        valid = len(branches) == len(keys) and max(missing, *branches) < n_branches
+        valid = len(branches) == len(keys) and 0 <= max(missing, *branches) < n_branches
         _require(valid, "the branches do not match the children")
         return feature, not column.is_numeric, missing, record.agreement, keys, branches
 
@@ -200,12 +199,13 @@ class _Decoder:
 
     def _condition(self, record: records.ConditionRecord) -> Condition:
         feature, column = self._column(record.column)
-        cuts = self._cuts([c for c in (record.above, record.at_most) if c is not None], column)
+        cuts = (record.above, record.at_most)
+        low, high = (None if cut is None else self._cut(cut, column) for cut in cuts)
         if record.levels is None:
             _require(column.is_numeric, f"a rule lists no values of {column.name}")
-            return Condition(feature, column, record.above, record.at_most, None, record.or_missing)
+            return Condition(feature, column, low, high, None, record.or_missing)
         known = max(record.levels, default=-1) < len(column.levels)
-        _require(known and not cuts, f"a rule has unknown values of {column.name}")
+        _require(known and cuts == (None, None), f"a rule has unknown values of {column.name}")
         levels = frozenset(record.levels)
         return Condition(feature, column, levels=levels, missing=record.or_missing)
 
@@ -215,7 +215,6 @@ class _Decoder:
         return self.positions[name], self.schema.features[self.positions[name]]
 
     @staticmethod
-    def _cuts(cuts: list[float], column: Column) -> list[float]:
-        if column.is_date:
-            _require(all(abs(cut) < _LONGEST_TIME for cut in cuts), "a date is out of range")
-        return cuts
+    def _cut(cut: float, column: Column) -> float:
+        _require(not column.is_date or abs(cut) < _LONGEST_TIME, "a date is out of range")
+        return cut

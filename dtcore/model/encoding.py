@@ -16,10 +16,15 @@ _NO_HISTORY = records.HistoryRecord()
 _MOST_LISTED_COUNTS = 12
 
 
+def asked_features(model: Model, trees: Sequence[TreeModel]) -> frozenset[int]:
+    """Those that a rule, a split or a surrogate asks about."""
+    return model.used_features.union(*(tree.tree.splits.column.tolist() for tree in trees))
+
+
 def encode(model: Model, trees: Sequence[TreeModel]) -> records.ModelRecord:
     """The levels of a column that no question asks about are left out."""
     schema = model.schema
-    asked = model.used_features.union(*(tree.tree.splits.column.tolist() for tree in trees))
+    asked = asked_features(model, trees)
     features = [
         records.ColumnRecord(c.name, c.kind, c.levels if j in asked else (), c.is_date)
         for j, c in enumerate(schema.features)

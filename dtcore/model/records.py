@@ -27,6 +27,7 @@ FATES = {
     Fate.USER_SPLIT: "user_split",
     Fate.USER_PRUNED: "user_pruned",
     Fate.USER_GROWN: "user_grown",
+    Fate.RESIZED: "resized",
 }
 
 

@@ -12,7 +12,7 @@ from typing import TypeVar
 import streamlit as st
 
 from dtcore.data.holdout import Dataset, Holdout, prepare
-from dtcore.data.options import ReadOptions
+from dtcore.data.options import ColumnFormat, ReadOptions
 from dtcore.data.read import Reading, read_bytes, read_like
 from dtcore.data.target import default_target, feature_names, is_continuous
 from dtcore.edits import Edit
@@ -21,7 +21,8 @@ from dtcore.kernels.jit import is_compiled
 from dtcore.learn.fitting import Fit, fit
 from dtcore.learn.options import Options, options_for
 from dtcore.model.address import counterpart
-from dtcore.model.models import Node, TreeModel
+from dtcore.model.models import Model, Node, TreeModel
+from dtcore.project import Project, is_saved_work, load
 from dtcore.ui.feedback import Report, progress
 from dtcore.ui.session import DataChoices, Memo, Source, session
 from dtcore.ui.text import plain
@@ -61,6 +62,17 @@ class Work(Problem):
     key: str
 
 
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """The model on the pages. `work` is None for a saved model that is open without its data."""
+
+    model: Model
+    trees: tuple[TreeModel, ...]
+    formats: tuple[ColumnFormat, ...]
+    key: str
+    work: Work | None
+
+
 def memo(name: str, key: Hashable, compute: Callable[[], T], keep: int = 1) -> T:
     """The result for this key, among the last `keep` under this name. Use few, fixed names."""
     return session().memos.setdefault(name, Memo()).get(key, compute, keep)
@@ -88,7 +100,20 @@ def set_read_options(options: ReadOptions) -> None:
     session().data.read_options = options
 
 
+def saved() -> Project | None:
+    """The saved model that is open in place of a table, if one is."""
+    file = source()
+    if not is_saved_work(file.data):
+        return None
+    return memo("saved", file, lambda: load(file.data, file.name))
+
+
 def reading() -> Reading:
+    if project := saved():
+        raise UserError(
+            f"This page needs the data, which a saved model does not hold. Upload "
+            f"{project.data_name} in the sidebar, and the saved settings and edits come back too."
+        )
     file, options = source(), read_options()
 
     def read() -> Reading:
@@ -157,12 +182,13 @@ def problem() -> Problem:
 
 
 def work() -> Work:
-    from dtcore.ui import editing
+    from dtcore.ui import editing, opening
 
     with progress() as report:
         data, settings = problem(), options()
         key = _digest(data.data_key, settings)
         learned = memo("fit", key, lambda: _fit(data, settings, report), _FITS_KEPT)
+        opening.resume(data, learned, key, report)
         fitted, edits = editing.current(learned, key, report)
     return Work(
         **vars(data),
@@ -172,6 +198,15 @@ def work() -> Work:
         edits=edits,
         fit=fitted,
         key=_digest(key, edits),
+    )
+
+
+def shown() -> Shown:
+    if project := saved():
+        return Shown(project.model, project.trees, project.formats, source().token, None)
+    current = work()
+    return Shown(
+        current.fit.model, current.fit.trees, current.reading.formats, current.key, current
     )
 
 

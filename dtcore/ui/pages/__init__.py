@@ -11,6 +11,7 @@ PAGES = {
     "Rules": ("rules", ":material/rule:"),
     "Predict": ("predict", ":material/online_prediction:"),
     "Data": ("data", ":material/table:"),
+    "Save & export": ("export", ":material/download:"),
 }
 """Each page's title, module and icon, in the menu's order: Tree, Compare, Rules, Predict, Data."""
 

@@ -3,7 +3,9 @@
 import streamlit as st
 
 from dtcore.errors import UserError
-from dtcore.ui import editing, headline, panel, results, state
+from dtcore.model.models import TreeModel
+from dtcore.project import Project
+from dtcore.ui import editing, headline, opening, panel, results, state
 from dtcore.ui.feedback import guard
 from dtcore.ui.panel import lecture
 from dtcore.ui.session import session
@@ -12,6 +14,9 @@ from dtcore.ui.tree_view import tree_view
 
 
 def render() -> None:
+    if project := state.saved():
+        _saved(project)
+        return
     try:
         work = state.work()
     except UserError:
@@ -19,6 +24,7 @@ def render() -> None:
         raise
     with st.container():
         editing.offer_left_behind(work)
+        opening.notice(work)
         headline.render(work)
     _explorer(work)
     results.render(work)
@@ -35,3 +41,24 @@ def _explorer(work: Work) -> None:
             node = tree_view(work.fit.trees[trial], state.MAIN_CHART, None, overlay, subject)
         with beside.container(key="panel"), guard():
             panel.render(work, trial, node)
+
+
+def _saved(project: Project) -> None:
+    with st.container():
+        editing.offer_left_behind(None)
+        with st.container(key="headline"):
+            st.html(
+                f'<div class="dt-results">{"".join(map(headline._as_html, project.results))}</div>'
+            )
+            headline._choose_trial(len(project.trees))
+    _stored_explorer(project.trees[session().trial])
+
+
+@st.fragment
+def _stored_explorer(model: TreeModel) -> None:
+    with guard(), st.container(key="explorer"):
+        chart, beside = st.columns([3, 2])
+        with chart:
+            node = tree_view(model, state.MAIN_CHART, None)
+        with beside.container(key="panel"), guard():
+            panel.render_stored(model.node(node))

@@ -1,0 +1,61 @@
+"""Write a saved model as text, code, a drawing or a report."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from dtcore import reopening
+from dtcore.commands.training import notify
+from dtcore.data.read import file_bytes, read_like
+from dtcore.errors import UserError
+from dtcore.export.evidence import Evidence
+from dtcore.export.formats import FORMATS
+from dtcore.export.report import to_report
+from dtcore.learn.fitting import fit
+from dtcore.project import Project, load_file
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", metavar="MODEL.json", help="saved by `dtcore fit --output` or from the page")
+    add(
+        "--format", type=str.lower, choices=[*FORMATS, "html"], default="text", help="default: text"
+    )
+    add("--data", metavar="FILE", help="the model's own table, for the report's calculations")
+    add("--test-file", metavar="FILE", help="with --data, if the model was tested on a second file")
+    add("--output", metavar="FILE", help="default: standard output")
+
+
+def run(args: argparse.Namespace) -> None:
+    project = load_file(args.model)
+    if args.format in FORMATS:
+        text = FORMATS[args.format].write(project)
+    elif args.data:
+        text = to_report(project, _evidence(project, args))
+    else:
+        notify([f"Add --data {project.data_name} for the worked calculations and the comparison."])
+        text = to_report(project)
+    if args.output:
+        Path(args.output).write_bytes(text.encode())
+    else:
+        sys.stdout.write(text)
+
+
+def _evidence(project: Project, args: argparse.Namespace) -> Evidence:
+    reading, _ = reopening.read_again(project, file_bytes(args.data), Path(args.data).name)
+    test = None
+    if project.holdout.kind == "file":
+        if not args.test_file:
+            raise UserError("This model was tested on a second file. Give it with --test-file.")
+        data = file_bytes(args.test_file)
+        test = read_like(data, args.test_file, reading.formats, target=project.target)
+    dataset = reopening.split_again(project, reading, test)
+    fitted, _ = reopening.edit_again(project, fit(dataset.train, project.options))
+    found = reopening.differences(project, dataset, fitted)
+    if not reopening.is_same_model(project, fitted):
+        raise UserError(
+            f"{found[0]} Its calculations would not explain the saved model. "
+            "Leave out --data for a report without them, or fit again."
+        )
+    notify(found)
+    return Evidence(reading, dataset, fitted)

@@ -1,0 +1,146 @@
+"""A model as a Python module that needs only the standard library."""
+
+from collections.abc import Iterator
+
+from dtcore.data import numbers
+from dtcore.data.options import ColumnFormat
+from dtcore.data.schema import Column
+from dtcore.export import routing
+from dtcore.export.rendering import render
+from dtcore.formatting import exact
+from dtcore.model.models import TIE, Model, Node, TreeModel
+from dtcore.model.ruleset import RuleSet
+from dtcore.model.split import Condition
+
+_DEEPEST_INDENT = 20
+
+
+def to_python(model: Model, formats: routing.Formats = ()) -> str:
+    """Defines `predict(row)`. `formats` say how numbers and dates are written as text."""
+    schema, trees = model.schema, routing.trees_of(model)
+    columns, known = routing.asked_columns(model), {form.name: form for form in formats}
+    names = [f"_tree_{number}" for number in range(1, len(trees) + 1)]
+    body = [line for name, tree in zip(names, trees, strict=True) for line in _tree(name, tree)]
+    if isinstance(model, RuleSet):
+        body = list(_rules(model))
+    return render(
+        "model.py.jinja",
+        target=repr(schema.target.name),
+        classes=None if schema.is_regression else repr(list(schema.classes)),
+        rule_set=model if isinstance(model, RuleSet) else None,
+        default=repr(schema.classes[model.default.label]) if isinstance(model, RuleSet) else None,
+        trees=[
+            {
+                "name": name,
+                "costs": None if tree.costs is None else tree.costs.tolist(),
+                "prior": tree.answers[0].tolist(),
+            }
+            for name, tree in zip(names, trees, strict=True)
+        ],
+        body="\n".join(body),
+        readers={repr(c.name): _reader(c, known.get(c.name)) for c in columns.values()},
+        optional=[c.name for j, c in columns.items() if j not in model.used_features],
+        has_numbers=any(c.is_numeric and not c.is_date for c in columns.values()),
+        has_dates=any(c.is_date for c in columns.values()),
+        has_levels=any(not c.is_numeric for c in columns.values()),
+        missing_words=list(routing.MISSING_WORDS),
+        units=repr(numbers._UNIT),
+        tie=TIE,
+    )
+
+
+def _reader(column: Column, form: ColumnFormat | None) -> str:
+    if column.is_date:
+        return f"_dates(day_first={bool(form and form.day_first)})"
+    if column.is_numeric:
+        return f"_numbers(decimal={',' if form and form.decimal == ',' else '.'!r})"
+    spellings = routing.other_spellings(column).items()
+    stored = {text: level for text, level in spellings if text != level.lower()}
+    return f"_levels({list(column.levels)!r}, stored={stored!r})"
+
+
+def _rules(model: RuleSet) -> Iterator[str]:
+    yield "def _rules(x):"
+    for rule in model.rules:
+        label = repr(model.schema.classes[rule.label])
+        yield f"    if {' and '.join(map(_test, rule.conditions)) or True}:"
+        yield f"        yield {label}, {rule.vote}" if model.voting else f"        return {label}"
+    yield "    yield DEFAULT, 0.5  # it wins ties" if model.voting else "    return DEFAULT"
+    yield from ("", "")
+
+
+def _tree(name: str, model: TreeModel) -> Iterator[str]:
+    """Nested ifs. A subtree has a function of its own if it is reached two ways or lies deep."""
+    functions = [model.node()]
+
+    def later(node: Node) -> str:
+        return _answer(node) if node.is_leaf else f"{name}_node_{node.id}"
+
+    def block(node: Node, depth: int) -> Iterator[str]:
+        indent, split, children = "    " * depth, node.split, node.children
+        if split is None:
+            yield f"{indent}return {_answer(node)}"
+            return
+        shared, steps = routing.shares_out(split), routing.first_match(split)
+        if split.surrogates:
+            yield f"{indent}branch = ("
+            for step in steps:
+                yield f"{indent}    " + " ".join(f"{k} if {_test(c)} else" for c, k in step)
+            yield from (f"{indent}    None", f"{indent})")
+            tests = [f"branch == {k}:" for k in range(len(children))]
+        else:
+            conditions: list[list[Condition]] = [[] for _ in children]
+            for condition, k in (way for step in steps for way in step):
+                conditions[k].append(condition)
+            tests = [f"{' or '.join(map(_test, own))}:{_remark(own[0])}" for own in conditions]
+        for test, child in zip(tests, children, strict=True):
+            yield f"{indent}if {test}"
+            if child.is_leaf or not (shared or depth >= _DEEPEST_INDENT):
+                yield from block(child, depth + 1)
+            else:
+                functions.append(child)
+                yield f"{indent}    return [(1, {later(child)})]"
+        if shared:
+            yield f"{indent}if {_test(routing.is_missing(split.question))}:"
+            yield f"{indent}    return ["
+            for share, child in zip(split.shares, children, strict=True):
+                yield f"{indent}        ({share!r}, {later(child)}),"
+            yield f"{indent}    ]"
+        if routing.can_stop(split):
+            yield f"{indent}return {_answer(node)}  # no branch for this value"
+
+    for node in functions:
+        yield f"def {later(node) if node.id else name}(x):"
+        yield from block(node, 1)
+        yield from ("", "")
+
+
+def _answer(node: Node) -> str:
+    schema = node.model.schema
+    if schema.is_regression:
+        return repr(float(node.model.predictions[node.id]))
+    present = node.stats.nonzero()[0]
+    return f"{{{', '.join(f'{schema.classes[k]!r}: {exact(node.stats[k])}' for k in present)}}}"
+
+
+def _test(condition: Condition) -> str:
+    value = f"x[{condition.column.name!r}]"
+    missing = f"{value} is MISSING"
+    if condition.levels is not None:
+        names = [repr(condition.column.levels[level]) for level in sorted(condition.levels)]
+        if not names:
+            return missing if condition.missing else "False"
+        known = (
+            f"{value} == {names[0]}" if len(names) == 1 else f"{value} in {{{', '.join(names)}}}"
+        )
+    elif condition.high is None:
+        low = condition.low
+        known = f"{value} is not MISSING" if low is None else f"{value} > {exact(low)}"
+    else:
+        above = "" if condition.low is None else f"{exact(condition.low)} < "
+        known = f"{above}{value} <= {exact(condition.high)}"
+    return f"({known} or {missing})" if condition.missing else known
+
+
+def _remark(condition: Condition) -> str:
+    return f"  # {condition.label()}" if condition.column.is_date else ""

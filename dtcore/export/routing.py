@@ -1,0 +1,98 @@
+"""What the Python, SQL and PMML exports must know of a model to send a row the same way."""
+
+from collections import Counter
+
+from dtcore.data.cells import ALWAYS_MISSING
+from dtcore.data.options import ColumnFormat
+from dtcore.data.schema import Column
+from dtcore.model.encoding import asked_features
+from dtcore.model.models import Ensemble, Model, TreeModel
+from dtcore.model.split import Condition, Question, Split
+
+MISSING_WORDS = tuple(sorted(ALWAYS_MISSING | {"NA", "NULL"}, key=lambda word: (len(word), word)))
+"""Missing in a text column, unless they are among its levels."""
+MIDNIGHT = "0000-01-01 00:00:00.000000"
+"""Its end completes a date that is written without a time."""
+_TRUTHS = {"true": ("true", "yes", "t", "y"), "false": ("false", "no", "f", "n")}
+Formats = tuple[ColumnFormat, ...]
+
+
+def trees_of(model: Model) -> tuple[TreeModel, ...]:
+    """The trees that predict: none for a rule set."""
+    if isinstance(model, Ensemble):
+        return model.members
+    return (model,) if isinstance(model, TreeModel) else ()
+
+
+def asked_columns(model: Model) -> dict[int, Column]:
+    """The features that a split, a surrogate or a rule asks about, by position."""
+    asked = asked_features(model, trees_of(model))
+    return {j: model.schema.features[j] for j in sorted(asked)}
+
+
+def ways(question: Question) -> list[tuple[Condition, int]]:
+    """Each answer that the question can give, and its branch."""
+    conditions = enumerate(question.conditions())
+    return [(c, branch) for branch, c in conditions if c.missing or c.levels != frozenset()]
+
+
+def is_missing(question: Question) -> Condition:
+    return Condition(question.feature, question.column, levels=frozenset(), missing=True)
+
+
+def only_share(split: Split) -> int | None:
+    """The branch that takes the whole of a row with no value, if one does."""
+    return split.shares.index(1) if sum(map(bool, split.shares)) == 1 == max(split.shares) else None
+
+
+def shares_out(split: Split) -> bool:
+    """Whether a row with no value goes down several branches at once."""
+    return split.question.missing_branch < 0 and any(split.shares) and only_share(split) is None
+
+
+def has_fractions(model: TreeModel) -> bool:
+    return bool(((model.tree.share[1:] != 0) & (model.tree.share[1:] != 1)).any())
+
+
+def can_stop(split: Split) -> bool:
+    """Whether some row gets no branch, and so takes this node's own answer."""
+    question = split.question
+    takes_missing = question.missing_branch >= 0 or any(split.shares)
+    return not (question.column.is_numeric and min(question.branches) >= 0 and takes_missing)
+
+
+def first_match(split: Split) -> list[list[tuple[Condition, int]]]:
+    """A list of ways for each question in turn. The first condition that holds gives the branch."""
+    steps = [ways(question) for question in (split.question, *split.surrogates)]
+    branch = only_share(split)
+    if branch is not None and split.question.missing_branch < 0:
+        steps.append([(is_missing(split.question), branch)])
+    return steps
+
+
+def other_spellings(column: Column) -> dict[str, str]:
+    """Lower-case texts that mean one level: its name, and what typed storage makes of it.
+
+    A database holds TRUE as 1, yes as true, and the code 007 as 7 or 7.0.
+    """
+    alike = Counter(level.strip().casefold() for level in column.levels)
+    own = {name.lower(): name for name in column.levels if alike[name.strip().casefold()] == 1}
+    stored = [(text, level) for level in column.levels for text in _stored(level, column)]
+    claims = Counter(text for text, _ in stored)
+    return own | {text: level for text, level in stored if claims[text] == 1 and text not in alike}
+
+
+def _stored(level: str, column: Column) -> set[str]:
+    for (truth, words), bit in zip(_TRUTHS.items(), "10", strict=True):
+        if level.lower() in words and _is_yes_or_no(column):
+            return {truth, bit, f"{bit}.0"}
+    try:
+        number = float(level)
+    except ValueError:
+        return set()
+    return {repr(number), repr(number).removesuffix(".0")} if abs(number) < 1e15 else set()
+
+
+def _is_yes_or_no(column: Column) -> bool:
+    names = {level.lower() for level in column.levels}
+    return any(names <= set(pair) for pair in zip(*_TRUTHS.values(), strict=True))

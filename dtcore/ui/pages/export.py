@@ -1,0 +1,118 @@
+"""The Save & export page. A download is built only when it is asked for."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from dtcore.errors import UserError
+from dtcore.export.evidence import Evidence
+from dtcore.export.formats import FORMATS
+from dtcore.export.report import to_report
+from dtcore.project import Project, load, save
+from dtcore.ui import opening, pages, state
+from dtcore.ui.feedback import guard
+from dtcore.ui.session import Source
+from dtcore.ui.text import plain
+
+_MOST_LEAVES_PREVIEWED = 2_000
+_MOST_LINES_PREVIEWED = 400
+_LANGUAGES = {"python": "python", "sql": "sql", "dot": "dot", "pmml": "xml"}
+
+
+def render() -> None:
+    keep, hand_in, reopen = st.columns(3, border=True)
+    with reopen, guard():
+        _open()
+    try:
+        shown = state.shown()
+    except UserError as error:
+        keep.warning(plain(error), icon=":material/info:")
+        return
+    project = state.memo("project", shown.key, lambda: _project(shown))
+    stem = f"{Path(project.data_name).stem}-{project.options.algorithm.replace('.', '')}"
+    with keep:
+        st.markdown("##### Save your work")
+        st.caption(
+            "The model with its settings and edits, to open later or to score new files. "
+            "It holds none of your rows."
+        )
+        _download("Save model", f"{stem}.json", "application/json", partial(save, project), True)
+    with hand_in:
+        st.markdown("##### Hand in a report")
+        work = shown.work
+        extent = (
+            "results, rules, settings and worked calculations" if work else "its rules and settings"
+        )
+        rest = "" if work else " Upload the data to add the calculations."
+        st.caption(f"One web page that works offline: the clickable tree, {extent}.{rest}")
+        evidence = Evidence(work.reading, work.dataset, work.fit) if work else None
+        _download(
+            "Download report", f"{stem}.html", "text/html", partial(to_report, project, evidence)
+        )
+    _exports(project, shown.key, stem)
+
+
+def _project(shown: state.Shown) -> Project:
+    work = shown.work
+    if work is None:
+        saved = state.saved()
+        assert saved is not None
+        return saved
+    return Project.of(work.reading, state.read_options(), work.holdout, work.dataset, work.fit)
+
+
+def _open() -> None:
+    st.markdown("##### Open saved work")
+    st.caption("Alone, it shows its tree and predicts. With its data, everything comes back.")
+    # A new key empties the uploader, so that the same file can be opened again.
+    turn = st.session_state.setdefault("files opened", 0)
+    file = st.file_uploader("Saved model", key=f"saved_{turn}", label_visibility="collapsed")
+    if file:
+        load(file.getvalue(), file.name)  # a file that cannot be opened must not replace the data
+        st.session_state["files opened"] = turn + 1
+        opening.take(Source(file.file_id, file.name, file.getvalue()))
+        pages.go_to("Tree")
+
+
+def _exports(project: Project, key: str, stem: str) -> None:
+    st.markdown("##### Use the model elsewhere")
+    name = st.segmented_control(
+        "Format",
+        list(FORMATS),
+        format_func=lambda name: FORMATS[name].title,
+        default="text",
+        required=True,
+        key="export_format",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    form = FORMATS[name]
+    is_large = project.model.n_leaves > _MOST_LEAVES_PREVIEWED
+    if is_large and not st.toggle("Write it out (this model is large, so that takes a moment)"):
+        return
+    text = state.memo("export", (key, name), lambda: form.write(project))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _download(f"Download {form.title}", f"{stem}.{form.extension}", form.mime, lambda: text)
+        st.caption(plain(form.use))
+    lines = text.split("\n", _MOST_LINES_PREVIEWED)
+    language = _LANGUAGES.get(name)
+    if len(lines) > _MOST_LINES_PREVIEWED:
+        st.caption(f"These are the first {_MOST_LINES_PREVIEWED} lines. The download has them all.")
+    shown = "\n".join(lines[:_MOST_LINES_PREVIEWED])
+    st.code(shown, language, height=440 if len(lines) > 20 else "content")
+
+
+def _download(
+    label: str, name: str, mime: str, write: Callable[[], str], first: bool = False
+) -> None:
+    st.download_button(
+        label,
+        write,
+        name,
+        mime,
+        on_click="ignore",
+        type="primary" if first else "secondary",
+        icon=":material/download:",
+    )

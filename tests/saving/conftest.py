@@ -1,0 +1,17 @@
+import shutil
+
+import pytest
+
+from tests.saving import scorers
+
+
+@pytest.fixture(scope="session")
+def jpmml(tmp_path_factory):
+    """Scores (document, rows) with JPMML-Evaluator, in a Java process of its own."""
+    if not shutil.which("java"):
+        pytest.skip("Java is not installed, and the PMML scorer needs it")
+    from jpmml_evaluator.py4j import Py4JBackend
+
+    backend, folder = Py4JBackend(), tmp_path_factory.mktemp("pmml")
+    yield lambda document, rows: scorers.in_jpmml(backend, document, rows, folder)
+    Py4JBackend.destroyGateway()

@@ -1,0 +1,108 @@
+"""`dtcore export`, and what its report says."""
+
+import html
+import re
+
+import pytest
+
+from dtcore.cli import main
+from dtcore.export.formats import FORMATS
+from dtcore.export.report import to_report
+from dtcore.project import load_file
+from dtcore.resources import home
+from tests.saving.test_project import FILES
+
+SAMPLES = home() / "sample_data"
+
+
+@pytest.fixture
+def export(tmp_path, capsys):
+    """Fits a sample, and gives a function that exports it: (status, output, notices)."""
+
+    def fit(data, *settings):
+        assert main(["fit", str(data), "--output", str(tmp_path / "m.json"), *settings]) == 0
+
+        def run(*arguments):
+            capsys.readouterr()
+            status = main(["export", str(tmp_path / "m.json"), *map(str, arguments)])
+            return status, *capsys.readouterr()
+
+        return run
+
+    return fit
+
+
+def words(page):
+    body = page[page.index("<body>") :]
+    return " ".join(html.unescape(re.sub(r"(?s)<script>.*?</script>|<[^>]*>", " ", body)).split())
+
+
+def test_each_format_goes_to_standard_output_or_to_a_file(export, tmp_path):
+    run = export(SAMPLES / "play_golf.csv")
+    for name, form in FORMATS.items():
+        expected = form.write(load_file(tmp_path / "m.json"))
+        assert run("--format", name) == (0, expected, "")
+        assert run("--format", name, "--output", tmp_path / "out") == (0, "", "")
+        assert (tmp_path / "out").read_text(encoding="utf-8") == expected
+
+
+def test_the_report_on_play_golf_has_the_textbook_figures(export):
+    data = SAMPLES / "play_golf.csv"
+    status, page, notices = export(data, "--algorithm", "id3")("--format", "html", "--data", data)
+    assert (status, notices) == (0, "")
+    for expected in ("0.9403", "0.2467", "0.1518", "0.0481", "0.0292", "No rows were held out"):
+        assert expected in words(page)
+    assert re.search(r"Outlook = Overcast Yes 4 28.6% 100.0% 1.56", words(page), re.IGNORECASE)
+    assert re.search(r"Comparison .*grown again.* ID3 .* C4\.5 .* Baseline", words(page))
+
+
+@pytest.mark.parametrize(
+    ("sample", "settings", "expected"),
+    [
+        ("vote.csv", ["--rules"], "The first rule that applies decides"),
+        ("vote.csv", ["--algorithm", "c5.0", "--trials", "3", "--balanced"], "3 trees vote"),
+        ("iris.csv", ["--algorithm", "chaid", "--test-last", "30"], "The last 30 rows"),
+        ("iris.csv", ["--max-depth", "0"], "Confusion matrix"),
+        ("cpu.with.vendor.csv", [], "test RMSE"),
+    ],
+)
+def test_every_kind_of_model_has_a_report(export, sample, settings, expected):
+    status, page, _ = export(SAMPLES / sample, *settings)(
+        "--format", "html", "--data", SAMPLES / sample
+    )
+    assert status == 0
+    assert expected in words(page)
+    assert "95% interval" in words(page)
+    assert not re.search(r"\bnan\b", words(page))
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_a_report_needs_no_data(path):
+    saved = load_file(path)
+    said = words(to_report(saved))
+    assert "from the saved model alone" in said
+    assert f"{saved.results[0].value} {saved.results[0].name}" in said
+    assert all(str(edit) in said for edit in saved.edits)
+
+
+def test_other_data_is_refused_since_its_calculations_would_mislead(export, tmp_path):
+    other = tmp_path / "other.csv"
+    other.write_text("\n".join((SAMPLES / "iris.csv").read_text().splitlines()[:120]))
+    run = export(SAMPLES / "iris.csv")
+    for data, message in (
+        (other, "differs from iris.csv"),
+        (SAMPLES / "vote.csv", "lacks columns"),
+    ):
+        status, page, notices = run("--format", "html", "--data", data)
+        assert (status, page) == (2, "")
+        assert message in notices
+
+
+def test_a_model_tested_on_a_second_file_asks_for_it(export):
+    data = SAMPLES / "iris.csv"
+    run = export(data, "--test-file", str(data))
+    assert "--test-file" in run("--format", "html", "--data", data)[2]
+    assert (
+        "150 rows of a second file"
+        in run("--format", "html", "--data", data, "--test-file", data)[1]
+    )
