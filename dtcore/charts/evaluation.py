@@ -71,7 +71,9 @@ def fold_scores(result: CrossValidation) -> go.Figure:
     spread = np.linspace(-0.28, 0.28, len(result.folds))
     folds = [f"Repeat {i // n_folds + 1}, fold {i % n_folds + 1}" for i in range(len(spread))]
     traces = []
-    for k, scores in enumerate([*result.scores, result.baseline]):
+    if _is_far(result.baseline.mean(), result.scores):
+        names.pop()
+    for k, scores in enumerate([*result.scores, result.baseline][: len(names)]):
         mean, (low, high) = scores.mean(), result.interval(scores)
         dots = go.Scatter(
             x=scores,
@@ -159,9 +161,11 @@ def importance(
 
 def search_results(search: Search) -> go.Figure:
     """Score against leaves. A point's `customdata` is its position in `search.trials`."""
-    measure, trials = search.measure, search.trials
-    most = max(trial.n_leaves for trial in trials)
-    traces = [_guide([1, most], [search.bar] * 2, "One standard error from the best")]
+    measure, (root, *trials) = search.measure, search.trials
+    if root is search.recommended or not _is_far(root.score, np.array([t.score for t in trials])):
+        trials.append(root)
+    least, most = min(t.n_leaves for t in trials), max(t.n_leaves for t in trials)
+    traces = [_guide([least, most], [search.bar] * 2, "One standard error from the best")]
     for k, (algorithm, kind) in enumerate(CLASSIFIERS.items()):
         if own := [trial for trial in trials if trial.options.algorithm == algorithm]:
             marker = {"color": contender_colour(k), "size": 11, "symbol": _SYMBOLS[k]}
@@ -170,6 +174,11 @@ def search_results(search: Search) -> go.Figure:
     traces.append(_trials(search, [search.recommended], "Recommended", ring))
     yaxis = _score_axis(measure, "Cross-validated {}")
     return style.figure(traces, 400, xaxis=_leaves_axis(most), yaxis=yaxis, hovermode="closest")
+
+
+def _is_far(baseline: float, scores: Floats) -> bool:
+    """Whether showing the baseline would squeeze the scores into a corner of the chart."""
+    return bool(0 < 1.3 * np.ptp(scores) < abs(baseline - scores.mean()))
 
 
 def _trials(search: Search, trials: Sequence[Trial], name: str, marker: Any) -> go.Scatter:
@@ -224,5 +233,5 @@ def _name_axis(names: Sequence[str]) -> dict[str, Any]:
 def _leaves_axis(most: float) -> dict[str, Any]:
     if most <= 12:
         return {"title": "Leaves", "dtick": 1}
-    ticks = [digit * 10**power for power in range(7) for digit in (1, 2, 5)]
+    ticks = [digit * 10**power for power in range(7) for digit in (1, 2, 3, 5)]
     return {"title": "Leaves", "type": "log", "tickvals": ticks}

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from dtcore import formatting
 from dtcore.arrays import Floats, Ints
 from dtcore.data.table import Table
 from dtcore.edits.sizes import Sizes
@@ -63,6 +64,16 @@ def size_curve(
             model = sizes.model(size)
             points.append((model.n_leaves, *_both_scores(measure, model, kept, held)))
     return Curve.of(np.reshape(points, (len(folds), -1, 3)))
+
+
+def size_sentence(curve: Curve, measure: Measure) -> str:
+    best = int(np.argmax(measure.sign * curve.validation))
+    leaves, text = formatting.counted(round(curve.x[best]), "leaf", "leaves"), measure.text
+    training, validation = text(curve.training[-1]), text(curve.validation[-1])
+    return (
+        f"Validation is best at about {leaves} ({text(curve.validation[best])}). "
+        f"Fully grown, it scores {training} in training and {validation} in validation."
+    )
 
 
 def learning_curve(

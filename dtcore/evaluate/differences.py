@@ -1,7 +1,6 @@
 """Where two models differ: in their questions, in their answers, and in the columns they need."""
 
 from collections import deque
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -72,22 +71,23 @@ def _action(node: Node) -> str:
         return f"stops and answers {node.label}"
     name, labels = node.split.question.column.name, [way.label(3) for way, _ in node.branches]
     if len(labels) > _BRANCHES_NAMED:
-        return f"splits {name} into {len(labels):,} branches"
-    return f"splits {name} into {' | '.join(labels)}"
+        return f"splits on {name} ({len(labels):,} branches)"
+    if len(labels) == 2 and labels[1] == labels[0].replace("≤", ">"):
+        return f"splits on {name} at {labels[0].removeprefix('≤ ')}"
+    return f"splits on {name} ({'; '.join(labels)})"
 
 
 def _reason(outcome: Outcome, own: Node, other: Node) -> str:
     why = explain(outcome.fit, own.id)
-    if not own.split or not other.split or not why.is_chosen:
+    if not own.split or not other.split or not why.is_chosen or not why.winner:
         return why.summary
+    won = f"{why.winner.name} {wording.reason(why, why.winner)}."
     feature = other.split.question.feature
     if feature == own.split.question.feature:
-        return f"{why.summary} {_way_of_splitting(why, own.split.question.column.is_numeric)}"
+        return f"{won} {_way_of_splitting(why, own.split.question.column.is_numeric)}"
     rival = next(candidate for candidate in why.candidates if candidate.feature == feature)
     shown = f" ({rival.shown})" * bool(np.isfinite(rival.score))
-    return (
-        f"{why.summary} The other tree's choice, {rival.name}{shown}, {wording.reason(why, rival)}."
-    )
+    return f"{won} The other tree's choice, {rival.name}{shown}, {wording.reason(why, rival)}."
 
 
 def _way_of_splitting(why: Explanation, is_numeric: bool) -> str:
@@ -97,7 +97,7 @@ def _way_of_splitting(why: Explanation, is_numeric: bool) -> str:
     elif is_numeric and options.algorithm == "id3":
         way = "has no thresholds, so it gives a branch to each bin of a number"
     elif is_numeric:
-        way = f"cuts a number in two, at the threshold that suits its {why.score_name}"
+        way = "cuts a number in two, at the threshold that scores best"
     elif options.algorithm == "cart":
         way = "divides a column's values into the best two groups"
     elif getattr(options, "subsets", False):
@@ -122,14 +122,12 @@ def ends(tree: TreeModel, table: Table, row: int) -> dict[int, float]:
     return dict(zip(landed.nodes.tolist(), landed.weights.tolist(), strict=True))
 
 
-def importances(
-    comparison: Comparison, outcomes: Sequence[Outcome], progress: Progress | None = None
-) -> Floats:
+def importances(comparison: Comparison, progress: Progress | None = None) -> Floats:
     """Contenders × columns: how much worse the test score gets when the column is shuffled.
 
     Unlike a sum of gains, this means the same for every criterion, for rules and for boosting.
     """
-    measure, rng = comparison.measure, np.random.default_rng(0)
+    measure, outcomes, rng = comparison.measure, comparison.outcomes, np.random.default_rng(0)
     test = comparison.test.take(rng.permutation(len(comparison.test))[:_MOST_SHUFFLED_ROWS])
     orders = [rng.permutation(len(test)) for _ in range(SHUFFLES)]
     worse = np.zeros((len(outcomes), len(test.values)))

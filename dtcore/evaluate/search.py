@@ -40,7 +40,10 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """`recommended` is the smallest trial that scores as well as `bar`, one error from the best."""
+    """`recommended` is the smallest trial that scores as well as `bar`, one error from the best.
+
+    The first trial is a root alone, which is the baseline.
+    """
 
     trials: tuple[Trial, ...]
     best: Trial
@@ -58,7 +61,7 @@ class Search:
             return f"No tree clearly beats {self.baseline_text}, which has {score}."
         start = f"Try {chosen.name}: {size_text(chosen.options, chosen.n_leaves)} and {score}"
         if chosen is best:
-            return f"{start}, the best found, and no smaller tree comes close."
+            return f"{start}, the best found, with no smaller tree about as good."
         return (
             f"{start}, about as good as the best found "
             f"({text(best.score)} with {size_text(best.options, best.n_leaves)})."

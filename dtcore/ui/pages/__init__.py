@@ -8,6 +8,7 @@ from streamlit.navigation.page import StreamlitPage
 
 PAGES = {
     "Tree": ("tree", ":material/account_tree:"),
+    "Compare": ("compare", ":material/compare_arrows:"),
     "Rules": ("rules", ":material/rule:"),
     "Predict": ("predict", ":material/online_prediction:"),
     "Data": ("data", ":material/table:"),

@@ -1,0 +1,61 @@
+"""The Compare page: the contenders, the verdict and the main table, and the rest on demand."""
+
+from importlib.resources import files
+
+import streamlit as st
+
+from dtcore.evaluate import tables
+from dtcore.ui.feedback import guard
+from dtcore.ui.pages.compare import (
+    by_class,
+    contest,
+    differences,
+    lineup,
+    markup,
+    overfitting,
+    search,
+    trees,
+    validation,
+)
+from dtcore.ui.pages.compare.contest import Contest
+
+
+def render() -> None:
+    style = (files(__name__) / "compare.css").read_text(encoding="utf-8")
+    st.html(f"<style>{style}</style>")
+    rows = contest.rows()
+    lineup.render()
+    current = contest.current(rows)
+    _summary(current)
+    _details(current)
+
+
+def _summary(current: Contest) -> None:
+    comparison, crossed = current.comparison, validation.finished(current)
+    remarks = [*current.notes, *comparison.cautions]
+    surer = (
+        f"Cross-validation, the surer guide, says: {crossed.verdict.sentence}" if crossed else ""
+    )
+    table = markup.scoreboard(tables.main_table(comparison))
+    st.html(markup.verdict(comparison.verdict, remarks, surer) + table)
+
+
+def _details(current: Contest) -> None:
+    is_regression = current.comparison.measure.schema.is_regression
+    parts = {
+        "Trees": trees.render,
+        "Errors" if is_regression else "By class": by_class.render,
+        "Where they differ": differences.render,
+        "Cross-validation": validation.render,
+        "Overfitting": overfitting.render,
+        "Find me a good tree": search.render,
+    }
+    choices, titles, key = lineup.choices(), list(parts), f"compare_tab_{is_regression}"
+    if key not in st.session_state:  # back from another page
+        choices.first_tab = choices.tab
+    tabs = st.tabs(titles, default=titles[choices.first_tab], key=key, on_change="rerun")
+    for position, (tab, draw) in enumerate(zip(tabs, parts.values(), strict=True)):
+        if tab.open:
+            choices.tab = position
+            with tab, guard():
+                draw(current)

@@ -1,0 +1,85 @@
+"""The held-out errors in detail: class by class, or predicted against actual for a number."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dtcore.charts import evaluation, results, style
+from dtcore.evaluate import tables
+from dtcore.evaluate.held_out import Outcome
+from dtcore.evaluate.metrics import ClassFigures
+from dtcore.ui import state
+from dtcore.ui.pages.compare import markup
+from dtcore.ui.pages.compare.contest import Contest
+from dtcore.ui.text import plain
+
+_CLASSES_IN_A_TABLE = 10
+
+
+def render(contest: Contest) -> None:
+    comparison = contest.comparison
+    is_regression = comparison.measure.schema.is_regression
+    for position, outcome in enumerate(comparison.outcomes):
+        if position % 2 == 0:
+            places = st.columns(2, gap="large")
+        with places[position % 2]:
+            (_predictions if is_regression else _classes)(contest, outcome)
+    if not is_regression:
+        _curves(contest)
+
+
+def confusion(contest: Contest, outcome: Outcome) -> None:
+    figures, classes = outcome.scores.figures, contest.comparison.test.schema.classes
+    assert isinstance(figures, ClassFigures)
+    counts, position = figures.confusion, contest.comparison.outcomes.index(outcome)
+    aside = f"confusion matrix: right on {counts.trace():,} of {counts.sum():,}"
+    heading = markup.heading(position, outcome.name, aside)
+    if len(classes) <= _CLASSES_IN_A_TABLE:
+        st.html(heading + markup.confusion(classes, counts))
+    else:
+        st.html(heading)
+        true = pd.Index(classes, name="True ↓ Predicted →")
+        st.dataframe(pd.DataFrame(counts, true, list(classes)), height=250)
+
+
+def _classes(contest: Contest, outcome: Outcome) -> None:
+    confusion(contest, outcome)
+    head, *lines = tables.class_table(contest.comparison, outcome)
+    if len(lines) <= _CLASSES_IN_A_TABLE:
+        st.html(markup.table([head, *lines]))
+    else:
+        st.dataframe(pd.DataFrame(lines, columns=head), height=250, hide_index=True)
+
+
+def _predictions(contest: Contest, outcome: Outcome) -> None:
+    comparison = contest.comparison
+    position = comparison.outcomes.index(outcome)
+    st.html(markup.heading(position, outcome.name, "predicted against actual, on the test rows"))
+    figure = results.predicted_against_actual(
+        contest.problem.target, comparison.test.target, outcome.scores.predicted
+    )
+    st.plotly_chart(figure, config=style.CONFIG, key=f"predictions_{position}")
+
+
+def _curves(contest: Contest) -> None:
+    comparison = contest.comparison
+    classes = comparison.train.schema.classes
+    chosen = st.selectbox(
+        "ROC and lift for the class",
+        range(len(classes)),
+        int(np.bincount(comparison.train.labels).argmin()),
+        format_func=classes.__getitem__,
+        key=f"ranked_class_{contest.problem.data_key}",
+        width=300,
+        persist_state="session",
+    )
+    rankings = state.memo("rankings", (contest.key, chosen), lambda: comparison.rankings(chosen))
+    name = plain(classes[chosen])
+    if not rankings:
+        st.caption(f"The curves need some test rows that are {name}, and some that are not.")
+        return
+    left, right = st.columns(2, gap="large")
+    left.caption(f"**ROC**: the nearer the top left, the better it tells {name} from the rest.")
+    left.plotly_chart(evaluation.roc(rankings), config=style.CONFIG)
+    right.caption(f"**Lift**: how many times its share of {name} the likeliest rows hold.")
+    right.plotly_chart(evaluation.lift(rankings), config=style.CONFIG)

@@ -1,0 +1,137 @@
+"""The comparison that the page shows, and the long work that is done on request and then kept."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from dtcore import formatting
+from dtcore.data.holdout import Dataset, prepare
+from dtcore.evaluate.contenders import Contender, contenders, step, timed_fit
+from dtcore.evaluate.held_out import Comparison, Outcome, always_holding_out, compare
+from dtcore.kernels.jit import is_compiled
+from dtcore.learn.options import Options
+from dtcore.ui import editing, state
+from dtcore.ui.feedback import Report, progress
+from dtcore.ui.pages.compare import lineup
+from dtcore.ui.session import bound
+from dtcore.ui.state import Problem
+
+T = TypeVar("T")
+_RESULTS_KEPT = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """`dataset` is the problem's own, unless that holds nothing out."""
+
+    problem: Problem
+    dataset: Dataset
+
+    @property
+    def is_own_split(self) -> bool:
+        return self.dataset is not self.problem.dataset
+
+
+@dataclass(frozen=True, eq=False)
+class Contest(Rows):
+    """`settings` are those of the contenders but an edited tree. `key` changes with any part."""
+
+    settings: tuple[Options, ...]
+    comparison: Comparison
+    notes: tuple[str, ...]
+    key: Hashable
+
+
+def rows() -> Rows:
+    problem = state.problem()
+    if problem.dataset.test is not None:
+        return Rows(problem, problem.dataset)
+    split = partial(
+        prepare,
+        problem.reading.frame,
+        problem.target,
+        problem.features,
+        always_holding_out(problem.holdout),
+        problem.dataset.train.schema.is_regression,
+    )
+    return Rows(problem, state.memo("compare rows", problem.data_key, split))
+
+
+def current(data: Rows) -> Contest:
+    settings, train, data_key = tuple(lineup.settings()), data.dataset.train, data.problem.data_key
+    work = state.work() if editing.left_behind(None) else None
+    edited = work if work and work.edits else None
+    joining = edited if not data.is_own_split else None
+
+    def run(report: Report) -> Comparison:
+        field = contenders(settings)
+        for k, contender in enumerate(field):
+            doing = step(report, k, len(field), f"Growing {contender.name}")
+            grow = partial(timed_fit, train, contender.options, doing)
+            fitted = state.memo("compare fit", (data_key, contender.options), grow, len(field) + 1)
+            field[k] = replace(contender, fitted=fitted)
+        field += [Contender.of_edited(joining.fit)] if joining else []
+        return compare(train, data.dataset.test, field, report)
+
+    key = data_key, settings, joining and joining.key
+    with progress() as report, st.spinner("Comparing" if is_compiled() else state.COMPILING):
+        comparison = state.memo("comparison", key, partial(run, report))
+    notes = []
+    if data.is_own_split:
+        notes.append(
+            f"A comparison needs unseen rows, so it holds out {len(comparison.test):,} and trains "
+            f"on {formatting.counted(len(train), 'row')}; the Tree page trains on them all."
+        )
+    if edited and not joining:
+        notes.append("Your edited tree has seen every row, so it cannot take part.")
+    return Contest(data.problem, data.dataset, settings, comparison, tuple(notes), key)
+
+
+def choose_pair(contest: Contest) -> tuple[Outcome, Outcome]:
+    """Two of the contenders to look at closely."""
+    outcomes = contest.comparison.outcomes
+    if len(outcomes) == 2:
+        return outcomes[0], outcomes[1]
+    names, labels = [outcome.name for outcome in outcomes], ("Look at", "Beside")
+    chosen: list[str] = st.session_state.setdefault("compare_pair", names[:2])
+    with st.container(horizontal=True):
+        for side, label in enumerate(labels):
+            offered = [name for name in names if name not in chosen[:side]]
+            shown = chosen[side] if chosen[side] in offered else offered[0]
+            key = f"compare_side_{side}_{hash(tuple(offered))}"
+            chosen[side] = bound(st.selectbox, label, shown, key, options=offered, width=300)
+    return outcomes[names.index(chosen[0])], outcomes[names.index(chosen[1])]
+
+
+def kept(contest: Contest, key: Hashable) -> Any:
+    """The result of `on_request` for this key and these rows, or None."""
+    return _results().get((contest.problem.data_key, key))
+
+
+def on_request(
+    contest: Contest, key: Hashable, label: str, compute: Callable[[Report], T]
+) -> T | None:
+    """The kept result, or else a button that works it out. Never call it in a fragment.
+
+    Stop needs no code: like any click, it ends the run at the next report of progress.
+    """
+    place, results = st.empty(), _results()
+    if kept(contest, key) is None and place.button(label, type="primary"):
+        with place.container(horizontal=True, vertical_alignment="center"):
+            st.button("Stop", icon=":material/stop:")
+            with progress() as report:
+                try:
+                    results[contest.problem.data_key, key] = compute(report)
+                finally:
+                    place.empty()
+        if len(results) > _RESULTS_KEPT:
+            del results[next(iter(results))]
+        st.rerun()  # the summary above may show it too
+    return kept(contest, key)
+
+
+def _results() -> dict[Hashable, Any]:
+    return state.memo("compare results", None, dict)

@@ -1,0 +1,161 @@
+"""Where two trees part ways, the test rows on which they disagree, and the columns they need."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dtcore import formatting
+from dtcore.arrays import Ints
+from dtcore.charts import evaluation, style
+from dtcore.charts.tree import Overlay
+from dtcore.data.spreadsheet import to_csv
+from dtcore.evaluate import differences
+from dtcore.evaluate.differences import Parting
+from dtcore.evaluate.held_out import Outcome
+from dtcore.ui import state
+from dtcore.ui.feedback import guard, progress
+from dtcore.ui.pages.compare import markup, trees
+from dtcore.ui.pages.compare.contest import Contest, choose_pair
+from dtcore.ui.panel.markup import lead
+from dtcore.ui.tree_view import tree_view
+
+Pair = tuple[Outcome, Outcome]
+_ROWS_SHOWN = 1_000
+_HEIGHT = 360
+
+
+def render(contest: Contest) -> None:
+    pair = choose_pair(contest)
+    key = contest.key, pair[0].name, pair[1].name
+    parting = state.memo("parting", key, lambda: differences.first_parting(*pair))
+    _parting(contest, pair, parting)
+    _rows_and_paths(contest, pair, parting)
+    _importance(contest)
+
+
+def _parting(contest: Contest, pair: Pair, parting: Parting | None) -> None:
+    sources = [f"For {o.name}, this is {trees.what_is_drawn(o)}." for o in pair if _is_more(o)]
+    sentence = (
+        parting.sentence if parting else "The trees divide the training rows alike throughout."
+    )
+    st.html(markup.statement(sentence, " ".join(sources)))
+    if parting:
+        for outcome, reason, place in zip(pair, parting.reasons, st.columns(2), strict=True):
+            position = contest.comparison.outcomes.index(outcome)
+            place.html(markup.heading(position, outcome.name) + lead(reason))
+
+
+def _is_more(outcome: Outcome) -> bool:
+    """Whether the model is more than the tree that is drawn for it."""
+    return outcome.fit.model is not outcome.fit.trees[0]
+
+
+@st.fragment
+def _rows_and_paths(contest: Contest, pair: Pair, parting: Parting | None) -> None:
+    with guard():
+        row = _choose_row(contest, pair)
+        places = st.columns(2) if trees.fit_side_by_side(pair) else [st.container(), st.container()]
+        for side, (outcome, place) in enumerate(zip(pair, places, strict=True)):
+            marks = {parting.nodes[side].id: "parts here"} if parting else {}
+            with place:
+                _path(contest, outcome, row, marks, f"differ_{trees.SIDES[side]}")
+
+
+def _choose_row(contest: Contest, pair: Pair) -> int | None:
+    comparison = contest.comparison
+    rows, of = differences.disagreements(comparison, *pair), len(comparison.test)
+    if not len(rows):
+        st.markdown(f"**They agree on {'the' if of == 1 else 'every'} test row.**")
+        return None
+    better = pair[0].scores.losses[rows] - pair[1].scores.losses[rows]
+    word = "right" if comparison.measure.is_accuracy else "better"
+    aside = (
+        f"{pair[0].name} is {word} on {(better < 0).sum():,} and {pair[1].name} on "
+        f"{(better > 0).sum():,}. Tick a row to see its path in both trees."
+    )
+    if len(rows) > _ROWS_SHOWN:
+        aside += f" The first {_ROWS_SHOWN:,} are listed."
+    title = f"They disagree on {len(rows):,} of {formatting.counted(of, 'test row')}."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(markup.statement(title, aside))
+        st.download_button(
+            "Download",
+            lambda: to_csv(_frame(contest, pair, rows, True).reset_index(allow_duplicates=True)),
+            "disagreements.csv",
+            "text/csv",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+    ticked = st.dataframe(
+        _frame(contest, pair, rows[:_ROWS_SHOWN]),
+        height=min(len(rows), 5) * 30 + 38,
+        row_height=30,
+        placeholder="",
+        key=f"disagreements_{hash((contest.key, pair[0].name, pair[1].name))}",
+        on_select="rerun",
+        selection_mode="single-row-required",
+    )["selection"]["rows"]
+    return int(rows[ticked[0] if ticked else 0])
+
+
+def _frame(contest: Contest, pair: Pair, rows: Ints, as_typed: bool = False) -> pd.DataFrame:
+    """The target, both answers and the columns, by each row's line in its file."""
+    problem, schema = contest.problem, contest.comparison.test.schema
+    reading, positions = problem.test_reading or problem.reading, contest.dataset.test_rows[rows]
+    frame = (reading.cells if as_typed else reading.frame).iloc[positions]
+    frame = frame[[problem.target, *problem.features]].set_axis(_lines(contest, rows))
+    for place, outcome in enumerate(pair, 1):
+        name, predicted = f"{outcome.name} says", outcome.scores.predicted[rows]
+        while name in frame.columns:
+            name += " "
+        answers = predicted if schema.is_regression else np.array(schema.classes)[predicted]
+        frame.insert(place, name, answers)
+    return frame
+
+
+def _lines(contest: Contest, rows: Ints) -> pd.Index:
+    reading = contest.problem.test_reading or contest.problem.reading
+    name = "line" + " of the file" * ("line" in reading.frame.columns)
+    return pd.Index(reading.lines[contest.dataset.test_rows[rows]], name=name)
+
+
+def _path(
+    contest: Contest, outcome: Outcome, row: int | None, marks: dict[int, str], chart: str
+) -> None:
+    comparison, model = contest.comparison, outcome.fit.trees[0]
+    aside, paths = trees.what_is_drawn(outcome), {}
+    if row is not None:
+        paths = differences.ends(model, comparison.test, row)
+        number, schema = _lines(contest, np.array([row]))[0], comparison.test.schema
+        said = outcome.scores.predicted[row]
+        answer = formatting.rounded(said) if schema.is_regression else schema.classes[said]
+        aside = f"says {answer} for line {number:,}" + f"; this is {aside}" * _is_more(outcome)
+        end = model.node(max(paths, key=paths.__getitem__))
+        # Selecting the end brings it into view, once for each row.
+        state.memo(f"{chart} row", (model, row), lambda: state.select_node(end, chart))
+    with st.container(gap=None):
+        st.html(markup.heading(comparison.outcomes.index(outcome), outcome.name, aside))
+        chosen = tree_view(model, chart, _HEIGHT, Overlay(paths=paths, marks=marks))
+        st.html(lead("", [model.node(chosen).rule]))
+
+
+def _importance(contest: Contest) -> None:
+    comparison = contest.comparison
+    st.html(
+        markup.statement(
+            "The columns that each relies on",
+            "How much worse the test score gets when one column is shuffled (permutation "
+            "importance). Below zero, the model did better without the column.",
+        )
+    )
+    with progress() as report:
+        worse = state.memo(
+            "importances", contest.key, lambda: differences.importances(comparison, report)
+        )
+    if not worse.any():
+        st.caption("Shuffling a column changes no contender's test score.")
+        return
+    names = [outcome.name for outcome in comparison.outcomes]
+    columns = [column.name for column in comparison.test.schema.features]
+    figure = evaluation.importance(worse, names, columns, comparison.measure)
+    st.plotly_chart(figure, config=style.CONFIG)

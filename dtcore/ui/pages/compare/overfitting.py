@@ -1,0 +1,50 @@
+"""Training and validation scores against a tree's size and against the rows it learns from."""
+
+import streamlit as st
+
+from dtcore.charts import evaluation, style
+from dtcore.evaluate.contenders import step
+from dtcore.evaluate.curves import Curve, learning_curve, size_curve, size_sentence
+from dtcore.evaluate.folds import Folds
+from dtcore.ui.feedback import Report
+from dtcore.ui.pages.compare import markup, trees
+from dtcore.ui.pages.compare.contest import Contest, on_request
+
+_N_FOLDS = 5
+
+
+def render(contest: Contest) -> None:
+    comparison, settings = contest.comparison, contest.settings
+    train, measure = comparison.train, comparison.measure
+    folds = Folds(max(min(_N_FOLDS, len(train) // 2), 2), 1, contest.problem.holdout.seed)
+    st.caption(
+        "A tree overfits where its training score keeps improving and its validation score does "
+        f"not. The curves come from {folds} of the training rows; the band is one standard error."
+    )
+
+    def compute(report: Report) -> list[tuple[Curve, Curve]]:
+        n_steps = 2 * len(settings)
+        return [
+            (
+                size_curve(train, options, folds, step(report, 2 * k, n_steps, options.title)),
+                learning_curve(
+                    train, options, folds, step(report, 2 * k + 1, n_steps, options.title)
+                ),
+            )
+            for k, options in enumerate(settings)
+        ]
+
+    curves = on_request(contest, ("curves", settings), "Draw the curves", compute)
+    for position, (by_size, by_rows) in enumerate(curves or ()):
+        outcome = comparison.outcomes[position]
+        tree = outcome.fit.trees[0]
+        aside = size_sentence(by_size, measure)
+        if outcome.fit.model is not tree:
+            aside += f" The sizes are of {trees.what_is_drawn(outcome)}."
+        st.html(markup.heading(position, outcome.name, aside))
+        figures = (
+            evaluation.score_curve(by_size, measure, "Leaves", tree.n_leaves),
+            evaluation.score_curve(by_rows, measure, "Rows learned from (the learning curve)"),
+        )
+        for side, place in enumerate(st.columns(2, gap="large")):
+            place.plotly_chart(figures[side], config=style.CONFIG, key=f"curve_{position}_{side}")

@@ -1,0 +1,64 @@
+"""Find me a good tree: the recommendation, and every tree that was tried."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from dtcore import formatting
+from dtcore.charts import evaluation, style
+from dtcore.evaluate.folds import Folds
+from dtcore.evaluate.search import Trial, find_good_tree
+from dtcore.ui import pages, state
+from dtcore.ui.pages.compare import lineup, markup
+from dtcore.ui.pages.compare.contest import Contest, on_request
+
+
+def render(contest: Contest) -> None:
+    train, costs = contest.comparison.train, contest.settings[0].costs
+    folds = replace(Folds.suited_to(len(train), contest.problem.holdout.seed), repeats=1)
+    st.caption(
+        f"Tries each algorithm at a range of sizes, by {folds} of the training rows alone, and "
+        "recommends the smallest tree within one standard error of the best."
+    )
+    found = on_request(
+        contest,
+        ("search", costs),
+        "Find me a good tree",
+        lambda report: find_good_tree(train, costs, folds, report),
+    )
+    if found is None:
+        return
+    aside = (
+        f"Tried {formatting.counted(len(found.trials), 'tree')}; {found.baseline_text} scores "
+        f"{found.measure.text(found.trials[0].score)}. Click any point to open its tree."
+    )
+    if contest.is_own_split:
+        aside += " The Tree page grows it on all the rows, so its size may differ there."
+    chosen = found.recommended
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(markup.statement(found.sentence, aside))
+        if st.button("Open it", type="primary", icon=":material/account_tree:"):
+            _open(chosen)
+        st.button(
+            "Add to the comparison",
+            on_click=lineup.add,
+            args=(chosen.options,),
+            disabled=not lineup.can_add(chosen.options),
+        )
+    # A new key after each visit, or the old selection would open its tree again.
+    visits = st.session_state.setdefault("search_visits", 0)
+    points = st.plotly_chart(
+        evaluation.search_results(found),
+        config=style.CONFIG,
+        key=f"search_{visits}",
+        on_select="rerun",
+        selection_mode="points",
+    )["selection"]["points"]
+    if points:
+        st.session_state["search_visits"] += 1
+        _open(found.trials[points[0]["customdata"][0]])
+
+
+def _open(trial: Trial) -> None:
+    state.set_options(trial.options)
+    pages.go_to("Tree")
