@@ -28,7 +28,7 @@ def textbook(name):
 def typed(header, *rows):
     """Each row is a line of CSV and the number of times it occurs."""
     lines = [header, *(line for line, times in rows for _ in range(times))]
-    return pd.read_csv(io.StringIO("\n".join(lines)), float_precision="round_trip")
+    return pd.read_csv(io.StringIO("\n".join(lines)))
 
 
 def fitted(frame, algorithm, regression=False, target=None, n_jobs=1, **settings):

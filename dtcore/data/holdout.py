@@ -92,6 +92,8 @@ def _held_out(target: pd.Series, holdout: Holdout, regression: bool) -> np.ndarr
     share = DEFAULT_SHARE if holdout.share is None else holdout.share
     if not 0 <= share < 1:
         raise UserError("The test share must be at least 0 and less than 1, such as 0.3.")
+    if holdout.seed < 0:
+        raise UserError("The seed must be 0 or more.")
     held = np.zeros(n, bool)
     if holdout.kind != "random" or share == 0:
         return held

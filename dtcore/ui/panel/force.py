@@ -32,6 +32,8 @@ def render(work: Work, why: Explanation) -> None:
     edit = ForceSplit(address(node), column.column.name)
     has_best = column.is_searched and column.splits is not None
     name = "p-value" if why.is_test else why.score_name[0].upper() + why.score_name[1:]
+    if has_best and column.figure("penalty"):
+        name += ", before the penalty for choosing"
     if column.column.is_numeric and column.is_cut:
         edit = _threshold(column, edit, key, name)
     else:

@@ -1,0 +1,147 @@
+"""The node panel and its edits, worked with the mouse."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driver import ROOT
+
+
+@pytest.fixture
+def golf(app):
+    app.upload(ROOT / "sample_data" / "play_golf.csv")
+    return app
+
+
+def ranking(app):
+    return [" ".join(row.split()) for row in app.panel.locator(".dt-rank").all_text_contents()[1:]]
+
+
+def click(app, name):
+    app.panel.get_by_role("button", name=name).locator("visible=true").click()
+    app.settle()
+
+
+def test_the_panel_has_the_textbooks_numbers(golf):
+    assert ranking(golf) == [
+        "Outlook 0.1564 chosen",
+        "Humidity 0.1518 lower score",
+        "Windy 0.0488 below average gain",
+        "Temp 0.0188 below average gain",
+    ]
+    golf.choose("Algorithm", "ID3")
+    golf.choose("Look closer at", "Windy")
+    golf.press("The calculation, step by step")
+    expect(golf.panel.get_by_text("Gain = 0.9403 − 0.8922 = 0.0481")).to_be_visible()
+    golf.choose("Criterion", "Gini")
+    assert ranking(golf)[0] == "Outlook 0.1163 chosen"
+    golf.click_node("Windy")
+    expect(golf.panel).to_contain_text("IF Outlook = Sunny THEN Play Golf = Yes")
+    assert ranking(golf)[0] == "Windy 0.4800 chosen"
+    golf.click_node("Yes")
+    expect(golf.panel).to_contain_text("All rows here are Yes")
+    golf.press("Rows")
+    with golf.page.expect_download() as download:
+        click(golf, "Download 4 rows")
+    lines = download.value.path().read_text(encoding="utf-8-sig").splitlines()
+    assert [line.partition(",")[0] for line in lines] == ["Outlook", *["overcast"] * 4]
+
+
+def test_users_text_stays_text_in_every_tab(app):
+    values = ["**x**", "$a$", "<b>x</b>", "![](x)"]
+    rows = [f"{v},{'<low' if i % 2 else '>50K'}\n" for i, v in enumerate(values)]
+    app.upload("debt<5k,y\n" + "".join(rows * 3))
+    for value in values:
+        expect(app.panel.locator(".dt-table").first).to_contain_text(value)
+    app.click_node(">50K", 1)
+    expect(app.panel.locator(".dt-rule")).to_have_text("IF debt<5k = <b>x</b> THEN y = >50K")
+    app.click_node("debt<5k")
+    app.press("Edit")
+    expect(app.panel.locator(".dt-preview")).to_contain_text("<b>x</b>")
+
+
+def test_force_humidity_regrow_and_undo(golf):
+    own = golf.chart().texts()
+    golf.press("Edit")
+    golf.choose("Split on", "Humidity")
+    expect(golf.panel).to_contain_text("Gain ratio: 0.1518")
+    click(golf, "Split here")
+    assert (golf.chart().texts(), golf.chart().texts("counts")) == (
+        ["Humidity", "No", "Yes"],
+        ["14", "7", "7"],
+    )
+    assert golf.chart().texts("marks") == ["your split"]
+    click(golf, "Regrow below")
+    assert golf.chart().texts()[:3] == ["Humidity", "Outlook", "Yes"]
+    expect(golf.panel.locator(".dt-table")).to_contain_text("Training accuracy100.0%85.7%")
+    expect(golf.results).to_contain_text("85.7%")
+    click(golf, "Undo")
+    expect(golf.results).to_contain_text("71.4%")
+    click(golf, "Undo")
+    assert golf.chart().texts() == own
+    click(golf, "Redo")
+    click(golf, "Reset")
+    assert golf.chart().texts() == own
+    click(golf, "Undo")
+    assert golf.chart().texts()[0] == "Humidity"
+
+
+def test_a_change_of_settings_or_data_keeps_the_edits(golf):
+    golf.press("Edit")
+    golf.click_node("Windy")
+    click(golf, "Prune here")
+    offer = golf.page.locator(".st-key-left_behind")
+    golf.choose("Algorithm", "ID3")
+    expect(offer).to_contain_text("You made 1 edit to the C4.5 tree")
+    golf.press("Apply here")
+    expect(golf.results).to_contain_text("4 leaves")
+    golf.choose("Data", "Iris")
+    golf.press("Apply here")
+    expect(golf.main).to_contain_text("Edit 1 (Prune under Outlook) does not fit")
+    golf.press("Undo")
+    assert (golf.chosen("Data"), golf.chosen("Algorithm")) == ("play_golf.csv (yours)", "ID3")
+    assert golf.chart().texts("marks") == ["you pruned"]
+
+
+def test_the_threshold_control_shows_the_score_while_it_moves(app):
+    app.press("Edit")
+    preview, slider = (
+        app.panel.locator(".dt-preview"),
+        app.panel.get_by_label("Threshold", exact=True),
+    )
+    before, box = preview.text_content(), slider.bounding_box()
+    app.page.mouse.move(box["x"] + box["width"] * 0.3, box["y"] + box["height"] / 2)
+    app.page.mouse.down()
+    expect(preview).not_to_have_text(before)
+    label = preview.locator(".dt-side > span").first.text_content()
+    app.page.mouse.up()
+    app.settle()
+    click(app, "Split here")
+    assert app.chart().texts("branches")[0] == label
+    expect(app.panel).to_contain_text("flatters the test result")
+    click(app, "How stable is this split?")
+    expect(app.panel).to_contain_text("of 50 resamples")
+    expect(app.panel).to_contain_text("The threshold on flipper_length_mm")
+
+
+def test_stepping_through_the_construction(golf):
+    golf.press("Edit")
+    click(golf, "Step through the construction")
+    assert golf.chart().texts() == ["Outlook", "No", "Yes", "Yes"]
+    click(golf, "Next")
+    expect(golf.panel).to_contain_text("Split 2 of 3")
+    assert ranking(golf)[0] == "Humidity 1.0000 chosen"
+    click(golf, "Finish")
+    assert "Windy" in golf.chart().texts()
+
+
+def test_ghosts_and_the_size_slider(app):
+    app.choose("Data", "Iris")
+    app.choose("Algorithm", "CART")
+    expect(app.main).to_contain_text("How the size was chosen")
+    app.press("Edit")
+    app.panel.get_by_role("slider", name="Size, in leaves").press("Home")
+    app.settle()
+    expect(app.results).to_contain_text("1 leaf")
+    assert len(app.chart().texts()) == 1
+    app.press("Show what pruning removed")
+    assert len(app.chart().texts()) > 2
