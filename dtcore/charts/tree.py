@@ -88,7 +88,8 @@ def scene(
 @cache
 def script() -> str:
     """JavaScript that defines the class TreeChart. It needs plotly.js as `window.Plotly`."""
-    return "\n".join(map(_asset, ("layout.js", "folds.js", "figure.js", "frame.js", "chart.js")))
+    parts = ("layout", "folds", "figure", "frame", "overview", "input", "chart")
+    return "\n".join(_asset(f"{part}.js") for part in parts)
 
 
 @cache

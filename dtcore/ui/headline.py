@@ -16,6 +16,8 @@ from dtcore.ui.session import bound, session
 from dtcore.ui.state import Problem, Work
 from dtcore.ui.text import plain
 
+_EDITED = '<span class="dt-edited" title="These are the results with your edits.">edited</span>'
+
 
 def render(work: Work) -> None:
     results = state.memo("headline", work.key, lambda: headline(work.fit, work.dataset.test))
@@ -27,7 +29,8 @@ def render(work: Work) -> None:
     rest = [*warnings[1:], *_file_notes(work)]
     with st.container(key="headline"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.html(f'<div class="dt-results">{"".join(map(_as_html, results))}</div>')
+            line = "".join(map(_as_html, results)) + (_EDITED if work.edits else "")
+            st.html(f'<div class="dt-results">{line}</div>')
             if rest:
                 label = f"{formatting.counted(len(rest), 'note')} on the data"
                 with st.popover(label, icon=":material/info:", type="tertiary"):

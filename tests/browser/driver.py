@@ -26,7 +26,7 @@ _IS_IDLE = """() => {
     const app = document.querySelector('[data-testid=stApp]');
     const busy = app?.dataset.testScriptState !== 'notRunning'
         || document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
-        || document.querySelector('.dt-tree[aria-busy=true]')
+        || document.querySelector('.dt-tree[aria-busy=true], .dt-ring:not([hidden])')
         || document.querySelector('[class*=st-key-chart_]:not(:has(.main-svg))');
     if (busy || !window.idleSince) window.idleSince = performance.now();
     return performance.now() - window.idleSince > 200;

@@ -208,3 +208,33 @@ def test_five_hundred_classes(app):
     assert "+490 more" in chart.root.locator(".dt-legend").inner_text()
     assert_legible(chart)
     assert_all_in_view(chart)
+
+
+def test_the_view_and_selection_outlast_an_edit_and_a_visit_to_another_page(app):
+    app.choose("Data", "Play golf")
+    chart = app.chart()
+    drag(app, chart.place("Outlook"), by=(30, 20))
+    chart.click("Humidity")
+    view, place = chart.view(), chart.place("Rain")
+    app.press("Edit")
+    app.press("Prune here")
+    assert chart.texts("marks") == ["you pruned"]
+    assert "edited" in app.results.inner_text()
+    assert chart.place("Rain") == pytest.approx(place, abs=5)
+    app.go_to("Data")
+    app.go_to("Tree")
+    assert chart.view() == pytest.approx(view)
+    assert chart.place("Rain") == pytest.approx(place, abs=5)
+    assert chart.path() == ["All rows", "Outlook = Rain"]
+
+
+def test_a_tree_larger_than_the_view_has_a_thumbnail_to_steer_by(app):
+    chart = app.chart()
+    thumbnail = chart.root.locator(".dt-overview")
+    assert not thumbnail.is_visible()
+    for _ in range(3):
+        chart.tool("Zoom in")
+    assert "flipper_length_mm" not in in_view(chart)
+    thumbnail.click(position={"x": thumbnail.bounding_box()["width"] / 2, "y": 8})
+    app.settle()
+    assert "flipper_length_mm" in in_view(chart)

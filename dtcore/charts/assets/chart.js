@@ -1,11 +1,11 @@
-// The tree chart: what is selected, folded and in view, and the mouse and keys that change it.
+// The tree chart: what is selected, folded and in view.
 
 const PLOT_CONFIG = {
   displayModeBar: false, showSendToCloud: false, doubleClick: false, scrollZoom: false,
   showTips: false, showAxisDragHandles: false,
 };
 const ZOOM = { least: 0.08, most: 2.5 };
-const CLICK_SLOP = 6;
+const PANEL_FIRST = 120; // ms
 
 /**
  * `hooks` may have onSelect(id), and onNeed(keys) to ask for cards that are not in the scene yet.
@@ -15,7 +15,10 @@ class TreeChart {
   constructor(host, hooks = {}, memory = {}) {
     Object.assign(this, { host, hooks, memory });
     this.frame = new Frame(host, this);
-    this.listen();
+    this.overview = new Overview(this.frame.stage, (x, y) => this.moveTo(x, y));
+    this.watcher = new ResizeObserver(() => this.resized());
+    this.watcher.observe(this.frame.stage);
+    listen(this);
   }
 
   /** With a new `subject` the chart starts afresh. Otherwise a changed tree keeps its view. */
@@ -57,10 +60,11 @@ class TreeChart {
     this.frame.showPath(pathTo(this.selected), (card) => this.select(card, true));
     if (!memory.folds) return this.startAfresh();
     const wasInView = !this.drawing || !this.layout || this.isAllInView(this.drawing.size);
-    openNewCards(this.scene.cards[0], memory.folds);
+    const fits = () => scaleToFit(this.layOut(memory.style), this.size) >= SQUEEZED_SCALE;
+    openNewCards(this.scene.cards[0], memory.folds, this.selected, fits);
     if (revealSelected) this.openPathTo(this.selected);
     this.rearrange(this.selected);
-    if (!memory.isMoved && wasInView && !this.isAllInView()) this.fit(READING_SCALE);
+    if (!memory.isMoved && wasInView && !this.isAllInView()) this.fit(SQUEEZED_SCALE);
     this.revealUnfolded();
     if (revealSelected) this.reveal([this.layout.byKey.get(memory.selected)]);
     this.draw();
@@ -82,16 +86,22 @@ class TreeChart {
 
   /** Lays the tree out again, with the `anchor` card staying where it is on the screen. */
   rearrange(anchor) {
-    const { folds, style, view } = this.memory;
+    const { memory } = this;
+    const { folds, style } = memory;
     const before = this.layout?.byKey.get(anchor.key);
-    this.layout = layOut(this.scene.cards[0], (card) => folds.get(card.key), style, this.ruler);
+    this.layout = this.layOut(style);
     const after = this.layout.byKey.get(anchor.key);
     if (before && after) {
-      view.x += after.x - before.x + (style.down ? (after.width - before.width) / 2 : 0);
-      view.y += after.y - before.y;
+      const wider = style.down ? (after.width - before.width) / 2 : 0;
+      memory.origin = [before.x - after.x - wider, before.y - after.y];
     }
+    shift(this.layout, memory.origin ?? [0, 0]);
     const lacks = ({ card }) => folds.get(card.key) && (card.rest || card.leaves) && !card.children.length;
     if (this.layout.boxes.some(lacks)) this.hooks.onNeed?.([...folds.keys()].filter((key) => folds.get(key)));
+  }
+
+  layOut(style, ruler = this.ruler) {
+    return layOut(this.scene.cards[0], (card) => this.memory.folds.get(card.key), style, ruler);
   }
 
   openPathTo(card) {
@@ -150,7 +160,7 @@ class TreeChart {
     this.nextDraw = requestAnimationFrame(() => {
       this.frame.root.ariaBusy = "false";
       if (!this.layout || !this.size.width) return;
-      if (this.press) return this.draw();
+      if (this.isPressed) return this.draw();
       const { plot, root } = this.frame;
       const look = this.look();
       for (const [name, colour] of Object.entries(look.theme)) root.style.setProperty(`--dt-${name}`, colour);
@@ -158,6 +168,9 @@ class TreeChart {
       const { data, layout } = this.drawing.figure();
       const isFirst = !plot.on;
       Plotly.react(plot, data, layout, PLOT_CONFIG);
+      this.frame.ring.hidden = true;
+      this.overview.canvas.hidden = scaleToFit(this.layout, this.size) > 0.8 * this.memory.view.scale;
+      if (!this.overview.canvas.hidden) this.overview.show(this.drawing);
       if (isFirst) plot.on("plotly_relayout", () => this.panned());
       this.frame.showDepth(this.layout, this.scene.depth);
     });
@@ -170,6 +183,14 @@ class TreeChart {
     this.draw();
   }
 
+  moveTo(x, y) {
+    const { view } = this.memory;
+    view.x = x - this.size.width / view.scale / 2;
+    view.y = y - this.size.height / view.scale / 2;
+    this.memory.isMoved = this.memory.isArranged = true;
+    this.draw();
+  }
+
   select(card, reveal = false) {
     const own = pathTo(card).findLast((step) => !step.ghost && !step.rest);
     this.memory.selected = own.key;
@@ -177,7 +198,9 @@ class TreeChart {
     this.host.dispatchEvent(new CustomEvent("nodeselect", { detail: own.id }));
     this.frame.showPath(pathTo(own), (step) => this.select(step, true));
     if (reveal) this.reveal([this.nearestBox(own)]);
-    this.draw();
+    // Redrawing at once would hold up the node's panel, so a ring marks the card meanwhile.
+    this.frame.showRing(this.nearestBox(own), this.drawing?.view ?? this.memory.view);
+    setTimeout(() => this.draw(), this.hooks.onSelect ? PANEL_FIRST : 0);
   }
 
   toggle(card) {
@@ -200,14 +223,22 @@ class TreeChart {
   foldLevel() {
     const depth = this.layout.boxes.at(-1).depth - 1;
     for (const box of this.layout.boxes) if (box.depth === depth) this.memory.folds.set(box.card.key, false);
-    this.refold(this.scene.cards[0]);
-    this.fit(READING_SCALE);
+    this.refoldLevel();
   }
 
   unfoldLevel() {
     for (const box of this.layout.boxes) if (box.fold) this.memory.folds.set(box.card.key, true);
-    this.refold(this.scene.cards[0]);
-    this.fit(READING_SCALE);
+    this.refoldLevel();
+  }
+
+  /** The whole tree stays in view, turned if that helps, for as long as its titles can be read. */
+  refoldLevel() {
+    const { memory, scene, size } = this;
+    const styles = Object.values(STYLES).filter(({ down }) => down === (memory.chosenStyle?.down ?? down));
+    const best = mostReadable(styles.map((style) => this.layOut(style)), size);
+    memory.style = loosened(best, size);
+    this.refold(scene.cards[0]);
+    this.fit(scaleToFit(best, size) >= best.style.leastScale ? ZOOM.least : READING_SCALE);
   }
 
   /** After the user's own fold. A selection that it hides moves up to the folded card. */
@@ -250,89 +281,13 @@ class TreeChart {
   }
 
   download(format) {
-    const figure = pictureOf(this.layout, this.look());
+    const ruler = new Ruler("Arial, Helvetica, sans-serif"); // a picture has not the page's font
+    const look = { ...this.look(), ruler, isPicture: true };
+    if (!this.selected.above) Object.assign(look, { selected: null, path: new Set() });
+    const figure = pictureOf(this.layOut(this.layout.style, ruler), look);
     const { width, height } = figure.layout;
     const scale = format === "png" && width * height < 8e6 ? 2 : 1;
     Plotly.downloadImage(figure, { format, width, height, scale, filename: "tree" });
-  }
-
-  /** What lies under the pointer. Plotly's own clicks wait on its hover, and some get lost. */
-  hit(event) {
-    if (!this.drawing) return {};
-    const corner = this.frame.stage.getBoundingClientRect();
-    const [left, top] = [event.clientX - corner.left, event.clientY - corner.top];
-    const { view, handles, layout } = this.drawing;
-    const [x, y] = [view.x + left / view.scale, view.y + top / view.scale];
-    const covers = (r) => x >= r.x && x <= r.x + r.width && y >= r.y && y <= r.y + r.height;
-    const { box, action } = handles.find(covers) ?? { box: layout.boxes.find(covers), action: "select" };
-    return { card: box && this.cards.get(box.card.key), action, left, top };
-  }
-
-  click({ card, action }) {
-    if (!card || !this.layout.byKey.has(card.key)) return;
-    if (action === "fold" || card.rest) this.toggle(card);
-    else this.select(card);
-  }
-
-  key(event) {
-    const box = this.nearestBox(this.selected);
-    const order = this.layout.style.down ? "Up Down Left Right" : "Left Right Up Down";
-    const move = order.split(" ").indexOf(event.key.replace("Arrow", ""));
-    const peers = this.layout.boxes.filter((other) => other.depth === box.depth && !other.card.rest);
-    if (move === 1 && box.fold) this.toggle(box.card);
-    const at = peers.indexOf(box);
-    const next = [box.card.above, box.card.children[0], peers[at - 1]?.card, peers[at + 1]?.card][move];
-    if (next) this.select(next, true);
-    else if (event.key === "Home") this.select(this.scene.cards[0], true);
-    else if (["Enter", " "].includes(event.key) && box.card.leaves) this.toggle(box.card);
-    else if (["+", "=", "-"].includes(event.key)) this.zoom(event.key === "-" ? 0.8 : 1.25);
-    else if (move < 0) return;
-    event.preventDefault();
-  }
-
-  listen() {
-    const { stage, tip, root } = this.frame;
-    stage.addEventListener("pointerdown", (down) => {
-      if (down.button) return;
-      this.press = this.hit(down);
-      tip.hidden = true;
-      stage.focus({ preventScroll: true, focusVisible: false });
-      const pressing = new AbortController();
-      const release = (up) => {
-        const { press } = this;
-        this.press = null;
-        pressing.abort();
-        const distance = Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY);
-        if (up.type === "pointerup" && distance <= CLICK_SLOP) this.click(press);
-      };
-      for (const type of ["pointerup", "pointercancel"]) {
-        window.addEventListener(type, release, { capture: true, signal: pressing.signal });
-      }
-    }, true);
-    stage.addEventListener("pointermove", (event) => {
-      const { card, action, left, top } = this.press ? {} : this.hit(event);
-      stage.classList.toggle("dt-pointing", Boolean(card));
-      if (card && action === "select") this.frame.showTip(card, left, top);
-      else tip.hidden = true;
-    });
-    stage.addEventListener("pointerleave", () => (tip.hidden = true));
-    stage.addEventListener("keydown", (event) => {
-      if (this.layout && !event.ctrlKey && !event.metaKey && !event.altKey) this.key(event);
-    });
-    // A chart among other things lets the wheel scroll the page, until it is clicked.
-    stage.addEventListener("wheel", (event) => {
-      const isMeant = event.ctrlKey || root.matches(".dt-filling") || stage.matches(":focus");
-      if (!isMeant || !this.drawing) return;
-      event.preventDefault();
-      const { left, top } = this.hit(event);
-      const pixels = event.deltaY * (event.deltaMode ? 30 : event.ctrlKey ? 4 : 1);
-      tip.hidden = true;
-      this.zoom(Math.exp(-Math.max(Math.min(pixels, 200), -200) / 600), left, top);
-    }, { passive: false });
-    // The stylesheet gives the text colour a transition, which tells of a change of theme.
-    root.addEventListener("transitionend", (event) => event.target === root && this.draw());
-    this.watcher = new ResizeObserver(() => this.resized());
-    this.watcher.observe(stage);
   }
 
   resized() {

@@ -181,14 +181,16 @@ class Drawing {
     const { card } = box;
     const { theme, ruler, scale, sketch, style } = this;
     const small = { size: this.font(FONT.count), colour: theme.soft };
-    const [left, right] = [box.x + PADDING, box.x + box.width - PADDING];
+    const padding = scale < 0.6 ? PADDING / 2 : PADDING;
+    const [left, right] = [box.x + padding, box.x + box.width - padding];
     const hasTitle = box.height * scale >= 13;
     const hasCount = style.dense ? scale >= READING_SCALE : box.height * scale >= 32;
-    const middle = box.y + box.height - (style.dense ? box.height / 2 : hasCount ? 13 : 8);
+    const middle = box.y + box.height - (style.dense ? box.height / 2 : hasCount ? 13 : 6);
     const count = ruler.width(style.dense ? longestCount(card) : card.rows, small.size);
     const end = hasCount ? right - count / scale - 7 : right;
-    const start = style.dense && hasTitle ? end - DENSE_BAR : left;
+    const start = style.dense ? end - DENSE_BAR : left;
     if (hasCount) sketch.words("counts", card.rows, right, middle, "left", small);
+    if (!hasTitle) return this.bar(box, { x: box.x, y: box.y, width: box.width, height: box.height });
 
     const meanFits = card.mean && ruler.width(card.mean, small.size) <= (end - start - 12) * scale;
     if (hasCount && meanFits) {
@@ -197,12 +199,11 @@ class Drawing {
     } else {
       this.bar(box, { x: start, y: middle - 3.5, width: end - start, height: 7 });
     }
-    if (!hasTitle) return;
     const colour = this.isFaint(box) || card.rest ? theme.soft : theme.ink;
     const title = { size: this.font(FONT.title), colour, weight: 600 };
-    const room = ((style.dense ? start - 8 : right) - left) * scale + 4;
+    const room = ((style.dense ? start - 8 : right) - left) * scale + (scale < 0.6 ? 0 : 4);
     const text = ruler.shorten(titleOf(card), room, title.size, 600);
-    sketch.words("titles", text, left, style.dense ? middle : box.y + 15, "right", title);
+    sketch.words("titles", text, left, style.dense ? middle : box.y + (hasCount ? 15 : 18), "right", title);
   }
 
   bar(box, track) {
@@ -220,7 +221,7 @@ class Drawing {
     const { style, scale, theme } = this;
     const size = this.font(FONT.label);
     const tall = (style.down ? box.lead + 14 : box.height + style.gap) * scale;
-    const most = Math.min(style.lines, Math.floor(tall / (size + 4)));
+    const most = scale < 0.3 ? 0 : Math.min(style.lines, Math.floor(tall / (size + 4)));
     if (!box.parent || most < 1) return;
     const room = (style.down ? box.breadth + style.gap - 10 : box.lead - 12) * scale;
     const isUsual = scale >= READING_SCALE;
@@ -230,7 +231,7 @@ class Drawing {
     const pitch = (size + 2) / scale;
     const height = lines.length * pitch + (style.dense ? 1 : 3);
     const x = style.down ? box.across - width / 2 : box.x - 8 - width;
-    const y = style.down ? box.y - 8 - height : box.across - height / 2;
+    const y = style.down ? box.y - (box.card.mark ? 11 : 8) - height : box.across - height / 2;
     const lit = this.isLit(box);
     const colour = this.isFaint(box) ? theme.soft : theme.ink;
     const rim = lit ? theme.soft : blend(theme.line, theme.page, 0.55);
@@ -246,8 +247,9 @@ class Drawing {
   handle(box) {
     const { theme, scale, style } = this;
     if (!box.card.leaves || box.height * scale < (style.dense ? 15 : 20)) return;
+    if (this.isPicture && box.open) return;
     const size = this.font(FONT.count);
-    const roomy = scale >= READING_SCALE - 0.1;
+    const roomy = scale >= SQUEEZED_SCALE;
     const text = box.open ? "−" : roomy ? foldLabel(box.card) : "+";
     const height = (size + (box.open ? 2 : 5)) / scale;
     const width = text.length > 1 ? (this.ruler.width(text, size) + 13) / scale : height;

@@ -1,6 +1,7 @@
 // Which cards are open, and the way of drawing that shows most of the tree at reading size.
 
 const READING_SCALE = 0.86;
+const SQUEEZED_SCALE = 0.8;
 const LARGEST_FIT = 1.15;
 const MARGIN = 14;
 const MOST_CARDS_AT_FIRST = 45;
@@ -85,15 +86,21 @@ function firstSight(root, needed, size, ruler, chosenStyle) {
   return right.layout.boxes.length > 1.3 * down.layout.boxes.length ? right : down;
 }
 
-/** After an edit: opens the top of whatever is new, and leaves the user's own folds alone. */
-function openNewCards(root, folds) {
+/** The first of these layouts that fits at reading size, or else the nearest to it. */
+function mostReadable(layouts, size) {
+  const merit = (layout) => scaleToFit(layout, size) / layout.style.leastScale;
+  const readable = layouts.find((layout) => scaleToFit(layout, size) >= READING_SCALE);
+  return readable ?? layouts.reduce((a, b) => (merit(b) > merit(a) ? b : a));
+}
+
+/** In a changed tree: opens the selected card if it is new, and other new ones while all `fits`. */
+function openNewCards(root, folds, selected, fits) {
   const inSight = [root];
-  let room = 24;
   for (const card of inSight) {
     if (card.leaves && !folds.has(card.key)) {
-      const fits = card.children.length > 0 && room > 0;
-      folds.set(card.key, fits);
-      if (fits) room -= card.children.length;
+      const isWanted = card === selected || card === root;
+      folds.set(card.key, card.children.length > 0 && !card.ghost);
+      if (!isWanted && (inSight.length > MOST_CARDS_AT_FIRST || !fits())) folds.set(card.key, false);
     }
     if (folds.get(card.key)) inSight.push(...card.children);
   }

@@ -55,8 +55,9 @@ class Frame {
     );
     this.plot = element("div", "dt-plot");
     this.tip = element("div", "dt-tip");
-    this.tip.hidden = true;
-    this.stage = element("div", "dt-stage", this.plot, this.tip);
+    this.ring = element("div", "dt-ring");
+    this.tip.hidden = this.ring.hidden = true;
+    this.stage = element("div", "dt-stage", this.plot, this.ring, this.tip);
     Object.assign(this.stage, { tabIndex: 0, role: "application" });
     this.stage.ariaLabel = "Decision tree. Arrow keys move between nodes, and Enter folds one.";
     const foot = element("div", "dt-foot", this.legend, tools);
@@ -105,6 +106,12 @@ class Frame {
       this.crumbs.replaceChildren(...steps, ...(path.length === 1 ? [hint] : []));
       if (kept <= 1 || this.crumbs.scrollWidth <= this.crumbs.clientWidth) break;
     }
+  }
+
+  showRing(box, { x, y, scale }) {
+    const place = { left: box.x - x, top: box.y - y, width: box.width, height: box.height };
+    for (const [side, length] of Object.entries(place)) this.ring.style[side] = `${length * scale}px`;
+    this.ring.hidden = false;
   }
 
   showTip(card, x, y) {

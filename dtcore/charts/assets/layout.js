@@ -6,10 +6,18 @@ const LINE = 15;
 const DENSE_BAR = 34;
 
 // "down" is the textbook's way, "right" suits bushy trees and "dense" very wide splits.
+// Under `leastScale`, too little of a title is left to be of use.
 const STYLES = {
-  down: { down: true, height: 46, narrowest: 78, gap: 12, curve: 46, label: 132, lines: 2 },
-  right: { down: false, height: 44, narrowest: 96, gap: 9, curve: 44, label: 168, lines: 2 },
-  dense: { dense: true, down: false, height: 19, narrowest: 110, gap: 2, curve: 64, label: 240, lines: 1 },
+  down: {
+    down: true, height: 46, narrowest: 78, gap: 12, curve: 46, label: 132, lines: 2, leastScale: 0.4,
+  },
+  right: {
+    down: false, height: 44, narrowest: 96, gap: 9, curve: 44, label: 168, lines: 2, leastScale: 0.3,
+  },
+  dense: {
+    down: false, height: 19, narrowest: 110, gap: 2, curve: 64, label: 240, lines: 1, leastScale: 0.72,
+    dense: true,
+  },
 };
 const WIDEST_CARD = 196;
 
@@ -105,12 +113,23 @@ function layOut(root, isOpen, style, ruler) {
   return { boxes, bounds, style, byKey: new Map(boxes.map((box) => [box.card.key, box])) };
 }
 
+function shift({ boxes, bounds, style }, [right, down]) {
+  for (const box of boxes) {
+    box.x += right;
+    box.y += down;
+    box.across += style.down ? right : down;
+  }
+  for (const side of ["left", "right"]) bounds[side] += right;
+  for (const side of ["top", "bottom"]) bounds[side] += down;
+}
+
 function measure(card, parent, isOpen, style, ruler) {
   const count = ruler.width(style.dense ? longestCount(card) : card.rows, FONT.label);
   const beside = style.dense ? count + DENSE_BAR + 16 : 0;
   const title = ruler.width(titleOf(card), FONT.title, 600) + beside;
   const mean = card.mean && !style.dense ? ruler.width(card.mean, FONT.label) + 22 : 0;
-  const wanted = Math.max(title, count + Math.max(mean, 34)) + 2 * PADDING;
+  const mark = card.mark ? ruler.width(card.mark, FONT.title) - 6 : 0;
+  const wanted = Math.max(title, mark, count + Math.max(mean, 34)) + 2 * PADDING;
   const width = Math.min(Math.max(wanted, style.narrowest), WIDEST_CARD + beside / 2);
   const lines = ruler.wrap(branchOf(card), style.label, FONT.label, style.lines);
   const label = Math.max(0, ...lines.map((line) => ruler.width(line, FONT.label) + 10));

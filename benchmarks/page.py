@@ -1,0 +1,114 @@
+"""The page's delays in Chromium, each beside its yardstick: python -m benchmarks.page [ROWS]"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import pandas as pd
+from playwright.sync_api import BrowserContext, Page, sync_playwright
+
+from benchmarks import workloads
+from tests.browser.driver import App, launch, serve
+
+CLICKS = 11
+BARE_APP = """
+import streamlit as st
+st.session_state.clicks = st.session_state.get("clicks", 0) + st.button("Press")
+st.container(key="panel").text(st.session_state.clicks)
+"""
+WATCH_PANEL = """() => {
+    const text = () => document.querySelector('.st-key-panel').textContent.slice(0, 200);
+    const before = text();
+    let start;
+    addEventListener('pointerup', event => start = event.timeStamp, {capture: true, once: true});
+    window.delay = new Promise(done => new MutationObserver((_, watcher) => {
+        if (text() === before) return;
+        watcher.disconnect();
+        done(performance.now() - start);
+    }).observe(document.body, {subtree: true, childList: true, characterData: true}));
+}"""
+
+
+def click_delay(page: Page, places: list[tuple[float, float]]) -> float:
+    """The median milliseconds from mouse-up to a changed panel."""
+    delays = []
+    for click in range(CLICKS):
+        page.evaluate(WATCH_PANEL)
+        page.mouse.click(*places[click % len(places)])
+        delays.append(page.evaluate("window.delay"))
+        page.wait_for_timeout(1000)
+    return median(delays)
+
+
+def bare_button(context: BrowserContext, folder: Path) -> float:
+    (folder / "bare.py").write_text(BARE_APP)
+    command = [sys.executable, "-m", "streamlit", "run", str(folder / "bare.py")]
+    command += ["--server.headless=true", "--server.address=127.0.0.1"]
+    with serve([*command, "--browser.gatherUsageStats=false", "--server.port"]) as address:
+        page = context.new_page()
+        page.goto(address)
+        page.locator(".st-key-panel").wait_for()
+        box = page.get_by_role("button", name="Press").bounding_box()
+        delay = click_delay(page, [(box["x"] + 9, box["y"] + 9)])
+        page.close()
+    return delay
+
+
+def node_delay(app: App) -> float:
+    titles = app.chart().words("titles")[1 : CLICKS + 1]
+    return click_delay(app.page, [(title["x"] + 2, title["y"] + 8) for title in titles])
+
+
+def launch_seconds(context: BrowserContext, kernels: Path) -> float:
+    """From starting the command to a drawn tree."""
+    page, start = context.new_page(), time.perf_counter()
+    with serve(env={"NUMBA_CACHE_DIR": str(kernels)}) as address:
+        page.goto(address)
+        page.locator(".dt-plot text").first.wait_for(timeout=300_000)
+        seconds = time.perf_counter() - start
+        page.locator(".st-key-panel").get_by_text("Why this split").wait_for(timeout=300_000)
+    page.close()
+    return seconds
+
+
+def upload(app: App, file: Path) -> float:
+    """From choosing the file to its drawn tree."""
+    root = app.chart().texts()[0]
+    start = time.perf_counter()
+    app.widget("stFileUploader", "Your table").locator("input").set_input_files(file)
+    app.page.locator(".dt-plot").get_by_text(root).first.wait_for(state="detached", timeout=600_000)
+    return time.perf_counter() - start
+
+
+def main(rows: int) -> None:
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        folder = Path(scratch)
+        context = launch(playwright).new_context(viewport={"width": 1440, "height": 900})
+        for name in ("First launch", "Later launch"):
+            print(f"{name}: {launch_seconds(context, folder):.1f} s")
+        bare = bare_button(context, folder)
+        print(f"A bare button: {bare:.0f} ms")
+
+        workloads.mixed(rows).to_csv(folder / "large.csv", index=False, float_format="%.6g")
+        start = time.perf_counter()
+        pd.read_csv(folder / "large.csv")
+        reading = time.perf_counter() - start
+        with serve(env={"NUMBA_CACHE_DIR": scratch}) as address:
+            app = App(context, address).open()
+            app.choose("Data", "German credit (credit-g)")
+            report("Click to panel, credit-g", node_delay(app), "ms", bare)
+            report(
+                f"Upload to tree, {rows:,} rows", upload(app, folder / "large.csv"), "s", reading
+            )
+            report(f"Click to panel, {rows:,} rows", node_delay(app.settle()), "ms", bare)
+
+
+def report(work: str, taken: float, unit: str, yardstick: float) -> None:
+    against = "a bare button" if unit == "ms" else "pandas.read_csv"
+    print(f"{work}: {taken:.1f} {unit}, {taken / yardstick:.1f} times {against}")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000)
