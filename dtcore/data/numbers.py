@@ -15,7 +15,7 @@ _CURRENCY = (
     "(?:(?:US|R|A|C|AU|CA|NZ|HK)?\\$|[€£¥￥₹₽₩₺₪₫₴₦₱฿]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK"
     "|PLN|CZK|BRL|CNY|zł|Kč|kr\\.?|Ft|Rs\\.?|円|元)"
 )
-_UNIT = f"{_GAP}*(?:{_CURRENCY}|%){_GAP}*"
+UNIT = f"{_GAP}*(?:{_CURRENCY}|%){_GAP}*"
 _PLAIN = r"^[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf|infinity))$"
 _EITHER_WAY = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}(?:[^0-9.,eE].*|EUR)?$"
 
@@ -27,8 +27,8 @@ def _pattern(decimal: str) -> str:
         f"|[1-9][0-9]?(?:{group}[0-9]{{2}})+{group}[0-9]{{3}})"  # lakhs and crores
     )
     digits = f"(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][+-]?[0-9]+)?"
-    amount = f"(?:{_UNIT}{digits}|{digits}(?:{_UNIT})?)"
-    signed = f"[+−–-]?{amount}|{_UNIT}[−–-]{digits}|(?:{_UNIT})?\\({amount}\\)"
+    amount = f"(?:{UNIT}{digits}|{digits}(?:{UNIT})?)"
+    signed = f"[+−–-]?{amount}|{UNIT}[−–-]{digits}|(?:{UNIT})?\\({amount}\\)"
     ledger = f"{whole}{point}[0-9]+-|{_CURRENCY}{_GAP}*-|-{_GAP}*{_CURRENCY}"
     return f"^(?:{signed}|{ledger}|[+-]?(?i:inf|infinity))$"
 
@@ -70,7 +70,7 @@ def parse(texts: pa.Array, decimal: str, strict: bool = False) -> Floats:
 
 def _undress(texts: pa.Array, decimal: str) -> Floats:
     negative = matches(texts, r"^[^0-9]*[(−–-]|-$")
-    bare = pc.replace_substring_regex(texts, f"{_UNIT}|{_GAP}|['’(){other_mark(decimal)}]", "")
+    bare = pc.replace_substring_regex(texts, f"{UNIT}|{_GAP}|['’(){other_mark(decimal)}]", "")
     bare = pc.replace_substring(pc.utf8_trim(bare, "+−–-"), ",", ".")
     bare = pc.if_else(pc.equal(bare, ""), "0", bare)  # accountants write zero as "$ -"
     return np.where(negative, -1.0, 1.0) * bare.cast(pa.float64()).to_numpy() + 0.0

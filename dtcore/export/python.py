@@ -44,7 +44,7 @@ def to_python(model: Model, formats: routing.Formats = ()) -> str:
         has_dates=any(c.is_date for c in columns.values()),
         has_levels=any(not c.is_numeric for c in columns.values()),
         missing_words=list(routing.MISSING_WORDS),
-        units=repr(numbers._UNIT),
+        units=repr(numbers.UNIT),
         tie=TIE,
     )
 

@@ -15,6 +15,7 @@ from dtcore.data.files import first_lines
 from dtcore.data.read import ColumnInfo, Reading
 from dtcore.data.summary import Summary, data_notices, how_read, summarise, values_text
 from dtcore.errors import UserError
+from dtcore.project import is_saved_work
 from dtcore.ui import overrides, state
 from dtcore.ui.sidebar.data import file_key
 from dtcore.ui.text import plain
@@ -29,6 +30,8 @@ def render() -> None:
     try:
         reading = state.reading()
     except UserError as error:
+        if is_saved_work(state.source().data):
+            raise
         _unreadable(error)
         return
     rows = formatting.counted(len(reading.frame), "row")

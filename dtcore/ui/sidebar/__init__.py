@@ -5,6 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from dtcore.errors import UserError
+from dtcore.ui import opening, state
 from dtcore.ui.sidebar import costs, data, settings
 
 
@@ -12,6 +13,9 @@ def render() -> None:
     data.choose_file()
     # A file that cannot be used leaves nothing more to choose, and the page says why.
     with suppress(UserError):
+        if project := state.saved():
+            opening.describe(project)
+            return
         data.choose_target()
         settings.choose_algorithm()
         data.choose_holdout()

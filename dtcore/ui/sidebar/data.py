@@ -9,12 +9,16 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from dtcore import formatting
 from dtcore.data.holdout import DEFAULT_SHARE, SMALL_TABLE
 from dtcore.errors import UserError
+from dtcore.project import is_saved_work
 from dtcore.samples import SAMPLES
-from dtcore.ui import state
+from dtcore.ui import opening, state
 from dtcore.ui.session import Source, bound, session
 from dtcore.ui.text import plain
 
-_FILE_HELP = "CSV, Excel, ARFF or Parquet, with a row for each case. It stays on this computer."
+_FILE_HELP = (
+    "CSV, Excel, ARFF or Parquet, with a row for each case; or a saved model. "
+    "It stays on this computer."
+)
 _SPLITS = {
     "random": "Random rows",
     "last": "The last rows",
@@ -28,10 +32,13 @@ def choose_file() -> None:
     file = st.file_uploader("Your table", key="upload", help=_FILE_HELP)
     upload = _as_source(file, current.upload)
     if upload != current.upload:
-        was_shown = state.source() == current.upload
+        # A saved model stays open when it is taken out, to make room for its data.
+        was_shown = state.source() == current.upload and not is_saved_work(state.source().data)
         current.upload = upload
-        if upload or was_shown:
-            state.set_source(upload or Source.of_sample(SAMPLES[0]))
+        if upload:
+            opening.take(upload)
+        elif was_shown:
+            state.set_source(Source.of_sample(SAMPLES[0]))
 
     source = state.source()
     samples = {sample.title: sample for sample in SAMPLES}
@@ -100,7 +107,7 @@ def choose_holdout() -> None:
     if kind == "random":
         usual = 0 if rows < SMALL_TABLE else DEFAULT_SHARE
         percent = round(100 * (usual if holdout.share is None else holdout.share))
-        limits = {"min_value": 0, "max_value": 90, "step": 5, "format": "%d%%"}
+        limits = {"min_value": 0, "max_value": max(90, percent), "step": 5, "format": "%d%%"}
         chosen = bound(place.slider, "Share to test on", percent, file_key("share"), **limits)
         if chosen != percent:
             data.holdout = replace(holdout, share=chosen / 100)

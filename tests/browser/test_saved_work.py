@@ -1,0 +1,128 @@
+from playwright.sync_api import expect
+
+from dtcore.export.evidence import Evidence
+from dtcore.export.report import to_report
+from dtcore.learn.fitting import fit
+from dtcore.project import load
+from dtcore.reopening import read_again, split_again
+from dtcore.resources import home
+from tests.rules.helpers import as_frame
+from tests.saving.cases import project
+from tests.saving.scorers import python_module
+
+GOLF = (home() / "sample_data" / "play_golf.csv").read_text(encoding="utf-8")
+SHOP = "size;zone;y\n" + "1,5;north;A\n2,5;south;A\n" * 8 + "7,5;north;B\n7,5;south;C\n" * 8
+
+
+def download(app, label):
+    with app.page.expect_download() as event:
+        app.main.get_by_role("button", name=label).last.click()
+    return event.value.path().read_bytes()
+
+
+def saved_from(app):
+    app.go_to("Save & export")
+    return download(app, "Save model")
+
+
+def test_from_an_upload_to_a_saved_model_to_a_scored_second_file(app, visit):
+    app.upload(SHOP, "shop.csv")
+    results = app.results.inner_text()
+    saved = saved_from(app)
+    app.press("Python")
+    predict = python_module(download(app, "Download Python").decode())["predict"]
+    assert b"Worked calculations" in download(app, "Download report")
+
+    later = visit()
+    later.go_to("Save & export")
+    later.upload(saved, "shop.json", "Saved model")
+    assert later.results.inner_text() == results
+    assert later.chart().texts()[0] == "size"
+    later.click_node("zone")
+    expect(later.panel).to_contain_text("size > 2.5")
+    later.go_to("Rules")
+    expect(later.main).to_contain_text("zone = south")
+    later.go_to("Data")
+    expect(later.main.get_by_test_id("stAlert")).to_contain_text("Upload shop.csv")
+    later.go_to("Predict")
+    later.press("A file")
+    second = "zone;extra;size\nSOUTH;1;8,25\nnorth;2;1,75\nnorth;3;9\nwest;4;2\n"
+    later.upload(second, "second.csv", "File to score")
+    scored = download(later, "Download predictions")
+    assert list(as_frame(scored)["prediction"]) == ["C", "A", "B", "A"]
+    assert predict({"zone": "SOUTH", "size": "8,25"}) == "C"
+    assert saved_from(later) == saved
+
+
+def test_settings_and_edits_come_back_with_the_data_and_a_difference_is_told(app, visit):
+    app.upload(GOLF, "mine.csv")
+    app.choose("Algorithm", "ID3")
+    app.click_node("Humidity")
+    app.press("Edit")
+    app.press("Prune here")
+    edited = app.chart().texts()
+    saved = saved_from(app)
+    assert len(load(saved).edits) == 1
+
+    later = visit()
+    later.upload(saved, "mine.json")
+    expect(later.sidebar).to_contain_text("A saved ID3 model, with 1 edit")
+    assert later.chart().texts() == edited
+    later.upload(GOLF, "mine.csv")
+    assert (later.chosen("Algorithm"), later.chart().texts()) == ("ID3", edited)
+    expect(later.panel).to_contain_text("0.2467")
+    assert saved_from(later) == saved
+    later.go_to("Tree")
+    later.press("Edit")
+    later.press("Undo")
+    assert "Humidity" in later.chart().texts()
+
+    later.upload(saved, "mine.json")  # the data is already here, so the two join at once
+    assert (later.chosen("Algorithm"), later.chart().texts()) == ("ID3", edited)
+
+    other = visit()
+    other.upload(saved, "mine.json")
+    other.upload("\n".join(GOLF.splitlines()[:-1]), "fewer.csv")
+    expect(other.main.get_by_test_id("stAlert")).to_contain_text("data differs from mine.csv")
+    other.press("Show the saved model")
+    assert other.chart().texts() == edited
+
+
+def test_a_damaged_file_is_named_and_leaves_the_work_as_it_was(app):
+    saved = saved_from(app)
+    app.upload(saved[:-40], "cut.json", "Saved model")
+    expect(app.main.get_by_test_id("stAlert")).to_contain_text("cut.json is damaged")
+    assert download(app, "Save model") == saved
+    app.go_to("Tree")
+    app.upload(saved.replace(b'"version": 1', b'"version": 9'), "new.json")
+    expect(app.main.get_by_test_id("stAlert")).to_contain_text("new.json was saved by a newer")
+
+
+def test_the_report_works_offline_and_keeps_markup_as_text(context, tmp_path):
+    values = ["</script><b>x</b>", "<img src=x>", "<!--", "{{ 1 }}"]
+    lines = "".join(f"{value},<i>{k % 2}\n" for k, value in enumerate(values))
+    text = "</template><u>v,</title><s>y\n" + lines * 3
+    saved = project(text, "id3")
+    reading, _ = read_again(saved, text.encode(), "data.csv")
+    dataset = split_again(saved, reading)
+    report = to_report(saved, Evidence(reading, dataset, fit(dataset.train, saved.options)))
+    path = tmp_path / "report.html"
+    path.write_text(report, encoding="utf-8")
+
+    page, events = context.new_page(), []
+    page.on("request", lambda request: events.append(request.url))
+    page.on("pageerror", events.append)
+    page.on("console", lambda message: message.type == "error" and events.append(message.text))
+    page.goto(path.as_uri())
+    panel = page.locator(".explorer aside")
+    expect(panel).to_contain_text("</template><u>v has the highest")
+    box = page.locator(".dt-plot text", has_text="<img src=x>").bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(panel).to_contain_text("IF </template><u>v = <img src=x> THEN </title><s>y = <i>1")
+    panel.get_by_text("The full calculation").click()
+    expect(page.locator(".sheet[open]")).to_have_count(2)
+    for value in values:
+        expect(page.locator("table.rules")).to_contain_text(value)
+    assert not page.locator("img, u, s").count()
+    assert events == [path.as_uri()]
+    page.close()
