@@ -40,7 +40,7 @@ FORMATS = {
         "sql",
         "application/sql",
         "One query that scores a table named data, in SQLite or DuckDB.",
-        lambda project: to_sql(project.model),
+        lambda project: to_sql(project.model, project.formats),
     ),
     "dot": Format(
         "Graphviz",

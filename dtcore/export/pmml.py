@@ -67,7 +67,7 @@ class _Writer:
         for column in self.fields.columns.values():
             words = (word for word in routing.MISSING_WORDS if word not in column.levels)
             values = [element("Value", value=word, property="missing") for word in words]
-            yield _data_field(column, [] if _is_number(column) else values)
+            yield _data_field(column, values)
         yield _data_field(
             self.schema.target, [element("Value", value=c) for c in self.schema.classes]
         )
@@ -108,7 +108,7 @@ class _Writer:
             element(
                 "MiningField",
                 name=column.name,
-                invalidValueTreatment="asMissing" if _is_number(column) else "asIs",
+                invalidValueTreatment="returnInvalid" if _is_number(column) else "asIs",
             )
             for column in self.fields.columns.values()
         )

@@ -10,7 +10,7 @@ import numpy as np
 from dtcore.errors import UserError
 from dtcore.export import routing
 from dtcore.export.rendering import render
-from dtcore.export.sql_terms import amount, chain, name, reading, string, test
+from dtcore.export.sql_terms import amount, as_text, chain, is_readable, name, reading, string, test
 from dtcore.model.models import TIE, Ensemble, Model, Node, TreeModel
 from dtcore.model.ruleset import RuleSet
 
@@ -19,7 +19,7 @@ _WIDEST_SEARCH = 32
 _ADDED = ("dtcore_row", "prediction", "probability")
 
 
-def to_sql(model: Model) -> str:
+def to_sql(model: Model, formats: routing.Formats = ()) -> str:
     """The table's rows in order, numbered, with `prediction` and the class's `probability`."""
     schema, columns = model.schema, routing.asked_columns(model).values()
     folded = Counter(column.name.encode().lower() for column in (*schema.features, schema.target))
@@ -34,9 +34,14 @@ def to_sql(model: Model) -> str:
         parts = _nested(model)
     else:
         parts = _walk(routing.trees_of(model))
+    commas = {form.name for form in formats if form.decimal == ","}
     return render(
         "model.sql.jinja",
         missing=", ".join(f"({string(word)})" for word in routing.MISSING_WORDS),
+        texts={name(column.name): as_text(column) for column in columns},
+        readable=chain(
+            [is_readable(c, c.name in commas) for c in columns if c.is_numeric], "\n    AND "
+        ),
         columns={name(column.name): reading(column) for column in columns},
         classes=[string(label) for label in schema.classes],
         keeps_cells=not any(c.name.lower() in _ADDED for c in (*schema.features, schema.target)),

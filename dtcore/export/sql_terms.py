@@ -67,16 +67,17 @@ def test(condition: Condition) -> str:
 
 
 def reading(column: Column) -> str:
-    """A column of `numbered` as a double, a full ISO time or a level's own spelling; or NULL."""
-    cell = f"numbered.{name(column.name)}"
-    text = f"TRIM(CAST({cell} AS VARCHAR))"
-    blank = f"WHEN {text} IN (SELECT word FROM missing) THEN NULL"
+    """A column as a double, a full ISO time or a level's own spelling; or NULL."""
+    text = _text(column)
     if column.is_date:
         rest = f"SUBSTR('{routing.MIDNIGHT}', LENGTH({text}) + 1)"
         padded = f"REPLACE({text}, 'T', ' ') || {rest}"
-        return f"CASE {blank}\n      ELSE {padded} END"
+        return f"CASE WHEN {_has_no_digit(text)} THEN NULL\n      ELSE {padded} END"
     if column.is_numeric:
-        return f"CASE {blank}\n      ELSE CAST({cell} AS DOUBLE) END"
+        cell = f"numbered.{name(column.name)}"
+        words = f"{_has_no_digit(text)} AND LOWER({text}) NOT IN ('inf', '-inf')"
+        return f"CASE WHEN {words}\n      THEN NULL ELSE CAST({cell} AS DOUBLE) END"
+    blank = f"WHEN {text} IN (SELECT word FROM missing) THEN NULL"
     spellings = "".join(
         f"\n        WHEN {string(other) if other.isascii() else f'LOWER({string(level)})'}"
         f" THEN {string(level)}"
@@ -85,6 +86,35 @@ def reading(column: Column) -> str:
     otherwise = f"CASE LOWER({text}){spellings}\n        ELSE {text} END" if spellings else text
     exact = f"WHEN {text} IN ({', '.join(map(string, column.levels))}) THEN {text}"
     return f"CASE {exact}\n      {blank}\n      ELSE {otherwise} END"
+
+
+def as_text(column: Column) -> str:
+    """The column for `texts`. A time in UTC loses its zone."""
+    text = f"TRIM(CAST(numbered.{name(column.name)} AS VARCHAR))"
+    for zone in ("Z", "+00:00", "+00") if column.is_date else ():
+        text = f"REPLACE({text}, '{zone}', '')"
+    return text
+
+
+def is_readable(column: Column, decimal_comma: bool) -> str:
+    """Whether a number or date is missing or plain. SQLite would take "1,5" for 1."""
+    text = _text(column)
+    plain = f"TRIM({text}, '0123456789+-.eE') = ''"
+    if decimal_comma:  # there, the text 1.500 is fifteen hundred
+        stored = f"TYPEOF(numbered.{name(column.name)}) NOT IN ('text', 'VARCHAR')"
+        plain += f" AND ({stored} OR {text} NOT LIKE '%.___')"
+    if column.is_date:
+        plain = f"{text} LIKE '____-__-__%' AND TRIM(SUBSTR({text}, 11), '0123456789T :.') = ''"
+    return f"COALESCE({plain}\n      OR {_has_no_digit(text)}, TRUE)"
+
+
+def _text(column: Column) -> str:
+    return f"texts.{name(column.name)}"
+
+
+def _has_no_digit(text: str) -> str:
+    """Accountants write zero as "$ -", so a currency sign counts as a digit."""
+    return f"NOT ({text} GLOB '*[0-9$€£]*')"
 
 
 def _moment(seconds: float) -> str:

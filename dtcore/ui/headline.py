@@ -11,6 +11,8 @@ from dtcore.data import notices
 from dtcore.data.grid import listed
 from dtcore.evaluate.headline import Result, headline
 from dtcore.explain.explanation import root_only_reason
+from dtcore.model.ruleset import RuleSet
+from dtcore.project import Project
 from dtcore.ui import state
 from dtcore.ui.session import bound, session
 from dtcore.ui.state import Problem, Work
@@ -41,6 +43,17 @@ def render(work: Work) -> None:
                 st.html(f'<div class="dt-notice">{html.escape(done)}</div>')
         if warnings:
             st.html(f'<div class="dt-notice dt-warning">{html.escape(warnings[0])}</div>')
+
+
+def render_saved(project: Project) -> None:
+    """The results as they were when the model was saved."""
+    with st.container(key="headline"):
+        st.html(f'<div class="dt-results">{"".join(map(_as_html, project.results))}</div>')
+        _choose_trial(len(project.trees))
+        if isinstance(project.model, RuleSet):
+            st.caption("The results are those of the rule set that was made from this tree.")
+        elif len(project.trees) > 1:
+            st.caption("The results are those of all the trees, voting. Counts are weights here.")
 
 
 def _choose_trial(trials: int) -> None:

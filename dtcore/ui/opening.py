@@ -8,7 +8,7 @@ import streamlit as st
 from dtcore import formatting, reopening
 from dtcore.errors import UserError
 from dtcore.learn.fitting import Fit
-from dtcore.project import Project, is_saved_work
+from dtcore.project import Project, is_saved_work, load
 from dtcore.samples import SAMPLES
 from dtcore.ui import editing, state
 from dtcore.ui.feedback import Report
@@ -29,17 +29,23 @@ class _Opened:
 
 
 def take(file: Source) -> None:
-    """Turn to an uploaded file: saved work, the data of the saved work that is open, or a table."""
-    before, waiting = state.source(), _project()
-    state.set_source(file)
-    if project := _project():
+    """Turn to an uploaded file: saved work, the data of the saved work that is open, or a table.
+
+    Streamlit may stop a run anywhere, so this can be called again with the same file.
+    """
+    before, opened = state.source(), st.session_state.get("opened")
+    if opened and opened.key is None and file in (opened.file, opened.table):
+        candidates = [opened]
+    elif project := _project(file):
         samples = [Source.of_sample(s) for s in SAMPLES if s.file == project.data_name]
-        tables = [] if is_saved_work(before.data) else [before]
-        for table in (*tables, *samples):
-            if _join(_Opened(file, project, table), only_if_same=True):
-                break
-    elif waiting and not is_saved_work(file.data):
-        _join(_Opened(before, waiting, file), only_if_same=False)
+        tables = (table for table in (before, *samples) if not is_saved_work(table.data))
+        candidates = [_Opened(file, project, table) for table in tables]
+    elif not is_saved_work(file.data) and (project := _project(before)):
+        candidates = [_Opened(before, project, file)]
+    else:
+        candidates = []
+    if not any(_join(opened, only_if_same=opened.table != file) for opened in candidates):
+        state.set_source(file)
 
 
 def resume(problem: Problem, learned: Fit, base_key: str, report: Report) -> None:
@@ -89,10 +95,10 @@ def describe(project: Project) -> None:
     st.caption("Upload that table above to see why each split won, compare and edit.")
 
 
-def _project() -> Project | None:
+def _project(file: Source) -> Project | None:
     """A damaged file counts as none here. The page says what is wrong with it."""
     with suppress(UserError):
-        return state.saved()
+        return load(file.data, file.name) if is_saved_work(file.data) else None
     return None
 
 
@@ -116,10 +122,11 @@ def _join(opened: _Opened, only_if_same: bool) -> bool:
         if not only_if_same:
             st.toast(plain(f"Opened {table.name} as a new table. {error}"), duration="long")
         return False
+    st.session_state["opened"] = opened
     state.set_source(table)
     data = session().data
     data.read_options, data.target, data.holdout = options, project.target, project.holdout
-    data.regression, st.session_state["opened"] = project.options.regression, opened
+    data.regression = project.options.regression
     state.set_options(project.options)
     state.memo("reading", (table, options), lambda: reading)
     return True

@@ -38,6 +38,7 @@ AS_SAVED = {
     "NA as a level": ("NA", "EU", ""),
     "spellings": ("Red", " red ", "Red", "blue"),
     "numbers": ("0.1", "0.3", "?"),
+    "UTC": ("2020-01-31T10:00:00Z", "2020-01-31T10:00:01Z"),
     "dates": ("2020-01-31", "2020-02-01", ""),
     "times": ("2020-01-31T10:00:00", "2020-01-31T10:00:00.25", "2020-01-31T10:00:01"),
 }
@@ -91,6 +92,17 @@ def test_sql_and_pmml_take_tables_as_their_tools_load_them(cells, tmp_path, jpmm
         database.execute("CREATE TABLE data AS FROM read_csv(?)", [str(path)])
         assert list(database.execute(query).df()["prediction"]) == expected
     assert list(jpmml(to_pmml(saved.model), as_text)["prediction"]) == expected
+
+
+@pytest.mark.parametrize("kind", AS_TYPED)
+def test_sql_gives_no_answer_rather_than_a_wrong_one_for_text_that_it_cannot_read(kind):
+    text = table_of(AS_TYPED[kind]).replace("\ufeffkey, x ", "key,x")
+    saved = project(text)
+    rows = pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False)
+    for database in (in_sqlite, in_duckdb):
+        found = database(to_sql(saved.model, saved.formats), rows)["prediction"]
+        assert found.isna().any()
+        assert (found.isna() | (found == answers(saved, text))).all()
 
 
 def test_a_blank_number_gives_the_same_blend_from_every_export(jpmml):

@@ -1,4 +1,4 @@
-"""The Save & export page. A download is built only when it is asked for."""
+"""The Save & export page. The saved file and the report are built only on a click."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +13,7 @@ from dtcore.export.report import to_report
 from dtcore.project import Project, load, save
 from dtcore.ui import opening, pages, state
 from dtcore.ui.feedback import guard
+from dtcore.ui.pages.compare import lineup
 from dtcore.ui.session import Source
 from dtcore.ui.text import plain
 
@@ -43,11 +44,15 @@ def render() -> None:
         st.markdown("##### Hand in a report")
         work = shown.work
         extent = (
-            "results, rules, settings and worked calculations" if work else "its rules and settings"
+            "results, the comparison, rules and worked calculations"
+            if work
+            else "its rules and settings"
         )
         rest = "" if work else " Upload the data to add the calculations."
         st.caption(f"One web page that works offline: the clickable tree, {extent}.{rest}")
-        evidence = Evidence(work.reading, work.dataset, work.fit) if work else None
+        evidence = None
+        if work:
+            evidence = Evidence(work.reading, work.dataset, work.fit, tuple(lineup.settings()))
         _download(
             "Download report", f"{stem}.html", "text/html", partial(to_report, project, evidence)
         )
@@ -71,8 +76,8 @@ def _open() -> None:
     file = st.file_uploader("Saved model", key=f"saved_{turn}", label_visibility="collapsed")
     if file:
         load(file.getvalue(), file.name)  # a file that cannot be opened must not replace the data
-        st.session_state["files opened"] = turn + 1
         opening.take(Source(file.file_id, file.name, file.getvalue()))
+        st.session_state["files opened"] = turn + 1
         pages.go_to("Tree")
 
 

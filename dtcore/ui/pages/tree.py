@@ -46,11 +46,7 @@ def _explorer(work: Work) -> None:
 def _saved(project: Project) -> None:
     with st.container():
         editing.offer_left_behind(None)
-        with st.container(key="headline"):
-            st.html(
-                f'<div class="dt-results">{"".join(map(headline._as_html, project.results))}</div>'
-            )
-            headline._choose_trial(len(project.trees))
+        headline.render_saved(project)
     _stored_explorer(project.trees[session().trial])
 
 

@@ -34,11 +34,11 @@ def choose_file() -> None:
     if upload != current.upload:
         # A saved model stays open when it is taken out, to make room for its data.
         was_shown = state.source() == current.upload and not is_saved_work(state.source().data)
-        current.upload = upload
         if upload:
             opening.take(upload)
         elif was_shown:
             state.set_source(Source.of_sample(SAMPLES[0]))
+        current.upload = upload  # last, so that a run that is stopped on the way is made up for
 
     source = state.source()
     samples = {sample.title: sample for sample in SAMPLES}
