@@ -105,4 +105,4 @@ def _interval(measure: Measure, ends: tuple[float, float]) -> str:
 
 
 def _decimal(value: float) -> str:
-    return NONE if np.isnan(value) else f"{round(value, 3) + 0.0:.3f}"
+    return NONE if np.isnan(value) else f"{round(value, 3) + 0.0:.3f}".replace("-", "−")

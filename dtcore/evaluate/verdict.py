@@ -124,13 +124,15 @@ class Judge:
             )
         if self.too_few and not behind:
             return f"No clear winner: {self.too_few} too few to judge by."
-        sentence = "No clear winner"
-        if behind:
+        sentence, is_a_pair = "No clear winner", len(level) + len(behind) == 2
+        if len(behind) >= len(level):
+            sentence += f" {'between' if len(level) == 2 else 'among'} {_names(level)}"
+        elif behind:
             sentence += f", though {_names(behind)} {'is' if len(behind) == 1 else 'are'} behind"
-        if smaller := _smaller(level):
+        if smaller := _smaller(level) * (learned or is_a_pair):
             sentence += f"; {smaller}"
         if not learned:
-            nobody = "neither" if len(level) + len(behind) == 2 else "none"
+            nobody = "neither" if is_a_pair else "none"
             sentence += f", {'but' if smaller else 'and'} {nobody} clearly beats {baseline}"
         return sentence + "."
 

@@ -26,14 +26,14 @@ def choose_algorithm() -> None:
         help="\n\n".join(f"**{kind.title}**: {plain(kind.summary)}" for kind in kinds.values()),
     )
     state.set_options(state.options(algorithm))
-    _choose("criterion", st.empty())
+    _choose("criterion")
 
 
 def choose_details() -> None:
     options = state.options()
     for name in options.settings():
         if name != "criterion":
-            _choose(name, st.empty())
+            _choose(name)
     if state.options() != options_for(options.algorithm, options.regression, costs=options.costs):
         st.button("Restore the defaults", on_click=_restore_defaults, type="tertiary")
 
@@ -43,20 +43,27 @@ def _restore_defaults() -> None:
     del session().settings[options.algorithm, options.regression]
 
 
-def _choose(name: str, place: Any) -> None:
+def _choose(name: str) -> None:
     options = state.options()
+    chosen = choose_setting(options, name, f"{name}_{options.algorithm}_{options.regression}")
+    if chosen != options:
+        state.set_options(chosen)
+
+
+def choose_setting(options: Options, name: str, key: str, label: str = "", **more: Any) -> Options:
+    """A widget for one setting, unless it has no effect. Gives the options as it leaves them."""
+    place = st.empty()
     setting, value = options.settings()[name], getattr(options, name)
     if not _has_effect(name, options):
-        return
+        return options
     widget, arguments = _widget(setting, place)
-    key = f"{name}_{options.algorithm}_{options.regression}"
     if setting.type is float and value is not None:
         value = float(value)
-    chosen = bound(widget, setting.label, value, key, help=plain(setting.help), **arguments)
-    if chosen != value:
-        # A rule set is made from a single tree.
-        others: dict[str, Any] = {"rules": False} if name == "trials" and chosen > 1 else {}
-        state.set_options(replace(options, **{name: chosen}, **others))
+    arguments |= {"help": plain(setting.help), **more}
+    chosen = bound(widget, label or setting.label, value, key, **arguments)
+    # A rule set is made from a single tree.
+    others: dict[str, Any] = {"rules": False} if name == "trials" and chosen > 1 else {}
+    return replace(options, **{name: chosen}, **others)
 
 
 def _has_effect(name: str, options: Options) -> bool:

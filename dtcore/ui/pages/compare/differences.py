@@ -76,7 +76,7 @@ def _choose_row(contest: Contest, pair: Pair) -> int | None:
     if len(rows) > _ROWS_SHOWN:
         aside += f" The first {_ROWS_SHOWN:,} are listed."
     title = f"They disagree on {len(rows):,} of {formatting.counted(of, 'test row')}."
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(key="led_rows", horizontal=True, vertical_alignment="center"):
         st.html(markup.statement(title, aside))
         st.download_button(
             "Download",

@@ -10,8 +10,7 @@ from dtcore.evaluate.contenders import contenders, default_algorithms, name_of
 from dtcore.learn.options import CLASSIFIERS, REGRESSORS, Options, options_for
 from dtcore.ui import state
 from dtcore.ui.pages.compare import markup
-from dtcore.ui.session import bound
-from dtcore.ui.sidebar.settings import _has_effect, _widget
+from dtcore.ui.sidebar.settings import choose_setting
 from dtcore.ui.text import plain
 
 MOST_CONTENDERS = 8
@@ -75,11 +74,15 @@ def _contender(position: int, number: int) -> None:
     ):
         st.html(markup.dot(position), width="content")
         title = plain(name_of(options).partition(" (")[0])
-        with st.popover(f"**{title}**", type="tertiary", key=f"settings_{number}"):
-            st.caption(plain(options.summary))
-            for setting in options.settings():
-                if setting != "criterion":
-                    _choose(number, setting)
+        folded = st.popover(
+            f"**{title}**", type="tertiary", key=f"settings_{number}", on_change="rerun"
+        )
+        if folded.open:  # a widget that is set while out of sight would show its default
+            with folded:
+                st.caption(plain(options.summary))
+                for setting in options.settings():
+                    if setting != "criterion":
+                        _choose(number, setting)
         label = f"Criterion for {plain(name)}"
         _choose(number, "criterion", label, label_visibility="collapsed", width=158)
         if len(lineup) > 2:
@@ -91,17 +94,9 @@ def _contender(position: int, number: int) -> None:
 
 def _choose(number: int, name: str, label: str = "", **more: Any) -> None:
     options = _lineup()[number]
-    setting, value = options.settings()[name], getattr(options, name)
-    if not _has_effect(name, options):
-        return
-    widget, arguments = _widget(setting, st)
-    key = f"contender_{number}_{name}"
-    chosen = bound(
-        widget, label or setting.label, value, key, help=plain(setting.help), **arguments, **more
-    )
-    if chosen != value:
-        others: dict[str, Any] = {"rules": False} if name == "trials" and chosen > 1 else {}
-        _lineup()[number] = replace(options, **{name: chosen}, **others)
+    chosen = choose_setting(options, name, f"contender_{number}_{name}", label, **more)
+    if chosen != options:
+        _lineup()[number] = chosen
         st.rerun()
 
 

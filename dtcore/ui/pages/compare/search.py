@@ -35,7 +35,7 @@ def render(contest: Contest) -> None:
     if contest.is_own_split:
         aside += " The Tree page grows it on all the rows, so its size may differ there."
     chosen = found.recommended
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(key="led_search", horizontal=True, vertical_alignment="center"):
         st.html(markup.statement(found.sentence, aside))
         if st.button("Open it", type="primary", icon=":material/account_tree:"):
             _open(chosen)

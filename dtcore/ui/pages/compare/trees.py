@@ -17,7 +17,6 @@ from dtcore.ui.panel import markup as panel
 from dtcore.ui.tree_view import tree_view
 
 SIDES = ("first", "second")
-_LEAVES_IN_HALF_A_PAGE = 4
 _HEIGHT, _SMALL_HEIGHT = 470, 340
 
 
@@ -35,7 +34,9 @@ def render(contest: Contest) -> None:
 
 
 def fit_side_by_side(pair: Sequence[Outcome]) -> bool:
-    return all(outcome.fit.trees[0].n_leaves <= _LEAVES_IN_HALF_A_PAGE for outcome in pair)
+    """Whether both trees can be read whole at half the page's width."""
+    trees = (outcome.fit.trees[0] for outcome in pair)
+    return all(tree.depth <= 2 and tree.n_leaves <= 6 for tree in trees)
 
 
 def what_is_drawn(outcome: Outcome) -> str:
@@ -51,7 +52,7 @@ def what_is_drawn(outcome: Outcome) -> str:
 @st.fragment
 def _tree(contest: Contest, outcome: Outcome, side: str, is_narrow: bool) -> None:
     """A click reruns only this."""
-    with guard(), st.container(key=f"contest_{side}", gap=None):
+    with guard(), st.container(key=f"contest_{side}", gap="xsmall"):
         position, model = contest.comparison.outcomes.index(outcome), outcome.fit.trees[0]
         aside = " ".join([f"{what_is_drawn(outcome)}.", *outcome.fit.notes[:1]])
         st.html(markup.heading(position, outcome.name, aside))
