@@ -1,6 +1,6 @@
 """How often a comparison names a winner, on simulated tables where the truth is known.
 
-`python -m benchmarks.verdicts [N]` cross-validates N tables of each kind, and splits 5 N once.
+`python -m benchmarks.verdicts [N]` judges N tables of each kind, by one split and by folds.
 """
 
 import sys
@@ -18,7 +18,6 @@ from dtcore.data.table import Table
 from dtcore.engine.run import Progress
 from dtcore.evaluate.contenders import contenders
 from dtcore.evaluate.cross_validation import cross_validate
-from dtcore.evaluate.folds import Folds
 from dtcore.evaluate.held_out import compare
 from dtcore.evaluate.verdict import Verdict
 from dtcore.learn.fitting import Fit, fit
@@ -56,24 +55,21 @@ class Case:
     settings: tuple[Options, ...] = (ID3, C45)
     blinkered: bool = False
 
-    def verdicts(self, n_tables: int, folds: Folds | bool) -> Iterator[Verdict]:
-        """By the held-out rows, or by these folds, or with True by the usual ones."""
+    def verdicts(self, n_tables: int, by_folds: bool) -> Iterator[Verdict]:
         field = contenders(self.settings)
         for seed in range(n_tables):
             frame = self.make(np.random.default_rng(seed), self.n_rows)
             split, regression = Holdout(share=0.3, seed=seed), self.settings[0].regression
             data = prepare(frame, "y", list(frame.columns[:-1]), split, regression)
             with _blinkers(self.settings if self.blinkered else ()):
-                if folds is False:
-                    verdict = compare(data.train, data.test, field).verdict
+                if by_folds:
+                    verdict = cross_validate(data.train, field).verdict
                 else:
-                    verdict = cross_validate(
-                        data.train, field, None if folds is True else folds
-                    ).verdict
+                    verdict = compare(data.train, data.test, field).verdict
             yield verdict
 
-    def winners(self, n_tables: int, folds: Folds | bool) -> list[str]:
-        return [verdict.winner.name for verdict in self.verdicts(n_tables, folds) if verdict.winner]
+    def winners(self, n_tables: int, by_folds: bool) -> list[str]:
+        return [each.winner.name for each in self.verdicts(n_tables, by_folds) if each.winner]
 
 
 def equals(title: str, n_rows: int, options: Options, copies: int = 2) -> Case:
@@ -101,16 +97,14 @@ def _blinkers(settings: Sequence[Options]) -> Iterator[None]:
 CASES = (
     equals("Equally good: two C4.5", 100, C45),
     equals("Equally good: two C4.5", 500, C45),
-    equals("Equally good: two ID3", 500, ID3),
+    equals("Equally good: two ID3", 300, ID3),
     equals("Equally good: five C4.5", 300, C45, 5),
     equals(
         "Equally good: two C4.5, costs 5 to 1", 300, replace(C45, costs=(("True", "False", 5),))
     ),
     equals("Equally good: two CHAID regressions", 300, options_for("chaid", regression=True)),
     Case("Pure noise", noise, 20),
-    Case("Pure noise", noise, 200),
     Case("Pure noise, classes 3 to 1", partial(noise, share=0.25), 500),
-    Case("C4.5 is better", threshold, 100),
     Case("C4.5 is better", threshold, 300),
     Case("C4.5 is better", threshold, 1000),
 )
@@ -119,10 +113,7 @@ CASES = (
 def main(n_tables: int = 200) -> None:
     print("| Truth | Rows | Winner on one split | Winner by cross-validation |\n|---|---|---|---|")
     for case in CASES:
-        shares = [
-            f"{len(case.winners(n, folds)) / n:.1%}"
-            for n, folds in ((5 * n_tables, False), (n_tables, True))
-        ]
+        shares = [f"{len(case.winners(n_tables, by)) / n_tables:.1%}" for by in (False, True)]
         print(f"| {case.title} | {case.n_rows:,} | {' | '.join(shares)} |", flush=True)
 
 

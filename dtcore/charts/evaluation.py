@@ -50,10 +50,8 @@ def lift(rankings: Mapping[str, Ranking]) -> go.Figure:
     hover = "The likeliest %{x:.0%} of rows hold %{y:.2f} times their share<extra></extra>"
     lines = []
     for k, (name, ranking) in enumerate(rankings.items()):
-        # Among tied rows it is the class's count that grows in a straight line, and not the lift.
         shares = np.union1d(np.linspace(0.01, 1, 100), ranking.share_of_rows[1:])
-        found = np.interp(shares, ranking.share_of_rows, ranking.true_positive_rate)
-        lines.append(_line(k, name, shares, found / shares, hover))
+        lines.append(_line(k, name, shares, ranking.lift_at(shares), hover))
     return style.figure(
         [*lines, _guide([0, 1], [1, 1], "Guessing")],
         380,

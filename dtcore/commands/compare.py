@@ -13,7 +13,7 @@ from dtcore.errors import UserError
 from dtcore.evaluate import tables
 from dtcore.evaluate.contenders import contenders, default_algorithms
 from dtcore.evaluate.cross_validation import CrossValidation, cross_validate
-from dtcore.evaluate.folds import Folds
+from dtcore.evaluate.folds import FEWEST_ROWS, Folds
 from dtcore.evaluate.held_out import Comparison, Scores, always_holding_out, compare
 from dtcore.evaluate.verdict import Verdict
 from dtcore.learn.options import Costs, Options, options_for
@@ -30,12 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "c4.5:criterion=gini,max_depth=3 or c4.5:rules or c5.0:trials=10 "
         "(default: id3 c4.5, or cart chaid for a numeric target)",
     )
-    add("--folds", type=int, metavar="N", help="default: 10, or 5 for a tiny or huge table")
+    add("--folds", type=int, metavar="N", help="of the cross-validation (default: 5)")
     add(
         "--repeats",
         type=int,
         metavar="N",
-        help="of the cross-validation (default: 5, fewer for a large table); "
+        help="of the cross-validation (default: 3, fewer for a large table); "
         "0 judges by the held-out rows alone",
     )
     add("--json", action="store_true", help="print every figure as JSON")
@@ -54,7 +54,8 @@ def run(args: argparse.Namespace) -> None:
     field = contenders([_options(name, regression, costs) for name in names])
     usual = Folds.suited_to(len(train))
     n_folds = usual.n_folds if args.folds is None else args.folds
-    folds = None if args.repeats == 0 else Folds(n_folds, args.repeats or usual.repeats, args.seed)
+    skipped = args.repeats == 0 or (len(train) < FEWEST_ROWS and not only_folds)
+    folds = None if skipped else Folds(n_folds, args.repeats or usual.repeats, args.seed)
 
     held = None if only_folds else compare(train, dataset.test, field, _show_progress)
     crossed = cross_validate(train, field, folds, _show_progress) if folds else None

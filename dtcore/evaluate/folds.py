@@ -11,7 +11,7 @@ from dtcore.errors import UserError
 
 MOST_FOLDS = 20
 MOST_REPEATS = 20
-_FEWEST_ROWS = 4
+FEWEST_ROWS = 4
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,13 @@ class Folds:
     @classmethod
     def suited_to(cls, n_rows: int, seed: int = 0) -> "Folds":
         """Small tables need repeats to steady the result, and large ones cannot afford them."""
-        n_folds = 5 if n_rows > 50_000 or n_rows < 50 else 10
-        repeats = 5 if n_rows <= 5_000 else 2 if n_rows <= 20_000 else 1
-        return cls(max(min(n_folds, n_rows // 2), 2), repeats, seed)
+        repeats = 3 if n_rows <= 20_000 else 2 if n_rows <= 100_000 else 1
+        return cls(max(min(5, n_rows // 2), 2), repeats, seed)
+
+    @classmethod
+    def once(cls, n_rows: int, seed: int = 0) -> "Folds":
+        """For choosing a size, where each fold's tree should be close to that of all the rows."""
+        return cls(10 if 50 <= n_rows <= 20_000 else cls.suited_to(n_rows).n_folds, 1, seed)
 
     def __len__(self) -> int:
         return self.n_folds * self.repeats
@@ -41,7 +45,7 @@ class Folds:
 
     def rows(self, table: Table) -> Iterator[tuple[Ints, Ints]]:
         """For each fold of each repeat, the rows to learn from and the rows to score."""
-        if len(table) < (needed := max(self.n_folds, _FEWEST_ROWS)):
+        if len(table) < (needed := max(self.n_folds, FEWEST_ROWS)):
             raise UserError(
                 f"{self.n_folds} folds need at least {needed} training rows, not {len(table)}."
             )

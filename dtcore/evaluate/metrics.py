@@ -42,10 +42,9 @@ class Ranking:
     share_of_rows: Floats
     auc: float
 
-    @property
-    def lift(self) -> Floats:
-        """For `share_of_rows[1:]`: how many times its share of the class that part holds."""
-        return self.true_positive_rate[1:] / self.share_of_rows[1:]
+    def lift_at(self, shares: Floats) -> Floats:
+        """How many times its share of the class the likeliest part holds. Ties count evenly."""
+        return np.interp(shares, self.share_of_rows, self.true_positive_rate) / shares
 
 
 def class_figures(truth: Ints, predicted: Ints, n_classes: int) -> ClassFigures:

@@ -5,6 +5,7 @@ from scipy import stats
 
 from dtcore.arrays import Floats
 
+FOLDS_COUNTED = 15
 _ROUNDING = 1e-9
 _FLIPS = 8_192
 _MOST_FLIPPED = 1_000
@@ -30,7 +31,7 @@ def sign_flip(by_row: Floats) -> float:
     differing = by_row[by_row != 0]
     n = len(differing)
     if n > _MOST_FLIPPED:
-        return _t_test(by_row, 0.0)
+        return _t_test(by_row, len(by_row), 0.0)
     if 2**n <= _FLIPS:
         flipped = np.arange(2**n)[:, None] >> np.arange(n) & 1
     else:
@@ -42,13 +43,22 @@ def sign_flip(by_row: Floats) -> float:
 
 def corrected_resampled_t(by_fold: Floats, n_folds: int) -> float:
     """Nadeau and Bengio's test, which allows for the training rows that folds have in common."""
-    return _t_test(by_fold, 1 / (n_folds - 1))
+    return _t_test(by_fold, *_evidence(by_fold, n_folds))
 
 
 def corrected_reach(by_fold: Floats, n_folds: int, level: float) -> float:
     """Half the width of the interval for a mean over folds, with the same allowance."""
-    error = _standard_error(by_fold, 1 / (n_folds - 1))
-    return float(stats.t.ppf((1 + level) / 2, len(by_fold) - 1) * error)
+    n, overlap = _evidence(by_fold, n_folds)
+    return float(stats.t.ppf((1 + level) / 2, n - 1) * _standard_error(by_fold, n, overlap))
+
+
+def _evidence(by_fold: Floats, n_folds: int) -> tuple[int, float]:
+    """How many folds count, and the ratio of scored rows to training rows in each.
+
+    Repeats bring no new rows. Counted in full, 5 × 10 folds of a small table name a false winner
+    one time in ten, so further ones only steady the mean and the variance.
+    """
+    return min(len(by_fold), max(FOLDS_COUNTED, n_folds)), 1 / (n_folds - 1)
 
 
 def holm(p_values: Floats) -> Floats:
@@ -59,13 +69,13 @@ def holm(p_values: Floats) -> Floats:
     return np.minimum(adjusted, 1.0)
 
 
-def _t_test(sample: Floats, overlap: float) -> float:
-    if len(sample) < 2 or not sample.any():
+def _t_test(sample: Floats, n: int, overlap: float) -> float:
+    if not sample.any():
         return 1.0
-    error = _standard_error(sample, overlap)
-    return float(2 * stats.t.sf(abs(sample.mean()) / error, len(sample) - 1)) if error else 0.0
+    error = _standard_error(sample, n, overlap)
+    return float(2 * stats.t.sf(abs(sample.mean()) / error, n - 1)) if error else 0.0
 
 
-def _standard_error(sample: Floats, overlap: float) -> float:
+def _standard_error(sample: Floats, n: int, overlap: float) -> float:
     unit = np.abs(sample).max() or 1.0  # squaring a squared error could overflow
-    return float(np.sqrt((1 / len(sample) + overlap) * (sample / unit).var(ddof=1)) * unit)
+    return float(np.sqrt((1 / n + overlap) * (sample / unit).var(ddof=1)) * unit)

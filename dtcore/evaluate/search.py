@@ -73,7 +73,7 @@ def find_good_tree(
 ) -> Search:
     """Give it the training rows only, so that the test rows stay a fair check of its choice."""
     measure = Measure.of(table, costs)
-    folds = folds or replace(Folds.suited_to(len(table)), repeats=1)
+    folds = folds or Folds.once(len(table))
     n_steps = len(folds) + 1
     sizes = _distinct_trees(table, costs, step(progress, 0, n_steps, "Choosing sizes to try"))
     scores = np.empty((len(folds), len(sizes)))

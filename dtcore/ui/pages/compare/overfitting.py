@@ -1,5 +1,7 @@
 """Training and validation scores against a tree's size and against the rows it learns from."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from dtcore.charts import evaluation, style
@@ -10,13 +12,11 @@ from dtcore.ui.feedback import Report
 from dtcore.ui.pages.compare import markup, trees
 from dtcore.ui.pages.compare.contest import Contest, on_request
 
-_N_FOLDS = 5
-
 
 def render(contest: Contest) -> None:
     comparison, settings = contest.comparison, contest.settings
     train, measure = comparison.train, comparison.measure
-    folds = Folds(max(min(_N_FOLDS, len(train) // 2), 2), 1, contest.problem.holdout.seed)
+    folds = replace(Folds.suited_to(len(train), contest.problem.holdout.seed), repeats=1)
     st.caption(
         "A tree overfits where its training score keeps improving and its validation score does "
         f"not. The curves come from {folds} of the training rows; the band is one standard error."

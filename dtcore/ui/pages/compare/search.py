@@ -1,7 +1,5 @@
 """Find me a good tree: the recommendation, and every tree that was tried."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from dtcore import formatting
@@ -15,7 +13,7 @@ from dtcore.ui.pages.compare.contest import Contest, on_request
 
 def render(contest: Contest) -> None:
     train, costs = contest.comparison.train, contest.settings[0].costs
-    folds = replace(Folds.suited_to(len(train), contest.problem.holdout.seed), repeats=1)
+    folds = Folds.once(len(train), contest.problem.holdout.seed)
     st.caption(
         f"Tries each algorithm at a range of sizes, by {folds} of the training rows alone, and "
         "recommends the smallest tree within one standard error of the best."
