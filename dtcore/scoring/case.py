@@ -16,6 +16,8 @@ from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition, merge
 from dtcore.scoring.deciding import consulted_features, deciders, surest_trials, trees_of
 
+_DETOURS_TOLD = 2
+
 
 @dataclass(frozen=True, eq=False)
 class Answer:
@@ -109,6 +111,9 @@ def _tree_reason(model: TreeModel, case: Floats, ends: dict[int, float], label: 
         ending = f"That leads to a leaf where {rows}."
     else:
         ending = f"The tree has no split, and {rows}."
+    if len(detours) > _DETOURS_TOLD:
+        names = listed([model.schema.features[j].name for j in detours])
+        return f"For want of {names}, the case follows stand-ins or most training rows. {ending}"
     return " ".join([*detours.values(), ending])
 
 

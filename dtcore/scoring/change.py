@@ -212,7 +212,7 @@ def _distances(column: Column, now: float, new: Floats, known: Floats | None) ->
 
 def _step(column: Column, old: float, new: float) -> str:
     if np.isnan(old):
-        was = "missing"
+        was = "a missing value"
     else:
         was = "an unseen value" if old == UNSEEN and not column.is_numeric else column.text(old)
-    return f"{column.name} = {column.text(new)} (now {was})"
+    return f"{column.name} = {column.text(new)} instead of {was}"

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
-from dtcore.model.models import Ensemble, Model, TreeModel
+from dtcore.model.models import Ensemble, Model, Node, TreeModel
 from dtcore.model.ruleset import RuleSet
-from dtcore.model.split import rule_text
+from dtcore.model.split import Condition, rule_text
 from dtcore.rules import RuleBook, conditions_at
 
 
@@ -50,9 +50,9 @@ def deciders(model: Model, values: Floats, predicted: np.ndarray) -> Deciders:
         stopped[rows] = ~tree.tree.is_leaf[nodes]
         reached, positions = np.unique(nodes, return_inverse=True)
         which[rows] = positions + len(texts)
-        source, target = f"Trial {trial + 1}: " * (len(trees) > 1), model.schema.target.name
+        source = f"Trial {trial + 1}: " * (len(trees) > 1)
         for node, conditions in zip(reached, conditions_at(tree, reached), strict=True):
-            texts.append(source + rule_text(conditions, f"{target} = {tree.node(node).label}"))
+            texts.append(source + _rule_at(tree.node(node), conditions))
     return Deciders(texts, which, shared, stopped)
 
 
@@ -64,6 +64,14 @@ def surest_trials(model: Model, values: Floats, predicted: np.ndarray) -> Ints:
             surer = (chosen == predicted) & (confidence > best)
             trials[surer], best[surer] = trial, confidence[surer]
     return trials
+
+
+def _rule_at(node: Node, conditions: tuple[Condition, ...]) -> str:
+    outcome = f"{node.model.schema.target.name} = {node.label}"
+    if node.split is None:
+        return rule_text(conditions, outcome)
+    parts = [*(c.text() for c in conditions), f"{node.split.question.column.name} fits no branch"]
+    return f"IF {' AND '.join(parts)} THEN {outcome}"
 
 
 def _main_nodes(model: TreeModel, values: Floats, predicted: np.ndarray) -> tuple[Ints, Bools]:

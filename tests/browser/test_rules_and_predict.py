@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from dtcore.cli import main
 from tests.rules.helpers import as_frame, rows
 
 MARKUP = ["**x**", "$a$", "<b>x</b>", "![](x)"]
@@ -62,7 +63,7 @@ def test_a_case_follows_the_form_and_a_blank_is_shared(app):
     app.go_to("Predict")
     card = app.main.locator(".dt-answer")
     expect(card).to_contain_text("✓ Right")
-    expect(card).to_contain_text("With x = 2 (now 1), the answer would be B.")
+    expect(card).to_contain_text("With x = 2 instead of 1, the answer would be B.")
     app.enter("x", 2)
     expect(card.locator(".dt-prediction")).to_have_text("B")
     assert app.chart("case").path()[-1] == "x > 1"
@@ -115,3 +116,21 @@ def test_boosting_and_regression(app):
     expect(app.main.locator(".dt-answer")).to_contain_text("the mean of")
     app.go_to("Rules")
     expect(app.main.locator(".dt-entry-head")).to_contain_text("MeanError")
+
+
+def test_a_saved_model_without_its_data_has_rules_and_predicts(app, tmp_path):
+    data, saved = tmp_path / "days.csv", tmp_path / "model.json"
+    data.write_text(rows("day,y", ("2024-01-10,A", 6), ("2024-03-01,B", 4)))
+    assert main(["fit", str(data), "--output", str(saved)]) == 0
+    app.upload(saved)
+    app.go_to("Rules")
+    assert entries(app)[0] == "1 IF day ≤ 2024-01-10 THEN y = A 6 6 right 60.0% 100.0% 1.67"
+    app.go_to("Predict")
+    field = app.widget("stTextInput", "day").locator("input")
+    for text, expected in (("soon", "year-month-day"), ("2024-02-01", "Because day > 2024-01-10")):
+        field.fill(text)
+        field.press("Enter")
+        expect(app.main).to_contain_text(expected)
+    app.press("A file")
+    app.upload(data, label="File to score")
+    expect(app.results).to_contain_text("100.0% accuracy")

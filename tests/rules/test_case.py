@@ -85,14 +85,14 @@ def test_a_number_moves_to_the_nearer_threshold(kind):
         **({"bins": 6} if kind == "id3" else {}),
     )
     down, up = ("0.5", "4.6") if kind == "cart" else ("0", "5")
-    assert change(trained, x=1).text == f"With x = {down} (now 1), the answer would be A."
-    assert change(trained, x=4).text == f"With x = {up} (now 4), the answer would be C."
+    assert change(trained, x=1).text == f"With x = {down} instead of 1, the answer would be A."
+    assert change(trained, x=4).text == f"With x = {up} instead of 4, the answer would be C."
 
 
 def test_a_date_moves_by_whole_days():
     trained = Trained(rows("day,y", ("2024-01-10,A", 5), ("2024-03-01,B", 5)), "c4.5")
     assert change(trained, day="2024-01-02").text.startswith(
-        "With day = 2024-01-11 (now 2024-01-02)"
+        "With day = 2024-01-11 instead of 2024-01-02"
     )
 
 
@@ -112,4 +112,4 @@ def test_a_model_with_one_answer_has_no_change(kind):
 def test_regression(kind):
     trained = Trained(rows("g,y", ("u,1", 4), ("u,3", 4), ("v,50", 8)), kind, regression=True)
     assert ask(trained, g="u").reason.endswith("the mean of 8 training rows is 2.")
-    assert change(trained, g="u").text == "With g = v (now u), the answer would be 50."
+    assert change(trained, g="u").text == "With g = v instead of u, the answer would be 50."

@@ -17,8 +17,8 @@ def test_an_unseen_value_gets_its_nodes_answer_and_a_flag(kind):
     scored = Trained(COLOURS, kind).download("colour\ngreen\nblue\n")
     assert scored.prediction.tolist() == ["A", "B"]
     assert scored["flags"].tolist() == ["unseen value in colour", ""]
-    if kind != "cart":  # it goes on to the larger branch
-        assert float(scored.probability_A[0]) == pytest.approx(4 / 6)
+    assert scored.rule[0] == "IF colour fits no branch THEN y = A"
+    assert float(scored.probability_A[0]) == pytest.approx(4 / 6)
 
 
 @every_model
@@ -110,7 +110,7 @@ def test_a_known_value_without_a_branch_is_flagged():
     lines = ("u,p,A", 6), ("u,q,B", 2), ("v,p,C", 6), ("v,q,C", 6), ("v,r,C", 1)
     scored = Trained(rows("g,h,y", *lines), "id3").download("g,h\nu,r\n")
     assert scored.iloc[0, -2:].tolist() == [
-        "IF g = u THEN y = A",
+        "IF g = u AND h fits no branch THEN y = A",
         "no branch for one of its values",
     ]
 

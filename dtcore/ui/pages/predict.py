@@ -2,13 +2,14 @@
 
 import streamlit as st
 
+from dtcore.ui import state
 from dtcore.ui.pages import predict_case, predict_file
-from dtcore.ui.pages.rules_common import load_styles, shown
+from dtcore.ui.pages.rules_common import load_styles
 
 
 def render() -> None:
     load_styles()
-    current = shown()
+    current = state.shown()
     case, file = st.tabs(["One case", "A file"], key="predict_tab", on_change="rerun")
     if file.open:
         with file:

@@ -17,8 +17,9 @@ from dtcore.scoring.change import smallest_change
 from dtcore.ui import state
 from dtcore.ui.feedback import guard
 from dtcore.ui.pages import predict_form
-from dtcore.ui.pages.rules_common import Shown, class_html, meter, rule_html
+from dtcore.ui.pages.rules_common import class_html, meter, rule_html
 from dtcore.ui.session import bound
+from dtcore.ui.state import Shown
 from dtcore.ui.tree_view import tree_view
 
 CHART = "case"
@@ -100,7 +101,7 @@ def _fitting_rules(model: RuleSet, found: Answer) -> str:
             f"<div>{rule_html(book, position, book.conditions[position])}</div></div>"
             f'<div class="dt-role">{role}</div></div>'
         )
-    head = '<div class="dt-entry dt-entry-head"><div class="dt-entry-text">The rules that fit</div></div>'
+    head = '<div class="dt-entry dt-entry-head"><b>The rules that fit</b></div>'
     return f'<div class="dt-fitting">{head}{"".join(rows)}</div>'
 
 

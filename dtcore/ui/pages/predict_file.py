@@ -15,8 +15,8 @@ from dtcore.evaluate.headline import Result
 from dtcore.scoring.batch import Scored, score
 from dtcore.ui import state
 from dtcore.ui.feedback import guard
-from dtcore.ui.pages.rules_common import Shown
 from dtcore.ui.session import Source, bound
+from dtcore.ui.state import Shown
 from dtcore.ui.text import plain
 
 PREVIEW_ROWS = 200

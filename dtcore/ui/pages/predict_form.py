@@ -16,9 +16,8 @@ from dtcore.errors import UserError
 from dtcore.scoring.case import encode_case
 from dtcore.scoring.deciding import consulted_features
 from dtcore.ui import state
-from dtcore.ui.pages.rules_common import Shown
 from dtcore.ui.session import bound
-from dtcore.ui.state import Work
+from dtcore.ui.state import Shown, Work
 from dtcore.ui.text import plain
 
 Cells = dict[str, Any]

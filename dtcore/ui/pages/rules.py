@@ -21,15 +21,14 @@ from dtcore.ui import state
 from dtcore.ui.feedback import guard
 from dtcore.ui.pages import rules_table
 from dtcore.ui.pages.rules_common import (
-    Shown,
     keyword,
     load_styles,
     outcome_html,
     premise_html,
     rule_html,
-    shown,
 )
 from dtcore.ui.session import bound, session
+from dtcore.ui.state import Shown
 
 PER_PAGE = 20
 _RULES_PER_CLASS = 30
@@ -67,7 +66,7 @@ def render() -> None:
     load_styles()
     top = st.container(horizontal=True, vertical_alignment="center", key="rules_top")
     summary = top.empty()
-    current = shown()
+    current = state.shown()
     with top:
         model = _choose_model(current)
     dataset = current.work.dataset if current.work else None

@@ -2,32 +2,13 @@
 
 import html
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib.resources import files
 
 import streamlit as st
 
 from dtcore.charts.palette import ACCENT, class_colour
-from dtcore.data.options import ColumnFormat
-from dtcore.model.models import Model, TreeModel
 from dtcore.model.split import Condition
 from dtcore.rules import RuleBook
-from dtcore.ui import state
-from dtcore.ui.state import Work
-
-
-@dataclass(frozen=True, eq=False)
-class Shown:
-    model: Model
-    trees: tuple[TreeModel, ...]
-    formats: tuple[ColumnFormat, ...]
-    key: str
-    work: Work | None
-
-
-def shown() -> Shown:
-    work = state.work()
-    return Shown(work.fit.model, work.fit.trees, work.reading.formats, work.key, work)
 
 
 def load_styles() -> None:

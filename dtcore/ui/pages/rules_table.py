@@ -16,7 +16,7 @@ def header(first: str, parts: list[str], is_regression: bool) -> str:
     names = ("Mean", "Error") if is_regression else ("Confidence", "Lift")
     cells = "".join(f"<span>{name}</span>" for name in ("Covers", "Support", *names))
     groups = "".join(f'<div class="dt-figures"><b>{part}</b>{cells}</div>' for part in parts)
-    return f'<div class="dt-entry dt-entry-head"><div class="dt-entry-text">{first}</div>{groups}</div>'
+    return f'<div class="dt-entry dt-entry-head"><b class="dt-entry-text">{first}</b>{groups}</div>'
 
 
 def row(
