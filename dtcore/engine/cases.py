@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dtcore.arrays import Floats, Ints, offsets_of, owners_of, take_lists
+from dtcore.arrays import Bools, Floats, Ints, offsets_of, owners_of
 from dtcore.data.table import Table
 from dtcore.errors import UserError
 from dtcore.kernels import cases as kernels
@@ -87,11 +87,18 @@ class Cases:
         regression = self.table.schema.is_regression
         return self.risks / self.node_weights if regression else np.ones(self.n_nodes)
 
-    def take(self, nodes: Ints) -> tuple["Cases", Ints]:
-        """The given nodes, and where their cases were."""
-        starts, kept = take_lists(self.starts, nodes)
-        rows, weights = self.rows.take(kept), self.weights.take(kept)
-        return Cases(self.table, starts, rows, weights, self.depths[nodes]), kept
+    def take(self, nodes: Ints) -> tuple["Cases", Bools]:
+        """The given nodes, which must be in rising order, and which cases are theirs."""
+        sizes, chosen = np.diff(self.starts), np.zeros(self.n_nodes, bool)
+        chosen[nodes] = True
+        kept = chosen.repeat(sizes)
+        starts = offsets_of(sizes[nodes])
+        taken = Cases(self.table, starts, self.rows[kept], self.weights[kept], self.depths[nodes])
+        if "sums" in vars(self):  # what is known already holds for the part too
+            target, means = self._target_and_means
+            parts = target[kept], None if means is None else means[nodes]
+            vars(taken).update(sums=self.sums[nodes], _target_and_means=parts)
+        return taken, kept
 
 
 @dataclass(frozen=True, eq=False)

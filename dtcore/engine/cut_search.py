@@ -11,7 +11,7 @@ from dtcore.data.table import Table
 from dtcore.engine.candidates import ROUNDING, Candidates, Criterion, Verdict, n_log_n
 from dtcore.engine.frontier import Frontier
 from dtcore.kernels import cuts as kernels
-from dtcore.kernels.criteria import ENTROPY, TINY
+from dtcore.kernels.criteria import ENTROPY, GINI, TINY
 from dtcore.kernels.splits import Splits
 
 _LARGEST = np.finfo(np.float64).max
@@ -51,7 +51,11 @@ def down_to_training_values(splits: Splits, table: Table) -> Splits:
 
 @dataclass(frozen=True, eq=False)
 class CutSearch:
-    """`choices` gives the number of thresholds that a cut was picked from, and pays for in bits."""
+    """`choices` gives the number of thresholds that a cut was picked from, and pays for in bits.
+
+    `skips_losers` leaves out the working of columns that gain less than another. It doubles the
+    speed where the highest gain wins and only the winner is wanted.
+    """
 
     table: Table
     columns: Ints
@@ -61,11 +65,14 @@ class CutSearch:
     margin: float = ROUNDING
     choices: Callable[["FoundCuts"], Floats] | None = None
     threshold: Callable[[Floats, Floats], Floats] = midpoints
+    skips_losers: bool = False
 
     @cached_property
-    def _n_log_n(self) -> Floats:
-        needed = len(self.table) if self.criterion.impurity == ENTROPY else 0
-        return n_log_n(np.arange(needed + 1.0))
+    def _by_count(self) -> Floats:
+        """What the criterion's scan looks up for each number of rows."""
+        impurity = self.criterion.impurity
+        counts = np.arange(1.0 if impurity == GINI else len(self.table) + 1.0)
+        return n_log_n(counts) if impurity == ENTROPY else 1 / np.maximum(counts, 1)
 
     @cached_property
     def _n_levels(self) -> Ints:
@@ -82,11 +89,11 @@ class CutSearch:
         whole = np.logical_and.reduceat(cases.weights == 1, cases.starts[:-1])
         nodes = cases.starts, cases.sums, whole, cases.target, cases.weights
         limits = float(self.minimum), self.minimum_share, self.margin * weight * cases.scales
-        logs = self._n_log_n
+        aids = self._by_count, self.skips_losers
 
         def scan(block: slice) -> None:
             out = kernels.Cuts._make(array[block] for array in cuts)
-            kernels.best_cuts(criterion.impurity, frontier.items[block], *nodes, *limits, logs, out)
+            kernels.best_cuts(criterion.impurity, frontier.items[block], *nodes, *limits, *aids, out)
 
         frontier.run.over_columns(len(columns), len(cases), scan)
         gain = cuts.gained / weight

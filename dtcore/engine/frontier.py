@@ -38,7 +38,8 @@ class Frontier:
 
         run.over_columns(len(items), n, sort)
         if cases.n_nodes > 1:
-            _move_items(run, items, n, cases.starts, np.arange(n, dtype=np.int32), items)
+            together, unmoved = np.array([0, n]), np.arange(n, dtype=np.int32)
+            _move_items(run, items, kernels.plan_moves(together, cases.starts, unmoved), items)
         return cls(run, cases, items, codes)
 
     def follow(self, cases: Cases, sources: Ints, reuse: bool) -> "Frontier":
@@ -50,7 +51,8 @@ class Frontier:
             items = np.empty((len(items), room), np.int64)
             codes = np.empty((len(codes), room), np.int32)
         if len(items):
-            _move_items(self.run, self.items, len(self.cases), cases.starts, sources, items)
+            moves = kernels.plan_moves(self.cases.starts, cases.starts, sources)
+            _move_items(self.run, self.items, moves, items)
         self.run.over_columns(
             len(codes),
             n,
@@ -75,10 +77,9 @@ def _sort(values: Floats, classes: Ints, line: Ints) -> None:
         kernels.rank_keys(values, classes, mask, line)
 
 
-def _move_items(run: Run, items: Ints, n: int, starts: Ints, sources: Ints, out: Ints) -> None:
-    moves, chain = kernels.plan_moves(n, starts, sources)
+def _move_items(run: Run, items: Ints, moves: kernels.Moves, out: Ints) -> None:
     run.over_columns(
         len(items),
-        n,
-        lambda block: kernels.move_items(items[block], moves, chain, starts, out[block]),
+        len(moves.of_case),
+        lambda block: kernels.move_items(items[block], moves, out[block]),
     )

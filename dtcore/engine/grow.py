@@ -81,7 +81,7 @@ def _open(method: Method, cases: Cases) -> Ints:
 
 
 def _best_splits(frontier: Frontier, method: Method) -> Splits:
-    assessment = assess(frontier, method)
+    assessment = assess(frontier, replace(method, cuts=method.quick_cuts or method.cuts))
     return assessment.splits(assessment.choice.winners)
 
 
@@ -113,7 +113,7 @@ def _follow(
 ) -> tuple[Frontier, Ints]:
     if len(nodes) < children.n_nodes:
         children, kept = children.take(nodes)
-        sources = sources.take(kept)
+        sources = sources[kept]
     return frontier.follow(children, sources, reuse), ids[nodes]
 
 

@@ -60,7 +60,10 @@ class Choice:
 
 @dataclass(frozen=True, eq=False)
 class Method:
-    """`publish` gives thresholds their final form, without moving any training row."""
+    """`publish` gives thresholds their final form, without moving any training row.
+
+    `quick_cuts` stands in for `cuts` during growth. It must lead to the same winners.
+    """
 
     criterion: Criterion
     cuts: CutSearch
@@ -69,6 +72,7 @@ class Method:
     missing: OwnBranch
     limits: Limits
     publish: Callable[[Splits], Splits] = lambda splits: splits
+    quick_cuts: CutSearch | None = None
 
     def only(self, feature: int) -> "Method":
         """The method with a single column to search."""

@@ -66,7 +66,7 @@ class Surrogates(OwnBranch):
         sizes = division.counts.reshape(-1, 2)
         agreeing = np.zeros((len(cases.table.values), len(nodes)), np.int64)
 
-        signed, positions = np.empty((2, len(frontier.items), len(nodes)), np.int64)
+        signed, positions = np.zeros((2, len(frontier.items), len(nodes)), np.int64)
         frontier.run.over_columns(
             len(signed),
             len(cases),

@@ -4,7 +4,7 @@ import numpy as np
 
 from dtcore.arrays import Floats, Ints
 from dtcore.kernels.criteria import VARIANCE, add_case
-from dtcore.kernels.jit import kernel
+from dtcore.kernels.jit import kernel, span
 from dtcore.kernels.splits import SHARED
 
 
@@ -17,10 +17,12 @@ def weigh_branches(
     counts = np.zeros(first_child[-1], np.int64)
     shared = np.zeros(len(starts) - 1, np.int64)
     for node in range(len(starts) - 1):
-        for case in range(starts[node], starts[node + 1]):
+        first = first_child[node]
+        for case in span(starts[node], starts[node + 1]):
             if branches[case] >= 0:
-                placed[first_child[node] + branches[case]] += weights[case]
-                counts[first_child[node] + branches[case]] += 1
+                child = np.uint64(first + branches[case])
+                placed[child] += weights[case]
+                counts[child] += 1
             elif branches[case] == SHARED:
                 shared[node] += 1
     return placed, counts, shared
@@ -38,15 +40,16 @@ def deal(
     """For each of the children's cases, the case that it comes from and its weight."""
     sources = np.empty(child_starts[-1], np.int32)
     dealt = np.empty(child_starts[-1])
-    cursor = child_starts.copy()
+    cursor = child_starts.astype(np.uint32)
     for node in range(len(starts) - 1):
-        for case in range(starts[node], starts[node + 1]):
+        first = first_child[node]
+        for case in span(starts[node], starts[node + 1]):
             if branches[case] >= 0:
-                child = first_child[node] + branches[case]
-                sources[cursor[child]], dealt[cursor[child]] = case, weights[case]
-                cursor[child] += 1
+                own = np.uint64(first + branches[case])
+                place = cursor[own]
+                sources[place], dealt[place], cursor[own] = case, weights[case], place + 1
             elif branches[case] == SHARED:
-                for child in range(first_child[node], first_child[node + 1]):
+                for child in range(first, first_child[node + 1]):
                     if shares[child] > 0:
                         sources[cursor[child]] = case
                         dealt[cursor[child]] = weights[case] * shares[child]
@@ -58,7 +61,7 @@ def deal(
 def tally_nodes(impurity: int, width: int, starts: Ints, target: Floats, weights: Floats) -> Floats:
     tally = np.zeros((len(starts) - 1, width))
     for node in range(len(starts) - 1):
-        for case in range(starts[node], starts[node + 1]):
+        for case in span(starts[node], starts[node + 1]):
             add_case(impurity, tally, node, target[case], weights[case])
     return tally
 
@@ -73,9 +76,9 @@ def centre(starts: Ints, target: Floats, weights: Floats) -> Floats:
     sums = np.zeros((len(means), 3))
     for node in range(len(means)):
         first = target[starts[node]]
-        for case in range(starts[node], starts[node + 1]):
+        for case in span(starts[node], starts[node + 1]):
             add_case(VARIANCE, sums, node, target[case] - first, weights[case])
         means[node] = first + sums[node, 1] / sums[node, 0]
-        for case in range(starts[node], starts[node + 1]):
+        for case in span(starts[node], starts[node + 1]):
             target[case] -= means[node]
     return means

@@ -58,7 +58,7 @@ def add_case(impurity: int, tally: Floats, row: int, target: float, weight: floa
         tally[row, 1] += weight * target
         tally[row, 2] += weight * target * target
     else:
-        tally[row, int(target)] += weight
+        tally[row, np.uint32(target)] += weight
 
 
 @helper

@@ -11,7 +11,7 @@ import numpy as np
 from dtcore.arrays import Bools, Floats, Ints
 from dtcore.kernels.criteria import TINY
 from dtcore.kernels.jit import helper, kernel
-from dtcore.kernels.splits import NO_BRANCH, SHARED, Splits, branch_of
+from dtcore.kernels.splits import NO_BRANCH, SHARED, Splits, route
 
 ALLOWANCE = 0.1
 KEPT, PRUNED, RAISED = range(3)
@@ -34,6 +34,7 @@ class Work(NamedTuple):
     labels: Ints
     counts: Floats  # scratch: one for each class
     stray_branch: Ints  # scratch: -1 for each level
+    lookup: Ints  # scratch for `route`
 
 
 class State(NamedTuple):
@@ -68,7 +69,7 @@ def extra_errors(rules: Rules, weight: float, errors: float) -> float:
 @helper
 def _count(work: Work, counts: Floats, rows: Ints, weights: Floats) -> None:
     for case in range(len(rows)):
-        counts[work.labels[rows[case]]] += weights[case]
+        counts[np.uint16(work.labels[np.uint32(rows[case])])] += weights[case]
 
 
 @helper
@@ -90,15 +91,14 @@ def _divide(
     n_branches = work.first_child[source + 1] - work.first_child[source]
     question = splits.first_question[source]
     cells, by_level = values[splits.column[question]], splits.by_level[question]
-    branches = np.empty(len(rows), np.int64)
+    branches = np.empty(len(rows), np.int32)
+    route(splits, source, values, rows, branches, work.lookup)
     for case in range(len(rows)):
-        branch = branch_of(splits, source, values, rows[case])
-        if branch == NO_BRANCH:
+        if branches[case] == NO_BRANCH:
             level = 0 if together else int(cells[rows[case]])
             if stray_branch[level] < 0:
                 stray_branch[level], n_branches = n_branches, n_branches + 1
-            branch = stray_branch[level]
-        branches[case] = branch
+            branches[case] = stray_branch[level]
     sizes, order = np.zeros(n_branches), np.zeros(n_branches, np.int64)
     starts, n_shared, known, total = np.zeros(n_branches + 2, np.int64), 0, 0.0, 0.0
     for case in range(len(rows)):
@@ -110,21 +110,25 @@ def _divide(
         sizes[branch] += weights[case]
         starts[branch + 2] += 1
         known += weights[case]
-        order[branch] = int(cells[rows[case]]) if by_level else branch
+        order[branch] = case
     for branch in range(n_branches):
+        if sizes[branch] > 0:
+            order[branch] = int(cells[rows[order[branch]]]) if by_level else branch
         stray_branch[order[branch] if by_level and not together else 0] = -1
         starts[branch + 2] += starts[branch + 1] + (n_shared if sizes[branch] > 0 else 0)
     dealt_rows, dealt_weights = np.empty(starts[-1], np.int32), np.empty(starts[-1])
     for case in range(len(rows)):
-        shared = branches[case] == SHARED
-        for branch in range(0 if shared else branches[case], n_branches):
+        if branches[case] != SHARED:
+            place = np.uint64(starts[np.uint32(branches[case] + 1)])
+            starts[np.uint32(branches[case] + 1)] += 1
+            dealt_rows[place], dealt_weights[place] = rows[case], weights[case]
+            continue
+        for branch in range(n_branches):
             if sizes[branch] > 0:
-                place = starts[branch + 1]
-                starts[branch + 1] = place + 1
+                place = np.uint64(starts[branch + 1])
+                starts[branch + 1] += 1
                 dealt_rows[place] = rows[case]
-                dealt_weights[place] = weights[case] * (sizes[branch] / known if shared else 1.0)
-            if not shared:
-                break
+                dealt_weights[place] = weights[case] * (sizes[branch] / known)
     for branch in range(n_branches):
         sizes[branch] *= total / known
     return starts, dealt_rows, dealt_weights, sizes, order

@@ -5,10 +5,12 @@ reads one stream. Missing values sort last. Cases are renumbered at each level s
 cases are adjacent, which keeps look-ups by case in the processor's cache.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from dtcore.arrays import Floats, Ints
-from dtcore.kernels.jit import helper, kernel
+from dtcore.kernels.jit import helper, kernel, span
 
 CASE_BITS, CLASS_BITS, RANK_BITS = 27, 10, 26
 RANK_SHIFT = CASE_BITS + CLASS_BITS
@@ -32,6 +34,12 @@ def class_of(item: int) -> int:
 @helper
 def rank_of(item: int) -> int:
     return item >> RANK_SHIFT
+
+
+@helper
+def is_gap(line: Ints, position: int) -> bool:
+    """Whether the item's value is above that of the item before it."""
+    return line[np.uint64(position)] > line[np.uint64(position - 1)] | ((1 << RANK_SHIFT) - 1)
 
 
 @helper
@@ -79,47 +87,79 @@ def rank_keys(values: Floats, classes: Ints, mask: int, keys: Ints) -> bool:
     return True
 
 
-@kernel
-def plan_moves(n_before: int, starts: Ints, sources: Ints) -> tuple[Ints, Ints]:
-    """Where each old case goes, given the old case behind each new one.
+class Moves(NamedTuple):
+    """Where each old case goes. A move packs the new node and case.
 
-    A move packs the new node and case. A dropped case moves to a spare node after the last.
-    A case with several moves points, as a negative number, into a chain of (move, next) pairs.
+    A dropped case moves to a spare node after the last. A case with several moves points, as a
+    negative number, into a chain of (move, next) pairs.
     """
+
+    old_starts: Ints
+    starts: Ints
+    of_case: Ints
+    chain: Ints
+    halves: Ints  # the two new nodes that an old node's cases part into, or -1 if there are more
+
+
+@kernel
+def plan_moves(old_starts: Ints, starts: Ints, sources: Ints) -> Moves:
+    """`sources` gives the old case behind each new one."""
     dropped = (len(starts) - 1) << _NODE_SHIFT
-    moves = np.full(n_before, dropped, np.int64)
+    moves = np.full(old_starts[-1], dropped, np.int64)
     chain = np.empty((len(sources), 2), np.int64)
     links = 0
     for node in range(len(starts) - 1):
         for case in range(starts[node], starts[node + 1]):
-            move, earlier = (node << _NODE_SHIFT) | case, moves[sources[case]]
+            source = np.uint32(sources[np.uint64(case)])
+            move, earlier = (node << _NODE_SHIFT) | case, moves[source]
             if earlier != dropped:
                 chain[links, 0], chain[links, 1] = move, earlier
                 links += 1
                 move = -links
-            moves[sources[case]] = move
-    return moves, chain
+            moves[source] = move
+    halves = np.empty((len(old_starts) - 1, 2), np.int64)
+    for node in range(len(halves)):
+        low, high, others = len(starts) - 1, 0, 0
+        for case in span(old_starts[node], old_starts[node + 1]):
+            low, high = min(low, moves[case] >> _NODE_SHIFT), max(high, moves[case] >> _NODE_SHIFT)
+        for case in span(old_starts[node], old_starts[node + 1]):
+            others += (low < moves[case] >> _NODE_SHIFT) & (moves[case] >> _NODE_SHIFT < high)
+        halves[node, 0], halves[node, 1] = -1 if others else low, high
+    return Moves(old_starts, starts, moves, chain, halves)
 
 
 @kernel
-def move_items(items: Ints, moves: Ints, chain: Ints, starts: Ints, out: Ints) -> None:
+def move_items(items: Ints, moves: Moves, out: Ints) -> None:
     """Deal each column's items to their new nodes, keeping their order. `out` may be `items`."""
+    old_starts, starts, of_case, chain, halves = moves
     spare, n_after = len(starts) - 1, starts[-1]
-    dealt = np.empty(n_after + 1, np.int64)
+    dealt = np.empty(n_after + len(of_case), np.int64)
     cursor = np.empty(len(starts), np.uint64)
     for column in range(len(items)):
+        line = items[column]
         for node in range(len(starts)):
             cursor[node] = starts[node]
-        for position in range(len(moves)):
-            item = items[column, position]
-            move, value = moves[case_of(item)], item & ~CASE_MASK
-            while move < 0:
-                link = -move - 1
-                _deal(dealt, cursor, spare, value, chain[link, 0])
-                move = chain[link, 1]
-            _deal(dealt, cursor, spare, value, move)
-        for position in range(n_after):
-            out[column, position] = dealt[position]
+        for node in range(len(halves)):
+            low, high = halves[node, 0], halves[node, 1]
+            if low < 0:
+                for position in span(old_starts[node], old_starts[node + 1]):
+                    move, value = of_case[case_of(line[position])], line[position] & ~CASE_MASK
+                    while move < 0:
+                        link = -move - 1
+                        _deal(dealt, cursor, spare, value, chain[link, 0])
+                        move = chain[link, 1]
+                    _deal(dealt, cursor, spare, value, move)
+            elif low != spare:
+                # Two cursors stay in registers, which doubles the speed.
+                first, second, bound = starts[low], starts[high], (low + 1) << _NODE_SHIFT
+                for position in span(old_starts[node], old_starts[node + 1]):
+                    move, value = of_case[case_of(line[position])], line[position] & ~CASE_MASK
+                    is_first = move < bound
+                    dealt[np.uint64(first if is_first else second)] = value | (move & CASE_MASK)
+                    first, second = first + is_first, second + 1 - is_first
+        target = out[column]
+        for place in range(n_after):
+            target[place] = dealt[place]
 
 
 @helper

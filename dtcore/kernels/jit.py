@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -38,6 +39,12 @@ def helper(function: Function) -> Function:
     """
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     return cast(Function, numba.njit(error_model="numpy", _nrt=False, **options)(function))
+
+
+@helper
+def span(start: int, end: int) -> range:
+    """A range of unsigned numbers, which index an array without a test for being negative."""
+    return range(np.uint64(start), np.uint64(end))
 
 
 def is_compiled() -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from dtcore.arrays import Floats, Ints
 from dtcore.kernels.jit import kernel
-from dtcore.kernels.splits import SHARED, Splits, branch_of
+from dtcore.kernels.splits import LOOKUP_SIZE, NO_BRANCH, SHARED, Splits, branch_of, route
 
 
 @kernel
@@ -53,9 +53,9 @@ def land(
 @kernel
 def branches_at(splits: Splits, starts: Ints, values: Floats, rows: Ints) -> Ints:
     """The branch of each row, where node i holds rows[starts[i]:starts[i + 1]]."""
-    branches = np.empty(len(rows), np.int32)
+    branches, lookup = np.full(len(rows), NO_BRANCH, np.int32), np.empty(LOOKUP_SIZE, np.int32)
     for node in range(len(starts) - 1):
-        is_leaf = splits.first_question[node] == splits.first_question[node + 1]
-        for case in range(starts[node], starts[node + 1]):
-            branches[case] = -1 if is_leaf else branch_of(splits, node, values, rows[case])
+        if splits.first_question[node] < splits.first_question[node + 1]:
+            own = slice(starts[node], starts[node + 1])
+            route(splits, node, values, rows[own], branches[own], lookup)
     return branches

@@ -12,6 +12,7 @@ NO_BRANCH = -1
 """A known value that has no branch. The row stops at the node."""
 SHARED = -2
 """A missing value. The row goes down every branch by that branch's share."""
+LOOKUP_SIZE = 1024
 
 
 class Splits(NamedTuple):
@@ -132,3 +133,34 @@ def branch_of(splits: Splits, node: int, values: Floats, row: int) -> int:
         if branch >= 0:
             return branch
     return SHARED if np.isnan(values[splits.column[main], row]) else NO_BRANCH
+
+
+@helper
+def route(splits: Splits, node: int, values: Floats, rows: Ints, out: Ints, lookup: Ints) -> None:
+    """`branch_of` for many rows. `lookup` is scratch space for the branches of a few levels.
+
+    The two commonest kinds of question are first asked in loops that need no jumps.
+    """
+    question = splits.first_question[node]
+    first, end = splits.first_key[question], splits.first_key[question + 1]
+    cells = values[splits.column[question]]
+    if not splits.by_level[question] and end - first == 2:
+        cut, low, high = splits.keys[first], splits.branches[first], splits.branches[first + 1]
+        for case in range(len(rows)):
+            value = cells[np.uint32(rows[case])]
+            out[case] = (value <= cut) * (low + 1) + (value > cut) * (high + 1) - 1
+    elif splits.by_level[question] and splits.keys[end - 1] < min(len(lookup) - 1, 4 * len(rows)):
+        past = splits.keys[end - 1] + 1
+        for level in range(int(past) + 1):
+            lookup[level] = NO_BRANCH
+        for key in range(first, end):
+            lookup[int(splits.keys[key])] = splits.branches[key]
+        for case in range(len(rows)):
+            value = cells[np.uint32(rows[case])]
+            out[case] = lookup[np.uint32(value if 0 <= value < past else past)]
+    else:
+        for case in range(len(rows)):
+            out[case] = NO_BRANCH
+    for case in range(len(rows)):
+        if out[case] < 0:
+            out[case] = branch_of(splits, node, values, rows[case])

@@ -3,9 +3,10 @@
 import numpy as np
 
 from dtcore.arrays import Ints
-from dtcore.kernels.items import CASE_MASK, case_of, end_of_known, rank_of
-from dtcore.kernels.jit import helper, kernel
+from dtcore.kernels.items import CASE_MASK, case_of, end_of_known, is_gap
+from dtcore.kernels.jit import helper, kernel, span
 
+_BLOCK = 16
 _SHIFT = 32
 _NONE = -(1 << 62)
 
@@ -16,44 +17,58 @@ def imitate(
 ) -> None:
     """`side` is 1 for a case on the first branch, -1 on the second and 0 if it lacks the value.
 
-    Fills in columns × `nodes` arrays: the cases that agree, negative if low values take the
-    second branch, and the position of the first item above the cut.
+    Fills in columns × `nodes` arrays of zeros, where a cut does better than the majority: the cases
+    that agree, negative if low values take the second branch, and the first position above it.
     """
-    firsts, seconds = np.zeros(len(nodes), np.int64), np.zeros(len(nodes), np.int64)
     for index, node in enumerate(nodes):
-        for case in range(starts[node], starts[node + 1]):
-            firsts[index] += side[case] > 0
-            seconds[index] += side[case] < 0
-    for column in range(len(items)):
-        line = items[column]
-        for index, node in enumerate(nodes):
-            start = starts[node]
-            end = end_of_known(line, start, starts[node + 1])
-            first, second = firsts[index], seconds[index]
-            for position in range(end, starts[node + 1]):
+        start, stop, n_first, n_second = starts[node], starts[node + 1], 0, 0
+        for case in span(start, stop):
+            n_first, n_second = n_first + (side[case] > 0), n_second + (side[case] < 0)
+        # To beat the majority, one side of the cut must hold mostly cases of the smaller branch.
+        reach = stop - start - abs(n_first - n_second)
+        for column in range(len(items) if n_first + n_second >= 4 else 0):
+            line = items[column]
+            end, first, second = end_of_known(line, start, stop), n_first, n_second
+            for position in range(end, stop):
                 first -= side[case_of(line[position])] > 0
                 second -= side[case_of(line[position])] < 0
-            agreeing[column, index] = positions[column, index] = 0
             if first + second < 4:
                 continue
             lowest, highest = _second(line, side, start, 1) + 1, _second(line, side, end - 1, -1)
-            lead = 0
-            for position in range(start, lowest - 1):
-                lead += side[case_of(line[position])]
-            # The lead and the position share one integer, so that max finds the first best cut.
-            straight = flipped = _NONE
-            for position in range(lowest, highest + 1):
-                item = line[np.uint64(position - 1)]
-                lead += side[case_of(item)]
-                is_gap = rank_of(item) != rank_of(line[np.uint64(position)])
-                early = CASE_MASK - position if is_gap else _NONE
-                straight = max(straight, early + (lead << _SHIFT))
-                flipped = max(flipped, early - (lead << _SHIFT))
-            straight, flipped = straight + (second << _SHIFT), flipped + (first << _SHIFT)
+            near_start = min(highest, start + reach)
+            near_end = max(end - reach, near_start + 1, lowest)
+            # Agreement and position share one integer, so that max finds the first best cut.
+            straight = flipped = (max(n_first, n_second) << _SHIFT) | CASE_MASK
+            for low, high in (lowest, near_start), (near_end, highest):
+                if low == lowest:
+                    lead = _lead(line, side, start, low - 1)
+                else:
+                    lead = first - second - _lead(line, side, low - 1, end if low <= high else 0)
+                for block in range(low, high + 1, _BLOCK):
+                    if block + _BLOCK <= high:
+                        step = _lead(line, side, block - 1, block - 1 + _BLOCK)
+                        most = max(2 * (second + lead) + step, 2 * (first - lead) - step) + _BLOCK
+                        if most < 2 * (max(straight, flipped) >> _SHIFT):
+                            lead += step
+                            continue
+                    for position in range(block, min(block + _BLOCK, high + 1)):
+                        lead += side[case_of(line[np.uint64(position - 1)])]
+                        early = CASE_MASK - position if is_gap(line, position) else _NONE
+                        straight = max(straight, early + ((second + lead) << _SHIFT))
+                        flipped = max(flipped, early + ((first - lead) << _SHIFT))
             best = max(straight, flipped)
-            if best > 0:
+            if best >> _SHIFT > max(n_first, n_second):
                 agreeing[column, index] = (best >> _SHIFT) * (1 if straight >= flipped else -1)
                 positions[column, index] = CASE_MASK - (best & CASE_MASK)
+
+
+@helper
+def _lead(line: Ints, side: Ints, start: int, end: int) -> int:
+    """How many more of these items take the first branch than the second."""
+    lead = 0
+    for position in span(start, end):
+        lead += side[case_of(line[position])]
+    return lead
 
 
 @helper

@@ -38,7 +38,8 @@ class Cart(Learner[CartOptions]):
         least = max(options.min_samples_split * self.lightest, 2 * minimum)
         limits = Limits(options.max_depth, least, min_risk=hopeless)
         missing = Surrogates(cuts, groups, options.surrogates)
-        return Method(criterion, cuts, groups, _choose, missing, limits)
+        quick = None if criterion.as_ratio else replace(cuts, skips_losers=True)
+        return Method(criterion, cuts, groups, _choose, missing, limits, quick_cuts=quick)
 
     @cached_property
     def root_risk(self) -> float:

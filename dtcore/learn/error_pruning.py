@@ -12,6 +12,7 @@ from dtcore.engine.recount import recount, renumbered, with_stray_levels
 from dtcore.engine.run import Run
 from dtcore.kernels import error_pruning as kernels
 from dtcore.kernels.error_pruning import Rules, State
+from dtcore.kernels.splits import LOOKUP_SIZE
 from dtcore.kernels.weakest_links import spend_budget
 from dtcore.model.models import TreeModel
 from dtcore.model.tree import LEAF, Fate, Tree, blank_history
@@ -57,7 +58,7 @@ def prune_by_errors(
     table = cases.table
     n_levels = max(len(column.levels) for column in table.schema.features)
     scratch = np.zeros(len(table.schema.classes)), np.full(n_levels + 1, -1)
-    data = table.values, table.target.astype(np.int16), *scratch
+    data = table.values, table.target.astype(np.int16), *scratch, np.empty(LOOKUP_SIZE, np.int32)
     state, raised, rounds = _fresh_state(tree), False, 0
     while True:
         run.report(rounds / (rounds + 4))

@@ -1,0 +1,215 @@
+"""Three ways through one node's sorted items in search of the best cut.
+
+Each gives the position of the first item above the cut or NO_ROOM, the number of cuts that were
+allowed, the purity gained and the weight below the cut. A side needs `edge` items, or more than
+the `least` weight. They pass over only the cuts that provably cannot beat the best so far.
+Given a positive `floor`, they look only for a cut that gains more, and do not count the cuts.
+"""
+
+import numpy as np
+
+from dtcore.arrays import Floats, Ints
+from dtcore.kernels.criteria import ENTROPY, class_term, purity_of_terms, weight_of
+from dtcore.kernels.items import case_of, class_of, is_gap
+from dtcore.kernels.jit import helper
+
+LEFT, RIGHT, LEFT_TERMS, RIGHT_TERMS = range(4)
+NO_ROOM = -1
+_BLOCK = 16
+_LANES = 8  # classes whose counts in a block fit one integer, at a byte each
+_BITS_PER_NAT = 1 / np.log(2)
+_SLACK = 1e-4  # keeps a bound true despite rounding
+
+Found = tuple[int, int, float, float]
+
+
+@helper
+def scan_counts(
+    impurity: int,
+    line: Ints,
+    start: int,
+    end: int,
+    edge: int,
+    sides: Floats,
+    counts: Ints,
+    n_log_n: Floats,
+    margin: float,
+    floor: float,
+) -> Found:
+    """Every weight is 1, so counts are integers and logarithms are looked up."""
+    n, n_classes = end - start, sides.shape[1]
+    for k in range(n_classes):
+        counts[LEFT, k], counts[RIGHT, k] = 0, int(sides[RIGHT, k])
+    logs, _, squares = _terms(impurity, counts, n_log_n)
+    before = logs - n_log_n[n] if impurity == ENTROPY else squares / n
+    block = _BLOCK if n_classes <= _LANES and n > 2 * _BLOCK else n
+    best, to_beat, best_size = 0.0, before + floor if floor > 0 else -np.inf, -1
+    for done in range(0, n - edge, block):
+        stop = min(done + block, n - edge)
+        if done and stop - done == _BLOCK:
+            lanes = _count_block(line, start + done)
+            if _is_hopeless(impurity, counts, lanes, done, n, to_beat - before - _SLACK):
+                for k in range(n_classes):
+                    counts[LEFT, k] += _lane(lanes, k)
+                continue
+        logs, left_squares, right_squares = _terms(impurity, counts, n_log_n)
+        for size in range(done + 1, stop + 1):
+            k = class_of(line[np.uint64(start + size - 1)])
+            left = counts[LEFT, k]
+            right = counts[RIGHT, k] - left
+            counts[LEFT, k] = left + 1
+            if impurity == ENTROPY:
+                logs += (n_log_n[np.uint64(left + 1)] - n_log_n[np.uint64(left)]) + (
+                    n_log_n[np.uint64(right - 1)] - n_log_n[np.uint64(right)]
+                )
+                above, below = logs - n_log_n[np.uint64(size)] - n_log_n[np.uint64(n - size)], 1.0
+            else:
+                left_squares += 2 * left + 1
+                right_squares -= 2 * right - 1
+                above = float(left_squares) * (n - size) + float(right_squares) * size
+                below = float(size * (n - size))
+            if above > to_beat * below and size >= edge and is_gap(line, start + size):
+                best, best_size = above / below, size
+                to_beat = best + margin
+    if best_size < 0:
+        return NO_ROOM, 0, 0.0, 0.0
+    tries = 0 if floor > 0 else _count_gaps(line, start + edge, end - edge)
+    return start + best_size, tries, best - before, float(best_size)
+
+
+@helper
+def _count_gaps(line: Ints, first: int, last: int) -> int:
+    gaps = 0
+    for position in range(first, last + 1):
+        gaps += is_gap(line, position)
+    return gaps
+
+
+@helper
+def _terms(impurity: int, counts: Ints, n_log_n: Floats) -> tuple[float, int, int]:
+    """The sum of n log n over both sides, and each side's sum of squares."""
+    logs, left_squares, right_squares = 0.0, 0, 0
+    for k in range(counts.shape[1]):
+        left, right = counts[LEFT, k], counts[RIGHT, k] - counts[LEFT, k]
+        left_squares, right_squares = left_squares + left * left, right_squares + right * right
+        if impurity == ENTROPY:
+            logs += n_log_n[np.uint64(left)] + n_log_n[np.uint64(right)]
+    return logs, left_squares, right_squares
+
+
+@helper
+def _count_block(line: Ints, start: int) -> int:
+    lanes = 0
+    for step in range(_BLOCK):
+        lanes += 1 << (8 * class_of(line[np.uint64(start + step)]) & 63)
+    return lanes
+
+
+@helper
+def _lane(lanes: int, k: int) -> int:
+    return (lanes >> (8 * k & 63)) & 255
+
+
+@helper
+def _is_hopeless(impurity: int, counts: Ints, lanes: int, done: int, n: int, gain: float) -> bool:
+    """Whether no cut in the block after `done` items can gain this much.
+
+    With e the surplus of a class on the left over its even share, a cut at size s gains
+    sum(e²) × n / (s × (n − s)) in Gini. For entropy, each class's term is divided by its share
+    and multiplied by at most (1 + x) / 2 nats, where x ≤ 1 is the part of it that a side lacks.
+    """
+    reach, smaller_side = 0.0, min(done, n - done - _BLOCK)
+    for k in range(counts.shape[1]):
+        total, own = counts[RIGHT, k], _lane(lanes, k)
+        surplus = counts[LEFT, k] * n - total * done
+        most = float(max(surplus + own * (n - total), (_BLOCK - own) * total - surplus))
+        scale = 1.0
+        if impurity == ENTROPY:
+            even = float(max(total, 1) * smaller_side)
+            scale = (even + min(most, even)) * (_BITS_PER_NAT / 2 * n * smaller_side) / even**2
+        reach += most * most * scale
+    narrowest = min(done * (n - done), (done + _BLOCK) * (n - done - _BLOCK))
+    return reach < gain * n * narrowest
+
+
+@helper
+def scan_weights(
+    impurity: int,
+    line: Ints,
+    start: int,
+    end: int,
+    sides: Floats,
+    weights: Floats,
+    least: float,
+    margin: float,
+) -> Found:
+    """Terms are brought up to date only where a cut may win, and only for the classes that moved.
+
+    `ceiling` bounds the purity without logarithms: moving weight w of a class to the left adds at
+    most w × log(r) ≤ w × (r − 1), where r is the class's share on the left over that on the right.
+    """
+    known, terms = weight_of(impurity, sides, RIGHT), 0.0
+    for k in range(sides.shape[1]):
+        sides[LEFT_TERMS, k], sides[RIGHT_TERMS, k] = 0.0, class_term(impurity, sides[RIGHT, k])
+        terms += sides[RIGHT_TERMS, k]
+    before = purity_of_terms(impurity, terms, known)
+    best, best_position, best_left, tries = -np.inf, NO_ROOM, 0.0, 0
+    left, left_terms, right_terms, scored, ceiling = 0.0, 0.0, terms, start, np.inf
+    for position in range(start + 1, end):
+        item = line[np.uint64(position - 1)]
+        weight, own = weights[case_of(item)], class_of(item)
+        moved = sides[LEFT, own] + weight
+        sides[LEFT, own] = moved
+        left += weight
+        ratio = moved * (known - left) / max((sides[RIGHT, own] - moved) * left, 1e-200)
+        ceiling += weight * _BITS_PER_NAT * (ratio - 1)
+        is_allowed = is_gap(line, position) & (min(left, known - left) > least)
+        tries += is_allowed
+        if not is_allowed & (ceiling > best + margin):
+            continue
+        every_class = position - scored > sides.shape[1]
+        for step in range(sides.shape[1] if every_class else position - scored):
+            k = step if every_class else class_of(line[scored + step])
+            on_left = class_term(impurity, sides[LEFT, k])
+            on_right = class_term(impurity, sides[RIGHT, k] - sides[LEFT, k])
+            left_terms += on_left - sides[LEFT_TERMS, k]
+            right_terms += on_right - sides[RIGHT_TERMS, k]
+            sides[LEFT_TERMS, k], sides[RIGHT_TERMS, k] = on_left, on_right
+        purity = purity_of_terms(impurity, left_terms, left)
+        purity += purity_of_terms(impurity, right_terms, known - left)
+        scored, ceiling = position, purity + _SLACK if impurity == ENTROPY else np.inf
+        if purity > best + margin:
+            best, best_position, best_left = purity, position, left
+    return best_position, tries, best - before, best_left
+
+
+@helper
+def scan_variance(
+    line: Ints,
+    start: int,
+    end: int,
+    edge: int,
+    target: Floats,
+    mean: float,
+    reciprocal: Floats,
+    margin: float,
+    floor: float,
+) -> Found:
+    """In regression every weight is 1. A first pass, blind to ties, rules most columns out."""
+    n, surplus, most = end - start, 0.0, 0.0
+    for size in range(1, n if floor > 0 else 0):
+        surplus += target[case_of(line[np.uint64(start + size - 1)])] - mean
+        gain = surplus**2 * (reciprocal[np.uint64(size)] + reciprocal[np.uint64(n - size)])
+        most = gain if gain > most else most
+    if most < floor:
+        return NO_ROOM, 0, 0.0, 0.0
+    best, to_beat, best_size, surplus = 0.0, floor if floor > 0 else -np.inf, -1, 0.0
+    for size in range(1, n - edge + 1):
+        surplus += target[case_of(line[np.uint64(start + size - 1)])] - mean
+        gain = surplus**2 * (reciprocal[np.uint64(size)] + reciprocal[np.uint64(n - size)])
+        if gain > to_beat and size >= edge and is_gap(line, start + size):
+            best, to_beat, best_size = gain, gain + margin, size
+    if best_size < 0:
+        return NO_ROOM, 0, 0.0, 0.0
+    tries = 0 if floor > 0 else _count_gaps(line, start + edge, end - edge)
+    return start + best_size, tries, best, float(best_size)
