@@ -72,10 +72,10 @@ class Candidates:
 
     @property
     def usable(self) -> Bools:
-        return self.verdict == Verdict.LOWER
+        return self.verdict == np.int8(Verdict.LOWER)
 
     def rule_out(self, where: Bools, verdict: Verdict) -> None:
-        self.verdict[where & self.usable] = verdict
+        self.verdict[...] += (where & self.usable) * np.int8(verdict)  # from LOWER, which is 0
 
     def score_by_gain(
         self,

@@ -15,6 +15,7 @@ from dtcore.kernels.criteria import ENTROPY, GINI, TINY
 from dtcore.kernels.splits import Splits
 
 _LARGEST = np.finfo(np.float64).max
+_POWERS_OF_TEN = 10.0 ** np.arange(23)  # as far as they are exact
 
 
 def midpoints(low: Floats, high: Floats) -> Floats:
@@ -22,7 +23,7 @@ def midpoints(low: Floats, high: Floats) -> Floats:
     with np.errstate(all="ignore"):
         middle = _within(low / 2 + high / 2, low, high, np.maximum(low, -_LARGEST))
         digits = 11 - np.floor(np.log10(np.abs(middle)))
-        scale = 10.0 ** np.clip(digits, 0, 22)
+        scale = _POWERS_OF_TEN.take(np.fmin(np.fmax(digits, 0), 22).astype(np.int64))
         tidy = np.round(middle * scale) / scale
         return np.where(np.abs(tidy - middle) < (high - low) / 1e3, tidy, middle)
 
@@ -97,7 +98,7 @@ class CutSearch:
 
         frontier.run.over_columns(len(columns), len(cases), scan)
         gain = cuts.gained / weight
-        verdict = np.where(cuts.position >= 0, np.int8(Verdict.LOWER), np.int8(Verdict.TOO_SMALL))
+        verdict = (cuts.position < 0) * np.int8(Verdict.TOO_SMALL)  # the rest are LOWER, which is 0
         verdict[cuts.position == kernels.NO_GAP] = Verdict.ONE_VALUE
         if self.choices:
             if criterion.impurity == ENTROPY:
@@ -122,6 +123,10 @@ class CutSearch:
         thresholds = self.threshold(low, frontier.values_at(lines, columns, positions))
         n_levels = self._n_levels[columns]
         by_level = n_levels > 0
+        if not by_level.any():
+            keys, branches = np.full(2 * len(lines), np.inf), np.empty(2 * len(lines), bool)
+            keys[::2], branches[::2], branches[1::2] = thresholds, flipped, np.logical_not(flipped)
+            return Splits.one_each(columns, False, np.arange(0, len(keys) + 1, 2), keys, branches)
         first_key, slots = ranges(np.zeros(len(lines), np.int64), np.where(by_level, n_levels, 2))
         owner = owners_of(first_key)
         keys = np.where(by_level[owner], slots, np.where(slots, np.inf, thresholds[owner]))

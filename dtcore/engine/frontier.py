@@ -39,7 +39,7 @@ class Frontier:
         run.over_columns(len(items), n, sort)
         if cases.n_nodes > 1:
             together, unmoved = np.array([0, n]), np.arange(n, dtype=np.int32)
-            _move_items(run, items, kernels.plan_moves(together, cases.starts, unmoved), items)
+            _move_items(run, items, together, cases.starts, unmoved, items)
         return cls(run, cases, items, codes)
 
     def follow(self, cases: Cases, sources: Ints, reuse: bool) -> "Frontier":
@@ -51,8 +51,7 @@ class Frontier:
             items = np.empty((len(items), room), np.int64)
             codes = np.empty((len(codes), room), np.int32)
         if len(items):
-            moves = kernels.plan_moves(self.cases.starts, cases.starts, sources)
-            _move_items(self.run, self.items, moves, items)
+            _move_items(self.run, self.items, self.cases.starts, cases.starts, sources, items)
         self.run.over_columns(
             len(codes),
             n,
@@ -62,8 +61,9 @@ class Frontier:
 
     def values_at(self, lines: Ints, columns: Ints, positions: Ints) -> Floats:
         """The values behind some items, given by line and position."""
-        rows = self.cases.rows[self.items[lines, positions] & kernels.CASE_MASK]
-        return self.cases.table.values[columns, rows]
+        rows, values = self.cases.rows, self.cases.table.values
+        lines, positions = np.ascontiguousarray(lines), np.ascontiguousarray(positions)
+        return kernels.values_behind(self.items, lines, positions, rows, values, columns)
 
 
 def _sort(values: Floats, classes: Ints, line: Ints) -> None:
@@ -77,9 +77,17 @@ def _sort(values: Floats, classes: Ints, line: Ints) -> None:
         kernels.rank_keys(values, classes, mask, line)
 
 
-def _move_items(run: Run, items: Ints, moves: kernels.Moves, out: Ints) -> None:
-    run.over_columns(
-        len(items),
-        len(moves.of_case),
-        lambda block: kernels.move_items(items[block], moves, out[block]),
-    )
+def _move_items(
+    run: Run, items: Ints, old_starts: Ints, starts: Ints, sources: Ints, out: Ints
+) -> None:
+    numbers, bounds, is_binary = kernels.plan_halves(old_starts, starts, sources)
+    if not is_binary:
+        moves, chain = kernels.plan_moves(old_starts[-1], starts, sources)
+
+    def move(block: slice) -> None:
+        if is_binary:
+            kernels.halve_items(items[block], old_starts, numbers, bounds, out[block])
+        else:
+            kernels.move_items(items[block], moves, chain, starts, out[block])
+
+    run.over_columns(len(items), len(numbers), move)

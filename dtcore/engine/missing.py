@@ -12,7 +12,7 @@ from dtcore.engine.group_search import GroupSearch
 from dtcore.kernels.criteria import GINI
 from dtcore.kernels.predict import branches_at
 from dtcore.kernels.splits import SHARED, Splits
-from dtcore.kernels.surrogates import imitate
+from dtcore.kernels.surrogates import best_imitators, imitate
 
 
 def divide(cases: Cases, splits: Splits) -> Division:
@@ -62,7 +62,7 @@ class Surrogates(OwnBranch):
     def _with_surrogates(self, frontier: Frontier, splits: Splits, division: Division) -> Splits:
         cases, main = frontier.cases, splits.main_column
         nodes = np.flatnonzero(main >= 0)
-        side = np.array([1, -1, 0, 0], np.int8).take(division.branches)
+        side = (division.branches == 0).view(np.int8) - (division.branches == 1).view(np.int8)
         sizes = division.counts.reshape(-1, 2)
         agreeing = np.zeros((len(cases.table.values), len(nodes)), np.int64)
 
@@ -77,28 +77,29 @@ class Surrogates(OwnBranch):
         agreeing[self.cuts.columns] = np.abs(signed)
         if len(self.groups.columns):
             agreeing[self.groups.columns], by_level = self._imitate_by_level(frontier, side, nodes)
-        agreeing[main[nodes], np.arange(len(nodes))] = 0
-
-        # One integer orders the columns by agreement and then by position.
-        n_columns = len(agreeing)
-        ranked = np.sort((np.arange(n_columns) - agreeing.T * n_columns), axis=1)[:, : self.most]
-        agreed, columns = -(ranked // n_columns), ranked % n_columns
-        kept = agreed > sizes.max(axis=1, keepdims=True)
-        index, columns, agreed = np.nonzero(kept)[0], columns[kept], agreed[kept]
-        is_cut = np.isin(columns, self.cuts.columns)
-        at = np.searchsorted(self.cuts.columns, columns[is_cut]), index[is_cut]
+        majority = np.maximum(*sizes.T)
+        index, columns = best_imitators(agreeing, main[nodes], majority, int(self.most))
+        agreed = agreeing[columns, index]
+        lines = np.full(len(agreeing), -1)
+        lines[self.cuts.columns] = np.arange(len(self.cuts.columns))
+        is_cut = lines[columns] >= 0
+        at = lines[columns[is_cut]], index[is_cut]
         parts = [splits, self.cuts.splits_at(frontier, at[0], positions[at], signed[at] < 0)]
         if not is_cut.all():
             lines = np.searchsorted(self.groups.columns, columns[~is_cut])
             parts.append(by_level.take(lines * len(nodes) + index[~is_cut]))
 
+        # The pool has the nodes' own questions, then the cuts, then the groups of levels.
         pool = Splits.join(parts)
-        places = np.argsort(~is_cut, kind="stable")
-        pool.agreement[len(nodes) :] = (agreed / sizes.sum(axis=1)[index])[places]
-        owners = np.concatenate([nodes, nodes[index]])
-        questions = np.concatenate([np.arange(len(nodes)), len(nodes) + np.argsort(places)])
-        first_question = offsets_of(np.bincount(owners, minlength=cases.n_nodes))
-        return pool.regroup(first_question, questions[np.argsort(owners, kind="stable")])
+        places = np.where(is_cut, is_cut.cumsum(), is_cut.sum() + (~is_cut).cumsum())
+        places += len(nodes) - 1
+        pool.agreement[places] = agreed / np.add(*sizes.T)[index]
+        counts = np.zeros(cases.n_nodes, np.int64)
+        counts[nodes] = 1 + np.bincount(index, minlength=len(nodes))
+        first_question, questions = offsets_of(counts), np.empty(len(pool.column), np.int64)
+        questions[first_question[nodes]] = np.arange(len(nodes))
+        questions[np.arange(len(index)) + index + 1] = places
+        return pool.regroup(first_question, questions)
 
     def _imitate_by_level(self, frontier: Frontier, side: Ints, nodes: Ints) -> tuple[Ints, Splits]:
         """Each level goes where most of its cases go. As in rpart, two must go wrong."""

@@ -55,19 +55,23 @@ def best_cuts(
     sides = np.empty((4, sums.shape[1]))
     counts = np.empty((2, sums.shape[1]), np.int64)
     for node in range(len(sums)):
-        start, margin, floor = starts[node], margins[node], 0.0
+        start, stop, margin, floor = starts[node], starts[node + 1], margins[node], 0.0
+        known, least, edge, is_complete = 0.0, 0.0, 0, False
         for column in range(len(items)):
             line = items[column]
-            end = end_of_known(line, start, starts[node + 1])
-            set_row(sides, RIGHT, sums, node)
-            for position in span(end, starts[node + 1]):
-                case = case_of(line[position])
-                add_case(impurity, sides, RIGHT, target[case], -weights[case])
-            known = weight_of(impurity, sides, RIGHT) if end > start else 0.0
-            least = smallest_side(minimum, minimum_share, known) - TINY
-            edge = max(int(np.ceil(least)), 1)
+            end = end_of_known(line, start, stop)
+            if end < stop or not is_complete:  # else these hold from the last column
+                set_row(sides, RIGHT, sums, node)
+                for position in span(end, stop):
+                    case = case_of(line[position])
+                    add_case(impurity, sides, RIGHT, target[case], -weights[case])
+                known = weight_of(impurity, sides, RIGHT) if end > start else 0.0
+                least = smallest_side(minimum, minimum_share, known) - TINY
+                edge, is_complete = max(int(np.ceil(least)), 1), end == stop
             if end - start < 2 or rank_of(line[start]) == rank_of(line[end - 1]):
                 found = NO_GAP, 0, 0.0, 0.0
+            elif floor > 0 and stop - start == 2:  # two cases part in only one way
+                found = NO_ROOM, 0, 0.0, 0.0
             elif impurity == VARIANCE:
                 mean = sides[RIGHT, 1] / known
                 found = scan_variance(line, start, end, edge, target, mean, table, margin, floor)

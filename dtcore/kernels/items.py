@@ -5,8 +5,6 @@ reads one stream. Missing values sort last. Cases are renumbered at each level s
 cases are adjacent, which keeps look-ups by case in the processor's cache.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from dtcore.arrays import Floats, Ints
@@ -87,79 +85,48 @@ def rank_keys(values: Floats, classes: Ints, mask: int, keys: Ints) -> bool:
     return True
 
 
-class Moves(NamedTuple):
-    """Where each old case goes. A move packs the new node and case.
-
-    A dropped case moves to a spare node after the last. A case with several moves points, as a
-    negative number, into a chain of (move, next) pairs.
-    """
-
-    old_starts: Ints
-    starts: Ints
-    of_case: Ints
-    chain: Ints
-    halves: Ints  # the two new nodes that an old node's cases part into, or -1 if there are more
-
-
 @kernel
-def plan_moves(old_starts: Ints, starts: Ints, sources: Ints) -> Moves:
-    """`sources` gives the old case behind each new one."""
+def plan_moves(n_before: int, starts: Ints, sources: Ints) -> tuple[Ints, Ints]:
+    """Where each old case goes, given the old case behind each new one.
+
+    A move packs the new node and case. A dropped case moves to a spare node after the last.
+    A case with several moves points, as a negative number, into a chain of (move, next) pairs.
+    """
     dropped = (len(starts) - 1) << _NODE_SHIFT
-    moves = np.full(old_starts[-1], dropped, np.int64)
+    moves = np.full(n_before, dropped, np.int64)
     chain = np.empty((len(sources), 2), np.int64)
     links = 0
     for node in range(len(starts) - 1):
-        for case in range(starts[node], starts[node + 1]):
-            source = np.uint32(sources[np.uint64(case)])
-            move, earlier = (node << _NODE_SHIFT) | case, moves[source]
+        for case in span(starts[node], starts[node + 1]):
+            source = np.uint32(sources[case])
+            move, earlier = (node << _NODE_SHIFT) | np.int64(case), moves[source]
             if earlier != dropped:
                 chain[links, 0], chain[links, 1] = move, earlier
                 links += 1
                 move = -links
             moves[source] = move
-    halves = np.empty((len(old_starts) - 1, 2), np.int64)
-    for node in range(len(halves)):
-        low, high, others = len(starts) - 1, 0, 0
-        for case in span(old_starts[node], old_starts[node + 1]):
-            low, high = min(low, moves[case] >> _NODE_SHIFT), max(high, moves[case] >> _NODE_SHIFT)
-        for case in span(old_starts[node], old_starts[node + 1]):
-            others += (low < moves[case] >> _NODE_SHIFT) & (moves[case] >> _NODE_SHIFT < high)
-        halves[node, 0], halves[node, 1] = -1 if others else low, high
-    return Moves(old_starts, starts, moves, chain, halves)
+    return moves, chain
 
 
 @kernel
-def move_items(items: Ints, moves: Moves, out: Ints) -> None:
+def move_items(items: Ints, moves: Ints, chain: Ints, starts: Ints, out: Ints) -> None:
     """Deal each column's items to their new nodes, keeping their order. `out` may be `items`."""
-    old_starts, starts, of_case, chain, halves = moves
     spare, n_after = len(starts) - 1, starts[-1]
-    dealt = np.empty(n_after + len(of_case), np.int64)
+    dealt = np.empty(n_after + 1, np.int64)
     cursor = np.empty(len(starts), np.uint64)
     for column in range(len(items)):
-        line = items[column]
         for node in range(len(starts)):
             cursor[node] = starts[node]
-        for node in range(len(halves)):
-            low, high = halves[node, 0], halves[node, 1]
-            if low < 0:
-                for position in span(old_starts[node], old_starts[node + 1]):
-                    move, value = of_case[case_of(line[position])], line[position] & ~CASE_MASK
-                    while move < 0:
-                        link = -move - 1
-                        _deal(dealt, cursor, spare, value, chain[link, 0])
-                        move = chain[link, 1]
-                    _deal(dealt, cursor, spare, value, move)
-            elif low != spare:
-                # Two cursors stay in registers, which doubles the speed.
-                first, second, bound = starts[low], starts[high], (low + 1) << _NODE_SHIFT
-                for position in span(old_starts[node], old_starts[node + 1]):
-                    move, value = of_case[case_of(line[position])], line[position] & ~CASE_MASK
-                    is_first = move < bound
-                    dealt[np.uint64(first if is_first else second)] = value | (move & CASE_MASK)
-                    first, second = first + is_first, second + 1 - is_first
-        target = out[column]
-        for place in range(n_after):
-            target[place] = dealt[place]
+        for position in range(len(moves)):
+            item = items[column, position]
+            move, value = moves[case_of(item)], item & ~CASE_MASK
+            while move < 0:
+                link = -move - 1
+                _deal(dealt, cursor, spare, value, chain[link, 0])
+                move = chain[link, 1]
+            _deal(dealt, cursor, spare, value, move)
+        for position in range(n_after):
+            out[column, position] = dealt[position]
 
 
 @helper
@@ -171,6 +138,49 @@ def _deal(dealt: Ints, cursor: np.ndarray, spare: int, value: int, move: int) ->
 
 
 @kernel
+def plan_halves(old_starts: Ints, starts: Ints, sources: Ints) -> tuple[Ints, Ints, bool]:
+    """Each old case's new number, and each old node's first, middle and end among the new cases.
+
+    Also whether that says it all: no case is copied, and no node parts more than two ways,
+    counting the dropped cases as one way.
+    """
+    numbers = np.full(old_starts[-1], CASE_MASK, np.int32)
+    for case in range(len(sources)):
+        numbers[np.uint32(sources[case])] = case
+    bounds, child = np.empty((len(old_starts) - 1, 3), np.int64), 0
+    for node in range(len(bounds)):
+        first, kept = child, 0
+        while child < len(starts) - 1 and sources[starts[child]] < old_starts[node + 1]:
+            child += 1
+        for case in span(old_starts[node], old_starts[node + 1]):
+            kept += numbers[case] != CASE_MASK
+        ways = child - first + (kept < old_starts[node + 1] - old_starts[node])
+        if ways > 2 or kept != starts[child] - starts[first]:
+            return numbers, bounds, False
+        bounds[node, 0], bounds[node, 2] = starts[first], starts[child]
+        bounds[node, 1] = starts[min(first + 1, child)]
+    return numbers, bounds, True
+
+
+@kernel
+def halve_items(items: Ints, old_starts: Ints, numbers: Ints, bounds: Ints, out: Ints) -> None:
+    """`move_items` for binary splits, at twice the speed: both cursors stay in registers."""
+    dealt = np.empty(np.diff(old_starts).max(), np.int64)
+    for node in range(len(bounds)):
+        start, middle, end = bounds[node, 0], bounds[node, 1], bounds[node, 2]
+        for column in range(len(items) if end > start else 0):
+            line, target, first, second = items[column], out[column], 0, middle - start
+            for position in span(old_starts[node], old_starts[node + 1]):
+                item = line[position]
+                case = numbers[case_of(item)]
+                is_first = case < middle
+                dealt[np.uint64(first if is_first else second)] = item & ~CASE_MASK | case
+                first, second = first + is_first, second + 1 - is_first
+            for place in range(end - start):
+                target[np.uint64(start + place)] = dealt[place]
+
+
+@kernel
 def move_codes(codes: Ints, sources: Ints, out: Ints) -> None:
     """Each column's codes for the new cases. `out` may be `codes`."""
     moved = np.empty(len(sources), codes.dtype)
@@ -179,3 +189,13 @@ def move_codes(codes: Ints, sources: Ints, out: Ints) -> None:
             moved[case] = codes[column, np.uint32(sources[case])]
         for case in range(len(sources)):
             out[column, case] = moved[case]
+
+
+@kernel
+def values_behind(
+    items: Ints, lines: Ints, positions: Ints, rows: Ints, values: Floats, columns: Ints
+) -> Floats:
+    found = np.empty(len(lines))
+    for index in range(len(lines)):
+        found[index] = values[columns[index], rows[case_of(items[lines[index], positions[index]])]]
+    return found

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints, offsets_of, take_lists
-from dtcore.kernels.jit import helper
+from dtcore.kernels.jit import helper, kernel
 
 NO_BRANCH = -1
 """A known value that has no branch. The row stops at the node."""
@@ -85,13 +85,7 @@ class Splits(NamedTuple):
 
     @property
     def n_branches(self) -> Ints:
-        widths = np.zeros(self.n_nodes, np.int64)
-        if len(self.column):
-            last = np.maximum.reduceat(self.branches, self.first_key[:-1])
-            inner = self.main_column >= 0
-            main = self.first_question[:-1][inner]
-            widths[inner] = np.maximum(last, self.missing_branch)[main] + 1
-        return widths
+        return _count_branches(self)
 
     def take(self, nodes: Ints) -> "Splits":
         """The given nodes' splits, with a leaf for each -1."""
@@ -100,17 +94,40 @@ class Splits(NamedTuple):
 
     def regroup(self, first_question: Ints, questions: Ints) -> "Splits":
         """The given questions, dealt out to a new set of nodes."""
-        first_key, entries = take_lists(self.first_key, questions)
-        return Splits(
-            first_question,
-            self.column[questions],
-            self.by_level[questions],
-            self.missing_branch[questions],
-            self.agreement[questions],
-            first_key,
-            self.keys[entries],
-            self.branches[entries],
-        )
+        return _regroup(self, first_question, questions)
+
+
+@kernel
+def _count_branches(splits: Splits) -> Ints:
+    counts = np.zeros(len(splits.first_question) - 1, np.int64)
+    for node in range(len(counts)):
+        own = splits.first_question[node]
+        if own < splits.first_question[node + 1]:
+            last = splits.missing_branch[own]
+            for key in range(splits.first_key[own], splits.first_key[own + 1]):
+                last = max(last, splits.branches[key])
+            counts[node] = last + 1
+    return counts
+
+
+@kernel
+def _regroup(splits: Splits, first_question: Ints, questions: Ints) -> Splits:
+    n, old = len(questions), splits.first_key
+    column, missing_branch = np.empty(n, np.int64), np.empty(n, np.int64)
+    by_level, agreement, first_key = np.empty(n, np.bool_), np.empty(n), np.zeros(n + 1, np.int64)
+    for index in range(n):
+        own = questions[index]
+        column[index], missing_branch[index] = splits.column[own], splits.missing_branch[own]
+        by_level[index], agreement[index] = splits.by_level[own], splits.agreement[own]
+        first_key[index + 1] = first_key[index] + old[own + 1] - old[own]
+    keys, branches = np.empty(first_key[n]), np.empty(first_key[n], np.int64)
+    for index in range(n):
+        shift = old[questions[index]] - first_key[index]
+        for key in range(first_key[index], first_key[index + 1]):
+            keys[key], branches[key] = splits.keys[key + shift], splits.branches[key + shift]
+    return Splits(
+        first_question, column, by_level, missing_branch, agreement, first_key, keys, branches
+    )
 
 
 @helper

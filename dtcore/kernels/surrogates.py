@@ -17,8 +17,9 @@ def imitate(
 ) -> None:
     """`side` is 1 for a case on the first branch, -1 on the second and 0 if it lacks the value.
 
-    Fills in columns × `nodes` arrays of zeros, where a cut does better than the majority: the cases
-    that agree, negative if low values take the second branch, and the first position above it.
+    Fills in columns × `nodes` arrays of zeros: the cases that agree, negative if low values take
+    the second branch, and the first position above the cut. Only a cut that does better than the
+    majority is sure to be found.
     """
     for index, node in enumerate(nodes):
         start, stop, n_first, n_second = starts[node], starts[node + 1], 0, 0
@@ -26,7 +27,7 @@ def imitate(
             n_first, n_second = n_first + (side[case] > 0), n_second + (side[case] < 0)
         # To beat the majority, one side of the cut must hold mostly cases of the smaller branch.
         reach = stop - start - abs(n_first - n_second)
-        for column in range(len(items) if n_first + n_second >= 4 else 0):
+        for column in range(len(items) if min(n_first, n_second) >= 2 else 0):
             line = items[column]
             end, first, second = end_of_known(line, start, stop), n_first, n_second
             for position in range(end, stop):
@@ -57,9 +58,8 @@ def imitate(
                         straight = max(straight, early + ((second + lead) << _SHIFT))
                         flipped = max(flipped, early + ((first - lead) << _SHIFT))
             best = max(straight, flipped)
-            if best >> _SHIFT > max(n_first, n_second):
-                agreeing[column, index] = (best >> _SHIFT) * (1 if straight >= flipped else -1)
-                positions[column, index] = CASE_MASK - (best & CASE_MASK)
+            agreeing[column, index] = (best >> _SHIFT) * (1 if straight >= flipped else -1)
+            positions[column, index] = CASE_MASK - (best & CASE_MASK)
 
 
 @helper
@@ -79,3 +79,21 @@ def _second(line: Ints, side: Ints, position: int, step: int) -> int:
         position += step
         seen += abs(side[case_of(line[position])])
     return position
+
+
+@kernel
+def best_imitators(agreeing: Ints, main: Ints, majority: Ints, most: int) -> tuple[Ints, Ints]:
+    """The nodes and columns of each node's `most` surrogates, the best and then the first first."""
+    found, n_found = np.empty((2, len(main) * min(most, len(agreeing)) + 1), np.int64), 0
+    for node in range(len(main)):
+        first = n_found
+        for column in range(len(agreeing)):
+            agreed = agreeing[column, node]
+            if agreed > majority[node] and column != main[node]:
+                place = n_found
+                while place > first and agreeing[found[1, place - 1], node] < agreed:
+                    found[1, place] = found[1, place - 1]
+                    place -= 1
+                found[0, n_found], found[1, place] = node, column
+                n_found = min(n_found + 1, first + most)
+    return found[0, :n_found], found[1, :n_found]

@@ -51,7 +51,7 @@ HISTORY = np.dtype(
 
 
 def blank_history(n: int) -> np.ndarray:
-    return np.full(n, np.array((-1, -1, Fate.GROWN, 0, -1, np.nan, np.nan, np.nan), HISTORY))
+    return np.array([(-1, -1, Fate.GROWN, 0, -1, np.nan, np.nan, np.nan)], HISTORY).repeat(n)
 
 
 class Landings(NamedTuple):
