@@ -44,6 +44,10 @@ class Cases:
         return len(self.depths)
 
     @property
+    def is_every_row(self) -> bool:
+        return np.array_equal(self.rows, np.arange(len(self.table)))
+
+    @property
     def target(self) -> Floats:
         """Each case's class, or its number less its node's mean."""
         return self._target_and_means[0]

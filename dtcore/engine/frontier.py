@@ -29,7 +29,7 @@ class Frontier:
         table = cases.table
         classes = np.zeros(n, np.int16) if table.schema.is_regression else cases.target
         classes = classes.astype(np.int16)
-        every_row = np.array_equal(cases.rows, np.arange(len(table)))
+        every_row = cases.is_every_row
 
         def sort(block: slice) -> None:
             for column, line in zip(sorted_columns[block], items[block], strict=True):

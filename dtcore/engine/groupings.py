@@ -44,9 +44,13 @@ class TwoSubsets:
 
 @dataclass(frozen=True)
 class GreedyGroups:
-    """Merges levels while the gain outweighs the bits that it takes to name the grouping."""
+    """Merges levels while the gain outweighs the bits that it takes to name the grouping.
+
+    `skips_hopeless` leaves out the steps where it is plain that the levels will stay apart.
+    """
 
     minimum: float
+    skips_hopeless: bool = False
 
     def __call__(self, cells: Cells, candidates: Candidates) -> Grouped:
         criterion, tallies = cells.search.criterion, cells.tallies
@@ -59,6 +63,7 @@ class GreedyGroups:
             weights,
             float(self.minimum),
             stirling_table(),
+            self.skips_hopeless,
             merges,
         )
         scores = cells.score(group)

@@ -81,7 +81,8 @@ def _open(method: Method, cases: Cases) -> Ints:
 
 
 def _best_splits(frontier: Frontier, method: Method) -> Splits:
-    assessment = assess(frontier, replace(method, cuts=method.quick_cuts or method.cuts))
+    cuts, groups = method.shortcuts or (method.cuts, method.groups)
+    assessment = assess(frontier, replace(method, cuts=cuts, groups=groups))
     return assessment.splits(assessment.choice.winners)
 
 

@@ -62,7 +62,8 @@ class Choice:
 class Method:
     """`publish` gives thresholds their final form, without moving any training row.
 
-    `quick_cuts` stands in for `cuts` during growth. It must lead to the same winners.
+    `shortcuts` stand in for `cuts` and `groups` during growth. They may leave out working that
+    only a worksheet needs, but must lead to the same splits.
     """
 
     criterion: Criterion
@@ -72,7 +73,7 @@ class Method:
     missing: OwnBranch
     limits: Limits
     publish: Callable[[Splits], Splits] = lambda splits: splits
-    quick_cuts: CutSearch | None = None
+    shortcuts: tuple[CutSearch, GroupSearch] | None = None
 
     def only(self, feature: int) -> "Method":
         """The method with a single column to search."""

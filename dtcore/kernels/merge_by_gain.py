@@ -29,11 +29,13 @@ def merge_by_gain(
     node_weights: Floats,
     minimum: float,
     stirling: Floats,
+    skip_hopeless: bool,
     out: Merges,
 ) -> tuple[Ints, Floats, Bools]:
     """Each entry's group; each cell's penalty in bits, and whether any level has enough rows.
 
     Each step's figure is the score after it, or NaN while the stage is not one that competes.
+    With `skip_hopeless`, levels are not merged at all where no stage could be the best.
     """
     group = np.empty(len(tallies.level), np.int64)
     bits, usable = np.zeros(len(node_weights)), np.zeros(len(node_weights), np.bool_)
@@ -66,6 +68,8 @@ def merge_by_gain(
         cost = _bits(impurity, stirling, n_levels, n)
         best = _score(as_ratio, gained - cost, spread - size_terms, weight)
         bits[cell], best_steps = cost, 0
+        if skip_hopeless and as_ratio and n == n_levels and _is_hopeless(stirling, n, gained, spread - size_terms, known, best):
+            continue
 
         # Levels with the same class shares merge first, and are scored as one stage.
         a, b = _next_alike(table, size, alive, n, 0, 1)
@@ -124,6 +128,22 @@ def _together(impurity: int, table: Floats, a: int, b: int, times: float) -> tup
 @helper
 def _bits(impurity: int, stirling: Floats, n_levels: int, n_groups: int) -> float:
     return log_groupings(stirling, n_levels, n_groups) / np.log(2) if impurity == ENTROPY else 0.0
+
+
+@helper
+def _is_hopeless(
+    stirling: Floats, n: int, gained: float, split_info: float, known: float, best: float
+) -> bool:
+    """Whether every grouping of n levels has a lower gain ratio than they have apart.
+
+    Merging never adds gain, and j merges take at most log2(j + 1) bits a row from `split_info`.
+    """
+    for merges in range(1, n - 1):
+        left = gained - _bits(ENTROPY, stirling, n, n - merges)
+        least_info = max(split_info - known * np.log2(merges + 1), 0.0) if left > 0 else 0.0
+        if left > (best - MARGIN * best) * least_info - MARGIN:
+            return False
+    return best > MARGIN * MARGIN
 
 
 @helper

@@ -3,13 +3,37 @@
 import numpy as np
 
 from dtcore.arrays import Floats, Ints
-from dtcore.kernels.jit import kernel
+from dtcore.kernels.jit import helper, kernel
 from dtcore.kernels.splits import LOOKUP_SIZE, NO_BRANCH, SHARED, Splits, branch_of, route
+
+STEP = np.dtype([("cut", np.float64), ("column", np.int32), ("low_child", np.int32)])
+"""A node that cuts a number in two, packed for speed. Any other node has a column of -1."""
+_ABREAST = 128
+
+
+@helper
+def _descend(steps: np.ndarray, values: Floats, first_row: int, nodes: Ints, moving: Ints) -> None:
+    """Take a block of rows as far as plain cuts go. Abreast, their waits for memory overlap."""
+    n_moving = min(_ABREAST, values.shape[1] - first_row) if steps[0].column >= 0 else 0
+    for lane in range(_ABREAST):
+        nodes[lane], moving[lane] = 0, lane
+    while n_moving:
+        n_before, n_moving = n_moving, 0
+        for index in range(n_before):
+            lane = moving[index]
+            node = nodes[lane]
+            step = steps[node]
+            value = values[np.uint32(step.column), np.uint64(first_row + lane)]
+            child = np.uint32(step.low_child + (value > step.cut))
+            nodes[lane] = node if np.isnan(value) else child
+            moving[np.uint32(n_moving)] = lane
+            n_moving += (steps[child].column >= 0) & (not np.isnan(value))
 
 
 @kernel
 def land(
     splits: Splits,
+    steps: np.ndarray,
     first_child: Ints,
     share: Floats,
     values: Floats,
@@ -24,10 +48,13 @@ def land(
     """
     waiting_nodes = np.empty(len(share), np.int64)
     waiting_weights = np.empty(len(share))
+    reached, moving = np.empty(_ABREAST, np.uint32), np.empty(_ABREAST, np.uint32)
     written = 0
     for row in range(first_row, values.shape[1]):
-        before = written
-        waiting_nodes[0], waiting_weights[0], waiting = 0, 1.0, 1
+        before, lane = written, (row - first_row) % _ABREAST
+        if lane == 0:
+            _descend(steps, values, row, reached, moving)
+        waiting_nodes[0], waiting_weights[0], waiting = reached[lane], 1.0, 1
         while waiting:
             waiting -= 1
             node, weight, height = waiting_nodes[waiting], waiting_weights[waiting], waiting

@@ -11,11 +11,10 @@ import numpy as np
 from dtcore.arrays import Floats, Ints
 from dtcore.kernels.criteria import ENTROPY, class_term, purity_of_terms, weight_of
 from dtcore.kernels.items import case_of, class_of, is_gap
-from dtcore.kernels.jit import helper
+from dtcore.kernels.jit import helper, span
 
 LEFT, RIGHT, LEFT_TERMS, RIGHT_TERMS = range(4)
 NO_ROOM = -1
-_BLOCK = 16
 _LANES = 8  # classes whose counts in a block fit one integer, at a byte each
 _BITS_PER_NAT = 1 / np.log(2)
 _SLACK = 1e-4  # keeps a bound true despite rounding
@@ -42,13 +41,13 @@ def scan_counts(
         counts[LEFT, k], counts[RIGHT, k] = 0, int(sides[RIGHT, k])
     logs, _, squares = _terms(impurity, counts, n_log_n)
     before = logs - n_log_n[n] if impurity == ENTROPY else squares / n
-    block = _BLOCK if n_classes <= _LANES and n > 2 * _BLOCK else n
+    block = _block_size(n) if n_classes <= _LANES else n
     best, to_beat, best_size = 0.0, before + floor if floor > 0 else -np.inf, -1
     for done in range(0, n - edge, block):
         stop = min(done + block, n - edge)
-        if done and stop - done == _BLOCK:
-            lanes = _count_block(line, start + done)
-            if _is_hopeless(impurity, counts, lanes, done, n, to_beat - before - _SLACK):
+        if done and stop - done == block:
+            lanes = _count_block(line, start + done, start + stop)
+            if _is_hopeless(impurity, counts, lanes, done, stop, n, to_beat - before - _SLACK):
                 for k in range(n_classes):
                     counts[LEFT, k] += _lane(lanes, k)
                 continue
@@ -98,10 +97,16 @@ def _terms(impurity: int, counts: Ints, n_log_n: Floats) -> tuple[float, int, in
 
 
 @helper
-def _count_block(line: Ints, start: int) -> int:
+def _block_size(n: int) -> int:
+    """Near the square root, which is how far chance moves the counts."""
+    return n if n <= 32 else 16 if n < 512 else 32 if n < 2048 else 64 if n < 8192 else 128
+
+
+@helper
+def _count_block(line: Ints, start: int, end: int) -> int:
     lanes = 0
-    for step in range(_BLOCK):
-        lanes += 1 << (8 * class_of(line[np.uint64(start + step)]) & 63)
+    for position in span(start, end):
+        lanes += 1 << (8 * class_of(line[position]) & 63)
     return lanes
 
 
@@ -111,24 +116,24 @@ def _lane(lanes: int, k: int) -> int:
 
 
 @helper
-def _is_hopeless(impurity: int, counts: Ints, lanes: int, done: int, n: int, gain: float) -> bool:
-    """Whether no cut in the block after `done` items can gain this much.
+def _is_hopeless(impurity: int, counts: Ints, lanes: int, done: int, stop: int, n: int, gain: float) -> bool:
+    """Whether no cut after `done` to `stop` items can gain this much.
 
     With e the surplus of a class on the left over its even share, a cut at size s gains
     sum(e²) × n / (s × (n − s)) in Gini. For entropy, each class's term is divided by its share
     and multiplied by at most (1 + x) / 2 nats, where x ≤ 1 is the part of it that a side lacks.
     """
-    reach, smaller_side = 0.0, min(done, n - done - _BLOCK)
+    reach, smaller_side = 0.0, min(done, n - stop)
     for k in range(counts.shape[1]):
         total, own = counts[RIGHT, k], _lane(lanes, k)
         surplus = counts[LEFT, k] * n - total * done
-        most = float(max(surplus + own * (n - total), (_BLOCK - own) * total - surplus))
+        most = float(max(surplus + own * (n - total), (stop - done - own) * total - surplus))
         scale = 1.0
         if impurity == ENTROPY:
             even = float(max(total, 1) * smaller_side)
             scale = (even + min(most, even)) * (_BITS_PER_NAT / 2 * n * smaller_side) / even**2
         reach += most * most * scale
-    narrowest = min(done * (n - done), (done + _BLOCK) * (n - done - _BLOCK))
+    narrowest = min(done * (n - done), stop * (n - stop))
     return reach < gain * n * narrowest
 
 

@@ -47,6 +47,8 @@ class C50(C45[C50Options]):
         groups = replace(base.groups, columns=self.columns(Kind.NOMINAL, without=self.left_out))
         if self.options.subsets:
             groups = replace(groups, grouping=GreedyGroups(self.minimum))
+            quick = replace(groups, grouping=GreedyGroups(self.minimum, skips_hopeless=True))
+            base = replace(base, shortcuts=(cuts, quick))
         allowance = 1.5 / self.leaves_per_row if self.leaves_per_row else 0.0
         limits = replace(base.limits, impure_share=1 - NEAR, allowance_weight=allowance)
         return replace(base, cuts=cuts, groups=groups, choose=self._choose, limits=limits)

@@ -38,8 +38,8 @@ class Cart(Learner[CartOptions]):
         least = max(options.min_samples_split * self.lightest, 2 * minimum)
         limits = Limits(options.max_depth, least, min_risk=hopeless)
         missing = Surrogates(cuts, groups, options.surrogates)
-        quick = None if criterion.as_ratio else replace(cuts, skips_losers=True)
-        return Method(criterion, cuts, groups, _choose, missing, limits, quick_cuts=quick)
+        quick = replace(cuts, skips_losers=not criterion.as_ratio), groups
+        return Method(criterion, cuts, groups, _choose, missing, limits, shortcuts=quick)
 
     @cached_property
     def root_risk(self) -> float:

@@ -124,7 +124,7 @@ def _with_history(tree: Tree, state: State) -> Tree:
 def prune_globally(tree: Tree, cases: Cases) -> Tree:
     """Give up as many as one standard error of the training errors, for the most leaves."""
     errors = leaf_errors(tree)
-    table = cases.table.take(cases.rows)
+    table = cases.table if cases.is_every_row else cases.table.take(cases.rows)
     wrong = cases.weights[TreeModel(table.schema, tree).predict(table.values) != table.labels].sum()
     budget = np.sqrt(wrong * (1 - wrong / tree.stats[0].sum()))
     below, n_leaves = spend_budget(tree.first_child, errors, budget)

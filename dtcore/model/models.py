@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from dtcore import formatting
 from dtcore.arrays import Floats, Ints
@@ -71,25 +70,27 @@ class TreeModel(Model):
     @cached_property
     def predictions(self) -> np.ndarray:
         """Each node's class or mean."""
-        return self.answers[:, 0] if self.schema.is_regression else decide(self.answers, self.costs)
+        return self._decide(self.answers)
 
     def predict(self, values: Floats) -> np.ndarray:
-        blended = self.blend(values, self.answers)
-        return blended[:, 0] if self.schema.is_regression else decide(blended, self.costs)
+        parts = [self.predictions[:0]]
+        for landed in self.tree.landings(values):
+            if landed.are_whole:
+                parts.append(self.predictions.take(landed.nodes))
+            else:
+                parts.append(self._decide(landed.blend(self.answers)))
+        return np.concatenate(parts)
 
     def predict_proba(self, values: Floats) -> Floats:
         return self.blend(values, self.answers)
 
     def blend(self, values: Floats, amounts: Floats) -> Floats:
         """For each row, the nodes × k `amounts` where it ends, weighted by its share in each."""
-        parts = [amounts[:0]]
-        for rows, nodes, weights in self.tree.landings(values):
-            if len(rows) == rows[-1] - rows[0] + 1:
-                parts.append(amounts.take(nodes, axis=0))
-            else:
-                shape = rows[-1] - rows[0] + 1, len(amounts)
-                parts.append(sparse.csr_array((weights, (rows - rows[0], nodes)), shape) @ amounts)
-        return np.concatenate(parts)
+        parts = (landed.blend(amounts) for landed in self.tree.landings(values))
+        return np.concatenate([amounts[:0], *parts])
+
+    def _decide(self, answers: Floats) -> np.ndarray:
+        return answers[:, 0] if self.schema.is_regression else decide(answers, self.costs)
 
     def stats_of(self, table: Table) -> Floats:
         """What `tree.stats` would hold for other rows, with errors taken from this tree's means."""

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from dtcore.arrays import Bools, Floats, Ints, offsets_of, owners_of, ranges
 from dtcore.kernels import predict
@@ -60,6 +61,18 @@ class Landings(NamedTuple):
     rows: Ints
     nodes: Ints
     weights: Floats
+
+    @property
+    def are_whole(self) -> bool:
+        return bool(len(self.rows) == self.rows[-1] - self.rows[0] + 1)
+
+    def blend(self, amounts: Floats) -> Floats:
+        """For each row, the nodes × k `amounts` where it ends, weighted by its share in each."""
+        if self.are_whole:
+            return amounts.take(self.nodes, axis=0)
+        rows = self.rows - self.rows[0]
+        shape = rows[-1] + 1, len(amounts)
+        return sparse.csr_array((self.weights, (rows, self.nodes)), shape) @ amounts
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +129,19 @@ class Tree:
         """The leaves at or below each node."""
         return self.sum_up(self.is_leaf.astype(np.int64))
 
+    @cached_property
+    def _steps(self) -> np.ndarray:
+        splits, nodes = self.splits, np.flatnonzero(~self.is_leaf)
+        questions = splits.first_question[nodes]
+        first, end = splits.first_key[questions], splits.first_key[questions + 1]
+        plain = ~splits.by_level[questions] & (end - first == 2)
+        plain &= (splits.branches[first] == 0) & (splits.branches[end - 1] == 1)
+        steps = np.empty(len(self), predict.STEP)
+        steps["column"], steps["low_child"] = -1, self.first_child[:-1]
+        steps["column"][nodes[plain]] = splits.column[questions[plain]]
+        steps["cut"][nodes[plain]] = splits.keys[first[plain]]
+        return steps
+
     def asks_the_same(self, other: "Tree") -> bool:
         return all(map(np.array_equal, self.splits, other.splits))
 
@@ -144,9 +170,10 @@ class Tree:
         """In batches of whole rows, because missing values can multiply the entries."""
         row, n_rows = 0, values.shape[1]
         room = min(2 * n_rows, _LANDING_BATCH) + len(self)
+        nodes = self.splits, self._steps, self.first_child, self.share
         while row < n_rows:
             out = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)
-            row, n = predict.land(self.splits, self.first_child, self.share, values, row, *out)
+            row, n = predict.land(*nodes, values, row, *out)
             yield Landings(out[0][:n], out[1][:n], out[2][:n])
 
     def reach(self, node: int, values: Floats, rows: Ints, weights: Floats) -> tuple[Ints, Floats]:
