@@ -89,7 +89,9 @@ def c45(rows: int) -> None:
 def algorithms(rows: int) -> None:
     count = rows // 10
     table("Defaults, mixed", f"{count:,} rows", "Times C4.5's time", f"{rows:,} rows", "Growth")
-    models = [getattr(dtcore, f"{name}Classifier")() for name in ("C45", "ID3", "CHAID", "C50", "CART")]
+    models = [
+        getattr(dtcore, f"{name}Classifier")() for name in ("C45", "ID3", "CHAID", "C50", "CART")
+    ]
     small = [timed(model, "mixed", count) for model in models]
     for model, few in zip(models, small, strict=True):
         many = timed(model, "mixed", rows)

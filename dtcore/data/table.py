@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from dtcore.data.schema import MAX_CLASSES, Column, Kind, Schema
 from dtcore.errors import UserError
 
 UNSEEN = -1.0
+_GLANCE = 1_000  # rows, which usually show every level
 _NUMBER_TYPES = ("floating", "integer", "mixed-integer-float", "decimal")
 _DATE_TYPES = ("datetime64", "datetime", "date")
 
@@ -100,9 +102,9 @@ def encode_column(series: pd.Series, column: Column) -> Floats:
     if column.is_numeric:
         numbers = series if series.dtype == np.float64 else pd.to_numeric(series, errors="coerce")
         return numbers.to_numpy(np.float64, na_value=np.nan)
-    categorical = series.astype("category").cat
-    positions = _match([level_text(value) for value in categorical.categories], column.levels)
-    return np.array([*positions, np.nan])[categorical.codes.to_numpy()]
+    categorical = _as_categorical(series)
+    texts = [level_text(value) for value in categorical.categories.tolist()]
+    return np.array([*_match(texts, column.levels), np.nan]).take(categorical.codes)
 
 
 def level_text(value: object) -> str:
@@ -112,14 +114,20 @@ def level_text(value: object) -> str:
 
 def _categorical_column(series: pd.Series) -> Column:
     """A Categorical keeps its own order; other levels are sorted, so row order never matters."""
-    categorical = series.astype("category").cat
+    categorical = _as_categorical(series)
     seen = np.zeros(len(categorical.categories) + 1, bool)
-    seen[categorical.codes.to_numpy()] = True
-    levels = [level_text(value) for value in categorical.categories[seen[:-1]]]
+    seen[categorical.codes[:_GLANCE]] = True
+    if not seen[:-1].all():
+        seen[categorical.codes] = True
+    levels = [level_text(value) for value in compress(categorical.categories.tolist(), seen)]
     if series.dtype == object and types.infer_dtype(series).startswith("mixed"):
         levels.sort()
     kind = Kind.ORDINAL if categorical.ordered else Kind.NOMINAL
     return Column(str(series.name), kind, tuple(dict.fromkeys(levels)))
+
+
+def _as_categorical(series: pd.Series) -> pd.Categorical:
+    return series.array if series.dtype == "category" else series.astype("category").array
 
 
 def _match(texts: Sequence[str], levels: Sequence[str]) -> list[float]:

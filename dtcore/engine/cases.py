@@ -53,11 +53,15 @@ class Cases:
         return self._target_and_means[0]
 
     @cached_property
+    def _outcomes(self) -> Floats:
+        return self.table.target.take(self.rows)
+
+    @cached_property
     def _target_and_means(self) -> tuple[Floats, Floats | None]:
-        target = self.table.target.take(self.rows)
-        if self.table.schema.is_regression:
-            return target, kernels.centre(self.starts, target, self.weights)
-        return target, None
+        if not self.table.schema.is_regression:
+            return self._outcomes, None
+        target = self._outcomes.copy()
+        return target, kernels.centre(self.starts, target, self.weights)
 
     @cached_property
     def sums(self) -> Floats:
@@ -99,9 +103,7 @@ class Cases:
         starts = offsets_of(sizes[nodes])
         taken = Cases(self.table, starts, self.rows[kept], self.weights[kept], self.depths[nodes])
         if "sums" in vars(self):  # what is known already holds for the part too
-            target, means = self._target_and_means
-            parts = target[kept], None if means is None else means[nodes]
-            vars(taken).update(sums=self.sums[nodes], _target_and_means=parts)
+            vars(taken).update(sums=self.sums[nodes], _outcomes=self._outcomes[kept])
         return taken, kept
 
 
@@ -146,4 +148,6 @@ class Division:
             cases.starts, self.first_child, self.branches, cases.weights, shares, starts
         )
         depths = cases.depths[self.parents] + 1
-        return Cases(cases.table, starts, cases.rows.take(sources), weights, depths), sources
+        children = Cases(cases.table, starts, cases.rows.take(sources), weights, depths)
+        vars(children)["_outcomes"] = cases._outcomes.take(sources)  # nearer in memory than by row
+        return children, sources

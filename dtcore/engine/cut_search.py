@@ -94,9 +94,11 @@ class CutSearch:
 
         def scan(block: slice) -> None:
             out = kernels.Cuts._make(array[block] for array in cuts)
-            kernels.best_cuts(criterion.impurity, frontier.items[block], *nodes, *limits, *aids, out)
+            kernels.best_cuts(
+                criterion.impurity, frontier.items[block], *nodes, *limits, *aids, out
+            )
 
-        frontier.run.over_columns(len(columns), len(cases), scan)
+        frontier.run.in_blocks(len(columns), len(cases), scan)
         gain = cuts.gained / weight
         verdict = (cuts.position < 0) * np.int8(Verdict.TOO_SMALL)  # the rest are LOWER, which is 0
         verdict[cuts.position == kernels.NO_GAP] = Verdict.ONE_VALUE

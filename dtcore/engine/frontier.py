@@ -36,7 +36,7 @@ class Frontier:
                 values = table.values[column]
                 _sort(values if every_row else values.take(cases.rows), classes, line)
 
-        run.over_columns(len(items), n, sort)
+        run.in_blocks(len(items), n, sort)
         if cases.n_nodes > 1:
             together, unmoved = np.array([0, n]), np.arange(n, dtype=np.int32)
             _move_items(run, items, together, cases.starts, unmoved, items)
@@ -52,7 +52,7 @@ class Frontier:
             codes = np.empty((len(codes), room), np.int32)
         if len(items):
             _move_items(self.run, self.items, self.cases.starts, cases.starts, sources, items)
-        self.run.over_columns(
+        self.run.in_blocks(
             len(codes),
             n,
             lambda block: kernels.move_codes(self.codes[block], sources, codes[block]),
@@ -90,4 +90,4 @@ def _move_items(
         else:
             kernels.move_items(items[block], moves, chain, starts, out[block])
 
-    run.over_columns(len(items), len(numbers), move)
+    run.in_blocks(len(items), len(numbers), move)

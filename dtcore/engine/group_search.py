@@ -20,6 +20,7 @@ from dtcore.kernels.tallies import GroupScores, Tallies
 
 _BLOCK_COUNTS = 1 << 22
 MAX_COUNTS = 1 << 28
+_NO_EDGES = np.zeros(0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,9 +114,16 @@ class GroupSearch:
         """Each row's level in each column; -1 where it is not counted."""
         codes = np.empty((len(self.columns), len(rows)), np.int32)
         for line, column, missing in zip(codes, self.columns, self.n_known_levels, strict=True):
-            values = self.table.values[column].take(rows)
-            levels = np.searchsorted(self.edges[column], values) if column in self.edges else values
-            line[:] = np.where(np.isnan(values), missing if self.missing_is_level else -1, levels)
+            values, edges = self.table.values[column], self.edges.get(column)
+            no_value = missing if self.missing_is_level else np.int64(-1)
+            kernels.fill_codes(
+                values,
+                rows,
+                edges is not None,
+                _NO_EDGES if edges is None else edges,
+                no_value,
+                line,
+            )
         return codes
 
     def tally(
@@ -149,7 +157,7 @@ class GroupSearch:
 
         entries = np.minimum((self.n_known_levels + 1) * cases.n_nodes, len(cases)).sum()
         n_blocks = int(entries * width // _BLOCK_COUNTS) + 1
-        return frontier.run.over_columns(len(self.columns), len(cases), group, n_blocks)
+        return frontier.run.in_blocks(len(self.columns), len(cases), group, n_blocks)
 
 
 @dataclass(frozen=True, eq=False)

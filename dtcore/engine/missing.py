@@ -9,14 +9,19 @@ from dtcore.engine.cases import Cases, Division
 from dtcore.engine.cut_search import CutSearch
 from dtcore.engine.frontier import Frontier
 from dtcore.engine.group_search import GroupSearch
+from dtcore.engine.run import ALONE, Run
 from dtcore.kernels.criteria import GINI
 from dtcore.kernels.predict import branches_at
 from dtcore.kernels.splits import SHARED, Splits
 from dtcore.kernels.surrogates import best_imitators, imitate
 
 
-def divide(cases: Cases, splits: Splits) -> Division:
-    branches = branches_at(splits, cases.starts, cases.table.values, cases.rows)
+def divide(cases: Cases, splits: Splits, run: Run = ALONE) -> Division:
+    def route(block: slice) -> Ints:
+        starts = cases.starts.clip(block.start, block.stop) - block.start
+        return branches_at(splits, starts, cases.table.values, cases.rows[block])
+
+    branches = np.concatenate([np.zeros(0, np.int32), *run.in_blocks(len(cases), 1, route)])
     return Division(cases, offsets_of(splits.n_branches), branches)
 
 
@@ -28,7 +33,7 @@ class OwnBranch:
 
     def complete(self, frontier: Frontier, splits: Splits) -> tuple[Splits, Division, Floats]:
         """The splits as they are stored, the branch of each case, and each child's share."""
-        division = divide(frontier.cases, splits)
+        division = divide(frontier.cases, splits, frontier.run)
         return splits, division, self.shares(division)
 
 
@@ -56,7 +61,7 @@ class Surrogates(OwnBranch):
         if self.most and len(shares):
             splits = self._with_surrogates(frontier, splits, division)
             if (division.branches == SHARED).any():
-                division = divide(frontier.cases, splits)
+                division = divide(frontier.cases, splits, frontier.run)
         return splits, division, shares
 
     def _with_surrogates(self, frontier: Frontier, splits: Splits, division: Division) -> Splits:
@@ -67,7 +72,7 @@ class Surrogates(OwnBranch):
         agreeing = np.zeros((len(cases.table.values), len(nodes)), np.int64)
 
         signed, positions = np.zeros((2, len(frontier.items), len(nodes)), np.int64)
-        frontier.run.over_columns(
+        frontier.run.in_blocks(
             len(signed),
             len(cases),
             lambda b: imitate(

@@ -29,15 +29,22 @@ class Run:
         if self.progress:
             self.progress(self._overall(min(max(done, 0.0), 1.0)), self.activity)
 
-    def over_columns(
-        self, n_columns: int, n_cases: int, job: Callable[[slice], Result], at_least: int = 1
+    def in_blocks(
+        self, n: int, size: int, job: Callable[[slice], Result], at_least: int = 1
     ) -> list[Result]:
-        """Do a job on blocks of columns. No result may depend on how the blocks fall."""
-        threaded = self.pool is not None and n_columns * n_cases >= _WORTH_A_THREAD
-        n_blocks = min(max(at_least, self.n_threads if threaded else 1), n_columns)
-        edges = [n_columns * block // n_blocks for block in range(n_blocks)] + [n_columns]
+        """Do a job on blocks of n things, such as columns of `size` cases each.
+
+        No result may depend on how the blocks fall.
+        """
+        threaded = self.pool is not None and n * size >= _WORTH_A_THREAD
+        n_blocks = min(max(at_least, self.n_threads if threaded else 1), n)
+        edges = [n * block // n_blocks for block in range(n_blocks)] + [n]
         blocks: Iterable[slice] = (slice(start, stop) for start, stop in pairwise(edges))
         return list(self.pool.map(job, blocks) if self.pool and threaded else map(job, blocks))
 
     def _overall(self, done: float) -> float:
         return self.span[0] + done * (self.span[1] - self.span[0])
+
+
+ALONE = Run()
+"""One thread, and no reports."""

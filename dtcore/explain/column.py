@@ -11,7 +11,7 @@ from dtcore.engine.cases import Cases
 from dtcore.engine.group_search import FoundGroups
 from dtcore.engine.method import Assessment, Method, assess
 from dtcore.engine.missing import divide
-from dtcore.engine.run import Run
+from dtcore.engine.run import ALONE
 from dtcore.kernels.criteria import TINY
 from dtcore.kernels.cut_scores import score_every_cut
 from dtcore.kernels.cuts import smallest_side
@@ -53,7 +53,7 @@ class ColumnWork:
     def assessment(self) -> Assessment:
         """Of this column alone: its figures are as in growth, but not its verdict."""
         method = self.method.only(self.feature)
-        return assess(method.frontier(Run(), self.cases), method)
+        return assess(method.frontier(ALONE, self.cases), method)
 
     @property
     def is_cut(self) -> bool:

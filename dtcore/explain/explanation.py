@@ -9,7 +9,7 @@ from dtcore import formatting
 from dtcore.engine.candidates import Candidates, Verdict
 from dtcore.engine.cases import Cases
 from dtcore.engine.method import Choice, Method, Stop, assess
-from dtcore.engine.run import Run
+from dtcore.engine.run import ALONE
 from dtcore.explain import sections, wording
 from dtcore.explain.column import ColumnWork
 from dtcore.explain.history import history_sections
@@ -65,7 +65,7 @@ class Explanation:
 
     @cached_property
     def _assessed(self) -> tuple[Candidates, Choice]:
-        assessment = assess(self.method.frontier(Run(), self.cases), self.method)
+        assessment = assess(self.method.frontier(ALONE, self.cases), self.method)
         return assessment.candidates, assessment.choice
 
     @property

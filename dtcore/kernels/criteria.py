@@ -5,6 +5,8 @@ the target. Its purity is minus weight × impurity, up to a term that no split c
 gain = (the branches' purities − the purity of them all together) / the node's weight.
 """
 
+import math
+
 import numpy as np
 
 from dtcore.arrays import Floats
@@ -13,10 +15,14 @@ from dtcore.kernels.jit import helper
 ENTROPY, GINI, VARIANCE = range(3)
 TINY = 1e-6
 """Weights closer than this are equal, as in Weka."""
+_N_LOG_N = np.array([n * math.log2(max(n, 1)) for n in range(512)])
 
 
 @helper
 def n_log_n(weight: float) -> float:
+    whole = int(weight) & (len(_N_LOG_N) - 1)
+    if whole == weight:
+        return _N_LOG_N[whole]
     return weight * np.log2(weight) if weight >= TINY else 0.0
 
 

@@ -76,7 +76,9 @@ def best_cuts(
                 mean = sides[RIGHT, 1] / known
                 found = scan_variance(line, start, end, edge, target, mean, table, margin, floor)
             elif whole[node]:
-                found = scan_counts(impurity, line, start, end, edge, sides, counts, table, margin, floor)
+                found = scan_counts(
+                    impurity, line, start, end, edge, sides, counts, table, margin, floor
+                )
             else:
                 clear_row(sides, LEFT)
                 found = scan_weights(impurity, line, start, end, sides, weights, least, margin)

@@ -68,7 +68,12 @@ def merge_by_gain(
         cost = _bits(impurity, stirling, n_levels, n)
         best = _score(as_ratio, gained - cost, spread - size_terms, weight)
         bits[cell], best_steps = cost, 0
-        if skip_hopeless and as_ratio and n == n_levels and _is_hopeless(stirling, n, gained, spread - size_terms, known, best):
+        if (
+            skip_hopeless
+            and as_ratio
+            and n == n_levels
+            and _is_hopeless(stirling, n, gained, spread - size_terms, known, best)
+        ):
             continue
 
         # Levels with the same class shares merge first, and are scored as one stage.

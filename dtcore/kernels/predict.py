@@ -8,26 +8,30 @@ from dtcore.kernels.splits import LOOKUP_SIZE, NO_BRANCH, SHARED, Splits, branch
 
 STEP = np.dtype([("cut", np.float64), ("column", np.int32), ("low_child", np.int32)])
 """A node that cuts a number in two, packed for speed. Any other node has a column of -1."""
-_ABREAST = 128
+_ABREAST, _STEPS_A_ROUND = 256, 5
+_LANE, _NODE, _GOES_ON = range(3)
 
 
 @helper
 def _descend(steps: np.ndarray, values: Floats, first_row: int, nodes: Ints, moving: Ints) -> None:
     """Take a block of rows as far as plain cuts go. Abreast, their waits for memory overlap."""
-    n_moving = min(_ABREAST, values.shape[1] - first_row) if steps[0].column >= 0 else 0
-    for lane in range(_ABREAST):
-        nodes[lane], moving[lane] = 0, lane
+    n_moving = min(_ABREAST, values.shape[1] - first_row)
+    for index in range(n_moving):
+        moving[_LANE, index], moving[_NODE, index] = index, 0
     while n_moving:
+        for _ in range(_STEPS_A_ROUND):
+            for index in range(n_moving):
+                node, row = moving[_NODE, index], np.uint64(first_row + moving[_LANE, index])
+                step = steps[node]
+                value = values[np.uint32(max(step.column, 0)), row]
+                goes_on = (step.column >= 0) & (value == value)
+                moving[_NODE, index] += goes_on * (step.low_child + (value > step.cut) - node)
+                moving[_GOES_ON, index] = goes_on
         n_before, n_moving = n_moving, 0
         for index in range(n_before):
-            lane = moving[index]
-            node = nodes[lane]
-            step = steps[node]
-            value = values[np.uint32(step.column), np.uint64(first_row + lane)]
-            child = np.uint32(step.low_child + (value > step.cut))
-            nodes[lane] = node if np.isnan(value) else child
-            moving[np.uint32(n_moving)] = lane
-            n_moving += (steps[child].column >= 0) & (not np.isnan(value))
+            lane, node = moving[_LANE, index], moving[_NODE, index]
+            nodes[lane], moving[_LANE, n_moving], moving[_NODE, n_moving] = node, lane, node
+            n_moving += moving[_GOES_ON, index]
 
 
 @kernel
@@ -48,7 +52,7 @@ def land(
     """
     waiting_nodes = np.empty(len(share), np.int64)
     waiting_weights = np.empty(len(share))
-    reached, moving = np.empty(_ABREAST, np.uint32), np.empty(_ABREAST, np.uint32)
+    reached, moving = np.empty(_ABREAST, np.uint32), np.empty((3, _ABREAST), np.uint32)
     written = 0
     for row in range(first_row, values.shape[1]):
         before, lane = written, (row - first_row) % _ABREAST

@@ -116,7 +116,9 @@ def _lane(lanes: int, k: int) -> int:
 
 
 @helper
-def _is_hopeless(impurity: int, counts: Ints, lanes: int, done: int, stop: int, n: int, gain: float) -> bool:
+def _is_hopeless(
+    impurity: int, counts: Ints, lanes: int, done: int, stop: int, n: int, gain: float
+) -> bool:
     """Whether no cut after `done` to `stop` items can gain this much.
 
     With e the surplus of a class on the left over its even share, a cut at size s gains

@@ -37,6 +37,20 @@ class GroupScores(NamedTuple):
 
 
 @kernel
+def fill_codes(
+    values: Floats, rows: Ints, is_binned: bool, edges: Floats, missing: int, codes: Ints
+) -> None:
+    """Each row's level, or the number of the first bin whose upper edge it does not exceed."""
+    for case in range(len(rows)):
+        value = level = values[np.uint32(rows[case])]
+        if is_binned:
+            level = 0.0
+            for edge in edges:
+                level += value > edge
+        codes[case] = missing if np.isnan(value) else level
+
+
+@kernel
 def tally_levels(
     impurity: int,
     codes: Ints,
