@@ -7,8 +7,8 @@ from dtcore.data.read import Reading, read_bytes
 from dtcore.edits import apply
 from dtcore.engine.run import Progress
 from dtcore.errors import UserError
-from dtcore.export.text import to_text
 from dtcore.learn.fitting import Fit
+from dtcore.model.text import to_text
 from dtcore.project import Project, fingerprint, present_levels
 
 

@@ -11,17 +11,17 @@ from dtcore.data.holdout import Holdout, prepare
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import read_bytes
 from dtcore.edits import ForceSplit, GrowLevel, Prune, Regrow, Resize, address, apply, replay
-from dtcore.edits.effect import results
 from dtcore.edits.forcing import thresholds
 from dtcore.edits.sizes import Sizes
 from dtcore.edits.timeline import Timeline
 from dtcore.errors import UserError
+from dtcore.evaluate.effect import results
 from dtcore.explain import as_text, explain, full_worksheet
 from dtcore.explain.construction import after_step, n_steps, removed_branches
 from dtcore.explain.stability import stability
-from dtcore.export.text import to_text
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
+from dtcore.model.text import to_text
 from tests.trees import ALGORITHMS, LEARNERS, fitted, frames, nodes, sample, textbook, typed
 
 

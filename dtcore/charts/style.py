@@ -8,9 +8,6 @@ import plotly.graph_objects as go
 
 from dtcore.charts.palette import ACCENT, GRID, NEUTRAL
 
-CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
-"""Plotly's own default has a button that uploads the chart."""
-
 _CLEAR = "rgba(0, 0, 0, 0)"
 _AXIS = {"gridcolor": GRID, "zeroline": False, "automargin": True, "fixedrange": True}
 

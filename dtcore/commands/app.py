@@ -50,7 +50,7 @@ def _greet(port: int, open_browser: bool) -> None:
         threading.Thread(
             target=webbrowser.open, args=(f"http://{_HOST}:{port}",), daemon=True
         ).start()
-    import_module("dtcore.ui.main")
+    import_module("dtcore.ui.pages.tree")
 
 
 def is_listening(port: int) -> bool:

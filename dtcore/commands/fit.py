@@ -9,9 +9,9 @@ from dtcore.commands.reading import read_options
 from dtcore.evaluate.headline import headline
 from dtcore.explain import as_text, explain, full_worksheet
 from dtcore.explain.explanation import root_only_reason
-from dtcore.export.text import to_text
 from dtcore.learn.fitting import Fit, fit
 from dtcore.learn.options import CLASSIFIERS, options_for
+from dtcore.model.text import to_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -115,7 +115,7 @@ class GroupSearch:
         codes = np.empty((len(self.columns), len(rows)), np.int32)
         for line, column, missing in zip(codes, self.columns, self.n_known_levels, strict=True):
             values, edges = self.table.values[column], self.edges.get(column)
-            no_value = missing if self.missing_is_level else np.int64(-1)
+            no_value = int(missing) if self.missing_is_level else -1
             kernels.fill_codes(
                 values,
                 rows,

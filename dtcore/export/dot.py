@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from dtcore.charts import palette
 from dtcore.export.routing import trees_of
-from dtcore.export.text import how_rules_decide, numbered_rules, one_line, outcome
 from dtcore.model.models import Model, TreeModel
 from dtcore.model.ruleset import RuleSet
+from dtcore.model.text import how_rules_decide, numbered_rules, one_line, outcome
 
 _LINE_LENGTH = 40
 _TINT = "40"

@@ -7,7 +7,7 @@ from dtcore.export.dot import to_dot
 from dtcore.export.pmml import to_pmml
 from dtcore.export.python import to_python
 from dtcore.export.sql import to_sql
-from dtcore.export.text import to_text
+from dtcore.model.text import to_text
 from dtcore.project import Project
 
 

@@ -8,9 +8,9 @@ from dtcore import formatting
 from dtcore.data.grid import listed
 from dtcore.data.table import Table
 from dtcore.explain import Section
-from dtcore.export.text import how_rules_decide
 from dtcore.model.models import Model, TreeModel
 from dtcore.model.ruleset import RuleSet
+from dtcore.model.text import how_rules_decide
 from dtcore.project import Project
 from dtcore.rule_tables import RuleReport, premise
 from dtcore.rules import Figures, RuleBook

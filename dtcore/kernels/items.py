@@ -97,9 +97,9 @@ def plan_moves(n_before: int, starts: Ints, sources: Ints) -> tuple[Ints, Ints]:
     chain = np.empty((len(sources), 2), np.int64)
     links = 0
     for node in range(len(starts) - 1):
-        for case in span(starts[node], starts[node + 1]):
-            source = np.uint32(sources[case])
-            move, earlier = (node << _NODE_SHIFT) | np.int64(case), moves[source]
+        for case in range(starts[node], starts[node + 1]):
+            source = np.uint32(sources[np.uint64(case)])
+            move, earlier = (node << _NODE_SHIFT) | case, moves[source]
             if earlier != dropped:
                 chain[links, 0], chain[links, 1] = move, earlier
                 links += 1
@@ -165,7 +165,7 @@ def plan_halves(old_starts: Ints, starts: Ints, sources: Ints) -> tuple[Ints, In
 @kernel
 def halve_items(items: Ints, old_starts: Ints, numbers: Ints, bounds: Ints, out: Ints) -> None:
     """`move_items` for binary splits, at twice the speed: both cursors stay in registers."""
-    dealt = np.empty(np.diff(old_starts).max(), np.int64)
+    dealt = np.empty(len(numbers), np.int64)
     for node in range(len(bounds)):
         start, middle, end = bounds[node, 0], bounds[node, 1], bounds[node, 2]
         for column in range(len(items) if end > start else 0):

@@ -45,8 +45,3 @@ def helper(function: Function) -> Function:
 def span(start: int, end: int) -> range:
     """A range of unsigned numbers, which index an array without a test for being negative."""
     return range(np.uint64(start), np.uint64(end))
-
-
-def is_compiled() -> bool:
-    """Whether an earlier run left compiled kernels, so that the first tree comes at once."""
-    return any(CACHE_FOLDER.rglob("*.nbc"))

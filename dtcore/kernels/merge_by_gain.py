@@ -48,7 +48,9 @@ def merge_by_gain(
     for cell in range(len(node_weights)):
         first, end = tallies.first_entry[cell], tallies.first_entry[cell + 1]
         own, weight, n_levels = group[first:end], node_weights[cell], end - first
-        n = n_first = first_groups(impurity, tallies.counts[first:end], False, own, table, leader)
+        n = n_first = first_groups(
+            impurity, tallies.counts[first:end], np.bool_(False), own, table, leader
+        )
         table[MOST_GROUPS] = 0.0
         known = gained = size_terms = 0.0
         n_large = 0

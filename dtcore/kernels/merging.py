@@ -47,7 +47,12 @@ def log_groupings(table: Floats, n: int, r: int) -> float:
 
 @kernel
 def first_groups(
-    impurity: int, counts: Floats, ordered: bool, group: Ints, table: Floats, leader: Ints
+    impurity: int,
+    counts: Floats,
+    ordered: bool | np.bool_,
+    group: Ints,
+    table: Floats,
+    leader: Ints,
 ) -> int:
     """Start each level as a group, or pool very many. Gives the number of groups.
 

@@ -13,7 +13,9 @@ _LANE, _NODE, _GOES_ON = range(3)
 
 
 @helper
-def _descend(steps: np.ndarray, values: Floats, first_row: int, nodes: Ints, moving: Ints) -> None:
+def _descend(
+    steps: np.ndarray, values: Floats, first_row: int, nodes: np.ndarray, moving: np.ndarray
+) -> None:
     """Take a block of rows as far as plain cuts go. Abreast, their waits for memory overlap."""
     n_moving = min(_ABREAST, values.shape[1] - first_row)
     for index in range(n_moving):

@@ -61,7 +61,9 @@ def tally_levels(
     out: Tallies,
 ) -> None:
     """Cells run through the nodes for each column in turn. A code of -1 is not counted."""
-    most = n_levels.max() + 1
+    most = 0
+    for count in n_levels:
+        most = max(most, count + 1)
     dense = np.zeros((most, out.counts.shape[1]))
     present = np.empty(most, np.int64)
     last_cell = np.full(most, -1)
@@ -83,7 +85,7 @@ def tally_levels(
                     if level >= 0 and last_cell[level + 1] == cell:
                         present[n_present], last_cell[level + 1] = level, -1
                         n_present += 1
-                present[:n_present].sort()
+                _sort(present, n_present)
             out.first_entry[cell] = entry
             for position in range(n_present):
                 out.level[entry] = present[position]
@@ -94,6 +96,20 @@ def tally_levels(
             clear_row(dense, 0)
             cell += 1
     out.first_entry[cell] = entry
+
+
+@helper
+def _sort(levels: Ints, n: int) -> None:
+    """Shell's sort, since numba's own would add three seconds to the first launch."""
+    stride = n
+    while stride > 1:
+        stride = stride * 2 // 5 + (stride == 2)
+        for position in range(stride, n):
+            level, place = levels[position], position
+            while place >= stride and levels[place - stride] > level:
+                levels[place] = levels[place - stride]
+                place -= stride
+            levels[place] = level
 
 
 @helper

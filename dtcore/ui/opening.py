@@ -38,7 +38,8 @@ def take(file: Source) -> None:
         candidates = [opened]
     elif project := _project(file):
         samples = [Source.of_sample(s) for s in SAMPLES if s.file == project.data_name]
-        tables = (table for table in (before, *samples) if not is_saved_work(table.data))
+        at_hand = filter(None, (before, session().taken_out, *samples))
+        tables = (table for table in at_hand if not is_saved_work(table.data))
         candidates = [_Opened(file, project, table) for table in tables]
     elif not is_saved_work(file.data) and (project := _project(before)):
         candidates = [_Opened(before, project, file)]

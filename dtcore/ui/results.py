@@ -3,8 +3,8 @@
 import streamlit as st
 
 from dtcore import formatting
-from dtcore.charts import results, style
-from dtcore.ui import state
+from dtcore.charts import results
+from dtcore.ui import figures, state
 from dtcore.ui.state import Work
 
 
@@ -26,7 +26,7 @@ def _size_curve(work: Work) -> None:
         f"{curve.n_folds}-fold cross-validation on the training rows chose {leaves} "
         f"(cp = {curve.cp[curve.chosen]:.3g})."
     )
-    st.plotly_chart(results.size_curve(curve, work.options.regression), config=style.CONFIG)
+    figures.show(results.size_curve(curve, work.options.regression), "size curve")
 
 
 def _predictions(work: Work) -> None:
@@ -36,4 +36,4 @@ def _predictions(work: Work) -> None:
     st.markdown("**Predicted against actual**")
     st.caption(f"On the {'training' if test is None else 'test'} rows. Each band is one leaf.")
     figure = results.predicted_against_actual(work.target, table.target, predicted)
-    st.plotly_chart(figure, config=style.CONFIG)
+    figures.show(figure, "predictions")

@@ -74,6 +74,7 @@ class Session:
 
     data: DataChoices = field(default_factory=lambda: DataChoices(Source.of_sample(SAMPLES[0])))
     upload: Source | None = None
+    taken_out: Source | None = None  # the uploader is empty for a moment when its file is replaced
     classifier: str = "c4.5"
     regressor: str = "cart"
     settings: dict[tuple[str, bool], dict[str, Any]] = field(default_factory=dict)

@@ -11,13 +11,13 @@ from typing import TypeVar
 
 import streamlit as st
 
+from dtcore import warm_up
 from dtcore.data.holdout import Dataset, Holdout, prepare
 from dtcore.data.options import ColumnFormat, ReadOptions
 from dtcore.data.read import Reading, read_bytes, read_like
 from dtcore.data.target import default_target, feature_names, is_continuous
 from dtcore.edits import Edit
 from dtcore.errors import UserError
-from dtcore.kernels.jit import is_compiled
 from dtcore.learn.fitting import Fit, fit
 from dtcore.learn.options import Options, options_for
 from dtcore.model.address import counterpart
@@ -245,7 +245,7 @@ def _test_reading(training: Reading) -> Reading:
 
 
 def _fit(data: Problem, settings: Options, report: Report) -> Fit:
-    with st.spinner(f"Growing the {settings.title} tree" if is_compiled() else COMPILING):
+    with st.spinner(f"Growing the {settings.title} tree" if warm_up.is_done() else COMPILING):
         table = data.dataset.train
         return fit(table, settings, report, n_jobs=-1 if table.values.size > _WORTH_THREADS else 1)
 

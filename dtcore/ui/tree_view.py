@@ -4,17 +4,14 @@ import json
 import secrets
 from dataclasses import dataclass, field
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import streamlit as st
-import streamlit.components.v1 as components_v1
-from streamlit.components.v2 import component
 
 from dtcore.charts import tree
 from dtcore.charts.tree import NO_OVERLAY, Overlay
 from dtcore.model.models import TreeModel
-from dtcore.ui import state
+from dtcore.ui import figures, state
 
 _VISITS_KEPT = 20
 
@@ -69,7 +66,7 @@ def tree_view(
     shown.update(overlay, sent.get("opened") or [], selected)
     data = {
         "name": key,
-        "plotly": _plotly_address(),
+        "plotly": figures.plotly_address(),
         "scene": shown.scene,
         "tree": shown.token,
         "subject": subject or shown.token,
@@ -77,23 +74,13 @@ def tree_view(
         "answered": click.get("serial"),
         "height": height,
     }
-    _component()(key=element, data=data, on_click_change=_ignore, on_opened_change=_ignore)
+    _component()(
+        key=element, data=data, on_click_change=figures.ignore, on_opened_change=figures.ignore
+    )
     return selected
 
 
 @cache
 def _component() -> Any:
-    link = (files("dtcore.ui") / "assets" / "tree_view.js").read_text(encoding="utf-8")
-    script = f"{tree.script()}\n{link}"
-    # Plotly's own styles do not reach into a shadow root.
-    return component("tree_view", js=script, css=tree.stylesheet(), isolate_styles=False)
-
-
-def _plotly_address() -> str:
-    """Serves the plotly.js inside the plotly package, so the page needs no outside request."""
-    library = components_v1.declare_component("plotly", path=str(files("plotly") / "package_data"))
-    return f"component/{library.name}/plotly.min.js"
-
-
-def _ignore() -> None:
-    """Streamlit keeps only the state that has a callback."""
+    script = f"{tree.script()}\n{figures.asset('tree_view.js')}"
+    return figures.plotly_component("tree_view", script, tree.stylesheet())

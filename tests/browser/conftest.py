@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.driver import NO_BROWSER, App, browser_path, launch, serve
+from tests.browser.driver import NO_BROWSER, WINDOW, App, browser_path, launch, serve
 
 
 @pytest.fixture(scope="session")
@@ -30,20 +30,27 @@ def server(browser, server_log):
 @pytest.fixture(scope="session")
 def context(browser):
     """Shared, so that the browser keeps its cache. Each tab still has a session of its own."""
-    return browser.new_context(viewport={"width": 1440, "height": 900})
+    return browser.new_context(viewport=WINDOW)
+
+
+@pytest.fixture(scope="session")
+def idle_tabs():
+    """A tab that has run the app's scripts before starts in half the time."""
+    return []
 
 
 @pytest.fixture
-def visit(context, server, server_log):
-    """Opens the app in a new tab at each call."""
+def visit(context, server, server_log, idle_tabs):
+    """Opens the app as a new visitor at each call."""
     start, visitors = server_log.stat().st_size, []
 
     def visit():
-        visitors.append(App(context, server))
+        visitors.append(App(context, server, idle_tabs.pop() if idle_tabs else None))
         return visitors[-1].open()
 
     yield visit
-    for visitor in visitors:
+    idle_tabs += [visitor.leave() for visitor in visitors[:1]]
+    for visitor in visitors[1:]:
         visitor.page.close()
     logged = server_log.read_bytes()[start:].decode(errors="replace")
     assert "Traceback" not in logged, logged

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from dtcore.ui.feedback import UNEXPECTED
 
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 90_000  # ms; the first tree of each algorithm may have to be compiled
+WINDOW = {"width": 1440, "height": 900}
 NO_BROWSER = "No browser: install Chromium or Chrome, such as with `apt-get install chromium`."
 expect.set_options(timeout=30_000)
 
@@ -26,7 +28,8 @@ _IS_IDLE = """() => {
     const app = document.querySelector('[data-testid=stApp]');
     const busy = app?.dataset.testScriptState !== 'notRunning'
         || document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
-        || document.querySelector('.dt-tree[aria-busy=true], .dt-ring:not([hidden])')
+        || document.querySelector('[aria-busy=true]:is(.dt-tree, .dt-figure)')
+        || document.querySelector('.dt-ring:not([hidden])')
         || document.querySelector('[class*=st-key-chart_]:not(:has(.main-svg))');
     if (busy || !window.idleSince) window.idleSince = performance.now();
     return performance.now() - window.idleSince > 200;
@@ -40,7 +43,12 @@ def serve(command=None, cwd=ROOT, log=subprocess.DEVNULL, env=None):
         port = probe.getsockname()[1]
     command = command or [sys.executable, "-m", "dtcore", "app", "--no-browser", "--port"]
     process = subprocess.Popen(
-        [*command, str(port)], cwd=cwd, stdout=log, stderr=log, env={**os.environ, **(env or {})}
+        [*command, str(port)],
+        cwd=cwd,
+        stdout=log,
+        stderr=log,
+        env={**os.environ, **(env or {})},
+        start_new_session=True,
     )
     try:
         deadline = time.monotonic() + 60
@@ -50,6 +58,8 @@ def serve(command=None, cwd=ROOT, log=subprocess.DEVNULL, env=None):
             time.sleep(0.05)
         yield f"http://127.0.0.1:{port}"
     finally:
+        if hasattr(os, "killpg") and process.poll() is None:  # with any process that is compiling
+            os.killpg(process.pid, signal.SIGKILL)
         process.kill()
         process.wait()
 
@@ -76,19 +86,33 @@ def launch(playwright):
 class App:
     """One visitor. `page` is Playwright's. Every action waits until the app has answered."""
 
-    def __init__(self, context, address):
-        self.page = context.new_page()
+    def __init__(self, context, address, page=None):
+        self.page = page or context.new_page()
         self.page.set_default_timeout(30_000)
         self.faults = []
-        self.page.on("pageerror", lambda error: self.faults.append(f"Script error: {error.stack}"))
-        self.page.on("request", self._check_request)
-        self.page.on("websocket", self._follow_runs)
+        self._listeners = {
+            "pageerror": lambda error: self.faults.append(f"Script error: {error.stack}"),
+            "request": self._check_request,
+            "websocket": self._follow_runs,
+        }
+        for event, listener in self._listeners.items():
+            self.page.on(event, listener)
         self.is_running = False
         self.address = address
         self.sidebar = self.page.get_by_test_id("stSidebar")
         self.main = self.page.get_by_test_id("stMain")
         self.panel = self.page.locator(".st-key-panel")
         self.results = self.page.locator(".dt-results")
+
+    def leave(self):
+        """Gives the tab as it was, for the next visitor."""
+        for event, listener in self._listeners.items():
+            self.page.remove_listener(event, listener)
+        self.page.goto(f"{self.address}/_stcore/health")
+        self.page.set_viewport_size(WINDOW)
+        self.page.emulate_media(color_scheme="light")
+        self.page.evaluate("localStorage.clear(); sessionStorage.clear()")
+        return self.page
 
     def _follow_runs(self, connection):
         """The page shows that it is running only once the server says so, which may be late."""
@@ -147,7 +171,7 @@ class App:
 
     def widget(self, kind, label):
         named = self.page.get_by_test_id("stWidgetLabel").get_by_text(label, exact=True)
-        return self.page.get_by_test_id(kind).filter(has=named).first
+        return self.page.get_by_test_id(kind).filter(has=named, visible=True).first
 
     def choose(self, label, option):
         """Picks from a select box, such as Data, Target, Algorithm, Criterion or Test split."""

@@ -100,7 +100,9 @@ def test_pictures_hold_the_whole_tree_and_its_legend(app):
         files[kind] = download.value.path()
     words = list(ElementTree.parse(files["SVG"]).getroot().itertext())
     chart.tool("Fit to view")
-    assert set(chart.texts(None)) <= set(words)
+    drawn = {text for kind in ("titles", "counts", "branches") for text in chart.texts(kind)}
+    assert drawn <= set(words)
+    assert "−" not in words, "a picture has no buttons to fold it"
     assert words.count("Gentoo") == 2
     with Image.open(files["PNG"]) as picture:
         assert picture.format == "PNG"

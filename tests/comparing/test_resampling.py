@@ -16,9 +16,9 @@ from dtcore.evaluate.cross_validation import cross_validate
 from dtcore.evaluate.curves import learning_curve, size_curve
 from dtcore.evaluate.folds import Folds
 from dtcore.evaluate.search import find_good_tree
-from dtcore.export.text import to_text
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
+from dtcore.model.text import to_text
 from tests.comparing.helpers import compared, field, split
 from tests.trees import ALGORITHMS, random_frame, sample, typed
 

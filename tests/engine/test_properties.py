@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from benchmarks import workloads
 from dtcore.engine import grow
 from dtcore.explain import as_text, explain, full_worksheet, worksheet
-from dtcore.export.text import to_text
 from dtcore.learn.options import CLASSIFIERS, REGRESSORS
+from dtcore.model.text import to_text
 from tests.trees import LEARNERS, fitted, frames, nodes, random_frame
 
 each_learner = pytest.mark.parametrize(("algorithm", "regression"), LEARNERS)

@@ -16,11 +16,11 @@ from dtcore.data.read import read_like
 from dtcore.data.table import encode as encode_rows
 from dtcore.errors import UserError
 from dtcore.export.formats import FORMATS
-from dtcore.export.text import to_text
 from dtcore.learn.fitting import fit
 from dtcore.model.decoding import decode
 from dtcore.model.encoding import encode
 from dtcore.model.records import FATES, ModelRecord
+from dtcore.model.text import to_text
 from dtcore.model.tree import Fate
 from dtcore.project import load, load_file, save
 from tests.saving.cases import KINDS, case, project

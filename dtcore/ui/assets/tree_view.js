@@ -1,16 +1,5 @@
 // Joins a TreeChart to Streamlit, which calls the default export again whenever its data changes.
 
-// Streamlit's own charts put another version on the window, so the chart's scripts use this name.
-let Plotly;
-
-async function loadPlotly(src) {
-  window.dtPlotly ??= new Promise((loaded, onerror) => {
-    const onload = () => loaded(window.Plotly);
-    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-  });
-  Plotly = await window.dtPlotly;
-}
-
 /** Kept on the window, so that folds and zoom are still there after a visit to another page. */
 function linkOf(name) {
   window.dtLinks ??= new Map();

@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 
 from dtcore import formatting
-from dtcore.charts import style
 from dtcore.charts.columns import MOST_BARS, bars, column_figure
 from dtcore.charts.palette import NEUTRAL
 from dtcore.data import notices
@@ -16,7 +15,7 @@ from dtcore.data.read import ColumnInfo, Reading
 from dtcore.data.summary import Summary, data_notices, how_read, summarise, values_text
 from dtcore.errors import UserError
 from dtcore.project import is_saved_work
-from dtcore.ui import overrides, state
+from dtcore.ui import figures, overrides, state
 from dtcore.ui.sidebar.data import file_key
 from dtcore.ui.text import plain
 
@@ -146,7 +145,7 @@ def _columns(reading: Reading, summary: Summary | None) -> None:
                 (*key, name, classes is None),
                 lambda: column_figure(frame[name], classes),
             )
-            st.plotly_chart(figure, config=style.CONFIG)
+            figures.show(figure, "column")
 
 
 def _table(columns: dict[str, ColumnInfo], frame: pd.DataFrame, target: str | None) -> pd.DataFrame:

@@ -4,8 +4,8 @@ import streamlit as st
 
 from dtcore import formatting
 from dtcore.edits import Edit, GrowLevel, Prune, Regrow, Resize, address, can_edit
-from dtcore.edits.effect import results
 from dtcore.edits.sizes import Sizes
+from dtcore.evaluate.effect import results
 from dtcore.explain import Explanation
 from dtcore.explain.sections import Section
 from dtcore.explain.stability import RESAMPLES, Stability, stability

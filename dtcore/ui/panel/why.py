@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from dtcore.charts import splits, style
+from dtcore.charts import splits
 from dtcore.explain import Explanation, worksheet
 from dtcore.explain.node_rows import reaching
+from dtcore.ui import figures
 from dtcore.ui.panel import markup
 from dtcore.ui.state import Work
 
@@ -45,17 +46,17 @@ def _column(work: Work, why: Explanation) -> None:
     feature = choose_column(work, why, "Look closer at", "column")
     parts = worksheet(why, feature)
     column = why.column(feature)
-    chart = None
-    if column.is_searched:
-        chart = splits.cut_chart(column, _CURVES.get(why.method.criterion.name, "Gain"))
     place = st.empty()
     steps = [part for part in parts if part.title not in _SHOWN_AT_ONCE]
     is_own = why.is_chosen and why.candidates[0].feature == feature
     shown = [p for p in parts if p not in steps and not (is_own and p.title == "Verdict")]
     working = markup.folded("The calculation, step by step", markup.sections(steps))
     st.html(markup.sections(shown) + working * bool(steps))
-    if chart:  # last, so that the text is not kept waiting
-        place.plotly_chart(chart, config=style.CONFIG)
+    # Last, so that the text is not kept waiting.
+    curve = _CURVES.get(why.method.criterion.name, "Gain")
+    if chart := column.is_searched and splits.cut_chart(column, curve):
+        with place:
+            figures.show(chart, "cuts")
 
 
 def _distribution(work: Work, why: Explanation) -> None:
@@ -65,4 +66,4 @@ def _distribution(work: Work, why: Explanation) -> None:
             rows, weights = reaching(why.node, table)
             samples[name] = table.target[rows], weights
     mean = why.node.model.predictions[why.node.id]
-    st.plotly_chart(splits.distribution(work.target, samples, mean), config=style.CONFIG)
+    figures.show(splits.distribution(work.target, samples, mean), "distribution")

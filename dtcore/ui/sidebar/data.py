@@ -36,7 +36,9 @@ def choose_file() -> None:
         was_shown = state.source() == current.upload and not is_saved_work(state.source().data)
         if upload:
             opening.take(upload)
+            current.taken_out = None
         elif was_shown:
+            current.taken_out = current.upload
             state.set_source(Source.of_sample(SAMPLES[0]))
         current.upload = upload  # last, so that a run that is stopped on the way is made up for
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dtcore.charts import evaluation, results, style
+from dtcore.charts import evaluation, results
 from dtcore.evaluate import tables
 from dtcore.evaluate.held_out import Outcome
 from dtcore.evaluate.metrics import ClassFigures
-from dtcore.ui import state
+from dtcore.ui import figures, state
 from dtcore.ui.pages.compare import markup
 from dtcore.ui.pages.compare.contest import Contest
 from dtcore.ui.text import plain
@@ -58,7 +58,7 @@ def _predictions(contest: Contest, outcome: Outcome) -> None:
     figure = results.predicted_against_actual(
         contest.problem.target, comparison.test.target, outcome.scores.predicted
     )
-    st.plotly_chart(figure, config=style.CONFIG, key=f"predictions_{position}")
+    figures.show(figure, f"predictions_{position}")
 
 
 def _curves(contest: Contest) -> None:
@@ -80,6 +80,8 @@ def _curves(contest: Contest) -> None:
         return
     left, right = st.columns(2, gap="large")
     left.caption(f"**ROC**: the nearer the top left, the better it tells {name} from the rest.")
-    left.plotly_chart(evaluation.roc(rankings), config=style.CONFIG)
+    with left:
+        figures.show(evaluation.roc(rankings), "roc")
     right.caption(f"**Lift**: how many times its share of {name} the likeliest rows hold.")
-    right.plotly_chart(evaluation.lift(rankings), config=style.CONFIG)
+    with right:
+        figures.show(evaluation.lift(rankings), "lift")

@@ -7,11 +7,10 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from dtcore import formatting
+from dtcore import formatting, warm_up
 from dtcore.data.holdout import Dataset, prepare
 from dtcore.evaluate.contenders import Contender, contenders, step, timed_fit
 from dtcore.evaluate.held_out import Comparison, Outcome, always_holding_out, compare
-from dtcore.kernels.jit import is_compiled
 from dtcore.learn.options import Options
 from dtcore.ui import editing, state
 from dtcore.ui.feedback import Report, progress
@@ -77,7 +76,7 @@ def current(data: Rows) -> Contest:
         return compare(train, data.dataset.test, field, report)
 
     key = data_key, settings, joining and joining.key
-    with progress() as report, st.spinner("Comparing" if is_compiled() else state.COMPILING):
+    with progress() as report, st.spinner("Comparing" if warm_up.is_done() else state.COMPILING):
         comparison = state.memo("comparison", key, partial(run, report))
     notes = []
     if data.is_own_split:

@@ -6,13 +6,13 @@ import streamlit as st
 
 from dtcore import formatting
 from dtcore.arrays import Ints
-from dtcore.charts import evaluation, style
+from dtcore.charts import evaluation
 from dtcore.charts.tree import Overlay
 from dtcore.data.spreadsheet import to_csv
 from dtcore.evaluate import differences
 from dtcore.evaluate.differences import Parting
 from dtcore.evaluate.held_out import Outcome
-from dtcore.ui import state
+from dtcore.ui import figures, state
 from dtcore.ui.feedback import guard, progress
 from dtcore.ui.pages.compare import markup, trees
 from dtcore.ui.pages.compare.contest import Contest, choose_pair
@@ -158,4 +158,4 @@ def _importance(contest: Contest) -> None:
     names = [outcome.name for outcome in comparison.outcomes]
     columns = [column.name for column in comparison.test.schema.features]
     figure = evaluation.importance(worse, names, columns, comparison.measure)
-    st.plotly_chart(figure, config=style.CONFIG)
+    figures.show(figure, "importance")

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from dtcore.charts import evaluation, style
+from dtcore.charts import evaluation
 from dtcore.evaluate.contenders import step
 from dtcore.evaluate.curves import Curve, learning_curve, size_curve, size_sentence
 from dtcore.evaluate.folds import Folds
+from dtcore.ui import figures
 from dtcore.ui.feedback import Report
 from dtcore.ui.pages.compare import markup, trees
 from dtcore.ui.pages.compare.contest import Contest, on_request
@@ -42,9 +43,10 @@ def render(contest: Contest) -> None:
         if outcome.fit.model is not tree:
             aside += f" The sizes are of {trees.what_is_drawn(outcome)}."
         st.html(markup.heading(position, outcome.name, aside))
-        figures = (
+        pair = (
             evaluation.score_curve(by_size, measure, "Leaves", tree.n_leaves),
             evaluation.score_curve(by_rows, measure, "Rows learned from (the learning curve)"),
         )
         for side, place in enumerate(st.columns(2, gap="large")):
-            place.plotly_chart(figures[side], config=style.CONFIG, key=f"curve_{position}_{side}")
+            with place:
+                figures.show(pair[side], f"curve_{position}_{side}")

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from dtcore import formatting
-from dtcore.charts import evaluation, style
+from dtcore.charts import evaluation
 from dtcore.evaluate.folds import Folds
 from dtcore.evaluate.search import Trial, find_good_tree
-from dtcore.ui import pages, state
+from dtcore.ui import figures, pages, state
 from dtcore.ui.pages.compare import lineup, markup
 from dtcore.ui.pages.compare.contest import Contest, on_request
 
@@ -43,18 +43,8 @@ def render(contest: Contest) -> None:
             args=(chosen.options,),
             disabled=not lineup.can_add(chosen.options),
         )
-    # A new key after each visit, or the old selection would open its tree again.
-    visits = st.session_state.setdefault("search_visits", 0)
-    points = st.plotly_chart(
-        evaluation.search_results(found),
-        config=style.CONFIG,
-        key=f"search_{visits}",
-        on_select="rerun",
-        selection_mode="points",
-    )["selection"]["points"]
-    if points:
-        st.session_state["search_visits"] += 1
-        _open(found.trials[points[0]["customdata"][0]])
+    if point := figures.show(evaluation.search_results(found), "search", clickable=True):
+        _open(found.trials[point[0]])
 
 
 def _open(trial: Trial) -> None:

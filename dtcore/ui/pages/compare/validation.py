@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from dtcore.charts import evaluation, style
+from dtcore.charts import evaluation
 from dtcore.evaluate import tables
 from dtcore.evaluate.contenders import contenders
 from dtcore.evaluate.cross_validation import CrossValidation, cross_validate
 from dtcore.evaluate.folds import MOST_FOLDS, MOST_REPEATS, Folds
-from dtcore.ui import state
+from dtcore.ui import figures, state
 from dtcore.ui.pages.compare import markup
 from dtcore.ui.pages.compare.contest import Contest, kept, on_request
 from dtcore.ui.panel.markup import folded
@@ -37,7 +37,7 @@ def render(contest: Contest) -> None:
     if result is None:
         return
     st.html(markup.verdict(result.verdict) + markup.scoreboard(tables.fold_table(result)))
-    st.plotly_chart(evaluation.fold_scores(result), config=style.CONFIG)
+    figures.show(evaluation.fold_scores(result), "folds")
     tests = markup.table(tables.pair_table(result.verdict, result.measure))
     st.html(folded("Every test behind this verdict", tests))
 

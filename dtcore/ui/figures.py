@@ -1,0 +1,56 @@
+"""Plotly figures on the page. Streamlit's own element would load a second copy of plotly.js."""
+
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+import streamlit.components.v1 as components_v1
+from streamlit.components.v2 import component
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+_CONFIG = {"displayModeBar": False, "showSendToCloud": False}  # that button would upload the chart
+
+
+def preload() -> None:
+    """Have the browser load plotly.js while the server is still at work on the first tree."""
+    _loader()(key="plotly", data=plotly_address(), height=0)
+
+
+def show(figure: "Figure", key: str, clickable: bool = False) -> Any:
+    """Gives the `customdata` of a point, in the run that follows a click on it."""
+    data = {"figure": figure.to_json(), "config": _CONFIG, "plotly": plotly_address()}
+    drawn = _view()(
+        key=f"figure_{key}", data={**data, "isClickable": clickable}, on_point_change=ignore
+    )
+    return drawn.point
+
+
+def plotly_address() -> str:
+    """Serves the plotly.js inside the plotly package, so the page needs no outside request."""
+    library = components_v1.declare_component("plotly", path=str(files("plotly") / "package_data"))
+    return f"component/{library.name}/plotly.min.js"
+
+
+def plotly_component(name: str, script: str, css: str | None = None) -> Any:
+    # Plotly's own styles do not reach into a shadow root.
+    return component(name, js=f"{asset('plotly.js')}\n{script}", css=css, isolate_styles=False)
+
+
+def asset(name: str) -> str:
+    return (files("dtcore.ui") / "assets" / name).read_text(encoding="utf-8")
+
+
+def ignore() -> None:
+    """Streamlit keeps only the state that has a callback."""
+
+
+@cache
+def _loader() -> Any:
+    return plotly_component("plotly_loader", "export default ({ data }) => { loadPlotly(data); };")
+
+
+@cache
+def _view() -> Any:
+    return plotly_component("figure_view", asset("figure_view.js"))
