@@ -10,7 +10,8 @@ run: $(INSTALLED)
 
 test: $(INSTALLED)
 	@$(BIN)/python -m tests.browser.install
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m dtcore.warm_up
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

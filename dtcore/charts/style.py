@@ -9,7 +9,14 @@ import plotly.graph_objects as go
 from dtcore.charts.palette import ACCENT, GRID, NEUTRAL
 
 _CLEAR = "rgba(0, 0, 0, 0)"
-_AXIS = {"gridcolor": GRID, "zeroline": False, "automargin": True, "fixedrange": True}
+_AXIS = {
+    "gridcolor": GRID,
+    "zeroline": False,
+    "automargin": True,
+    "fixedrange": True,
+    "ticklabelstandoff": 4,
+    "title": {"font": {"size": 13}, "standoff": 8},
+}
 
 
 def label(text: object, longest: int | None = None) -> str:

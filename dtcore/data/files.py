@@ -33,7 +33,10 @@ _OTHER_FORMATS = {
 
 
 def read_grid(data: bytes, options: ReadOptions, expected: Sequence[str] = ()) -> Grid:
-    """`expected` are the names of a model's columns, which help to find the header."""
+    """`expected` are the names of a model's columns, which help to find the header.
+
+    In a file for a model, a row of empty cells is a case too, so that answers line up with rows.
+    """
     limits.check_file_size(len(data))
     try:
         data, notes = _unpack(data)
@@ -71,7 +74,7 @@ def _read(data: bytes, options: ReadOptions, expected: Sequence[str]) -> Grid:
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         from dtcore.data.excel import read_workbook
 
-        return rows.data_rows(read_workbook(data, options, expected))
+        return rows.data_rows(read_workbook(data, options, expected), keeps_gaps=bool(expected))
     if data.startswith(b"PAR1") and b"\0" in data:
         from dtcore.data.parquet import read_parquet
 
@@ -84,7 +87,9 @@ def _read(data: bytes, options: ReadOptions, expected: Sequence[str]) -> Grid:
     text, encoding = to_utf8(data, options.encoding)
     if arff.is_arff(text):
         return arff.read_arff(text, encoding)
-    return rows.data_rows(read_delimited(text, encoding, options, expected))
+    return rows.data_rows(
+        read_delimited(text, encoding, options, expected), keeps_gaps=bool(expected)
+    )
 
 
 def _text_in_one_column(grid: Grid) -> bytes:

@@ -26,15 +26,18 @@ def is_remark(text: str) -> bool:
     return bool(_REMARK.fullmatch(text)) and not numbers.is_number(text) and not dates.is_date(text)
 
 
-def data_rows(grid: Grid) -> Grid:
-    """The grid without such rows, and with a note on each kind that it lost."""
+def data_rows(grid: Grid, keeps_gaps: bool = False) -> Grid:
+    """The grid without such rows, and with a note on each kind that it lost.
+
+    `keeps_gaps` keeps the empty rows above the last filled one, as cases with nothing known.
+    """
     if not len(grid.lines):
         raise UserError("The file has column names but no rows of data.")
     if len(grid.columns) == 1:  # its blank rows are missing values
         return grid
     blank = _equal_to(grid, [""] * len(grid.columns))
     notes = []
-    if inside := int(np.trim_zeros(~blank).size - (~blank).sum()):
+    if not keeps_gaps and (inside := int(np.trim_zeros(~blank).size - (~blank).sum())):
         notes.append(f"Skipped {formatting.counted(inside, 'blank row')}.")
     keep = ~blank
     if grid.header and (again := _headers_again(grid, grid.header)).any():
@@ -49,6 +52,8 @@ def data_rows(grid: Grid) -> Grid:
         keep[row] = False
     if not keep.any():
         raise UserError("The file has column names but no rows of data.")
+    if keeps_gaps:
+        keep |= blank & (np.arange(len(keep)) < np.flatnonzero(keep)[-1])
     if keep.all():
         return grid
     columns = [column.filter(keep) for column in grid.columns]

@@ -80,7 +80,7 @@ def test_markup_and_punctuation_are_shown_as_typed(app):
     chart = app.chart()
     assert sorted(chart.texts("branches")) == sorted(values)
     assert set(chart.texts()) == {"debt<5k", *classes}
-    assert set(chart.root.locator(".dt-entry").all_inner_texts()) == set(classes)
+    assert set(chart.root.locator(".dt-key").all_inner_texts()) == set(classes)
     for value in ("![](x)", "<b>x</b>"):
         chart.click(value)
         assert chart.path()[-1] == f"debt<5k = {value}"
@@ -195,7 +195,7 @@ def test_a_file_that_differs_in_one_cell_is_read_anew(app):
     for label, classes in (("B", 2), ("C", 3)):
         rows[30_002] = f"1,{label}"
         app.upload("\n".join(rows))
-        assert app.chart().root.locator(".dt-entry").count() == classes
+        assert app.chart().root.locator(".dt-key").count() == classes
 
 
 def test_a_hasty_random_walk_ends_on_a_panel_that_matches_the_chart(app):

@@ -50,6 +50,12 @@ def test_c45_shares_a_blank_value_out():
     ]
 
 
+def test_a_row_of_empty_cells_is_scored_in_its_place():
+    scored = Trained(ZONES, "c4.5").download("size,zone\n1,south\n,\n1,north\n,\n\n")
+    assert scored.prediction.tolist() == ["B", "C", "A"]
+    assert scored["flags"][1].startswith("missing value in size")
+
+
 @pytest.mark.parametrize("blank", ["", '""'])
 def test_a_blank_in_a_file_of_one_column_is_a_row(blank):
     trained = Trained(rows("x,y", ("1,A", 6), ("9,B", 4)), "c4.5")

@@ -66,7 +66,7 @@ class Frame {
   }
 
   showLegend({ target, legend }) {
-    const entry = (...content) => element("span", "dt-entry", ...content);
+    const entry = (...content) => element("span", "dt-key", ...content);
     if (legend.scale) {
       const ramp = swatch(`linear-gradient(to right, ${legend.scale})`);
       ramp.classList.add("dt-ramp");
@@ -122,7 +122,7 @@ class Frame {
     );
     this.tip.replaceChildren(
       ...line("dt-soft", card.condition),
-      ...line("dt-title", card.rest ? `${card.rest} branches: click to show some` : title),
+      ...line("dt-tip-title", card.rest ? `${card.rest} branches: click to show some` : title),
       ...facts,
       ...line("dt-soft", card.ghost && "Removed by pruning"),
       ...line("dt-soft", card.removed && `Pruning removed a split on ${card.removed}`),

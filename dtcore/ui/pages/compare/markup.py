@@ -63,7 +63,7 @@ def table(rows: Rows, marks: Iterable[str] = (), style: str = "") -> str:
         f"{''.join(f'<td>{escape(cell)}</td>' for cell in cells)}</tr>"
         for name, *cells in rows[1:]
     )
-    content = f"<table class='dt-figures {style}'><tr>{head}</tr>{body}</table>"
+    content = f"<table class='dt-scores {style}'><tr>{head}</tr>{body}</table>"
     return f"<div class=dt-scroll>{content}</div>"
 
 
