@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import lru_cache
+from statistics import median
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ import dtcore
 from benchmarks import peers, workloads
 from benchmarks.peers import Timing
 
-_SECONDS_TO_REPEAT_FOR = 3.0
+_SECONDS_TO_REPEAT_FOR = 8.0
 
 
 @lru_cache(maxsize=2)
@@ -26,14 +27,14 @@ def data(workload: str, rows: int, seed: int = 0) -> pd.DataFrame:
     return frame[[*np.random.default_rng(0).permutation(frame.columns[:-1]), "target"]]
 
 
-def best_time(work: Callable[[], object]) -> float:
-    """The best of up to five runs, or fewer where they are long."""
+def usual_time(work: Callable[[], object]) -> float:
+    """The median of up to seven runs, or fewer where they are long."""
     times: list[float] = []
-    while len(times) < 5 and sum(times) < _SECONDS_TO_REPEAT_FOR:
+    while len(times) < 7 and sum(times) < _SECONDS_TO_REPEAT_FOR:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
-    return min(times)
+    return median(times)
 
 
 def timed(model: BaseEstimator, workload: str, rows: int) -> Timing:
@@ -41,7 +42,7 @@ def timed(model: BaseEstimator, workload: str, rows: int) -> Timing:
     clone(model).fit(test.iloc[:, :-1], test.target)  # compiles, or loads from the cache
     frame = data(workload, rows)
     X, y = frame.iloc[:, :-1], frame.target
-    seconds = best_time(lambda: model.fit(X, y))
+    seconds = usual_time(lambda: model.fit(X, y))
     return Timing(seconds, int(model.get_n_leaves()), model.score(test.iloc[:, :-1], test.target))
 
 
@@ -73,6 +74,8 @@ def cart(rows: int) -> None:
     ours = timed(dtcore.CARTRegressor(prune=False), "regression", count)
     theirs = timed(DecisionTreeRegressor(random_state=0), "regression", count)
     against(f"{count:,} rows, regression", ours, theirs)
+    ours = timed(dtcore.CARTRegressor(prune=False, surrogates=0), "regression", count)
+    against(f"{count:,} rows, regression, no surrogates", ours, theirs)
     ours = timed(dtcore.CARTClassifier(prune=False, max_depth=30), "numeric", count)
     theirs_in_r = peers.rpart(data("numeric", count), data("numeric", 20_000, seed=1))
     against(f"{count:,} rows, gini, depth 30, against rpart", ours, theirs_in_r)
@@ -116,7 +119,7 @@ def predicting(rows: int) -> None:
         seconds = []
         for model in models:
             model.set_params(max_depth=depth).fit(train.iloc[:, :-1], train.target)
-            seconds.append(best_time(lambda model=model: model.predict(X)))
+            seconds.append(usual_time(lambda model=model: model.predict(X)))
         name = f"Tree of {count:,} rows, depth {depth or 'full'}"
         row(name, *(f"{s:.3g} s" for s in seconds), f"{seconds[1] / seconds[0]:.1f}")
 

@@ -1,5 +1,6 @@
-"""The page's delays in Chromium, each beside its yardstick: python -m benchmarks.page [ROWS]"""
+"""The page's delays in Chromium, each beside its yardstick: python -m benchmarks.page [--rows N]"""
 
+import argparse
 import sys
 import tempfile
 import time
@@ -16,15 +17,15 @@ CLICKS = 11
 BARE_APP = """
 import streamlit as st
 st.session_state.clicks = st.session_state.get("clicks", 0) + st.button("Press")
-st.container(key="panel").text(st.session_state.clicks)
+st.container(key="panel").html(f"<p class=bare>{st.session_state.clicks}</p>")
 """
 WATCH_PANEL = """() => {
-    const text = () => document.querySelector('.st-key-panel').textContent.slice(0, 200);
+    const text = () => document.querySelector('.st-key-panel :is(.dt-ranking, .bare)')?.textContent;
     const before = text();
     let start;
     addEventListener('pointerup', event => start = event.timeStamp, {capture: true, once: true});
     window.delay = new Promise(done => new MutationObserver((_, watcher) => {
-        if (text() === before) return;
+        if (!text() || text() === before) return;
         watcher.disconnect();
         done(performance.now() - start);
     }).observe(document.body, {subtree: true, childList: true, characterData: true}));
@@ -32,7 +33,7 @@ WATCH_PANEL = """() => {
 
 
 def click_delay(page: Page, places: list[tuple[float, float]]) -> float:
-    """The median milliseconds from mouse-up to a changed panel."""
+    """The median milliseconds from mouse-up until the panel has the new ranking of columns."""
     delays = []
     for click in range(CLICKS):
         page.evaluate(WATCH_PANEL)
@@ -57,7 +58,10 @@ def bare_button(context: BrowserContext, folder: Path) -> float:
 
 
 def node_delay(app: App) -> float:
-    titles = app.chart().words("titles")[1 : CLICKS + 1]
+    """Over the splits nearest the root, which have the most rows."""
+    chart = app.chart()
+    classes = chart.root.locator(".dt-key").all_inner_texts()
+    titles = [title for title in chart.words("titles") if title["text"] not in classes][CLICKS::-1]
     return click_delay(app.page, [(title["x"] + 2, title["y"] + 8) for title in titles])
 
 
@@ -68,7 +72,8 @@ def launch_seconds(context: BrowserContext, kernels: Path) -> float:
         page.goto(address)
         page.locator(".dt-plot text").first.wait_for(timeout=300_000)
         seconds = time.perf_counter() - start
-        page.locator(".st-key-panel").get_by_text("Why this split").wait_for(timeout=300_000)
+        while not any(kernels.glob("*/complete")):
+            time.sleep(0.5)
     page.close()
     return seconds
 
@@ -91,7 +96,7 @@ def main(rows: int) -> None:
         bare = bare_button(context, folder)
         print(f"A bare button: {bare:.0f} ms")
 
-        workloads.mixed(rows).to_csv(folder / "large.csv", index=False, float_format="%.6g")
+        workloads.mixed(rows).to_csv(folder / "large.csv", index=False)
         start = time.perf_counter()
         pd.read_csv(folder / "large.csv")
         reading = time.perf_counter() - start
@@ -111,4 +116,6 @@ def report(work: str, taken: float, unit: str, yardstick: float) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    main(parser.parse_args().rows)

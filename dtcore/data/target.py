@@ -55,5 +55,7 @@ def is_continuous(series: pd.Series) -> bool:
 
 
 def _left_out(reading: Reading) -> str:
+    if len(reading.frame) == 1:
+        return " The table has a single row, and a tree needs at least two that differ."
     reasons = [f"{column.name} ({column.reason})" for column in reading.columns if not column.used]
     return f" Left out: {listed(reasons, 5)}." if reasons else ""

@@ -13,9 +13,10 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 
 def _cache_folder() -> Path:
-    """Keyed on every kernel's source, since numba alone misses an edit to a kernel's callee."""
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    """New when any kernel's file is, since numba alone misses an edit to a kernel's callee."""
+    sources = sorted(Path(__file__).resolve().parent.glob("*.py"))
+    stamps = [(str(path), path.stat().st_mtime, path.read_bytes()) for path in sources]
+    digest = hashlib.sha256(repr(stamps).encode()).hexdigest()
     root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("decision-tree-explorer")
     return Path(root) / digest[:16]
 
@@ -26,8 +27,11 @@ CACHE_FOLDER = _cache_folder()
 def kernel(function: Function) -> Function:
     """Serial and free of the GIL: numba's own parallel mode aborts when two threads call it."""
     others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
+    options = {"nogil": True, "error_model": "numpy"}
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # nowhere to write, so each launch compiles
+        return cast(Function, numba.njit(**options)(function))
     finally:
         numba.config.CACHE_DIR = others
 

@@ -139,8 +139,10 @@ class _Search:
             if tree.is_leaf[node] and moves:
                 yield moves
             for condition, child in model.node(node).branches:
+                if not worthwhile[child.id]:
+                    continue
                 longer = merge((*path, condition))
-                if worthwhile[child.id] and (needed := self._to_meet(longer)) is not None:
+                if (needed := self._to_meet(longer)) is not None:
                     heapq.heappush(waiting, (self.cost[needed].sum(), child.id, longer, needed))
 
     def _to_meet(self, conditions: tuple[Condition, ...]) -> list[int] | None:
@@ -148,13 +150,19 @@ class _Search:
         needed = []
         for condition in conditions:
             if not condition.holds(self.case)[0]:
-                moves = self.moves[condition.feature]
-                values = np.broadcast_to(self.value[moves], (len(self.case), len(moves)))
-                moves = moves[condition.holds(values)]
+                moves = self._moves_into(condition)
                 if not len(moves):
                     return None
                 needed.append(int(moves[self.cost[moves].argmin()]))
         return needed
+
+    def _moves_into(self, condition: Condition) -> Ints:
+        """Of a condition that the case does not meet."""
+        moves = self.moves[condition.feature]
+        values = self.value[moves[0] : moves[-1] + 1] if len(moves) else self.value[:0]
+        if condition.levels is not None:  # looked up, since a column may have very many
+            return moves[np.searchsorted(values, sorted(condition.levels))]
+        return moves[condition.holds(np.broadcast_to(values, (len(self.case), len(moves))))]
 
 
 def _cuts(model: Model, feature: int) -> Floats:

@@ -5,6 +5,7 @@ Usage: python -m tests.browser.installed PATH/TO/bin/dtcore
 
 import sys
 import tempfile
+from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
@@ -12,7 +13,12 @@ from dtcore.samples import SAMPLES
 from tests.browser.driver import App, launch, serve
 
 
+def installed_files(program):
+    return {path for path in Path(program).parents[1].rglob("*.*") if path.suffix != ".pyc"}
+
+
 def main(program):
+    before = installed_files(program)
     command = [program, "app", "--no-browser", "--port"]
     with (
         tempfile.TemporaryDirectory() as elsewhere,
@@ -24,6 +30,7 @@ def main(program):
         for sample in reversed(SAMPLES):
             app.choose("Data", sample.title)
             assert len(app.chart().texts()) > 1, f"No tree for {sample.title}"
+    assert installed_files(program) == before, "It must run from a read-only folder too"
     print(f"{program} drew all {len(SAMPLES)} samples.")
 
 

@@ -20,6 +20,7 @@ def test_streamlit_takes_up_the_safe_defaults():
         "server.maxUploadSize": MAX_FILE_BYTES >> 20,
         "browser.gatherUsageStats": False,
         "client.showErrorDetails": "none",
+        "client.disableDataExport": True,
     }
     values = f"{{name: streamlit.get_option(name) for name in {list(wanted)}}}"
     assert python(f"import json, streamlit; print(json.dumps({values}))") == wanted

@@ -40,13 +40,13 @@ def test_only_a_change_reads_or_fits_again(app, monkeypatch):
 
 
 def test_earlier_uploads_are_let_go(app):
-    for number in range(8):
+    for number in range(50):
         content = f"x{number},y\n" + "1,A\n" * 4 + "9,B\n" * 4
         uploader = next(one for one in app.file_uploader if one.label == "Your table")
         uploader.set_value(("again.csv", content.encode(), "text/csv")).run()
     gc.collect()
     kept = [one for one in gc.get_objects() if type(one) is Reading and one.name == "again.csv"]
-    assert [reading.frame.columns[0] for reading in kept] == ["x7"]
+    assert [reading.frame.columns[0] for reading in kept] == ["x49"]
 
 
 def test_a_fault_of_ours_is_a_calm_message(app, monkeypatch):
