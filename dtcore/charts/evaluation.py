@@ -215,7 +215,7 @@ def _format(measure: Measure) -> str:
 
 
 def _score_axis(measure: Measure, pattern: str = "{}") -> dict[str, Any]:
-    title = pattern.format(measure.name) + " (lower is better)" * (measure.sign < 0)
+    title = pattern.format(measure.name) + (" (lower is better)" if measure.sign < 0 else "")
     return {"title": title[0].upper() + title[1:], "tickformat": ".1~%" * measure.is_accuracy}
 
 

@@ -40,14 +40,10 @@ def cut_chart(work: ColumnWork, score_name: str) -> go.Figure | None:
     layout: dict[str, Any] = {"yaxis": {"title": {"text": above}}}
     if curve:
         layout["yaxis"]["domain"] = [0.47, 1]
-        layout["yaxis2"] = {
+        layout["yaxis2"] = style.AXIS | {
             "domain": [0, 0.4],
-            "title": {"text": score_name},
-            "gridcolor": palette.GRID,
+            "title": style.AXIS["title"] | {"text": score_name},
             "rangemode": "tozero",
-            "zeroline": False,
-            "fixedrange": True,
-            "automargin": True,
         }
     return style.figure(
         [*traces, *curve],
@@ -64,19 +60,18 @@ def cut_chart(work: ColumnWork, score_name: str) -> go.Figure | None:
 def distribution(name: str, samples: dict[str, tuple[Floats, Floats]], mean: float) -> go.Figure:
     """A numeric target's values and weights at a node, as shares, for each named set of rows."""
     edges = _edges(np.concatenate([values for values, _ in samples.values()]))
+    colours = palette.ACCENT, palette.SCALE[-1]
     traces = [
         _bars(edges, np.histogram(values, edges, weights=weights / weights.sum())[0])
-        | {"name": label, "marker": {"color": palette.faded(colour, 0.7)}}
-        for (label, (values, weights)), colour in zip(
-            samples.items(), (palette.ACCENT, palette.SCALE[-1]), strict=False
-        )
+        | {"name": label, "marker": {"color": colour}, "width": None}
+        for (label, (values, weights)), colour in zip(samples.items(), colours, strict=False)
         if len(values)
     ]
     line = {"color": palette.NEUTRAL, "width": 2, "dash": "dot"}
     return style.figure(
         traces,
         height=170,
-        barmode="overlay",
+        barmode="group",
         shapes=[{"x0": mean, "x1": mean, "y0": 0, "y1": 1, "yref": "paper", "line": line}],
         xaxis={"title": {"text": style.label(name, 48)}},
         yaxis={"tickformat": ".0%"},

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from dtcore.charts.palette import ACCENT, GRID, NEUTRAL
 
 _CLEAR = "rgba(0, 0, 0, 0)"
-_AXIS = {
+AXIS: dict[str, Any] = {
     "gridcolor": GRID,
     "zeroline": False,
     "automargin": True,
@@ -39,7 +39,7 @@ def figure(traces: Sequence[Any], height: int = 260, **layout: Any) -> go.Figure
         "colorway": [ACCENT, NEUTRAL],
         "font": {"size": 13},
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
-        "xaxis": {**_AXIS, "showgrid": False},
-        "yaxis": _AXIS,
+        "xaxis": {**AXIS, "showgrid": False},
+        "yaxis": AXIS,
     }
     return go.Figure(list(traces), base).update_layout(**layout)

@@ -53,6 +53,6 @@ def _print_worksheets(fitted: Fit) -> None:
             node = waiting.pop()
             waiting += node.children[::-1]
             place = " AND ".join(c.text() for c in node.conditions) or "The root"
-            prefix = f"Trial {trial + 1}: " * (len(fitted.trees) > 1)
+            prefix = f"Trial {trial + 1}: " if len(fitted.trees) > 1 else ""
             print(f"\n=== {prefix}{place} ===\n")
             print(as_text(full_worksheet(explain(fitted, node.id, trial))))

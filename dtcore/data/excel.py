@@ -125,7 +125,7 @@ def _fill_merged(values: list[list[Any]], ranges: Sequence[Any], top: int, left:
                 if any(value != "" for value in row):
                     row[j] = values[first][j]
                     count += 1
-    return [f"Filled {formatting.counted(count, 'cell')} from merged cells above."] * bool(count)
+    return [f"Filled {formatting.counted(count, 'cell')} from merged cells above."] if count else []
 
 
 def _text(value: Any) -> str:

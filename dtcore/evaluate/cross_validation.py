@@ -63,7 +63,7 @@ def cross_validate(
         measure.baseline_text(table),
         baseline.mean(),
         baseline,
-        too_few=f"{len(table)} training rows are" * (len(table) < SMALL_TABLE),
+        too_few=(f"{len(table)} training rows are" if len(table) < SMALL_TABLE else ""),
     )
     entries = map(Entry, contenders, scores.mean(axis=1), sizes.mean(axis=1), scores)
     verdict = judge.verdict(list(entries))

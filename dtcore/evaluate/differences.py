@@ -86,7 +86,7 @@ def _reason(outcome: Outcome, own: Node, other: Node) -> str:
     if feature == own.split.question.feature:
         return f"{won} {_way_of_splitting(why, own.split.question.column.is_numeric)}"
     rival = next(candidate for candidate in why.candidates if candidate.feature == feature)
-    shown = f" ({rival.shown})" * bool(np.isfinite(rival.score))
+    shown = f" ({rival.shown})" if np.isfinite(rival.score) else ""
     return f"{won} The other tree's choice, {rival.name}{shown}, {wording.reason(why, rival)}."
 
 

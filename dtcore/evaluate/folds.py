@@ -41,7 +41,8 @@ class Folds:
         return self.n_folds * self.repeats
 
     def __str__(self) -> str:
-        return f"{self.repeats} × " * (self.repeats > 1) + f"{self.n_folds}-fold cross-validation"
+        repeats = f"{self.repeats} × " if self.repeats > 1 else ""
+        return f"{repeats}{self.n_folds}-fold cross-validation"
 
     def rows(self, table: Table) -> Iterator[tuple[Ints, Ints]]:
         """For each fold of each repeat, the rows to learn from and the rows to score."""

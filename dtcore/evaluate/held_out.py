@@ -109,7 +109,7 @@ def compare(
         measure.baseline_text(train),
         baseline.test,
         baseline.losses,
-        too_few=f"{rows} {'is' if len(test) == 1 else 'are'}" * (len(test) < SMALL_TABLE),
+        too_few=(f"{rows} {'is' if len(test) == 1 else 'are'}" if len(test) < SMALL_TABLE else ""),
     )
     verdict = judge.verdict(
         [Entry(o.contender, o.scores.test, o.fit.model.n_leaves, o.scores.losses) for o in outcomes]

@@ -129,7 +129,7 @@ class Judge:
             sentence += f" {'between' if len(level) == 2 else 'among'} {_names(level)}"
         elif behind:
             sentence += f", though {_names(behind)} {'is' if len(behind) == 1 else 'are'} behind"
-        if smaller := _smaller(level) * (learned or is_a_pair):
+        if smaller := (_smaller(level) if learned or is_a_pair else ""):
             sentence += f"; {smaller}"
         if not learned:
             nobody = "neither" if is_a_pair else "none"

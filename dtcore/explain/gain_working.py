@@ -107,8 +107,10 @@ def cut_section(work: ColumnWork) -> list[Section]:
         cuts = midpoints(profile.low, profile.high)
         table = [("Cut", name, "")]
         for gap in range(n):
-            marks = ["boundary"] * bool(profile.boundary[gap]) + ["best"] * (gap == profile.chosen)
-            marks += ["side too small"] * (not profile.allowed[gap])
+            marks = (["boundary"] if profile.boundary[gap] else []) + (
+                ["best"] if gap == profile.chosen else []
+            )
+            marks += ["side too small"] if not profile.allowed[gap] else []
             table.append((column.text(cuts[gap]), score(profile.gain[gap]), ", ".join(marks)))
     return [Section("Choosing the cut", text, tuple(table))]
 

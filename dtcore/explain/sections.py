@@ -37,13 +37,13 @@ def p_value(log_p: float) -> str:
 
 def joined(terms: Sequence[str], sign: str = " + ") -> str:
     rest = len(terms) - MOST_LINES
-    return sign.join([*terms[:MOST_LINES], *[f"… ({rest:,} more)"] * (rest > 0)])
+    return sign.join([*terms[:MOST_LINES], *([f"… ({rest:,} more)"] if rest > 0 else [])])
 
 
 def as_text(sections: Iterable[Section]) -> str:
     blocks = []
     for section in sections:
-        lines = [section.text] * bool(section.text) + _aligned(section.table)
+        lines = ([section.text] if section.text else []) + _aligned(section.table)
         lines += section.formulas
         blocks.append("\n".join([section.title, *(f"  {line}" for line in lines)]))
     return "\n\n".join(blocks)

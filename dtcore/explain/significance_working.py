@@ -44,7 +44,7 @@ def significance_sections(work: ColumnWork) -> list[Section]:
     factor = (
         count(round(np.exp(log_factor))) if log_factor < 27 else f"10^{log_factor / np.log(10):.1f}"
     )
-    capped = " (at most 1)" * bool(log_p + log_factor > 0)
+    capped = " (at most 1)" if log_p + log_factor > 0 else ""
     formulas = (
         f"Ways to make {r} groups of {c} values = {ways} = {factor}",
         f"Adjusted p = {p_value(log_p)} × {factor} = {p_value(log_p + log_factor)}{capped}",

@@ -27,7 +27,7 @@ def worksheet(why: Explanation, feature: int) -> list[Section]:
     if work.splits is None:
         return [*search, verdict]
     working = significance_sections(work) if why.is_test else gain_sections(work)
-    return [*search, _count_table(work), *working, *[verdict] * (work.given is None)]
+    return [*search, _count_table(work), *working, *([verdict] if work.given is None else [])]
 
 
 def ranking(why: Explanation) -> Section:
@@ -113,10 +113,10 @@ def _grouping(why: Explanation, work: ColumnWork) -> list[Section]:
         into, absorbed = members[merges.into[step]], members[merges.absorbed[step]]
         figure = merges.figure[step]
         if why.is_test:
-            shown = p_value(np.log(abs(figure))) + " (too few rows)" * bool(figure < 0)
+            shown = p_value(np.log(abs(figure))) + (" (too few rows)" if figure < 0 else "")
         else:
             shown = "alike" if np.isnan(figure) else score(figure)
-            shown += " (kept)" * (step + 1 == n_kept)
+            shown += " (kept)" if step + 1 == n_kept else ""
         table.append((str(step + 1), _group_name(work, into), _group_name(work, absorbed), shown))
         into += absorbed
     return [Section("Merging values", text, tuple(table))]
@@ -129,4 +129,4 @@ def _group_name(work: ColumnWork, members: list[str]) -> str:
         return listed(members, 4)
     ends = [end for end in bins[0].split(", ") if end.startswith(">")]
     ends += [end for end in bins[-1].split(", ") if end.startswith("≤")]
-    return (", ".join(ends) or "any number") + " or missing" * (len(bins) < len(members))
+    return (", ".join(ends) or "any number") + (" or missing" if len(bins) < len(members) else "")

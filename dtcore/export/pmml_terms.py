@@ -132,7 +132,7 @@ class Fields:
 
     def _unanswered(self, question: Question) -> Element:
         field, column = self.names[question.feature], question.column
-        parts = [simple(field, "isMissing")] * (question.missing_branch < 0)
+        parts = [simple(field, "isMissing")] if question.missing_branch < 0 else []
         if column.is_numeric:
             ranges = pairwise([None, *question.keys[:-1], None])
             for (low, high), branch in zip(ranges, question.branches, strict=True):

@@ -91,7 +91,7 @@ def _sheets(
             )
         else:
             fate = fate_sentence(node)
-            sections = [Section("", fate)] * bool(fate) + history_sections(node)
+            sections = ([Section("", fate)] if fate else []) + history_sections(node)
         sides = {"Training": node.stats} | ({} if tested is None else {"Test": tested[index]})
         yield _Sheet(
             f"node-{trial}-{index}",

@@ -75,7 +75,9 @@ def _figures(figures: Figures, failed: np.ndarray | None) -> list[Callable[[int]
     def confidence(k: int) -> str:
         if failed is None or not figures.covered[k]:
             return share(k)
-        return f"{share(k)}\n{low[k]:.0%} to {high[k]:.0%}" + "\ndid not hold" * bool(failed[k])
+        return f"{share(k)}\n{low[k]:.0%} to {high[k]:.0%}" + (
+            "\ndid not hold" if failed[k] else ""
+        )
 
     return [rows, support, confidence, column(figures.lift, "{:.2f}".format)]
 
@@ -94,7 +96,7 @@ def settings(project: Project) -> Section:
         ("Data", project.data_name),
         ("Target", project.target),
         ("Columns", listed(project.features, 100)),
-        *[("Left out", listed(unused, 100))] * bool(unused),
+        *([("Left out", listed(unused, 100))] if unused else []),
         ("Training rows", f"{project.n_train:,}"),
         ("Test rows", splits.get(holdout.kind, tested) if project.n_test else "None"),
         ("Algorithm", f"{options.title}. {options.summary}"),

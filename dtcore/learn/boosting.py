@@ -58,5 +58,5 @@ def boost(run: Run, learner: "C50", growths: list[Growth]) -> tuple[tuple[TreeMo
     if len(members) < 3:
         reason = reason or "a vote needs at least three trees"
         return (learner.model(first),), f"Only the first tree is used: {reason}."
-    early = len(members) < trials
-    return tuple(members), f"Boosting stopped after {len(members)} trials: {reason}." * early
+    ending = f"Boosting stopped after {len(members)} trials: {reason}."
+    return tuple(members), ending if len(members) < trials else ""

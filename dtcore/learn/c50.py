@@ -90,7 +90,7 @@ class C50(C45[C50Options]):
             trees: tuple[TreeModel, ...] = (learner.model(learner.build(run, self.root, growths)),)
         else:
             trees, ending = boost(run, learner, growths)
-            notes += [ending] * bool(ending)
+            notes += [ending] if ending else []
         return Learned(learner, trees, tuple(notes), winnowed=learner.left_out)
 
     def _choose(self, candidates: Candidates, cases: Cases) -> Choice:

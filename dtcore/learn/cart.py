@@ -72,8 +72,8 @@ class Cart(Learner[CartOptions]):
         return Learned(settled, (self.model(subtrees.pruned(settled.price)),), curve=curve)
 
     def missing_note(self, cells: str) -> str:
-        stand_in = "follows a stand-in question (a surrogate), or else " * bool(
-            self.options.surrogates
+        stand_in = (
+            "follows a stand-in question (a surrogate), or else " if self.options.surrogates else ""
         )
         return (
             f"{cells} in the training rows: a row that lacks a split's value {stand_in}"

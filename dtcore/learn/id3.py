@@ -41,7 +41,7 @@ class Binned(Learner[Binning]):
             f"{self.options.title} has no thresholds, so each numeric column is cut into up to "
             f"{self.options.bins} bins with about as many training rows each."
         )
-        return [binned] * (len(self.columns(Kind.NUMERIC)) > 0) + super().notes()
+        return ([binned] if len(self.columns(Kind.NUMERIC)) > 0 else []) + super().notes()
 
 
 @dataclass(frozen=True, eq=False)

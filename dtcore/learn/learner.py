@@ -72,7 +72,8 @@ class Learner(ABC, Generic[Settings]):
 
     def notes(self) -> list[str]:
         n_missing = sum(int(np.isnan(column).sum()) for column in self.table.values)
-        return [self.missing_note(formatting.counted(n_missing, "missing cell"))] * (n_missing > 0)
+        cells = formatting.counted(n_missing, "missing cell")
+        return [self.missing_note(cells)] if n_missing else []
 
     @cached_property
     def costs(self) -> Floats | None:

@@ -50,7 +50,7 @@ def deciders(model: Model, values: Floats, predicted: np.ndarray) -> Deciders:
         stopped[rows] = ~tree.tree.is_leaf[nodes]
         reached, positions = np.unique(nodes, return_inverse=True)
         which[rows] = positions + len(texts)
-        source = f"Trial {trial + 1}: " * (len(trees) > 1)
+        source = f"Trial {trial + 1}: " if len(trees) > 1 else ""
         for node, conditions in zip(reached, conditions_at(tree, reached), strict=True):
             texts.append(source + _rule_at(tree.node(node), conditions))
     return Deciders(texts, which, shared, stopped)

@@ -87,7 +87,7 @@ def notice(work: Work) -> None:
 
 def describe(project: Project) -> None:
     """In the sidebar, in place of the settings."""
-    edits = f", with {formatting.counted(len(project.edits), 'edit')}" * bool(project.edits)
+    edits = f", with {formatting.counted(len(project.edits), 'edit')}" if project.edits else ""
     st.markdown(
         f"**A saved {project.options.title} model**{edits}. It predicts {plain(project.target)}, "
         f"and learned from {formatting.counted(project.n_train, 'row')} of "

@@ -36,7 +36,7 @@ def ordered_rules(run: Run, evidence: Evidence, leaves: Ints) -> RuleSet:
         span = 0.4 + 0.6 * np.array([done, done + len(own)]) / len(candidates)
         chosen = _Selection(evidence, own).best(run.part(span[0], span[1], "Choosing rules"))
         rules = [own[index].rule for index in np.flatnonzero(chosen)]
-        groups += [sorted(rules, key=lambda rule: -rule.confidence)] * bool(rules)
+        groups += [sorted(rules, key=lambda rule: -rule.confidence)] if rules else []
         done += len(own)
     return _without_harmful(evidence, _in_order(evidence, groups))
 

@@ -52,7 +52,7 @@ def render(current: Shown) -> None:
         if upload.file:
             _score(current, upload, upload.file)
         else:
-            columns = f"It needs the columns {listed(needed, 12)}, in any order. " * bool(needed)
+            columns = f"It needs the columns {listed(needed, 12)}, in any order. " if needed else ""
             target = f"If it has {schema.target.name}, the predictions are checked against that."
             st.caption(plain(f"CSV, Excel, ARFF or Parquet. {columns}{target}"))
 
@@ -129,7 +129,7 @@ def _preview(scored: Scored) -> None:
     prediction, *chances, rule, flags = scored.added
     chances = chances if len(chances) <= _PREVIEW_CLASSES else []
     own = scored.frame.columns[: -len(scored.added)]
-    columns = [prediction, *chances, *[flags] * bool(n_flagged), *own, rule]
+    columns = [prediction, *chances, *([flags] if n_flagged else []), *own, rule]
     shown = scored.frame.iloc[rows[:PREVIEW_ROWS]][columns].astype({rule: str})
     shown.index = rows[:PREVIEW_ROWS] + 1
     config = {name: st.column_config.NumberColumn(format="percent") for name in chances}

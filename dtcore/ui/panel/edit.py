@@ -59,7 +59,9 @@ def _history(work: Work) -> None:
     table = [("", f"{work.options.title}'s own", "Yours"), *((n, own[n], yours[n]) for n in own)]
     last = f"{formatting.counted(len(work.edits), 'edit')}. The last: {work.edits[-1]}."
     flatters = "Using the test rows to guide your edits flatters the test result."
-    st.html(markup.table(table) + markup.lead("", [last, *[flatters] * (test is not None)]))
+    st.html(
+        markup.table(table) + markup.lead("", [last, *([flatters] if test is not None else [])])
+    )
 
 
 def _reshape(work: Work, why: Explanation) -> None:
@@ -116,5 +118,6 @@ def _stability(why: Explanation) -> None:
         table = Section("Winners", table=(("Column", "Wins"), *wins))
         sentences = result.sentences(why.cases.table.schema)
         st.html(
-            markup.lead(sentences[0], sentences[1:]) + markup.sections([table] * (len(wins) > 3))
+            markup.lead(sentences[0], sentences[1:])
+            + markup.sections([table] if len(wins) > 3 else [])
         )

@@ -79,7 +79,7 @@ def ranking(why: Explanation) -> str:
 def _ranked(candidate: Candidate, top: float) -> str:
     width = max(candidate.score, 0) / top if top > 0 else 0
     style = " dt-winner" if candidate.verdict is Verdict.WINNER else ""
-    name, long = escape(candidate.name), " dt-long" * (len(candidate.shown) > 8)
+    name, long = escape(candidate.name), (" dt-long" if len(candidate.shown) > 8 else "")
     return (
         f"<div class='dt-rank{style}'><span title='{name}'>{name}</span> "
         f"<span class=dt-track><span style='width:{width:.1%}'></span></span> "
@@ -127,7 +127,7 @@ def branches(labels: Sequence[str], seen: Preview, score_name: str) -> str:
         lines.append(
             f"<div class=dt-side><span title='{name}'>{name}</span> {mix} <span>{rows}</span></div>"
         )
-    lines += [f"<p class=dt-aside>and {len(labels) - 12:,} more</p>"] * (len(labels) > 12)
+    lines += [f"<p class=dt-aside>and {len(labels) - 12:,} more</p>"] if len(labels) > 12 else []
     return f"<div class=dt-preview>{''.join(lines)}<p>{score_name}: <b>{seen.score}</b></p></div>"
 
 

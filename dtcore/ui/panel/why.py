@@ -19,8 +19,8 @@ def render(work: Work, why: Explanation) -> None:
     lead = f"<h5 class=dt-title>{title}</h5>{markup.lead(why.summary, why.remarks)}"
     was_cut = node.is_leaf and bool(why.history)
     history = markup.sections(why.history)
-    grown = "<h6 class=dt-title>The columns, when it was grown</h6>" * was_cut
-    st.html(lead + history * was_cut + grown + markup.ranking(why))
+    grown = "<h6 class=dt-title>The columns, when it was grown</h6>" if was_cut else ""
+    st.html(lead + (history if was_cut else "") + grown + markup.ranking(why))
     if work.options.regression:
         _distribution(work, why)
     if why.candidates:
@@ -51,7 +51,7 @@ def _column(work: Work, why: Explanation) -> None:
     is_own = why.is_chosen and why.candidates[0].feature == feature
     shown = [p for p in parts if p not in steps and not (is_own and p.title == "Verdict")]
     working = markup.folded("The calculation, step by step", markup.sections(steps))
-    st.html(markup.sections(shown) + working * bool(steps))
+    st.html(markup.sections(shown) + (working if steps else ""))
     # Last, so that the text is not kept waiting.
     curve = _CURVES.get(why.method.criterion.name, "Gain")
     if chart := column.is_searched and splits.cut_chart(column, curve):

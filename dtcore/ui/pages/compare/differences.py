@@ -115,7 +115,7 @@ def _frame(contest: Contest, pair: Pair, rows: Ints, as_typed: bool = False) -> 
 
 def _lines(contest: Contest, rows: Ints) -> pd.Index:
     reading = contest.problem.test_reading or contest.problem.reading
-    name = "line" + " of the file" * ("line" in reading.frame.columns)
+    name = "line" + (" of the file" if "line" in reading.frame.columns else "")
     return pd.Index(reading.lines[contest.dataset.test_rows[rows]], name=name)
 
 
