@@ -1,5 +1,6 @@
 """scikit-learn estimators. They take a DataFrame with text, categories and gaps as it is."""
 
+import math
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -41,6 +42,9 @@ class _Tree(BaseEstimator):
     def _fit(self, X: Features, target: pd.Series) -> Self:
         settings = self.get_params()
         n_jobs = settings.pop("n_jobs")
+        for name, least in ("min_samples_leaf", 1), ("min_samples_split", 2):
+            if isinstance(share := settings.get(name), float) and 0 < share < 1:
+                settings[name] = max(math.ceil(share * len(target)), least)
         options = options_for(self._algorithm, is_regressor(self), **settings)
         frame = _frame(X)
         validate_data(self, frame, skip_check_array=True)
@@ -53,9 +57,11 @@ class _Tree(BaseEstimator):
         """A DataFrame's columns are matched by name if the model has names, else by position."""
         check_is_fitted(self)
         frame, schema = _frame(X), self.model_.schema
-        if not (hasattr(self, "feature_names_in_") and isinstance(X, pd.DataFrame)):
+        names = [column.name for column in schema.features]
+        is_named = hasattr(self, "feature_names_in_") or {*map(str, frame.columns)} == {*names}
+        if not (is_named and isinstance(X, pd.DataFrame)):
             validate_data(self, frame, reset=False, skip_check_array=True)
-            frame = frame.set_axis([column.name for column in schema.features], axis=1)
+            frame = frame.set_axis(names, axis=1)
         return encode(frame, schema, self.model_.used_features)
 
 
@@ -80,6 +86,8 @@ def _target(y: ArrayLike) -> pd.Series:
 class _Classifier(ClassifierMixin, _Tree):
     def fit(self, X: Features, y: ArrayLike) -> Self:
         target = _target(y)
+        if target.dtype.kind in "mM":
+            raise UserError("Dates and durations cannot be classes. Give y as text or numbers.")
         classes = np.asarray(
             target.unique().tolist() if target.dtype == object else target.unique()
         )

@@ -66,3 +66,17 @@ def test_a_users_error_is_one_message_and_status_2(dtcore, tmp_path, content, ar
     status, out, err = dtcore(tmp_path / "t.csv", *arguments)
     assert (status, out) == (2, "")
     assert message in err.splitlines()[-1]
+
+
+def test_an_input_is_never_written_over(dtcore, tmp_path):
+    data, model = tmp_path / "iris.csv", tmp_path / "model.json"
+    data.write_bytes((SAMPLES / "iris.csv").read_bytes())
+    assert dtcore(data, "--output", model)[0] == 0
+    before = data.read_bytes(), model.read_bytes()
+    for arguments in (
+        ["fit", data, "--output", data],
+        ["export", model, "--output", model],
+        ["export", model, "--format", "html", "--data", data, "--output", data],
+    ):
+        assert main(list(map(str, arguments))) == 2
+    assert (data.read_bytes(), model.read_bytes()) == before

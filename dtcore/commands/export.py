@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from dtcore import reopening
+from dtcore.commands.output import output_path
 from dtcore.commands.training import notify
 from dtcore.data.read import file_bytes, read_like
 from dtcore.errors import UserError
@@ -27,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    output = output_path(args.output, args.model, args.data, args.test_file)
     project = load_file(args.model)
     if args.format in FORMATS:
         text = FORMATS[args.format].write(project)
@@ -35,8 +37,8 @@ def run(args: argparse.Namespace) -> None:
     else:
         notify([f"Add --data {project.data_name} for the worked calculations and the comparison."])
         text = to_report(project)
-    if args.output:
-        Path(args.output).write_bytes(text.encode())
+    if output:
+        output.write_bytes(text.encode())
     else:
         sys.stdout.write(text)
 

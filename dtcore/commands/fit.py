@@ -1,10 +1,10 @@
 """Grow a tree, print it, and test it on held-out rows."""
 
 import argparse
-from pathlib import Path
 
 from dtcore import project
 from dtcore.commands import training
+from dtcore.commands.output import output_path
 from dtcore.commands.reading import read_options
 from dtcore.evaluate.headline import headline
 from dtcore.explain import as_text, explain, full_worksheet
@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    output = output_path(args.output, args.file, args.test_file)
     holdout = training.holdout_of(args)
     reading, dataset = training.load(args, holdout)
     regression = dataset.train.schema.is_regression
@@ -39,9 +40,9 @@ def run(args: argparse.Namespace) -> None:
     training.notify([*fitted.notes, *root_only_reason(fitted)])
     print(to_text(fitted.model).rstrip(), end="\n\n")
     print(*headline(fitted, dataset.test), sep="\n")
-    if args.output:
+    if output:
         work = project.Project.of(reading, read_options(args), holdout, dataset, fitted)
-        Path(args.output).write_text(project.save(work), encoding="utf-8")
+        output.write_text(project.save(work), encoding="utf-8")
     if args.explain:
         _print_worksheets(fitted)
 

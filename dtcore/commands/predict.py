@@ -6,12 +6,11 @@ Writes the file's rows as CSV, with the prediction, probabilities, rule and flag
 import argparse
 import codecs
 import sys
-from pathlib import Path
 
+from dtcore.commands.output import output_path
 from dtcore.commands.reading import add_read_arguments, read_options
 from dtcore.commands.training import notify
 from dtcore.data.read import file_bytes
-from dtcore.errors import UserError
 from dtcore.project import load_file
 from dtcore.scoring.batch import score_file
 
@@ -25,10 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     project, data = load_file(args.model), file_bytes(args.file)
-    output = Path(args.output).expanduser() if args.output else None
-    inputs = (Path(path).expanduser() for path in (args.model, args.file))
-    if output and output.exists() and any(map(output.samefile, inputs)):
-        raise UserError(f"{args.output} is one of the inputs. Give --output another name.")
+    output = output_path(args.output, args.model, args.file)
     scored = score_file(project.model, project.formats, data, args.file, read_options(args))
     parts = scored.csv_parts()
     if output:

@@ -47,6 +47,8 @@ def load(args: argparse.Namespace, holdout: Holdout) -> tuple[Reading, Dataset]:
     dataset = prepare(reading.frame, target, features, holdout, regression, **frames)
     unused = (c for c in reading.columns if not c.used and c.name != target)
     left_out = [f"Left out {column.name}: {column.reason}." for column in unused]
+    if not args.target and target != reading.columns[-1].name:
+        left_out.append(f"The target is {target}, the last usable column. --target names another.")
     notify([*reading.notes, *left_out, *(test.notes if test else ()), *dataset.notes])
     return reading, dataset
 

@@ -19,11 +19,28 @@ _EXCEL_ERRORS = (
 ALWAYS_MISSING = frozenset(
     ("", "?", "N/A", "n/a", "N/a", "NaN", "nan", "NAN", "NaT", "<NA>", "\\N", *_EXCEL_ERRORS)
 )
-MISSING_AMONG_NUMBERS = ALWAYS_MISSING | {
-    spell(word)
-    for word in ("na", "n.a.", "null", "(null)", "none", "nan", "missing", "-", "--", "–", "—", ".")
-    for spell in (str.lower, str.upper, str.title)
-}
+MISSING_AMONG_NUMBERS = (
+    ALWAYS_MISSING
+    | {
+        spell(word)
+        for word in (
+            "na",
+            "n.a.",
+            "null",
+            "(null)",
+            "none",
+            "nan",
+            "missing",
+            "-",
+            "--",
+            "–",
+            "—",
+            ".",
+        )
+        for spell in (str.lower, str.upper, str.title)
+    }
+    | {"..", "...", ":"}
+)  # the statistical offices'
 SPACES = " \0\t\r\n\v\f\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
 _SAMPLE = 2_000
 

@@ -100,7 +100,9 @@ def _fit_header(
     header[0] = header[0].removeprefix("# ") if re.fullmatch(r"# \w+", header[0]) else header[0]
     rows = [record.cells for record in layout.body if len(record.cells) > 1]
     extra = min(map(len, rows), default=0) - len(header)
-    if extra > 0 and not any(filled(row[len(header) :]) for row in rows):
+    n_longer = sum(filled(row[len(header) :]) > 0 for row in rows)
+    # A few remarks beside the table are an unnamed last column, not a sign of row names.
+    if extra > 0 and (not n_longer or (n_longer * 2 < len(rows) and not is_quoted)):
         return header + [""] * extra, []
     if extra == 1 and _have_row_names(rows, dialect, is_quoted):
         return ["", *header], ["The header is one name short, so the first column is row names."]

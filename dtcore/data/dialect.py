@@ -113,6 +113,8 @@ def find_dialect(text: bytes, head: list[str], delimiter: str | None) -> Dialect
         f"(?m)(?:^|{edge}) *{quote}[^{quote}\n]*\\\\{quote}(?!{edge}|\r?$|{quote}[^{edge}\r\n])",
         sample,
     )
+    if delimiter == " ":  # R's write.table, where a space after \" is part of the value
+        escaped = escaped or re.search(r'"[^"\n]*\\" ', sample)
     padded = quote.encode() in text and re.search(f"{edge} +{quote}(?!{quote})".encode(), text)
     return Dialect(delimiter, quote, bool(escaped), bool(padded))
 
@@ -166,7 +168,7 @@ def _evenness(lines: list[str], mark: str) -> float:
 
 def _is_spaced(lines: list[str], rival: float) -> bool:
     """Whether runs of spaces part the cells, as in R's and UCI's files, and not mere words."""
-    rows = Dialect(" ").rows(" ".join(line.split()) for line in lines) or [[]]
+    rows = Dialect(" ").rows(" ".join(line.replace('\\"', "").split()) for line in lines) or [[]]
     width, count = Counter(map(len, rows)).most_common(1)[0]
     count += len(rows[0]) == width - 1
     if width < 2 or count < 0.8 * len(rows):

@@ -58,6 +58,9 @@ def read_grid(data: bytes, options: ReadOptions, expected: Sequence[str] = ()) -
             declared=(),
             notes=(*grid.notes, *inner.notes),
         )
+    encoding = grid.guesses.encoding
+    if encoding and options.encoding is None and not encoding.lower().startswith("utf"):
+        notes.append(f"The encoding {encoding} is a guess. If letters look wrong, set another.")
     return replace(grid, notes=(*notes, *grid.notes))
 
 

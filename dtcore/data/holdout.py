@@ -9,6 +9,7 @@ import pandas as pd
 
 from dtcore import formatting
 from dtcore.arrays import Ints
+from dtcore.data.grid import listed
 from dtcore.data.table import Table, scoring_table, training_table
 from dtcore.errors import UserError
 
@@ -80,6 +81,8 @@ def prepare(
     if len(test_rows):
         chosen = tested.iloc[test_rows]
         test = scoring_table(chosen, chosen[target], train.schema)
+        if new := test.schema.classes[len(train.schema.classes) :]:
+            notes.append(f"No training row is {listed(new, 5)}, so such test rows count as wrong.")
     return Dataset(train, test, train_rows, test_rows, tuple(notes))
 
 

@@ -193,7 +193,8 @@ def _is_header(rows: Sequence[Sequence[str]], lean_to_data: bool = False) -> boo
     if votes["name"]:
         return 2 * votes["name"] + votes["new"] > for_data or votes["name"] > 1
     if votes["value"]:
-        return votes["new"] > for_data
+        is_all_new = votes["new"] > 1 and not votes["seen"] and len(rows) > 20
+        return votes["new"] > for_data or is_all_new
     if lean_to_data and not votes["new"]:
         return False
     words = [cell.strip(SPACES) for cell in rows[0] if cell.strip(SPACES)]
@@ -222,7 +223,8 @@ def _is_units_row(rows: Sequence[Sequence[str]]) -> bool:
     if len(rows) < 2:
         return False
     cells = [cell.strip(SPACES) for cell in rows[0] if cell.strip(SPACES)]
-    if len(rows[1]) > 1 and all(re.fullmatch(r"-+|[-=+:]{3,}", cell) for cell in cells):
+    is_ruled = all(re.fullmatch(r"-+|[-=+:]{3,}", cell) for cell in cells)
+    if len(rows[1]) > 1 and is_ruled and any(len(cell) > 2 for cell in cells):  # else missing
         return True
     named = [cell for cell in cells if cell not in MISSING_AMONG_NUMBERS]
     if len(rows) < 4 or not named or any(re.match(r"[<>≤≥\d]", cell) for cell in named):

@@ -187,7 +187,7 @@ def _reading(
         frame=frame,
         cells=pa.table(grid.columns, names).to_pandas(types_mapper=pd.ArrowDtype),
         lines=grid.lines,
-        columns=_column_infos(frame, typed, options),
+        columns=_column_infos(frame, typed, options, has_header=bool(grid.guesses.header_row)),
         formats=formats,
         notes=(*grid.notes, *column_notes(typed)),
         unparsed={column.format.name: column.unparsed for column in typed if len(column.unparsed)},
@@ -198,13 +198,16 @@ def _reading(
 
 
 def _column_infos(
-    frame: pd.DataFrame, typed: list[TypedColumn], options: ReadOptions
+    frame: pd.DataFrame, typed: list[TypedColumn], options: ReadOptions, has_header: bool
 ) -> tuple[ColumnInfo, ...]:
     infos = []
     for j, column in enumerate(typed):
         name, distinct = column.format.name, column.distinct
         filled = int(frame[name].count())
         reason = usage.why_useless(filled, len(frame), distinct)
+        is_unnamed = has_header and name == "column_1" and j == 0 and len(typed) > 2
+        if is_unnamed and usage.are_row_names(frame[name], distinct):
+            reason = "a row number"
         reason = reason or usage.why_misleading(frame[name], distinct, j, len(typed))
         use = options.column(name).use
         if use is not None:

@@ -45,7 +45,7 @@ def data_rows(grid: Grid, keeps_gaps: bool = False) -> Grid:
         count = formatting.counted(int(again.sum()), "repeat")
         notes.append(f"Skipped {count} of the header, starting on {where}.")
         keep &= ~again
-    for row, text in _footers(grid, np.flatnonzero(keep)):
+    for row, text in _footers(grid, np.flatnonzero(keep), keeps_gaps):
         notes.append(
             f"Skipped {grid.line_word} {grid.lines[row]} below the table ({quoted(text)})."
         )
@@ -80,7 +80,7 @@ def _equal_to(grid: Grid, cells: list[str]) -> Mask:
     return same
 
 
-def _footers(grid: Grid, rows: np.ndarray) -> list[tuple[int, str]]:
+def _footers(grid: Grid, rows: np.ndarray, keeps_gaps: bool) -> list[tuple[int, str]]:
     found: list[tuple[int, str]] = []
     for i in range(len(rows) - 1, max(1, len(rows) - _MOST_FOOTERS), -1):
         row = int(rows[i])
@@ -98,6 +98,8 @@ def _footers(grid: Grid, rows: np.ndarray) -> list[tuple[int, str]]:
         is_word = not numbers.is_number(label) and not dates.is_date(label)
         is_note = j == 0 and not rest and not usual_remark
         is_note = is_note and (is_remark(label) or (set_apart and is_word and len(cells) > 2))
+        if keeps_gaps and not set_apart and not re.match(r"[#*(©`]|.*:", label):
+            is_note = False  # a long name, of whom nothing more is known
         if not (is_total or is_note or (label.endswith(":") and len(rest) == 1 and set_apart)):
             break
         found.append((row, label))

@@ -11,11 +11,12 @@ from pandas.api import types
 from dtcore import formatting
 from dtcore.arrays import Floats, Ints
 from dtcore.data.schema import MAX_CLASSES, Column, Kind, Schema
+from dtcore.data.spellings import other_spellings
 from dtcore.errors import UserError
 
 UNSEEN = -1.0
 _GLANCE = 1_000  # rows, which usually show every level
-_NUMBER_TYPES = ("floating", "integer", "mixed-integer-float", "decimal")
+_NUMBER_TYPES = ("floating", "integer", "mixed-integer-float", "decimal", "timedelta64")
 _DATE_TYPES = ("datetime64", "datetime", "date")
 
 
@@ -65,9 +66,13 @@ def scoring_table(
     outcome = schema.target
     encoded = encode_column(target, outcome)
     if not outcome.is_numeric and (encoded == UNSEEN).any():
-        new = _categorical_column(target[encoded == UNSEEN]).levels
-        outcome = replace(outcome, levels=outcome.levels + new)
-        encoded = encode_column(target, outcome)
+        # UCI's test files end each row with a full stop.
+        stopped = replace(outcome, levels=tuple(f"{level}." for level in outcome.levels))
+        encoded = np.where(encoded == UNSEEN, encode_column(target, stopped), encoded)
+        unseen = target[encoded == UNSEEN]
+        new = _categorical_column(unseen)
+        encoded[encoded == UNSEEN] = len(outcome.levels) + encode_column(unseen, new)
+        outcome = replace(outcome, levels=outcome.levels + new.levels)
     if not np.isfinite(encoded).all():
         raise UserError(f"The target {outcome.name} has missing or infinite values.")
     return Table(replace(schema, target=outcome), encode(features, schema, needed), encoded)
@@ -96,9 +101,15 @@ def describe_column(series: pd.Series) -> Column:
 
 def encode_column(series: pd.Series, column: Column) -> Floats:
     if column.is_date:
-        moments = pd.to_datetime(series, errors="coerce", utc=True).dt.tz_localize(None)
+        moments = pd.to_datetime(series, errors="coerce", utc=True, format="ISO8601")
+        if (unread := series[moments.isna() & series.notna()]).size:
+            found = unread.iloc[0]
+            raise UserError(f"{column.name} needs dates, or text like 2024-12-31, not {found}.")
+        moments = moments.dt.tz_localize(None)
         micros = moments.to_numpy("datetime64[us]")
         return np.where(np.isnat(micros), np.nan, micros.view(np.int64) / 1e6)
+    if column.is_numeric and series.dtype.kind == "m":
+        return series.dt.total_seconds().to_numpy(np.float64)
     if column.is_numeric:
         numbers = series if series.dtype == np.float64 else pd.to_numeric(series, errors="coerce")
         return numbers.to_numpy(np.float64, na_value=np.nan)
@@ -131,10 +142,9 @@ def _as_categorical(series: pd.Series) -> pd.Categorical:
 
 
 def _match(texts: Sequence[str], levels: Sequence[str]) -> list[float]:
-    """Each text's level: spelled exactly, or else the only one alike but for case and spaces."""
+    """Each text's level: spelled exactly, or else the only one that it can stand for."""
     exact = {level: float(position) for position, level in enumerate(levels)}
-    loose: dict[str, float] = {}
-    for level, position in exact.items():
-        key = level.strip().casefold()
-        loose[key] = UNSEEN if key in loose else position
+    if all(text in exact for text in texts):
+        return [exact[text] for text in texts]
+    loose = {text.strip().casefold(): exact[own] for text, own in other_spellings(levels).items()}
     return [exact.get(text, loose.get(text.strip().casefold(), UNSEEN)) for text in texts]

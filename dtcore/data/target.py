@@ -13,11 +13,12 @@ MOST_NUMBERED_CLASSES = 26
 
 
 def default_target(reading: Reading) -> str:
-    """The last usable column. A date, or a column with one value, is nothing to predict."""
-    for column in reversed(reading.columns):
-        if column.used and column.kind != "date" and column.distinct > 1:
-            return column.name
-    raise UserError(f"No column is usable as the target.{_left_out(reading)}")
+    """The last usable column. A date, one value or a few stray remarks are nothing to predict."""
+    usable = [c for c in reading.columns if c.used and c.kind != "date" and c.distinct > 1]
+    if not usable:
+        raise UserError(f"No column is usable as the target.{_left_out(reading)}")
+    filled = [column for column in usable if column.missing < 0.8 * len(reading.frame)]
+    return (filled if len(filled) > 1 else usable)[-1].name
 
 
 def check_target(reading: Reading, target: str) -> None:

@@ -28,6 +28,15 @@ def why_useless(filled: int, rows: int, distinct: int) -> str:
     return "only one value" if distinct == 1 and filled == rows else ""
 
 
+def are_row_names(series: pd.Series, distinct: int) -> bool:
+    """Of a first column without a name: whether it numbers rows, in any order and with any gaps.
+
+    R and pandas keep the numbers through sampling, filtering and joining of tables.
+    """
+    is_varied = distinct > _ROWS_TO_JUDGE or distinct == len(series) > 3
+    return is_varied and series.dtype == np.float64 and bool((series.abs() // 1 == series).all())
+
+
 def why_misleading(series: pd.Series, distinct: int, position: int, width: int) -> str:
     """Why a split on this column would only memorise rows, or nothing if it would not."""
     filled = int(series.count())
@@ -58,14 +67,9 @@ def _counts_rows(values: np.ndarray, name: str) -> bool:
         return False
     low, span, rows = values.min(), np.ptp(values) + 1, len(values)
     rising = bool((np.diff(values) > 0).all())
-    if (
-        name == "column_1"
-        and rising
-        and rows >= _ROWS_TO_JUDGE
-        and span <= 2 * rows
-        and low < 1_000
-    ):
-        return True  # the row names that R and pandas keep after some rows were dropped
+    is_thinned = rising and rows >= _ROWS_TO_JUDGE and span <= 2 * rows and low < 1_000
+    if name == "column_1" and is_thinned:
+        return True  # a row number, after some rows were dropped
     if span != rows:
         return False
     if low in (0, 1):

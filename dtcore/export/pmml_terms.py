@@ -7,6 +7,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from dtcore.data.schema import Column
+from dtcore.data.spellings import other_spellings
 from dtcore.export import routing
 from dtcore.model.models import Model
 from dtcore.model.split import Condition, Question, Split
@@ -150,7 +151,7 @@ class Fields:
         present, trimmed = apply("isNotMissing", cell), apply("trimBlanks", cell)
         bare, otherwise = self.fresh(f"{column.name} trimmed"), trimmed
         yield derived(bare, apply("if", present, trimmed), "string")
-        if spellings := routing.other_spellings(column):
+        if spellings := other_spellings(column.levels):
             yield derived(lowered, apply("if", present, apply("lowercase", trimmed)), "string")
             rows = (
                 element("row", element("data:text", text=text), element("data:level", text=level))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dtcore.data import numbers
 from dtcore.data.options import ColumnFormat
 from dtcore.data.schema import Column
+from dtcore.data.spellings import other_spellings
 from dtcore.export import routing
 from dtcore.export.rendering import render
 from dtcore.formatting import exact
@@ -54,7 +55,7 @@ def _reader(column: Column, form: ColumnFormat | None) -> str:
         return f"_dates(day_first={bool(form and form.day_first)})"
     if column.is_numeric:
         return f"_numbers(decimal={',' if form and form.decimal == ',' else '.'!r})"
-    spellings = routing.other_spellings(column).items()
+    spellings = other_spellings(column.levels).items()
     stored = {text: level for text, level in spellings if text != level.lower()}
     return f"_levels({list(column.levels)!r}, stored={stored!r})"
 

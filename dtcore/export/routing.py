@@ -1,7 +1,5 @@
 """What the Python, SQL and PMML exports must know of a model to send a row the same way."""
 
-from collections import Counter
-
 from dtcore.data.cells import ALWAYS_MISSING
 from dtcore.data.options import ColumnFormat
 from dtcore.data.schema import Column
@@ -13,7 +11,6 @@ MISSING_WORDS = tuple(sorted(ALWAYS_MISSING | {"NA", "NULL"}, key=lambda word: (
 """Missing in a text column, unless they are among its levels."""
 MIDNIGHT = "0000-01-01 00:00:00.000000"
 """Its end completes a date that is written without a time."""
-_TRUTHS = {"true": ("true", "yes", "t", "y"), "false": ("false", "no", "f", "n")}
 Formats = tuple[ColumnFormat, ...]
 
 
@@ -68,31 +65,3 @@ def first_match(split: Split) -> list[list[tuple[Condition, int]]]:
     if branch is not None and split.question.missing_branch < 0:
         steps.append([(is_missing(split.question), branch)])
     return steps
-
-
-def other_spellings(column: Column) -> dict[str, str]:
-    """Lower-case texts that mean one level: its name, and what typed storage makes of it.
-
-    A database holds TRUE as 1, yes as true, and the code 007 as 7 or 7.0.
-    """
-    alike = Counter(level.strip().casefold() for level in column.levels)
-    own = {name.lower(): name for name in column.levels if alike[name.strip().casefold()] == 1}
-    stored = [(text, level) for level in column.levels for text in _stored(level, column)]
-    claims = Counter(text for text, _ in stored)
-    return own | {text: level for text, level in stored if claims[text] == 1 and text not in alike}
-
-
-def _stored(level: str, column: Column) -> set[str]:
-    for (truth, words), bit in zip(_TRUTHS.items(), "10", strict=True):
-        if level.lower() in words and _is_yes_or_no(column):
-            return {truth, bit, f"{bit}.0"}
-    try:
-        number = float(level)
-    except ValueError:
-        return set()
-    return {repr(number), repr(number).removesuffix(".0")} if abs(number) < 1e15 else set()
-
-
-def _is_yes_or_no(column: Column) -> bool:
-    names = {level.lower() for level in column.levels}
-    return any(names <= set(pair) for pair in zip(*_TRUTHS.values(), strict=True))

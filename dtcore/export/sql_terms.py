@@ -1,6 +1,7 @@
 """Names, values and conditions in SQL that SQLite and DuckDB read alike."""
 
 import math
+import sys
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -8,6 +9,7 @@ from fractions import Fraction
 
 from dtcore import formatting
 from dtcore.data.schema import Column
+from dtcore.data.spellings import other_spellings
 from dtcore.errors import UserError
 from dtcore.export import routing
 from dtcore.model.split import Condition
@@ -75,13 +77,17 @@ def reading(column: Column) -> str:
         return f"CASE WHEN {_has_no_digit(text)} THEN NULL\n      ELSE {padded} END"
     if column.is_numeric:
         cell = f"numbered.{name(column.name)}"
-        words = f"{_has_no_digit(text)} AND LOWER({text}) NOT IN ('inf', '-inf')"
-        return f"CASE WHEN {words}\n      THEN NULL ELSE CAST({cell} AS DOUBLE) END"
+        largest = amount(sys.float_info.max)  # SQLite would cast the text Inf to 0
+        return (
+            f"CASE WHEN LOWER({text}) = 'inf' THEN {largest}\n"
+            f"      WHEN LOWER({text}) = '-inf' THEN -{largest}\n"
+            f"      WHEN {_has_no_digit(text)} THEN NULL ELSE CAST({cell} AS DOUBLE) END"
+        )
     blank = f"WHEN {text} IN (SELECT word FROM missing) THEN NULL"
     spellings = "".join(
-        f"\n        WHEN {string(other) if other.isascii() else f'LOWER({string(level)})'}"
-        f" THEN {string(level)}"
-        for other, level in routing.other_spellings(column).items()
+        f"\n        WHEN {lowered} THEN {string(level)}"
+        for other, level in other_spellings(column.levels).items()
+        for lowered in _as_lowered(other, level)
     )
     otherwise = f"CASE LOWER({text}){spellings}\n        ELSE {text} END" if spellings else text
     exact = f"WHEN {text} IN ({', '.join(map(string, column.levels))}) THEN {text}"
@@ -106,6 +112,14 @@ def is_readable(column: Column, decimal_comma: bool) -> str:
     if column.is_date:
         plain = f"{text} LIKE '____-__-__%' AND TRIM(SUBSTR({text}, 11), '0123456789T :.') = ''"
     return f"COALESCE({plain}\n      OR {_has_no_digit(text)}, TRUE)"
+
+
+def _as_lowered(spelling: str, level: str) -> list[str]:
+    """SQLite's LOWER leaves accented capitals, so their usual placings are spelled out."""
+    if spelling.isascii():
+        return [string(spelling)]
+    usual = level, spelling, spelling.upper(), spelling.title(), spelling.capitalize()
+    return [f"LOWER({string(text)})" for text in dict.fromkeys(usual)]
 
 
 def _text(column: Column) -> str:

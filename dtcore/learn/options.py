@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
+from dtcore.data.table import level_text
 from dtcore.errors import UserError
 
 CRITERIA = {
@@ -86,6 +87,19 @@ def _prune() -> Any:
     return _setting(True, "Prune", help, bool)
 
 
+def _as_costs(given: Any) -> Costs:
+    """Classes may be given as the numbers or truth values that the target holds."""
+    if given is None or (isinstance(given, str) and given == "balanced"):
+        return given
+    try:
+        return tuple((level_text(a), level_text(b), float(cost)) for a, b, cost in given)
+    except (TypeError, ValueError):
+        raise UserError(
+            'costs must be "balanced", or (true class, predicted class, cost) for each kind of '
+            'error, as in [("bad", "good", 5)].'
+        ) from None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     algorithm: ClassVar[str]
@@ -105,6 +119,7 @@ class Options:
         object.__setattr__(self, "criterion", _SYNONYMS.get(spelled, spelled))
         for name, setting in self.settings().items():
             setting.check(name, getattr(self, name))
+        object.__setattr__(self, "costs", _as_costs(self.costs))
         if self.costs is not None and self.regression:
             raise UserError("Misclassification costs apply to classes, not to a numeric target.")
 

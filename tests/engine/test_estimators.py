@@ -12,6 +12,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import check_estimator
 
 import dtcore
+from dtcore.errors import UserError
 from dtcore.learn.options import options_for
 from tests.trees import ROOT, random_frame, sample
 
@@ -100,3 +101,45 @@ def test_importing_loads_neither_the_page_nor_the_charts():
     code = "import sys; from dtcore import *; print({'streamlit', 'plotly'} & set(sys.modules))"
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
     assert done.stdout == "set()\n"
+
+
+@pytest.mark.parametrize("labels", [(0, 1), (False, True), (0.0, 1.0), ("a", "b")])
+def test_costs_name_classes_as_the_target_has_them(labels):
+    common, rare = labels
+    model = dtcore.C45Classifier(costs=[(rare, common, 5)])
+    assert model.fit(np.zeros((9, 1)), [common, common, rare] * 3).predict([[0]])[0] == rare
+
+
+@pytest.mark.parametrize("costs", ["Balanced", [[0, 1], [5, 0]], ("a", "b", 5), np.ones((2, 2))])
+def test_other_costs_are_refused_with_an_example(costs):
+    with pytest.raises(UserError, match="costs must be"):
+        dtcore.C45Classifier(costs=costs).fit([[0], [1]], ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("trained", "given"),
+    [
+        ([True, False], [1.0, 0.0]),
+        (pd.to_timedelta([12, 2], unit="D"), pd.to_timedelta([13, 1], unit="D")),
+        (pd.to_datetime(["2024-06-01", "2024-02-01"]), ["2024-07-01 10:00", "2024-01-01"]),
+    ],
+)
+def test_values_may_come_back_in_another_type(trained, given):
+    X = pd.DataFrame({"x": pd.Series(trained).repeat([4, 8])})
+    model = dtcore.C45Classifier().fit(X, ["A"] * 4 + ["B"] * 8)
+    assert model.predict(pd.DataFrame({"x": given})).tolist() == ["A", "B"]
+
+
+def test_a_date_that_could_be_misread_is_refused():
+    model = dtcore.ID3Classifier().fit(
+        pd.DataFrame({"x": pd.date_range("2024", periods=2)}), [0, 1]
+    )
+    with pytest.raises(UserError, match="01/02/2024"):
+        model.predict(pd.DataFrame({"x": ["01/02/2024"]}))
+
+
+def test_numbered_columns_go_by_their_numbers_and_a_fraction_is_a_share_of_the_rows():
+    X, y = pd.DataFrame({0: range(40), 1: 0}), np.arange(40) < 4
+    model = dtcore.CARTClassifier(prune=False, min_samples_leaf=0.25).fit(X, y)
+    assert model.model_.weights.min() == 10
+    assert (model.predict_proba(X[[1, 0]]) == model.predict_proba(X)).all()

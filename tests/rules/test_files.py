@@ -165,3 +165,14 @@ def test_the_command_scores_as_the_fitted_model_does(kind, tmp_path, capsysbinar
     assert pd.read_csv(output).equals(pd.read_csv(io.BytesIO(printed.out)))
     assert main(["predict", saved, data, "--output", data]) == 2
     assert (tmp_path / "t.csv").read_text() == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,size,zone\nBo,1,north\nAl,9,north\nJo,9,south\nMary Ann Jones,,\n",
+        "size,zone\n-,-\n9,north\n",
+    ],
+)
+def test_a_row_with_little_in_it_is_still_scored(text):
+    assert len(Trained(ZONES, "c4.5").download(text)) == text.count("\n") - 1

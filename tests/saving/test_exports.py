@@ -227,3 +227,21 @@ def test_graphviz_draws_every_node_with_its_text_as_typed(kind):
         texts = {step["text"] for part in parts for step in part["_ldraw_"] if "text" in step}
         assert {TEXT, *(value.replace("\n", "\\n") for value in AWKWARD)} <= texts
         assert {text.split(" (")[0] for text in texts} >= set(CLASSES)
+
+
+@pytest.mark.parametrize(
+    ("rare", "common", "given"),
+    [
+        ("TRUE", "FALSE", "1"),
+        ("01234", "10115", "1234"),
+        ("Köln", "Bonn", "KÖLN"),
+        ("17:30", "08:00", "17:30:00"),
+        ("9", "1", "Inf"),
+    ],
+)
+def test_another_spelling_gets_one_answer_everywhere(rare, common, given):
+    saved = project("x,y\n" + f"{rare},A\n{common},B\n{common},B\n" * 6)
+    rows, query = pd.DataFrame({"x": [given]}), to_sql(saved.model, saved.formats)
+    assert list(answers(saved, f"x\n{given}\n")) == ["A"]
+    assert python_module(to_python(saved.model, saved.formats))["predict"]({"x": given}) == "A"
+    assert [run(query, rows).prediction[0] for run in (in_sqlite, in_duckdb)] == ["A", "A"]
