@@ -37,7 +37,8 @@ SAMPLES = (
         "play_golf.csv",
         "Play Golf",
         "The textbook's 14 days: check every number by hand.",
-        "After J. R. Quinlan's weather data",
+        "Quinlan's weather data as printed by Alsagheer and others (2017), with Sunny and Rain "
+        "swapped",
     ),
     Sample(
         "Numeric weather",

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from dtcore.data.cells import ALWAYS_MISSING, Cells, Mask, among, matches
 
 _MISSING = ALWAYS_MISSING | {"NULL"}
-_ANSWERS = ({"yes", "no", "y", "n"}, {"m", "f"}, {"true", "false", "t", "f"}, {"ja", "nein"})
+_SHORTENED = ({"yes", "no", "y", "n"}, {"true", "false", "t", "f"})
+_ANSWERS = (*_SHORTENED, {"m", "f"}, {"ja", "nein"})
 
 
 def na_is_level(texts: pa.Array) -> bool:
@@ -48,9 +49,14 @@ def _are_answers(texts: pa.Array) -> bool:
 
 
 def merge_spellings(cells: Cells, present: Mask, ignore_case: bool) -> dict[str, str]:
-    """Each spelling that gives way to a commoner one, from which it differs by case or spaces."""
+    """Each spelling that gives way to a commoner one, from which it differs by case or spaces.
+
+    In a column of nothing but yes and no, their initials merge with them too.
+    """
     texts = cells.texts.filter(present)
     keys = pc.replace_substring_regex(texts, r"[\s\p{Zs}]+", " ")
+    if ignore_case and any(among(pc.utf8_lower(keys), words).all() for words in _SHORTENED):
+        keys = pc.utf8_slice_codeunits(keys, 0, 1)
     groups = (pc.utf8_lower(keys) if ignore_case else keys).dictionary_encode().indices.to_numpy()
     shared = np.bincount(groups)[groups] > 1
     spellings: dict[int, Counter[str]] = defaultdict(Counter)

@@ -2,15 +2,18 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from dtcore import formatting
 from dtcore.arrays import Ints
-from dtcore.data.grid import listed
+from dtcore.data import numbers
+from dtcore.data.grid import listed, quoted
 from dtcore.data.table import level_text
 from dtcore.data.target import is_continuous
 
 FEW_ROWS = 5
 _MOST_ROWS = 20_000
+_MANY_NUMBERS = 20
 _FEWEST_ROWS = 20
 _BINS = 64
 
@@ -19,6 +22,7 @@ def for_split(train: pd.DataFrame, test: pd.DataFrame, target: str) -> list[str]
     """All three kinds of notice. `train` has the used columns and the target."""
     return [
         *giveaway_columns(train.drop(columns=target), train[target]),
+        *numbers_as_categories(train.drop(columns=target)),
         *different_mix(train, test, target),
         *rare_classes(train[target]),
     ]
@@ -41,6 +45,21 @@ def giveaway_columns(features: pd.DataFrame, target: pd.Series) -> list[str]:
         f"{listed(names, 5)} {verb} away {target.name}. If {it} is known only after "
         "the outcome, leave it out, or the tree will look better than it is."
     ]
+
+
+def numbers_as_categories(features: pd.DataFrame) -> list[str]:
+    """A sentence on each column of many numbers that a recurring word has made categorical."""
+    notices = []
+    for name, column in features.select_dtypes("category").items():
+        levels = column.cat.categories
+        if len(levels) > _MANY_NUMBERS and not column.cat.ordered:
+            words = levels[~numbers.written_as_numbers(pa.array(levels.astype(str).tolist()))]
+            if 0 < len(words) <= len(levels) / 10:
+                notices.append(
+                    f"{name} is read as {len(levels):,} categories, because {quoted(words[0])} is "
+                    "among its numbers. Set its kind to numeric to take such cells as missing."
+                )
+    return notices
 
 
 def _decides(column: pd.Series, target: pd.Series) -> bool:
@@ -91,8 +110,8 @@ def rare_classes(target: pd.Series) -> list[str]:
     names = [f"{level_text(name)} ({formatting.counted(n, 'row')})" for name, n in rare.items()]
     subject = "class has" if len(names) == 1 else "classes have"
     return [
-        f"{len(names):,} {subject} very few rows: {listed(names, 5)}. "
-        "The tree can hardly learn from so few, and their scores mean little."
+        f"{len(names):,} {subject} very few rows to learn from: {listed(names, 5)}. "
+        "Their scores mean little."
     ]
 
 

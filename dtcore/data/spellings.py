@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-_TRUTHS = {"true": ("true", "yes", "t", "y"), "false": ("false", "no", "f", "n")}
+_TRUTHS = ("true", "yes", "t", "y"), ("false", "no", "f", "n")
 
 
 def other_spellings(levels: Sequence[str]) -> dict[str, str]:
@@ -15,16 +15,16 @@ def other_spellings(levels: Sequence[str]) -> dict[str, str]:
     alike = Counter(level.strip().casefold() for level in levels)
     own = {name.lower(): name for name in levels if alike[name.strip().casefold()] == 1}
     names = {level.lower() for level in levels}
-    is_yes_or_no = any(names <= set(pair) for pair in zip(*_TRUTHS.values(), strict=True))
+    is_yes_or_no = any(names <= set(pair) for pair in zip(*_TRUTHS, strict=True))
     stored = [(text, level) for level in levels for text in _stored(level, is_yes_or_no)]
     claims = Counter(text for text, _ in stored)
     return own | {text: level for text, level in stored if claims[text] == 1 and text not in alike}
 
 
 def _stored(level: str, is_yes_or_no: bool) -> set[str]:
-    for (truth, words), bit in zip(_TRUTHS.items(), "10", strict=True):
+    for words, bit in zip(_TRUTHS, "10", strict=True):
         if is_yes_or_no and level.lower() in words:
-            return {truth, bit, f"{bit}.0"}
+            return {*words, bit, f"{bit}.0"}
     if re.fullmatch(r"\d\d?:\d\d", level):
         return {f"{level:0>5}:00"}
     try:

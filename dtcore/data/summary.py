@@ -49,7 +49,8 @@ def data_notices(summary: Summary) -> list[str]:
     """The notices that need no test rows."""
     features = summary.frame[[column.name for column in summary.columns if column.used]]
     target = summary.frame[summary.target]
-    return notices.giveaway_columns(features, target) + notices.rare_classes(target)
+    about_columns = notices.giveaway_columns(features, target)
+    return about_columns + notices.numbers_as_categories(features) + notices.rare_classes(target)
 
 
 def mean(series: pd.Series) -> float | None:

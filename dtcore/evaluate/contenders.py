@@ -1,20 +1,18 @@
-"""What takes part in a comparison, and what it is called."""
+"""What takes part in a comparison."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from dtcore import formatting
 from dtcore.data.table import Table
 from dtcore.engine.run import Progress
+from dtcore.evaluate.names import name_of
 from dtcore.learn.fitting import Fit, fit
-from dtcore.learn.options import CRITERIA, Options, Setting, options_for
+from dtcore.learn.options import Options
 
 _WARM_UP_ROWS = 300
-_IN_THE_TITLE = ("rules", "trials")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,48 +43,6 @@ def contenders(settings: Sequence[Options]) -> list[Contender]:
         seen[name] += 1
         named.append(Contender(name if seen[name] == 1 else f"{name} #{seen[name]}", options))
     return named
-
-
-def name_of(options: Options) -> str:
-    """'C4.5', 'C4.5 rules', 'Boosted C5.0 ×10', 'CART (information gain, maximum depth 3)'."""
-    title, trials = options.title, getattr(options, "trials", 1)
-    if getattr(options, "rules", False):
-        title += " rules"
-    elif trials > 1:
-        title = f"Boosted {title} ×{trials}"
-    usual = options_for(options.algorithm, options.regression)
-    changes = [
-        _change(name, setting, getattr(options, name))
-        for name, setting in options.settings().items()
-        if name not in _IN_THE_TITLE and getattr(options, name) != getattr(usual, name)
-    ]
-    return f"{title} ({', '.join(changes)})" if changes else title
-
-
-def _change(name: str, setting: Setting, value: Any) -> str:
-    label = _in_a_sentence(setting.label)
-    if name == "criterion":
-        return _in_a_sentence(CRITERIA[value])
-    if name == "prune":
-        return "unpruned"
-    if setting.type is bool:
-        return f"{label} {'on' if value else 'off'}"
-    if name == "min_samples_leaf":
-        return f"{value:,}+ rows a branch"
-    if name == "max_depth":
-        return f"depth ≤ {value}"
-    return f"{'cp' if name == 'cp' else label} {value if setting.choices else f'{value:g}'}"
-
-
-def _in_a_sentence(label: str) -> str:
-    is_a_name = label.startswith(("Gini", "Pearson", "Bonferroni"))
-    return label if is_a_name else label[0].lower() + label[1:]
-
-
-def size_text(options: Options, size: float) -> str:
-    """'12 leaves', or '5 rules' for a rule set."""
-    nouns = ("rule", "rules") if getattr(options, "rules", False) else ("leaf", "leaves")
-    return formatting.counted(round(size), *nouns)
 
 
 def timed_fit(table: Table, options: Options, progress: Progress | None = None) -> Fit:

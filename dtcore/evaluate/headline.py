@@ -33,6 +33,29 @@ def headline(fit: Fit, test: Table | None) -> list[Result]:
     return [*score(fit, table, predicted, rows), *_size(fit)]
 
 
+def beats_baseline(fit: Fit, test: Table) -> bool:
+    """By the measure that the headline leads with."""
+    predicted, train = fit.model.predict(test.values), fit.table
+    if test.schema.is_regression:
+        errors = [np.mean((says - test.target) ** 2) for says in (predicted, train.target.mean())]
+    else:
+        costs = _test_costs(fit, test)
+        guess = decide(
+            np.bincount(train.labels, minlength=costs.shape[1]) / len(train),
+            costs[: costs.shape[1]],
+        )
+        errors = [costs[test.labels, says].mean() for says in (predicted, guess)]
+    return bool(errors[0] < errors[1])
+
+
+def _test_costs(fit: Fit, table: Table) -> Floats:
+    """Missing a class that only the test rows have costs 1, like any error not listed."""
+    costs = 1 - np.eye(len(table.schema.classes), len(fit.table.schema.classes))
+    if (given := cost_matrix(fit.options.costs, fit.table)) is not None:
+        costs[: len(given)] = given
+    return costs
+
+
 def _classification(fit: Fit, table: Table, predicted: np.ndarray, rows: str) -> list[Result]:
     classes = fit.table.schema.classes
     shares = np.bincount(fit.table.labels, minlength=len(classes)) / len(fit.table)
@@ -46,21 +69,18 @@ def _classification(fit: Fit, table: Table, predicted: np.ndarray, rows: str) ->
             f"always says {classes[majority]}, the majority class in training.",
         )
     ]
-    costs = cost_matrix(fit.options.costs, fit.table)
-    if costs is not None:
-        cheapest = int(decide(shares, costs))
-        # Missing a class that only the test rows have costs 1, like any error not listed.
-        costs = np.pad(
-            costs, ((0, len(table.schema.classes) - len(costs)), (0, 0)), constant_values=1
-        )
-        results.append(
+    if fit.options.costs is not None:
+        costs = _test_costs(fit, table)
+        cheapest = int(decide(shares, costs[: len(classes)]))
+        results.insert(
+            0,
             Result(
                 f"{costs[table.labels, predicted].mean():,.3f}",
                 "expected cost",
                 f"baseline {costs[table.labels, cheapest].mean():,.3f}",
                 f"The mean cost of a {rows} row. The baseline always says {classes[cheapest]}, "
                 "the cheapest single answer in training.",
-            )
+            ),
         )
     return results
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from dtcore.data.table import Table
 from dtcore.engine.run import Progress, Run
-from dtcore.evaluate.contenders import name_of, size_text, step
+from dtcore.evaluate.contenders import step
 from dtcore.evaluate.curves import growing_sizes, standard_error
 from dtcore.evaluate.folds import Folds
 from dtcore.evaluate.measure import Measure
+from dtcore.evaluate.names import name_of, size_text
 from dtcore.learn.cart import Cart
 from dtcore.learn.cost_complexity import Subtrees
 from dtcore.learn.fitting import fit
@@ -56,12 +57,12 @@ class Search:
     @property
     def sentence(self) -> str:
         chosen, best, text = self.recommended, self.best, self.measure.text
-        score = f"{self.measure.name} {text(chosen.score)}"
+        score = f"cross-validated {self.measure.name} {text(chosen.score)}"
         if chosen.n_leaves == 1:
             return f"No tree clearly beats {self.baseline_text}, which has {score}."
         start = f"Try {chosen.name}: {size_text(chosen.options, chosen.n_leaves)} and {score}"
         if chosen is best:
-            return f"{start}, the best found, with no smaller tree about as good."
+            return f"{start}, the best found, and no smaller one tried comes close."
         return (
             f"{start}, about as good as the best found "
             f"({text(best.score)} with {size_text(best.options, best.n_leaves)})."

@@ -8,8 +8,9 @@ import numpy as np
 
 from dtcore.arrays import Floats
 from dtcore.evaluate import paired
-from dtcore.evaluate.contenders import Contender, size_text
+from dtcore.evaluate.contenders import Contender
 from dtcore.evaluate.measure import Measure
+from dtcore.evaluate.names import size_text
 
 ALPHA = 0.05
 _FRACTIONS = dict(
@@ -149,7 +150,7 @@ def _smaller(level: Sequence[Entry]) -> str:
         return ""
     name, size = least.contender.name, size_text(least.contender.options, least.size)
     if others:
-        return f"{name} is the smallest of the leaders, with {size}"
+        return f"{name} is the smallest in the running, with {size}"
     has_rules = any(getattr(entry.contender.options, "rules", False) for entry in level)
     ratio = following.size / max(least.size, 1)
     if not has_rules and round(ratio) in _FRACTIONS and abs(ratio / round(ratio) - 1) < 0.1:

@@ -39,5 +39,7 @@ def outcome_figures(node: Node, stats: Floats) -> dict[str, str]:
         }
     right, rows = stats[node.model.predictions[node.id]], stats.sum()
     if not rows:
-        return {"Right": NO_TEST_ROWS}
-    return {"Right": f"{formatting.count(right)} of {formatting.count(rows)} ({right / rows:.0%})"}
+        return {"Correct": NO_TEST_ROWS}
+    return {
+        "Correct": f"{formatting.count(right)} of {formatting.count(rows)} ({right / rows:.0%})"
+    }

@@ -40,3 +40,16 @@ def class_weights(costs: Floats | None, table: Table) -> Floats:
     weights = costs.sum(axis=1)
     weights = np.maximum(weights, weights.max() * _LIGHTEST / len(table))
     return np.maximum(weights / weights[table.labels].mean(), _LIGHTEST)
+
+
+def costs_note(costs: Costs) -> str:
+    """Why an answer may not be the likeliest class. Empty where all errors cost the same."""
+    if not costs:
+        return ""
+    if costs == "balanced":
+        terms = "Every class counts alike"
+    elif len(costs) == 1:
+        terms = "Calling {} {} costs {:g}, and any other error 1".format(*costs[0])
+    else:
+        terms = "Errors have their own costs"
+    return f"{terms}, so each answer is the cheapest class and not always the likeliest."

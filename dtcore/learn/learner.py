@@ -17,7 +17,7 @@ from dtcore.engine.cases import Cases
 from dtcore.engine.grow import Growth, grow
 from dtcore.engine.method import Method
 from dtcore.engine.run import Run
-from dtcore.learn.costs import class_weights, cost_matrix
+from dtcore.learn.costs import class_weights, cost_matrix, costs_note
 from dtcore.learn.options import Options
 from dtcore.model.models import TreeModel
 from dtcore.model.tree import Tree
@@ -73,7 +73,8 @@ class Learner(ABC, Generic[Settings]):
     def notes(self) -> list[str]:
         n_missing = sum(int(np.isnan(column).sum()) for column in self.table.values)
         cells = formatting.counted(n_missing, "missing cell")
-        return [self.missing_note(cells)] if n_missing else []
+        notes = self.missing_note(cells) if n_missing else "", costs_note(self.options.costs)
+        return [note for note in notes if note]
 
     @cached_property
     def costs(self) -> Floats | None:

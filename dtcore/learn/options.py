@@ -89,8 +89,10 @@ def _prune() -> Any:
 
 def _as_costs(given: Any) -> Costs:
     """Classes may be given as the numbers or truth values that the target holds."""
-    if given is None or (isinstance(given, str) and given == "balanced"):
-        return given
+    if given is None:
+        return None
+    if isinstance(given, str) and given == "balanced":
+        return "balanced"
     try:
         return tuple((level_text(a), level_text(b), float(cost)) for a, b, cost in given)
     except (TypeError, ValueError):
@@ -243,7 +245,7 @@ class ChaidOptions(Options):
     summary = "Merges values that a significance test cannot tell apart, and splits on the rest."
 
     criterion: str = _criterion("pearson", ("pearson", "likelihood_ratio"))
-    min_samples_leaf: int | None = _smallest_branch(None, unset="0.5% of the rows, up to 50")
+    min_samples_leaf: int | None = _smallest_branch(None, unset="0.5%, up to 50")
     bins: int = _bins(10)
     alpha_merge: float = _setting(
         0.05,

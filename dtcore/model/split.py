@@ -48,12 +48,12 @@ class Condition:
         return met | np.isnan(cells) if self.missing else met
 
     def label(self, most_levels: int | None = None) -> str:
-        """The short form for a branch: '≤ 35', '> 35, ≤ 70', 'a, b +3', 'missing'."""
+        """The short form for a branch: '≤ 35', '> 35, ≤ 70', 'a, b +3 more', 'missing'."""
         if self.levels is not None:
             names = self._level_names()
             known = ", ".join(names[:most_levels])
             if most_levels is not None and len(names) > most_levels:
-                known += f" +{len(names) - most_levels}"
+                known += f" +{len(names) - most_levels} more"
         else:
             bounds = ((">", self.low), ("≤", self.high))
             parts = [f"{sign} {self.column.text(cut)}" for sign, cut in bounds if cut is not None]

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from dtcore import formatting
 from dtcore.arrays import Bools, Floats
-from dtcore.data.grid import listed
+from dtcore.data.grid import listed, quoted
 from dtcore.data.layout import name_key
 from dtcore.data.options import ColumnFormat, ReadOptions
 from dtcore.data.read import GUESS_ALL, Reading, read_like
@@ -20,7 +20,7 @@ from dtcore.data.spreadsheet import to_csv
 from dtcore.data.table import UNSEEN, encode, scoring_table
 from dtcore.errors import UserError
 from dtcore.evaluate.headline import Result
-from dtcore.model.models import Model
+from dtcore.model.models import TIE, Model
 from dtcore.scoring.deciding import consulted_features, deciders
 
 MAX_PROBABILITIES = 100_000_000
@@ -79,6 +79,15 @@ def score(model: Model, reading: Reading) -> Scored:
     if not schema.is_regression:
         columns["prediction"] = _texts(schema.classes, predicted)
         probabilities = model.predict_proba(values).round(12).T
+        n_cheaper = int(
+            (
+                probabilities.max(axis=0)
+                > probabilities[predicted, np.arange(len(predicted))] + 2 * TIE
+            ).sum()
+        )
+        if n_cheaper and getattr(model, "costs", None) is not None:
+            rows = formatting.counted(n_cheaper, "row")
+            notes.append(f"{rows} got the cheapest class, by your costs, and not the likeliest.")
         columns |= zip((f"probability_{c}" for c in schema.classes), probabilities, strict=True)
     columns["rule"] = _texts(rules.texts, rules.which)
     columns["flags"] = _joined(flags, len(predicted))
@@ -122,6 +131,10 @@ def _value_flags(
         for kind, columns in found.items()
         if columns
     ]
+    if found["unseen"]:
+        name, rows_unseen = next(iter(found["unseen"].items()))
+        example = quoted(str(reading.frame[name].iloc[rows_unseen.argmax()]))
+        notes[0] += f" One is {example}. Such a row may get the answer of the node where it stops."
     if absent:
         notes.append(f"Did without {listed(absent, 5)}, used only when another value is missing.")
     flags = {

@@ -1,9 +1,11 @@
 """Plotly figures on the page. Streamlit's own element would load a second copy of plotly.js."""
 
+import json
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
+import streamlit as st
 import streamlit.components.v1 as components_v1
 from streamlit.components.v2 import component
 
@@ -15,7 +17,8 @@ _CONFIG = {"displayModeBar": False, "showSendToCloud": False}  # that button wou
 
 def preload() -> None:
     """Have the browser load plotly.js while the server is still at work on the first tree."""
-    _loader()(key="plotly", data=plotly_address(), height=0)
+    script = f"{asset('plotly.js')}\nloadPlotly({json.dumps(plotly_address())});"
+    st.container(key="plotly").html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
 def show(figure: "Figure", key: str, clickable: bool = False) -> Any:
@@ -44,11 +47,6 @@ def asset(name: str) -> str:
 
 def ignore() -> None:
     """Streamlit keeps only the state that has a callback."""
-
-
-@cache
-def _loader() -> Any:
-    return plotly_component("plotly_loader", "export default ({ data }) => { loadPlotly(data); };")
 
 
 @cache

@@ -9,7 +9,7 @@ import streamlit as st
 from dtcore import formatting
 from dtcore.data import notices
 from dtcore.data.grid import listed
-from dtcore.evaluate.headline import Result, headline
+from dtcore.evaluate.headline import Result, beats_baseline, headline
 from dtcore.explain.explanation import root_only_reason
 from dtcore.model.ruleset import RuleSet
 from dtcore.project import Project
@@ -26,6 +26,7 @@ def render(work: Work) -> None:
     warnings = [
         *state.memo("root only", work.key, lambda: root_only_reason(work.fit)),
         *state.memo("warnings", work.data_key, lambda: _warnings(work)),
+        *state.memo("no better", work.key, lambda: _no_better(work)),
     ]
     # What was done to get this tree is always in sight. The rest is a click away.
     rest = [*warnings[1:], *_file_notes(work)]
@@ -90,10 +91,20 @@ def _as_html(result: Result) -> str:
     return f'<span title="{meaning}"><b>{value}</b> {name} <small>{baseline}</small></span>'
 
 
+def _no_better(work: Work) -> list[str]:
+    if work.dataset.test is None or beats_baseline(work.fit, work.dataset.test):
+        return []
+    return [
+        "On the test rows this is no better than the baseline. "
+        "“Find me a good tree”, on the Compare page, looks for one that is."
+    ]
+
+
 def _warnings(problem: Problem) -> list[str]:
     dataset, frame, target = problem.dataset, problem.reading.frame, problem.target
     train = frame.iloc[dataset.train_rows]
     found = notices.giveaway_columns(train[list(problem.features)], train[target])
+    found += notices.numbers_as_categories(train[list(problem.features)])
     if dataset.test and problem.holdout.kind != "random":
         tested = (problem.test_reading or problem.reading).frame.iloc[dataset.test_rows]
         found += notices.different_mix(train[[*problem.features, target]], tested, target)

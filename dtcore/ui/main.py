@@ -8,11 +8,11 @@ from dtcore.ui.figures import asset
 
 
 def main() -> None:
+    figures.preload()
     st.set_page_config("Decision Tree Explorer", asset("icon.svg"), "wide", "expanded")
     st.html(f"<style>{asset('page.css')}{asset('panel.css')}</style>")
     st.logo(asset("icon.svg"))
     page = st.navigation([pages.page(title) for title in pages.PAGES], position="top")
-    figures.preload()
     # Imported late, so that the browser has something to do meanwhile.
     from dtcore import warm_up
     from dtcore.ui import sidebar

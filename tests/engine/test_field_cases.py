@@ -98,9 +98,9 @@ def test_a_leaf_without_test_rows_says_so(algorithm):
     test = typed("g,y", ("u,A", 1), ("u,B", 1))
     stats = model.stats_of(scoring_table(test, test.y, model.schema))
     u, v = model.node().children
-    assert outcome_figures(u, u.stats) == {"Right": "4 of 4 (100%)"}
-    assert outcome_figures(u, stats[u.id]) == {"Right": "1 of 2 (50%)"}
-    assert outcome_figures(v, stats[v.id]) == {"Right": "no test rows"}
+    assert outcome_figures(u, u.stats) == {"Correct": "4 of 4 (100%)"}
+    assert outcome_figures(u, stats[u.id]) == {"Correct": "1 of 2 (50%)"}
+    assert outcome_figures(v, stats[v.id]) == {"Correct": "no test rows"}
 
 
 @each_algorithm

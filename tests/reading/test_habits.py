@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from dtcore.data.holdout import Holdout, prepare
+from dtcore.data.notices import numbers_as_categories
 from dtcore.data.target import default_target
 from tests.reading.helpers import one_column, read, values
 from tests.trees import ROOT
@@ -64,3 +65,21 @@ def test_a_test_file_may_end_its_rows_with_a_stop_and_new_classes_are_told():
     dataset = prepare(train, "y", ["x"], Holdout("file"), test_frame=test)
     assert dataset.test.labels.tolist() == [1, 0, 2]
     assert dataset.notes == ("No training row is maybe, so such test rows count as wrong.",)
+
+
+def test_initials_merge_with_yes_and_no_but_with_nothing_else():
+    assert values(one_column(["Yes", "y", "No", "N", "Yes", "No"]).frame.v) == [
+        "Yes",
+        "Yes",
+        "No",
+        "No",
+        "Yes",
+        "No",
+    ]
+    assert one_column(["Yes", "Y", "Young"]).frame.v.nunique() == 3
+
+
+def test_a_word_among_many_numbers_gets_a_notice_and_codes_do_not():
+    ages = one_column([*range(18, 70), "unknown", "unknown"]).frame
+    assert numbers_as_categories(ages)[0].startswith("v is read as 53 categories")
+    assert not numbers_as_categories(one_column([f"{k:03}" for k in range(40)]).frame)

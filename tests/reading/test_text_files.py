@@ -167,6 +167,7 @@ def test_quotes_escaped_by_a_backslash():
         (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
         (b"PAR1\0\0", "damaged"),
     ],
+    ids=lambda value: "bytes" if isinstance(value, bytes) else None,  # archives hold the time
 )
 def test_broken_file_gets_its_cause(data, message):
     with pytest.raises(UserError, match=message):

@@ -12,6 +12,7 @@ from dtcore import formatting
 from dtcore.arrays import Ints
 from dtcore.data.spreadsheet import to_csv
 from dtcore.evaluate.headline import headline
+from dtcore.learn.costs import costs_note
 from dtcore.learn.options import C45Options
 from dtcore.model.models import Ensemble, TreeModel
 from dtcore.model.ruleset import RuleSet
@@ -55,7 +56,7 @@ class _Choices:
     """They last while the visitor looks at a node and comes back."""
 
     view: str = _VIEWS[0]
-    order: str = "Rule number"
+    order: str = "Support"
     label: int | None = None
     containing: str = ""
     least_rows: int = 0
@@ -74,9 +75,10 @@ def render() -> None:
     key = f"{current.key} {session().trial}"
     report = state.memo("rules", key, lambda: RuleReport(RuleBook(model), *tables))
     summary.html(_summary(current, report))
-    if note := _note(current, report):
+    costs = costs_note(current.work.options.costs) if current.work else ""
+    if note := f"{costs} {_note(current, report)}".strip():
         st.html(f'<div class="dt-notice">{html.escape(note)}</div>')
-    terms = _CLASS_TERMS + _TEST_TERMS * bool(report.test)
+    terms = _CLASS_TERMS + (_TEST_TERMS if report.test else "")
     st.container(key="rules_terms").caption(_NUMBER_TERMS if model.schema.is_regression else terms)
     _browser(report, key)
 

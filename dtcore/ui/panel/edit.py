@@ -91,10 +91,11 @@ def _size(work: Work) -> None:
     sizes = state.memo("sizes", work.base_key, lambda: Sizes(work.learned)).leaves
     if len(sizes) < 2:
         return
+    is_by_hand = not all(isinstance(edit, Resize) for edit in work.edits)
     now = min(sizes, key=lambda size: abs(size - work.fit.model.n_leaves))
     chosen = bound(
         st.select_slider,
-        "Size, in leaves",
+        "Go back to the algorithm's tree, at a size" if is_by_hand else "Size, in leaves",
         now,
         f"size_{work.base_key}",
         options=sizes,

@@ -30,7 +30,11 @@ def shown(work: Work) -> Work:
 
 
 def overlay(work: Work, trial: int) -> Overlay:
-    if not editing().shows_pruned or _step(work) is not None:
+    if _step(work) is not None:
+        tree, grown = work.fit.trees[0].tree, work.learned.growths[0].tree
+        waiting = tree.is_leaf & ~grown.is_leaf[tree.history["origin"]]
+        return Overlay(marks=dict.fromkeys(waiting.nonzero()[0].tolist(), "to split"))
+    if not editing().shows_pruned:
         return NO_OVERLAY
     return state.memo("ghosts", work.fit.trees[trial], lambda: _ghosts(work, trial))
 
@@ -62,6 +66,8 @@ def controls(work: Work) -> bool:
     grown, kept = work.fit.model.n_leaves, work.learned.trees[0].n_leaves
     if step == last and kept != grown:
         st.caption(f"Growth ends here, at {grown:,} leaves. Pruning then leaves {kept:,}.")
+    elif step < last:
+        st.caption(f"{grown:,} leaves so far. The results on top are the finished tree's.")
     return True
 
 

@@ -22,4 +22,5 @@ def render() -> None:
         with st.expander("More settings"):
             settings.choose_details()
             data.choose_seed()
+        settings.recall_changes()
         costs.choose_costs()

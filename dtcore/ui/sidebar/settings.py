@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from dtcore.evaluate.names import name_of
 from dtcore.learn.options import CLASSIFIERS, REGRESSORS, Options, Setting, options_for
 from dtcore.ui import state
 from dtcore.ui.session import bound, session
@@ -36,6 +37,14 @@ def choose_details() -> None:
             _choose(name)
     if state.options() != options_for(options.algorithm, options.regression, costs=options.costs):
         st.button("Restore the defaults", on_click=_restore_defaults, type="tertiary")
+
+
+def recall_changes() -> None:
+    """Settings outlast a change of data, and folded away they are easily forgotten."""
+    options, place = state.options(), st.empty()
+    usual = options_for(options.algorithm, options.regression).criterion
+    if (name := name_of(replace(options, criterion=usual))) != options.title:
+        place.caption(f"Now: {plain(name)}")
 
 
 def _restore_defaults() -> None:

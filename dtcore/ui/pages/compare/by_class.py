@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dtcore.arrays import Ints
 from dtcore.charts import evaluation, results
 from dtcore.evaluate import tables
 from dtcore.evaluate.held_out import Outcome
@@ -14,6 +15,7 @@ from dtcore.ui.pages.compare.contest import Contest
 from dtcore.ui.text import plain
 
 _CLASSES_IN_A_TABLE = 10
+_ROWS_FOR_A_CURVE = 10
 
 
 def render(contest: Contest) -> None:
@@ -61,13 +63,20 @@ def _predictions(contest: Contest, outcome: Outcome) -> None:
     figures.show(figure, f"predictions_{position}")
 
 
+def _rarest_worth_a_curve(counts: Ints) -> int:
+    enough = counts >= min(_ROWS_FOR_A_CURVE, counts.max())
+    return int(np.where(enough, counts, np.inf).argmin())
+
+
 def _curves(contest: Contest) -> None:
     comparison = contest.comparison
     classes = comparison.train.schema.classes
     chosen = st.selectbox(
         "ROC and lift for the class",
         range(len(classes)),
-        int(np.bincount(comparison.train.labels).argmin()),
+        _rarest_worth_a_curve(
+            np.bincount(comparison.test.labels, minlength=len(classes))[: len(classes)]
+        ),
         format_func=classes.__getitem__,
         key=f"ranked_class_{contest.problem.data_key}",
         width=300,

@@ -6,7 +6,8 @@ from typing import Any, cast
 
 import streamlit as st
 
-from dtcore.evaluate.contenders import contenders, default_algorithms, name_of
+from dtcore.evaluate.contenders import contenders, default_algorithms
+from dtcore.evaluate.names import name_of
 from dtcore.learn.options import CLASSIFIERS, REGRESSORS, Options, options_for
 from dtcore.ui import state
 from dtcore.ui.pages.compare import markup

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dtcore import formatting
-from dtcore.evaluate.contenders import size_text
 from dtcore.evaluate.held_out import Outcome
+from dtcore.evaluate.names import size_text
 from dtcore.explain import explain
 from dtcore.model.models import Node
 from dtcore.ui import state
