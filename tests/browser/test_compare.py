@@ -128,7 +128,7 @@ def test_a_tried_tree_opens_on_the_tree_page_for_a_numeric_target_too(app):
     app.page.mouse.down()
     app.page.mouse.up()
     leaves = app.results.locator("span", has_text="leaves").inner_text().strip()
-    assert f": {leaves} and RMSE" in recommended
+    assert f": {leaves} and cross-validated RMSE" in recommended
     app.settle().go_to("Compare")
     assert verdict(app, 1) == recommended
 

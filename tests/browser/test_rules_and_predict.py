@@ -39,7 +39,7 @@ def test_a_rule_without_test_rows_and_one_that_did_not_hold(app):
     app.upload(rows("g,y", ("u,A", 4), ("v,B", 10), ("u,A", 1), ("u,B", 5)))
     app.choose("Test split", "The last rows")
     app.go_to("Rules")
-    u, v = entries(app)
+    v, u = entries(app)
     assert "did not hold 4 4 right" in u
     assert "6 1 right 16.7% 16.7% 3 to 56%" in u
     assert v.endswith("no test rows")

@@ -65,7 +65,7 @@ def test_nodes_and_keys_are_found_again_after_a_cut(bushy):
 def test_accuracy_and_cost_equal_scikit_learns():
     result, test = fitted("credit-g.csv", "c4.5", costs=(("bad", "good", 5.0),))
     predicted = result.model.predict(test.values)
-    accuracy, cost, *_ = headline(result, test)
+    cost, accuracy, *_ = headline(result, test)
     (_, bad_as_good), (good_as_bad, _) = metrics.confusion_matrix(test.labels, predicted)
     assert accuracy.value == f"{metrics.accuracy_score(test.labels, predicted):.1%}"
     assert accuracy.baseline == "majority baseline 70.0%"

@@ -15,7 +15,7 @@ from dtcore.ui.pages.compare.contest import Contest
 from dtcore.ui.text import plain
 
 _CLASSES_IN_A_TABLE = 10
-_ROWS_FOR_A_CURVE = 10
+_ROWS_FOR_A_CURVE = 5
 
 
 def render(contest: Contest) -> None:

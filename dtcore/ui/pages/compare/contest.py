@@ -9,6 +9,7 @@ import streamlit as st
 
 from dtcore import formatting, warm_up
 from dtcore.data.holdout import Dataset, prepare
+from dtcore.errors import UserError
 from dtcore.evaluate.contenders import Contender, contenders, step, timed_fit
 from dtcore.evaluate.held_out import Comparison, Outcome, always_holding_out, compare
 from dtcore.learn.options import Options
@@ -119,13 +120,15 @@ def on_request(
     """
     place, results = st.empty(), _results()
     if kept(contest, key) is None and place.button(label, type="primary"):
-        with place.container(horizontal=True, vertical_alignment="center"):
-            st.button("Stop", icon=":material/stop:")
-            with progress() as report:
-                try:
+        try:
+            with place.container(horizontal=True, vertical_alignment="center"):
+                st.button("Stop", icon=":material/stop:")
+                with progress() as report:
                     results[contest.problem.data_key, key] = compute(report)
-                finally:
-                    place.empty()
+        except UserError:
+            # Only once the bar is cleared: the page freezes on a change inside an emptied place.
+            place.empty()
+            raise
         if len(results) > _RESULTS_KEPT:
             del results[next(iter(results))]
         st.rerun()  # the summary above may show it too
