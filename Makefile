@@ -11,7 +11,7 @@ run: $(INSTALLED)
 test: $(INSTALLED)
 	@$(BIN)/python -m tests.browser.install
 	$(BIN)/python -m dtcore.warm_up
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest -n 3 --dist worksteal $(ARGS)
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

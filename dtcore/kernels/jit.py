@@ -1,6 +1,7 @@
 """How kernels are compiled and cached."""
 
 import hashlib
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar, cast
@@ -15,8 +16,8 @@ Function = TypeVar("Function", bound=Callable[..., object])
 def _cache_folder() -> Path:
     """New when any kernel's file is, since numba alone misses an edit to a kernel's callee."""
     sources = sorted(Path(__file__).resolve().parent.glob("*.py"))
-    stamps = [(str(path), path.stat().st_mtime, path.read_bytes()) for path in sources]
-    digest = hashlib.sha256(repr(stamps).encode()).hexdigest()
+    stamps = [(str(path), path.read_bytes()) for path in sources]
+    digest = hashlib.sha256(repr((numba.__version__, sys.version, stamps)).encode()).hexdigest()
     root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("decision-tree-explorer")
     return Path(root) / digest[:16]
 

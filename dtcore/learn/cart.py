@@ -1,10 +1,12 @@
 """CART: binary splits, surrogates for missing values, and cost-complexity pruning."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from dtcore.arrays import Ints, offsets_of
 from dtcore.data.holdout import SMALL_TABLE
 from dtcore.data.schema import Kind
 from dtcore.engine.candidates import ROUNDING, Candidates
@@ -20,7 +22,9 @@ from dtcore.learn.cost_complexity import SizeCurve, Subtrees
 from dtcore.learn.learner import Learned, Learner
 from dtcore.learn.options import CartOptions
 from dtcore.learn.row_order import dealt
-from dtcore.model.tree import Tree
+from dtcore.model.tree import Tree, apart
+
+_FEW_CELLS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +91,11 @@ class Cart(Learner[CartOptions]):
         typical = np.append(np.sqrt(cp[:-1] * cp[1:]), np.inf)
         folds, unit = dealt(self.table, n_folds), self.root_risk / n
         sums = np.zeros((2, len(steps)))
-        for fold in range(n_folds):
-            part = run.part(fold / n_folds, (fold + 1) / n_folds, "Cross-validating the size")
-            kept = self.cases_of(np.flatnonzero(folds != fold))
-            trial = Subtrees.of(grow(part, self.method, kept, []), self.options.regression)
-            prices = typical * (self.root_risk * len(kept) / n)
-            sums += trial.losses(self.cases_of(np.flatnonzero(folds == fold)), prices, unit)
+        trees = self._fold_trees(run.part(0, 1, "Cross-validating the size"), folds, n_folds)
+        for fold, tree in enumerate(trees):
+            held = self.cases_of(np.flatnonzero(folds == fold))
+            prices = typical * (self.root_risk * (n - len(held)) / n)
+            sums += Subtrees.of(tree, self.options.regression).losses(held, prices, unit)
         error = sums[0] / n
         standard_error = np.sqrt(np.maximum(sums[1] / n - error**2, 0) / n)
         best = np.flatnonzero(error <= error.min() + ROUNDING)[-1]
@@ -104,6 +107,16 @@ class Cart(Learner[CartOptions]):
         return SizeCurve(
             cp, n_leaves, training, error * unit, standard_error * unit, n_folds, chosen
         )
+
+    def _fold_trees(self, run: Run, folds: Ints, n_folds: int) -> Iterator[Tree]:
+        """A small table's are grown as one forest, so that they share the cost of each level."""
+        at_once = n_folds if self.table.values.size <= _FEW_CELLS else 1
+        for first in range(0, n_folds, at_once):
+            kept = [np.flatnonzero(folds != fold) for fold in range(first, first + at_once)]
+            starts, depths = offsets_of(np.array(list(map(len, kept)))), np.zeros(at_once, np.int64)
+            roots = replace(self.cases_of(np.concatenate(kept)), starts=starts, depths=depths)
+            part = run.part(first / n_folds, (first + at_once) / n_folds)
+            yield from apart(grow(part, self.method, roots, []))
 
 
 def _choose(candidates: Candidates, cases: Cases) -> Choice:

@@ -236,6 +236,18 @@ def side_by_side(trees: Sequence[Tree]) -> Tree:
     return Tree(both.splits.take(order), both.stats[order], both.share[order], both.history[order])
 
 
+def apart(forest: Tree) -> Iterator[Tree]:
+    """A tree for each root."""
+    nodes = np.arange(len(forest))
+    for root in range(forest.n_roots):
+        own = breadth_first(
+            nodes[root : root + 1], forest.first_child[:-1], forest.n_children, nodes
+        )
+        yield Tree(
+            forest.splits.take(own), forest.stats[own], forest.share[own], forest.history[own]
+        )
+
+
 def breadth_first(roots: Ints, first_child: Ints, n_children: Ints, stands_for: Ints) -> Ints:
     """The nodes below the roots, level by level, where a node has the children of `stands_for`."""
     levels = [roots]

@@ -46,12 +46,11 @@ def visit(context, server, server_log, idle_tabs):
 
     def visit():
         visitors.append(App(context, server, idle_tabs.pop() if idle_tabs else None))
+        visitors[-1].page.bring_to_front()
         return visitors[-1].open()
 
     yield visit
-    idle_tabs += [visitor.leave() for visitor in visitors[:1]]
-    for visitor in visitors[1:]:
-        visitor.page.close()
+    idle_tabs += [visitor.leave() for visitor in reversed(visitors)]
     logged = server_log.read_bytes()[start:].decode(errors="replace")
     assert "Traceback" not in logged, logged
     assert not [fault for visitor in visitors for fault in visitor.faults]

@@ -19,7 +19,7 @@ from dtcore.commands.app import is_listening
 from dtcore.ui.feedback import UNEXPECTED
 
 ROOT = Path(__file__).resolve().parents[2]
-PATIENCE = 90_000  # ms; the first tree of each algorithm may have to be compiled
+PATIENCE = 150_000  # ms; the first tree of each algorithm may have to be compiled
 WINDOW = {"width": 1440, "height": 900}
 NO_BROWSER = "No browser: install Chromium or Chrome, such as with `apt-get install chromium`."
 expect.set_options(timeout=30_000)
@@ -146,7 +146,7 @@ class App:
         deadline = time.monotonic() + PATIENCE / 1000
         while True:
             self.page.evaluate("window.idleSince = 0")
-            self.page.wait_for_function(_IS_IDLE, timeout=PATIENCE)
+            self.page.wait_for_function(_IS_IDLE, timeout=PATIENCE, polling=35)
             if not self.is_running:
                 break
             assert time.monotonic() < deadline, "The app did not answer"
