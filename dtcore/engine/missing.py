@@ -21,7 +21,8 @@ def divide(cases: Cases, splits: Splits, run: Run = ALONE) -> Division:
         starts = cases.starts.clip(block.start, block.stop) - block.start
         return branches_at(splits, starts, cases.table.values, cases.rows[block])
 
-    branches = np.concatenate([np.zeros(0, np.int32), *run.in_blocks(len(cases), 1, route)])
+    blocks = run.in_blocks(len(cases), 1, route)
+    branches = blocks[0] if len(blocks) == 1 else np.concatenate([np.zeros(0, np.int32), *blocks])
     return Division(cases, offsets_of(splits.n_branches), branches)
 
 

@@ -9,6 +9,7 @@ from dtcore.kernels.splits import LOOKUP_SIZE, NO_BRANCH, SHARED, Splits, branch
 STEP = np.dtype([("cut", np.float64), ("column", np.int32), ("low_child", np.int32)])
 """A node that cuts a number in two, packed for speed. Any other node has a column of -1."""
 _ABREAST, _STEPS_A_ROUND = 256, 5
+_FEW_COLUMNS = 64
 _LANE, _NODE, _GOES_ON = range(3)
 
 
@@ -55,10 +56,14 @@ def land(
     waiting_nodes = np.empty(len(share), np.int64)
     waiting_weights = np.empty(len(share))
     reached, moving = np.empty(_ABREAST, np.uint32), np.empty((3, _ABREAST), np.uint32)
-    written = 0
+    written, is_deep = 0, len(values) <= _FEW_COLUMNS and len(share) > 100 * len(values)
     for row in range(first_row, values.shape[1]):
         before, lane = written, (row - first_row) % _ABREAST
         if lane == 0:
+            # Reading the block in order brings it into the cache far sooner than the descent would.
+            for column in range(len(values) if is_deep else 0):
+                for ahead in range(row, min(row + _ABREAST, values.shape[1]), 8):
+                    waiting_weights[-1] += values[column, np.uint64(ahead)]
             _descend(steps, values, row, reached, moving)
         waiting_nodes[0], waiting_weights[0], waiting = reached[lane], 1.0, 1
         while waiting:
