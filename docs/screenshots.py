@@ -1,12 +1,10 @@
 """Retakes docs/images/*.png. From the checkout's root: python -m docs.screenshots [NAME ...]"""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from dtcore.ui.pages import PAGES
 from tests.browser.driver import App, launch, serve
 
 IMAGES = Path(__file__).parent / "images"
@@ -20,6 +18,8 @@ def tree(app: App) -> None:
 def golf(app: App) -> None:
     app.choose("Data", "Play golf")
     app.choose("Algorithm", "ID3")
+    app.press("The calculation, step by step")
+    app.panel.evaluate("panel => panel.scrollTop = 190")
 
 
 def regression_dark(app: App) -> None:
@@ -27,19 +27,36 @@ def regression_dark(app: App) -> None:
     app.choose("Data", "CPU (cpu.with.vendor)")
 
 
-def page_on_credit(title: str) -> Callable[[App], None]:
-    def show(app: App) -> None:
-        app.choose("Data", CREDIT)
-        app.go_to(title)
+def rules(app: App) -> None:
+    app.choose("Data", CREDIT)
+    app.go_to("Rules")
 
-    return show
+
+def search(app: App) -> None:
+    app.choose("Data", CREDIT)
+    app.go_to("Compare")
+    for role in ("tab", "button"):
+        app.page.get_by_role(role, name="Find me a good tree").click()
+        app.settle()
+
+
+def predict(app: App) -> None:
+    app.go_to("Predict")
+
+
+def data(app: App) -> None:
+    app.go_to("Data")
+
+
+def compare(app: App) -> None:
+    app.go_to("Compare")
+    app.press("Add a contender")
+    app.press("Every algorithm")
 
 
 SHOTS = {
-    "tree": tree,
-    "golf": golf,
-    "regression-dark": regression_dark,
-    **{title.lower(): page_on_credit(title) for title in PAGES if title != "Tree"},
+    shot.__name__.replace("_", "-"): shot
+    for shot in (tree, golf, rules, search, predict, data, compare, regression_dark)
 }
 
 
