@@ -78,7 +78,6 @@ def test_most_c50_trees_are_identical():
         root, theirs = fit_reference(name, "c5.0").model.node(), reference.expected(name, "c50")
         if reference.differences(root, theirs["tree"], tolerance=1e-3):
             different.append(name)
-    # C5.0 works in single precision, which settles ties and midpoints otherwise in these three.
     assert different == ["anneal", "diabetes", "soybean"]
 
 

@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -8,8 +10,9 @@ from dtcore.data.limits import MAX_FILE_BYTES
 from dtcore.resources import home
 
 
-def python(code):
-    done = subprocess.run([sys.executable, "-c", code], cwd=home(), capture_output=True, check=True)
+def python(code, folder=None, env=None):
+    command = [sys.executable, "-c", code]
+    done = subprocess.run(command, cwd=folder or home(), env=env, capture_output=True, check=True)
     return json.loads(done.stdout)
 
 
@@ -37,3 +40,18 @@ def test_a_port_in_use_is_a_plain_message(capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert main(["app", "--port", str(taken.getsockname()[1]), "--no-browser"]) == 2
     assert "in use" in capsys.readouterr().err
+
+
+def test_kernels_run_where_no_cache_can_be_written(tmp_path):
+    """A file stands in each folder's way, which stops root too."""
+    shutil.copytree(
+        home() / "dtcore",
+        tmp_path / "dtcore",
+        ignore=shutil.ignore_patterns("*.pyc", "__pycache__"),
+    )
+    blocked = tmp_path / "dtcore" / "kernels" / "__pycache__"
+    blocked.touch()
+    places = dict.fromkeys(("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"), str(blocked))
+    code = "from dtcore.kernels.cuts import smallest_side; print(smallest_side(2.0, 0.1, 90.0))"
+    assert python(code, tmp_path, os.environ | places) == 9
+    assert not list(tmp_path.rglob("*.nbc"))
