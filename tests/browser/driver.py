@@ -79,7 +79,7 @@ def browser_path(playwright):
 def launch(playwright):
     path = browser_path(playwright)
     return playwright.chromium.launch(
-        executable_path=path, args=["--disable-background-networking"]
+        executable_path=path, args=["--disable-background-networking", "--disable-gpu"]
     )
 
 

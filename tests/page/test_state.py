@@ -39,7 +39,9 @@ def test_only_a_change_reads_or_fits_again(app, monkeypatch):
     assert calls == ["fit", "read_bytes", "fit"]
 
 
-def test_earlier_uploads_are_let_go(app):
+def test_earlier_uploads_are_let_go(app, request):
+    gc.freeze()  # each upload collects, and need not look through the other tests' objects
+    request.addfinalizer(gc.unfreeze)
     for number in range(50):
         content = f"x{number},y\n" + "1,A\n" * 4 + "9,B\n" * 4
         uploader = next(one for one in app.file_uploader if one.label == "Your table")
