@@ -63,7 +63,7 @@ def distribution(name: str, samples: dict[str, tuple[Floats, Floats]], mean: flo
     colours = palette.ACCENT, palette.SCALE[-1]
     traces = [
         _bars(edges, np.histogram(values, edges, weights=weights / weights.sum())[0])
-        | {"name": label, "marker": {"color": colour}, "width": None}
+        | {"name": label, "marker": {"color": colour}}
         for (label, (values, weights)), colour in zip(samples.items(), colours, strict=False)
         if len(values)
     ]

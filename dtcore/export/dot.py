@@ -4,8 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from dtcore.charts import palette
-from dtcore.export.routing import trees_of
-from dtcore.model.models import Model, TreeModel
+from dtcore.model.models import Model, TreeModel, trees_of
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.text import how_rules_decide, numbered_rules, one_line, outcome
 

@@ -9,7 +9,7 @@ from dtcore.data.spellings import other_spellings
 from dtcore.export import routing
 from dtcore.export.rendering import render
 from dtcore.formatting import exact
-from dtcore.model.models import TIE, Model, Node, TreeModel
+from dtcore.model.models import TIE, Model, Node, TreeModel, trees_of
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.split import Condition
 
@@ -18,7 +18,7 @@ _DEEPEST_INDENT = 20
 
 def to_python(model: Model, formats: routing.Formats = ()) -> str:
     """Defines `predict(row)`. `formats` say how numbers and dates are written as text."""
-    schema, trees = model.schema, routing.trees_of(model)
+    schema, trees = model.schema, trees_of(model)
     columns, known = routing.asked_columns(model), {form.name: form for form in formats}
     names = [f"_tree_{number}" for number in range(1, len(trees) + 1)]
     body = [line for name, tree in zip(names, trees, strict=True) for line in _tree(name, tree)]

@@ -4,7 +4,7 @@ from dtcore.data.cells import ALWAYS_MISSING
 from dtcore.data.options import ColumnFormat
 from dtcore.data.schema import Column
 from dtcore.model.encoding import asked_features
-from dtcore.model.models import Ensemble, Model, TreeModel
+from dtcore.model.models import Model, TreeModel, trees_of
 from dtcore.model.split import Condition, Question, Split
 
 MISSING_WORDS = tuple(sorted(ALWAYS_MISSING | {"NA", "NULL"}, key=lambda word: (len(word), word)))
@@ -12,13 +12,6 @@ MISSING_WORDS = tuple(sorted(ALWAYS_MISSING | {"NA", "NULL"}, key=lambda word: (
 MIDNIGHT = "0000-01-01 00:00:00.000000"
 """Its end completes a date that is written without a time."""
 Formats = tuple[ColumnFormat, ...]
-
-
-def trees_of(model: Model) -> tuple[TreeModel, ...]:
-    """The trees that predict: none for a rule set."""
-    if isinstance(model, Ensemble):
-        return model.members
-    return (model,) if isinstance(model, TreeModel) else ()
 
 
 def asked_columns(model: Model) -> dict[int, Column]:

@@ -11,7 +11,7 @@ from dtcore.errors import UserError
 from dtcore.export import routing
 from dtcore.export.rendering import render
 from dtcore.export.sql_terms import amount, as_text, chain, is_readable, name, reading, string, test
-from dtcore.model.models import TIE, Ensemble, Model, Node, TreeModel
+from dtcore.model.models import TIE, Ensemble, Model, Node, TreeModel, trees_of
 from dtcore.model.ruleset import RuleSet
 
 _DEEPEST_CASE = 10  # SQLite's parser holds 100 open terms, and a CASE within a CASE takes five
@@ -33,7 +33,7 @@ def to_sql(model: Model, formats: routing.Formats = ()) -> str:
     elif isinstance(model, TreeModel) and _is_plain(model):
         parts = _nested(model)
     else:
-        parts = _walk(routing.trees_of(model))
+        parts = _walk(trees_of(model))
     commas = {form.name for form in formats if form.decimal == ","}
     return render(
         "model.sql.jinja",

@@ -170,6 +170,13 @@ class Ensemble(Model):
         return frozenset().union(*(member.used_features for member in self.members))
 
 
+def trees_of(model: Model) -> tuple[TreeModel, ...]:
+    """The trees that take part in a prediction. A rule set has none."""
+    if isinstance(model, Ensemble):
+        return model.members
+    return (model,) if isinstance(model, TreeModel) else ()
+
+
 @dataclass(frozen=True)
 class Node:
     """A light view of one node, for charts, rules and exports."""

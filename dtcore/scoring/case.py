@@ -11,10 +11,10 @@ from dtcore.arrays import Floats
 from dtcore.data.grid import listed
 from dtcore.data.schema import Column, Schema
 from dtcore.data.table import UNSEEN, encode
-from dtcore.model.models import Ensemble, Model, Node, TreeModel, decide
+from dtcore.model.models import Ensemble, Model, Node, TreeModel, decide, trees_of
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition, merge
-from dtcore.scoring.deciding import consulted_features, deciders, surest_trials, trees_of
+from dtcore.scoring.deciding import consulted_features, deciders, surest_trials
 
 _DETOURS_TOLD = 2
 

@@ -16,11 +16,11 @@ import numpy as np
 from dtcore.arrays import Bools, Floats, Ints, owners_of
 from dtcore.data.schema import Column, Kind
 from dtcore.data.table import UNSEEN, Table
-from dtcore.model.models import Model, TreeModel
+from dtcore.model.models import Model, TreeModel, trees_of
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.split import Condition, merge
 from dtcore.scoring.case import label_of
-from dtcore.scoring.deciding import consulted_features, trees_of
+from dtcore.scoring.deciding import consulted_features
 
 _TRIES_PER_ROUND = 20_000
 _MOST_ROUNDS = 8

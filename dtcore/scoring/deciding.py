@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
-from dtcore.model.models import Ensemble, Model, Node, TreeModel
+from dtcore.model.models import Ensemble, Model, Node, TreeModel, trees_of
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.split import Condition, rule_text
 from dtcore.rules import RuleBook, conditions_at
@@ -18,13 +18,6 @@ class Deciders(NamedTuple):
     which: Ints
     shared: Bools
     stopped: Bools
-
-
-def trees_of(model: Model) -> tuple[TreeModel, ...]:
-    """The trees that take part in a prediction. A rule set has none."""
-    if isinstance(model, Ensemble):
-        return model.members
-    return (model,) if isinstance(model, TreeModel) else ()
 
 
 def consulted_features(model: Model) -> list[int]:

@@ -2,17 +2,17 @@
 
 import html
 from collections.abc import Sequence
-from importlib.resources import files
 
 import streamlit as st
 
 from dtcore.charts.palette import ACCENT, class_colour
 from dtcore.model.split import Condition
 from dtcore.rules import RuleBook
+from dtcore.ui.figures import asset
 
 
 def load_styles() -> None:
-    styles = (files("dtcore.ui") / "assets" / "rules.css").read_text(encoding="utf-8")
+    styles = asset("rules.css")
     st.html(f"<style>{styles}</style>")
 
 

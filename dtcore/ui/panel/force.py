@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from dtcore.errors import UserError
 from dtcore.explain import Explanation
 from dtcore.explain.column import ColumnWork
 from dtcore.ui import editing, state
+from dtcore.ui.figures import asset
 from dtcore.ui.panel import markup
 from dtcore.ui.panel.why import choose_column
 from dtcore.ui.state import Work
@@ -102,5 +102,5 @@ def _groups(column: ColumnWork, edit: ForceSplit, key: str) -> ForceSplit:
 
 @cache
 def _slider() -> Any:
-    script = (files("dtcore.ui") / "assets" / "threshold.js").read_text(encoding="utf-8")
+    script = asset("threshold.js")
     return component("threshold", js=script, isolate_styles=False)
