@@ -31,11 +31,11 @@ def typed(header, *rows):
     return pd.read_csv(io.StringIO("\n".join(lines)))
 
 
-def fitted(frame, algorithm, regression=False, target=None, n_jobs=1, **settings):
+def fitted(frame, algorithm, regression=False, target=None, n_jobs=1, keep=False, **settings):
     """A fit on all the rows. The target is the last column unless named."""
     target = target or frame.columns[-1]
     table = training_table(frame.drop(columns=target), frame[target], regression)
-    return fit(table, options_for(algorithm, regression, **settings), n_jobs=n_jobs)
+    return fit(table, options_for(algorithm, regression, **settings), None, n_jobs, keep)
 
 
 def nodes(model):

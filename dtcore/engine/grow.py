@@ -1,7 +1,7 @@
 """The growth loop: search, choose and descend, one level at a time."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -10,14 +10,15 @@ from dtcore.arrays import Floats, Ints
 from dtcore.engine.candidates import n_log_n
 from dtcore.engine.cases import Cases
 from dtcore.engine.frontier import Frontier
-from dtcore.engine.method import Method, Stop, assess
+from dtcore.engine.method import Contest, Method, Stop, assess
 from dtcore.engine.run import Run
 from dtcore.errors import UserError
 from dtcore.kernels.splits import Splits
-from dtcore.model.tree import Tree, blank_history, breadth_first
+from dtcore.model.tree import WEIGHT, Tree, blank_history, breadth_first
 
 _CELLS_AT_ONCE = 1 << 21
 _ITEMS_AT_ONCE = 1 << 24
+_CONTESTS_KEPT = 48
 MAX_SHARED_WORK = 2_000_000_000
 
 
@@ -28,6 +29,11 @@ class Growth:
     tree: Tree
     method: Method
     roots: Cases
+    contests: Mapping[int, Contest] = field(default_factory=dict)
+
+    def weight_at(self, node: int) -> float:
+        stats = self.tree.stats[node]
+        return float(stats[WEIGHT] if self.roots.table.schema.is_regression else stats.sum())
 
     def cases_at(self, node: int) -> Cases:
         path = self.tree.path(node)
@@ -52,10 +58,11 @@ def grow(
         waiting.append(lambda: (method.frontier(run, first), root_ids[opened]))
     effort = remaining = _effort(first.node_weights)
     shared_work = 0.0
+    contests: dict[int, Contest] = {}
     while waiting:
         run.report(1 - remaining / effort)
         frontier, ids = waiting.pop()()
-        splits, opening = opening or _best_splits(frontier, method), None
+        splits, opening = opening or _best_splits(frontier, method, ids, contests), None
         splits, division, shares = method.missing.complete(frontier, splits)
         children, sources = division.children(shares)
         nodes.split(ids, splits, nodes.count + division.first_child[:-1])
@@ -70,9 +77,11 @@ def grow(
             partial(_follow, frontier, children, sources, ids, len(batches) == 1, batch)
             for batch in batches
         )
-    tree = nodes.tree(roots.n_nodes)
+    tree, order = nodes.tree(roots.n_nodes)
     tree.history["growth"], tree.history["origin"] = len(growths), np.arange(len(tree))
-    growths.append(Growth(tree, method, replace(roots)))
+    top = enumerate(order[:_CONTESTS_KEPT].tolist())
+    contests = {node: contests[made] for node, made in top if made in contests}
+    growths.append(Growth(tree, method, replace(roots), contests))
     return tree
 
 
@@ -80,9 +89,14 @@ def _open(method: Method, cases: Cases) -> Ints:
     return np.flatnonzero(method.limits.stops(cases) == Stop.OPEN)
 
 
-def _best_splits(frontier: Frontier, method: Method) -> Splits:
-    cuts, groups = method.shortcuts or (method.cuts, method.groups)
-    assessment = assess(frontier, replace(method, cuts=cuts, groups=groups))
+def _best_splits(
+    frontier: Frontier, method: Method, ids: Ints, contests: dict[int, Contest]
+) -> Splits:
+    kept = ids[ids < _CONTESTS_KEPT].tolist() if frontier.run.keeps_contests else []
+    if method.shortcuts and not kept:
+        method = replace(method, cuts=method.shortcuts[0], groups=method.shortcuts[1])
+    assessment = assess(frontier, method)
+    contests.update((node, assessment.contest(index)) for index, node in enumerate(kept))
     return assessment.splits(assessment.choice.winners)
 
 
@@ -140,11 +154,12 @@ class _Nodes:
         self._split_ids.append(ids)
         self._first_children.append(first_children)
 
-    def tree(self, n_roots: int) -> Tree:
+    def tree(self, n_roots: int) -> tuple[Tree, Ints]:
+        """Also gives each node's number as it was made."""
         splits, ids = Splits.join(self._splits), np.concatenate(self._split_ids)
         split_of = np.full(self.count, -1)
         split_of[ids] = np.arange(len(ids))
         first_children = np.concatenate(self._first_children)
         order = breadth_first(np.arange(n_roots), first_children, splits.n_branches, split_of)
         stats, shares = np.concatenate(self._stats)[order], np.concatenate(self._shares)[order]
-        return Tree(splits.take(split_of[order]), stats, shares, blank_history(self.count))
+        return Tree(splits.take(split_of[order]), stats, shares, blank_history(self.count)), order

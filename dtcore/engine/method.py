@@ -86,11 +86,27 @@ class Method:
 
 
 @dataclass(frozen=True, eq=False)
+class Contest:
+    """How each column fared at one node, and the gain that it had to reach, if any."""
+
+    score: Floats
+    gain: Floats
+    verdict: Ints
+    bar: float | None
+
+
+@dataclass(frozen=True, eq=False)
 class Assessment:
     candidates: Candidates
     choice: Choice
     cuts: FoundCuts
     groups: list[FoundGroups]
+
+    def contest(self, node: int) -> Contest:
+        found, bars = self.candidates, self.choice.bar
+        bar = None if bars is None or np.isnan(bars[node]) else float(bars[node])
+        score, gain, verdict = found.score[:, node], found.gain[:, node], found.verdict[:, node]
+        return Contest(score.copy(), gain.copy(), verdict.copy(), bar)
 
     def splits(self, columns: Ints) -> Splits:
         """Each node's best split on the given column, or a leaf for -1."""

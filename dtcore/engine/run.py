@@ -14,9 +14,12 @@ _WORTH_A_THREAD = 50_000
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """With `keeps_contests`, growth records how the columns fared at the nodes nearest the root."""
+
     progress: Progress | None = None
     pool: ThreadPoolExecutor | None = None
     n_threads: int = 1
+    keeps_contests: bool = False
     span: tuple[float, float] = (0.0, 1.0)
     activity: str = "Growing the tree"
 

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from dtcore import formatting
-from dtcore.engine.candidates import Candidates, Verdict
+from dtcore.engine.candidates import Verdict
 from dtcore.engine.cases import Cases
-from dtcore.engine.method import Choice, Method, Stop, assess
+from dtcore.engine.grow import Growth
+from dtcore.engine.method import Contest, Method, Stop, assess
 from dtcore.engine.run import ALONE
 from dtcore.explain import sections, wording
 from dtcore.explain.column import ColumnWork
@@ -35,13 +36,29 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """`cases` are the rows that the node held when its split was chosen, or growth stopped."""
+    """`growth` made the node, as its `origin`. A node that pruning added has none."""
 
     fit: Fit
     node: Node
-    method: Method
-    cases: Cases
+    growth: Growth | None
+    origin: int
     _columns: dict[int, ColumnWork] = field(default_factory=dict)
+
+    @property
+    def method(self) -> Method:
+        return self.growth.method if self.growth else self.fit.learner.method
+
+    @cached_property
+    def cases(self) -> Cases:
+        """The rows that the node held when its split was chosen, or growth stopped."""
+        if self.growth:
+            return self.growth.cases_at(self.origin)
+        return self.fit.learner.cases_at(self.node.model.tree, self.node.id)
+
+    @property
+    def is_on_record(self) -> bool:
+        """Whether growth kept the columns' scores, so that they take no search."""
+        return self.growth is not None and self.origin in self.growth.contests
 
     @property
     def fate(self) -> Fate:
@@ -64,28 +81,28 @@ class Explanation:
         return "Gini decrease" if name == "gini" else CRITERIA[name].lower()
 
     @cached_property
-    def _assessed(self) -> tuple[Candidates, Choice]:
-        assessment = assess(self.method.frontier(ALONE, self.cases), self.method)
-        return assessment.candidates, assessment.choice
+    def _contest(self) -> Contest:
+        if self.growth and self.is_on_record:
+            return self.growth.contests[self.origin]
+        return assess(self.method.frontier(ALONE, self.cases), self.method).contest(0)
 
     @property
     def bar(self) -> float | None:
         """The gain that a column needed to compete, where the algorithm has such a rule."""
-        bar = self._assessed[1].bar
-        return None if bar is None or np.isnan(bar[0]) else float(bar[0])
+        return self._contest.bar
 
     @cached_property
     def candidates(self) -> tuple[Candidate, ...]:
         """The winner, then the rest by score. None where the node is pure."""
-        if self.cases.risks[0] <= 0:
+        if not self.is_on_record and self.cases.risks[0] <= 0:
             return ()
-        found, ranked = self._assessed[0], []
-        for j, column in enumerate(self.cases.table.schema.features):
-            verdict, score = Verdict(found.verdict[j, 0]), float(found.score[j, 0])
+        found, ranked = self._contest, []
+        for j, column in enumerate(self.fit.table.schema.features):
+            verdict, score = Verdict(found.verdict[j]), float(found.score[j])
             unscored = verdict >= Verdict.TOO_SMALL and not score
             shown = sections.p_value(-score * np.log(10)) if self.is_test else sections.score(score)
             text = wording.verdict(verdict, self.is_test, self.is_chosen)
-            gain = float(found.gain[j, 0])
+            gain = float(found.gain[j])
             score = -np.inf if unscored else score
             ranked.append(
                 Candidate(j, column.name, score, "–" if unscored else shown, gain, verdict, text)
@@ -138,7 +155,8 @@ class Explanation:
             )
         if len(self.fit.trees) > 1 and self.node.model is not self.fit.trees[0]:
             remarks.append("In this trial a row counts more if earlier trees got it wrong.")
-        then, now = self.cases.node_weights[0], self.node.weight
+        now = self.node.weight
+        then = self.growth.weight_at(self.origin) if self.growth else now
         if not weighted and abs(then - now) > 0.005:
             remarks.append(
                 f"The calculations use the {formatting.counted(then, 'row')} that were here when "
@@ -150,11 +168,8 @@ class Explanation:
 def explain(fit: Fit, node_id: int = 0, trial: int = 0) -> Explanation:
     model = fit.trees[trial]
     history = model.tree.history[node_id]
-    if history["growth"] < 0:
-        cases = fit.learner.cases_at(model.tree, node_id)
-        return Explanation(fit, model.node(node_id), fit.learner.method, cases)
-    growth = fit.growths[history["growth"]]
-    return Explanation(fit, model.node(node_id), growth.method, growth.cases_at(history["origin"]))
+    growth = fit.growths[history["growth"]] if history["growth"] >= 0 else None
+    return Explanation(fit, model.node(node_id), growth, int(history["origin"]))
 
 
 def root_only_reason(fit: Fit) -> list[str]:

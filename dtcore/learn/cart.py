@@ -111,6 +111,7 @@ class Cart(Learner[CartOptions]):
     def _fold_trees(self, run: Run, folds: Ints, n_folds: int) -> Iterator[Tree]:
         """A small table's are grown as one forest, so that they share the cost of each level."""
         at_once = n_folds if self.table.values.size <= _FEW_CELLS else 1
+        run = replace(run, keeps_contests=False)
         for first in range(0, n_folds, at_once):
             kept = [np.flatnonzero(folds != fold) for fold in range(first, first + at_once)]
             starts, depths = offsets_of(np.array(list(map(len, kept)))), np.zeros(at_once, np.int64)

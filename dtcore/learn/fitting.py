@@ -56,9 +56,16 @@ class Fit:
 
 
 def fit(
-    table: Table, options: Options, progress: Progress | None = None, n_jobs: int | None = 1
+    table: Table,
+    options: Options,
+    progress: Progress | None = None,
+    n_jobs: int | None = 1,
+    keep_contests: bool = False,
 ) -> Fit:
-    """`n_jobs` counts threads as scikit-learn does. The model is the same for any number."""
+    """`n_jobs` counts threads as scikit-learn does. The model is the same for any number.
+
+    `keep_contests` costs a little time, and spares `explain` a search of the largest nodes.
+    """
     _check(table, options)
     started = time.perf_counter()
     n_threads = n_jobs or 1
@@ -67,7 +74,7 @@ def fit(
     learner = LEARNERS[options.algorithm](table, options)
     growths: list[Growth] = []
     with ThreadPoolExecutor(n_threads) if n_threads > 1 else nullcontext() as pool:
-        run = Run(progress, pool, n_threads)
+        run = Run(progress, pool, n_threads, keep_contests)
         rules = None
         if isinstance(learner, C45) and learner.options.rules:
             learned, rules = learn_rules(run, learner, growths)

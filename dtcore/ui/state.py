@@ -247,7 +247,8 @@ def _test_reading(training: Reading) -> Reading:
 def _fit(data: Problem, settings: Options, report: Report) -> Fit:
     with st.spinner(f"Growing the {settings.title} tree" if warm_up.is_done() else COMPILING):
         table = data.dataset.train
-        return fit(table, settings, report, n_jobs=-1 if table.values.size > _WORTH_THREADS else 1)
+        n_jobs = -1 if table.values.size > _WORTH_THREADS else 1
+        return fit(table, settings, report, n_jobs, keep_contests=True)
 
 
 def _digest(*parts: object) -> str:

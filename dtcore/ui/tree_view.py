@@ -80,6 +80,12 @@ def tree_view(
     return selected
 
 
+def card_name(key: str, node: int) -> str:
+    """What the browser calls a node of the tree that this chart last drew."""
+    latest: dict[str, Any] = state.memo(f"chart_{key}", None, dict)
+    return f"{latest['shown'].token} {node}"
+
+
 @cache
 def _component() -> Any:
     script = f"{tree.script()}\n{figures.asset('tree_view.js')}"

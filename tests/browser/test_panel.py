@@ -5,6 +5,11 @@ from playwright.sync_api import expect
 
 from tests.browser.driver import ROOT
 
+WATCH_AHEAD = """() => new MutationObserver(() => {
+    const parts = [...document.querySelectorAll('.dt-ahead')];
+    if (parts.length) window.ahead ??= parts.map(part => part.textContent);
+}).observe(document.body, {subtree: true, childList: true})"""
+
 
 @pytest.fixture
 def golf(app):
@@ -52,8 +57,12 @@ def test_users_text_stays_text_in_every_tab(app):
     app.upload("debt<5k,y\n" + "".join(rows * 3))
     for value in values:
         expect(app.panel.locator(".dt-table").first).to_contain_text(value)
+    app.page.evaluate(WATCH_AHEAD)
     app.click_node(">50K", 1)
     expect(app.panel.locator(".dt-rule")).to_have_text("IF debt<5k = <b>x</b> THEN y = >50K")
+    # What was shown before the server answered is what it then said, and has made way for that.
+    assert app.page.evaluate("window.ahead") == app.panel.locator(".dt-part").all_text_contents()
+    assert not app.page.locator(".dt-ahead, [data-is-ahead]").count()
     app.click_node("debt<5k")
     app.press("Edit")
     expect(app.panel.locator(".dt-preview")).to_contain_text("<b>x</b>")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from dtcore.engine.grow import grow
 from dtcore.engine.run import ALONE
 from dtcore.explain import explain
-from tests.trees import fitted, nodes, random_frame
+from tests.trees import ALGORITHMS, fitted, nodes, random_frame
 
 
 @st.composite
@@ -58,6 +58,21 @@ def test_a_columns_best_cut_is_the_best_of_all_its_cuts(algorithm, regression, c
             if profile and profile.chosen is not None:
                 best = profile.gain[profile.allowed].max()
                 assert profile.gain[profile.chosen] == pytest.approx(best, abs=1e-9)
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_the_scores_that_growth_keeps_are_those_of_a_fresh_search(algorithm):
+    frame = random_frame(3, 900)
+    kept, fresh = (fitted(frame, algorithm, keep=keep) for keep in (True, False))
+    assert kept.model.tree.asks_the_same(fresh.model.tree)
+    pairs = [(explain(kept, n.id), explain(fresh, n.id)) for n in nodes(kept.model)[:40]]
+    assert sum(why.is_on_record for why, _ in pairs) > 1
+    for why, again in pairs:
+        assert (why.candidates, why.bar, why.summary) == (
+            again.candidates,
+            again.bar,
+            again.summary,
+        )
 
 
 @settings(max_examples=10)

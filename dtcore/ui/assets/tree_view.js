@@ -11,6 +11,7 @@ function connect(link, host) {
   const onSelect = (id) => {
     link.click = { id, tree: link.data.tree, serial: `${Date.now()} ${Math.random()}` };
     link.send("click", link.click);
+    host.dataset.card = `${link.data.tree} ${id}`;
   };
   const onNeed = (keys) => {
     if (String(keys) !== link.needed) link.send("opened", keys);
@@ -49,6 +50,7 @@ export default function ({ data, parentElement, setStateValue }) {
     // An answer to an earlier click must not take the selection back from a later one.
     if (link.click?.serial === data.answered) link.click = null;
     const selected = link.click ? null : data.selected;
+    if (!link.click) parentElement.dataset.card = `${data.tree} ${selected}`;
     link.chart.show({ ...data, scene: link.scene, selected });
   });
 }

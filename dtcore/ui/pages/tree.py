@@ -7,7 +7,7 @@ from dtcore.model.models import TreeModel
 from dtcore.project import Project
 from dtcore.ui import editing, headline, opening, panel, results, state
 from dtcore.ui.feedback import guard
-from dtcore.ui.panel import lecture
+from dtcore.ui.panel import lecture, top
 from dtcore.ui.session import session
 from dtcore.ui.state import Work
 from dtcore.ui.tree_view import tree_view
@@ -41,6 +41,7 @@ def _explorer(work: Work) -> None:
             node = tree_view(work.fit.trees[trial], state.MAIN_CHART, None, overlay, subject)
         with beside.container(key="panel"), guard():
             panel.render(work, trial, node)
+        top.send_ahead(work, trial, node)
 
 
 def _saved(project: Project) -> None:

@@ -7,20 +7,16 @@ from dtcore.explain.history import fate_sentence, history_sections
 from dtcore.model.models import Node
 from dtcore.ui import state
 from dtcore.ui.feedback import guard
-from dtcore.ui.panel import edit, lecture, markup, rows, why
+from dtcore.ui.panel import edit, lecture, markup, rows, top, why
 from dtcore.ui.state import Work
 
 _EXPLANATIONS_KEPT = 4
 
 
 def render(work: Work, trial: int, node_id: int) -> None:
-    model, test = work.fit.trees[trial], work.dataset.test
-    node = model.node(node_id)
+    node = work.fit.trees[trial].node(node_id)
     is_lecture = lecture.controls(work)
-    tested = None
-    if test is not None:
-        tested = state.memo("test stats", model, lambda: model.stats_of(test))[node_id]
-    st.html(markup.header(node, tested, test.schema.classes if test else ()))
+    st.html(top.counts(work, node))
 
     def explanation() -> Explanation:
         return state.memo(

@@ -6,7 +6,7 @@ from dtcore.charts import splits
 from dtcore.explain import Explanation, worksheet
 from dtcore.explain.node_rows import reaching
 from dtcore.ui import figures
-from dtcore.ui.panel import markup
+from dtcore.ui.panel import markup, top
 from dtcore.ui.state import Work
 
 _SHOWN_AT_ONCE = ("Counts", "Verdict")
@@ -14,18 +14,12 @@ _CURVES = {"gini": "Gini decrease", "squared_error": "Reduction"}
 
 
 def render(work: Work, why: Explanation) -> None:
-    node = why.node
-    title = "Why it stopped" if node.is_leaf else "Why this split"
-    lead = f"<h5 class=dt-title>{title}</h5>{markup.lead(why.summary, why.remarks)}"
-    was_cut = node.is_leaf and bool(why.history)
-    history = markup.sections(why.history)
-    grown = "<h6 class=dt-title>The columns, when it was grown</h6>" if was_cut else ""
-    st.html(lead + (history if was_cut else "") + grown + markup.ranking(why))
+    st.html(top.reason(why))
     if work.options.regression:
         _distribution(work, why)
     if why.candidates:
         _column(work, why)
-    if why.history and not was_cut:
+    if why.history and not why.node.is_leaf:
         st.html("".join(markup.folded(part.title, markup.sections([part])) for part in why.history))
 
 
