@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -37,6 +38,10 @@ class Table:
     @property
     def labels(self) -> Ints:
         return self.target.astype(np.int64)
+
+    @cached_property
+    def n_missing(self) -> int:
+        return sum(np.count_nonzero(np.isnan(column)) for column in self.values)
 
     def take(self, rows: Ints) -> "Table":
         return Table(self.schema, self.values.take(rows, axis=1), self.target[rows])
@@ -115,7 +120,7 @@ def encode_column(series: pd.Series, column: Column) -> Floats:
         return numbers.to_numpy(np.float64, na_value=np.nan)
     categorical = _as_categorical(series)
     texts = [level_text(value) for value in categorical.categories.tolist()]
-    return np.array([*_match(texts, column.levels), np.nan]).take(categorical.codes)
+    return np.array([*_match(texts, column.levels), np.nan]).take(categorical.codes, mode="wrap")
 
 
 def level_text(value: object) -> str:

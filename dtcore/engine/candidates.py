@@ -80,28 +80,29 @@ class Candidates:
     def score_by_gain(
         self,
         criterion: Criterion,
-        columns: Ints,
+        at: Ints | tuple[Ints, Ints],
         gain: Floats,
         size_terms: Floats | None,
         known: Floats,
         weight: Floats,
     ) -> None:
-        """The rows that lack the value count as one more branch in the split information."""
-        self.gain[columns] = self.score[columns] = gain
+        """`at` is some columns, or some (columns, nodes).
+
+        The rows that lack the value count as one more branch in the split information.
+        """
+        self.gain[at] = self.score[at] = gain
         if criterion.as_ratio and size_terms is not None:
             split_info = (n_log_n(weight) - size_terms - n_log_n(weight - known)) / weight
-            self.split_info[columns] = split_info
-            self.score[columns] = gain / np.where(split_info * weight > TINY, split_info, np.inf)
+            self.split_info[at] = split_info
+            self.score[at] = gain / np.where(split_info * weight > TINY, split_info, np.inf)
 
     def highest(self, margins: Floats) -> Ints:
         """The usable column with the best score at each node, the first on a tie, or -1."""
-        return self.award(choice.first_best(self.score, self.usable, margins), margins)
+        return self.award(choice.first_best(self.score, self.verdict, margins), margins)
 
     def award(self, winners: Ints, margins: Floats) -> Ints:
-        nodes = np.arange(len(winners))
-        self.rule_out(self.score <= margins, Verdict.NO_GAIN)
-        self.rule_out(np.abs(self.score - self.score[winners, nodes]) <= margins, Verdict.TIE)
-        self.verdict[winners[winners >= 0], nodes[winners >= 0]] = Verdict.WINNER
+        verdicts = int(Verdict.NO_GAIN), int(Verdict.TIE), int(Verdict.WINNER)
+        choice.award(self.score, winners, margins, *verdicts, self.verdict)
         return winners
 
 

@@ -1,15 +1,15 @@
 """Weighted rows, grouped by the node that holds them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from dtcore.arrays import Bools, Floats, Ints, offsets_of, owners_of
+from dtcore.arrays import Floats, Ints, across, offsets_of, owners_of
 from dtcore.data.table import Table
 from dtcore.errors import UserError
 from dtcore.kernels import cases as kernels
-from dtcore.kernels.criteria import GINI, VARIANCE
 from dtcore.model.tree import MEAN
 
 MAX_CASES = 60_000_000
@@ -50,44 +50,44 @@ class Cases:
     @property
     def target(self) -> Floats:
         """Each case's class, or its number less its node's mean."""
-        return self._target_and_means[0]
+        return self._tallied[0]
+
+    @property
+    def sums(self) -> Floats:
+        """A tally of each node's cases, as the criteria take it."""
+        return self._tallied[1]
+
+    @property
+    def stats(self) -> Floats:
+        """What the tree stores of each node."""
+        return self._tallied[2]
 
     @cached_property
     def _outcomes(self) -> Floats:
         return self.table.target.take(self.rows)
 
     @cached_property
-    def _target_and_means(self) -> tuple[Floats, Floats | None]:
-        if not self.table.schema.is_regression:
-            return self._outcomes, None
-        target = self._outcomes.copy()
-        return target, kernels.centre(self.starts, target, self.weights)
-
-    @cached_property
-    def sums(self) -> Floats:
-        """A tally of each node's cases, as the criteria take it."""
-        schema = self.table.schema
-        kind, width = (VARIANCE, 3) if schema.is_regression else (GINI, len(schema.classes))
-        return kernels.tally_nodes(kind, width, self.starts, self.target, self.weights)
-
-    @cached_property
-    def stats(self) -> Floats:
-        """What the tree stores of each node."""
-        stats, means = self.sums.copy(), self._target_and_means[1]
-        if means is not None:
-            stats[:, MEAN] = means
-        return stats
+    def _tallied(self) -> tuple[Floats, Floats, Floats]:
+        schema, outcomes = self.table.schema, self._outcomes
+        if not schema.is_regression:
+            sums = kernels.tally_classes(len(schema.classes), self.starts, outcomes, self.weights)
+            return outcomes, sums, sums
+        target, sums, means = kernels.centre(self.starts, outcomes, self.weights)
+        stats = sums.copy()
+        stats[:, MEAN] = means
+        return target, sums, stats
 
     @cached_property
     def node_weights(self) -> Floats:
-        return self.sums[:, 0].copy() if self.table.schema.is_regression else self.sums.sum(axis=1)
+        regression = self.table.schema.is_regression
+        return self.sums[:, 0].copy() if regression else across(np.add, self.sums)
 
     @cached_property
     def risks(self) -> Floats:
         """Each node's errors as a leaf: the weight outside its class, or its squared error."""
         if self.table.schema.is_regression:
             return self.sums[:, 2]
-        return self.node_weights - self.sums.max(axis=1)
+        return self.node_weights - across(np.maximum, self.sums)
 
     @cached_property
     def scales(self) -> Floats:
@@ -95,16 +95,32 @@ class Cases:
         regression = self.table.schema.is_regression
         return self.risks / self.node_weights if regression else np.ones(self.n_nodes)
 
-    def take(self, nodes: Ints) -> tuple["Cases", Bools]:
-        """The given nodes, which must be in rising order, and which cases are theirs."""
-        sizes, chosen = np.diff(self.starts), np.zeros(self.n_nodes, bool)
-        chosen[nodes] = True
-        kept = chosen.repeat(sizes)
-        starts = offsets_of(sizes[nodes])
-        taken = Cases(self.table, starts, self.rows[kept], self.weights[kept], self.depths[nodes])
-        if "sums" in vars(self):  # what is known already holds for the part too
-            vars(taken).update(sums=self.sums[nodes], _outcomes=self._outcomes[kept])
-        return taken, kept
+    def take(self, nodes: Ints) -> tuple["Cases", Callable[[np.ndarray], np.ndarray]]:
+        """The given nodes, which must be in rising order, and a way to pick their cases' values."""
+        begins = self.starts[nodes]
+        starts = offsets_of(self.starts[nodes + 1] - begins)
+        runs = np.flatnonzero(np.diff(nodes, prepend=-2) != 1)
+        run_begins, run_starts = begins[runs], np.append(starts[runs], starts[-1])
+
+        def pick(amounts: np.ndarray) -> np.ndarray:
+            picked = np.empty(starts[-1], amounts.dtype)
+            kernels.pick(amounts, run_begins, run_starts, picked)
+            return picked
+
+        taken = Cases(self.table, starts, pick(self.rows), pick(self.weights), self.depths[nodes])
+        if "_tallied" in vars(self):  # what is known already holds for the part too
+            outcomes = pick(self._outcomes)
+            target = pick(self.target) if self.table.schema.is_regression else outcomes
+            sums, stats = self.sums.take(nodes, axis=0), self.stats.take(nodes, axis=0)
+            vars(taken).update(_outcomes=outcomes, _tallied=(target, sums, stats))
+        return taken, pick
+
+    def only(self, nodes: Ints) -> "Cases":
+        """The same nodes, of which all but the given ones are empty."""
+        taken = self.take(nodes)[0]
+        sizes = np.zeros(self.n_nodes, np.int64)
+        sizes[nodes] = np.diff(taken.starts)
+        return Cases(self.table, offsets_of(sizes), taken.rows, taken.weights, self.depths)
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,10 +160,10 @@ class Division:
                 "limit the depth, or use CART or CHAID, which never divide a row."
             )
         cases = self.cases
-        sources, weights = kernels.deal(
-            cases.starts, self.first_child, self.branches, cases.weights, shares, starts
+        own = cases.rows, cases._outcomes, cases.weights
+        sources, rows, outcomes, weights = kernels.deal(
+            cases.starts, self.first_child, self.branches, *own, shares, starts
         )
-        depths = cases.depths[self.parents] + 1
-        children = Cases(cases.table, starts, cases.rows.take(sources), weights, depths)
-        vars(children)["_outcomes"] = cases._outcomes.take(sources)  # nearer in memory than by row
+        children = Cases(cases.table, starts, rows, weights, cases.depths[self.parents] + 1)
+        vars(children)["_outcomes"] = outcomes  # nearer in memory than by row
         return children, sources

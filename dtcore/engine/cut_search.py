@@ -12,6 +12,8 @@ from dtcore.engine.candidates import ROUNDING, Candidates, Criterion, Verdict, n
 from dtcore.engine.frontier import Frontier
 from dtcore.kernels import cuts as kernels
 from dtcore.kernels.criteria import ENTROPY, GINI, TINY
+from dtcore.kernels.items import branch_by_cuts
+from dtcore.kernels.scans import NO_ROOM
 from dtcore.kernels.splits import Splits
 
 _LARGEST = np.finfo(np.float64).max
@@ -54,8 +56,8 @@ def down_to_training_values(splits: Splits, table: Table) -> Splits:
 class CutSearch:
     """`choices` gives the number of thresholds that a cut was picked from, and pays for in bits.
 
-    `skips_losers` leaves out the working of columns that gain less than another. It doubles the
-    speed where the highest gain wins and only the winner is wanted.
+    `skips_losers` leaves out the columns that gain less than another. It doubles the speed
+    where the highest gain wins and only the winner is wanted.
     """
 
     table: Table
@@ -82,7 +84,8 @@ class CutSearch:
     def search(self, frontier: Frontier, candidates: Candidates) -> "FoundCuts":
         cases, columns, criterion = frontier.cases, self.columns, self.criterion
         shape = len(columns), cases.n_nodes
-        cuts = kernels.Cuts(*np.empty((3, *shape), np.int64), *np.empty((3, *shape)))
+        positions = np.full(shape, NO_ROOM, np.int32)
+        cuts = kernels.Cuts(positions, *np.empty((2, *shape), np.int32), *np.empty((3, *shape)))
         found = FoundCuts(self, frontier, cuts)
         if not len(columns):
             return found
@@ -99,22 +102,31 @@ class CutSearch:
             )
 
         frontier.run.in_blocks(len(columns), len(cases), scan)
-        gain = cuts.gained / weight
-        verdict = (cuts.position < 0) * np.int8(Verdict.TOO_SMALL)  # the rest are LOWER, which is 0
-        verdict[cuts.position == kernels.NO_GAP] = Verdict.ONE_VALUE
+        if not self.skips_losers:
+            one_value = positions == kernels.NO_GAP
+            candidates.verdict[columns] = np.where(one_value, Verdict.ONE_VALUE, Verdict.TOO_SMALL)
+        self._judge(found, candidates)
+        return found
+
+    def _judge(self, found: "FoundCuts", candidates: Candidates) -> None:
+        """Enter the figures and verdicts of the cuts that exist."""
+        cuts, criterion, cells = found.cuts, self.criterion, found.cells
+        lines, nodes = found.places
+        at, weight = (self.columns[lines], nodes), found.frontier.cases.node_weights[nodes]
+        gain, known = cuts.gained.take(cells) / weight, cuts.known.take(cells)
+        verdict = np.full(len(cells), Verdict.LOWER, np.int8)
         if self.choices:
+            worthless = gain < TINY
             if criterion.impurity == ENTROPY:
-                candidates.penalty[columns] = np.log2(np.maximum(self.choices(found), 1)) / weight
-            usable, worthless = cuts.position >= 0, gain < TINY
-            gain = gain - candidates.penalty[columns]
-            verdict[usable & (gain < TINY)] = Verdict.PENALISED
-            verdict[usable & worthless] = Verdict.NO_GAIN
+                penalty = np.log2(np.maximum(self.choices(found), 1)) / weight
+                candidates.penalty[at], gain = penalty, gain - penalty
+            verdict[gain < TINY], verdict[worthless] = Verdict.PENALISED, Verdict.NO_GAIN
         size_terms = None
         if criterion.as_ratio:
-            size_terms = n_log_n(cuts.left) + n_log_n(cuts.known - cuts.left)
-        candidates.score_by_gain(criterion, columns, gain, size_terms, cuts.known, weight)
-        candidates.verdict[columns], candidates.n_branches[columns] = verdict, 2
-        return found
+            left = cuts.left.take(cells)
+            size_terms = n_log_n(left) + n_log_n(known - left)
+        candidates.score_by_gain(criterion, at, gain, size_terms, known, weight)
+        candidates.verdict[at], candidates.n_branches[at] = verdict, 2
 
     def splits_at(
         self, frontier: Frontier, lines: Ints, positions: Ints, flipped: Bools | bool = False
@@ -146,22 +158,37 @@ class FoundCuts:
     def columns(self) -> Ints:
         return self.search.columns
 
+    @cached_property
+    def cells(self) -> Ints:
+        """Where a cut exists, in the flattened arrays of `cuts`."""
+        return np.flatnonzero(self.cuts.position >= 0)
+
+    @cached_property
+    def places(self) -> tuple[Ints, Ints]:
+        """The lines and nodes of `cells`."""
+        n_nodes = self.frontier.cases.n_nodes
+        lines = self.cells // n_nodes
+        return lines, self.cells - lines * n_nodes
+
     def splits(self, lines: Ints, nodes: Ints) -> Splits:
         return self.search.splits_at(self.frontier, lines, self.cuts.position[lines, nodes])
 
+    def route(self, lines: Ints, nodes: Ints, branches: Ints) -> None:
+        frontier, positions = self.frontier, self.cuts.position[lines, nodes]
+        branch_by_cuts(frontier.items, frontier.cases.starts, nodes, lines, positions, branches)
+
     def cuts_tried(self) -> Floats:
-        return self.cuts.tries.astype(np.float64)
+        """For each of `cells`."""
+        return self.cuts.tries.take(self.cells).astype(np.float64)
 
     def gaps_in_range(self) -> Floats:
         """The cuts tried, or if fewer, how many times the chosen gap fits in the node's range."""
-        choices = self.cuts_tried()
-        lines, nodes = np.nonzero(self.cuts.position >= 0)
-        above = self.cuts.position[lines, nodes]
-        ends = self.frontier.cases.starts[nodes], self.cuts.known_end[lines, nodes] - 1
+        lines, nodes = self.places
+        above, columns = self.cuts.position.take(self.cells), self.columns[lines]
+        ends = self.frontier.cases.starts[nodes], self.cuts.known_end.take(self.cells) - 1
         least, most, low, high = (
-            self.frontier.values_at(lines, self.columns[lines], positions) / 2
+            self.frontier.values_at(lines, columns, positions) / 2
             for positions in (*ends, above - 1, above)
         )
         with np.errstate(all="ignore"):
-            choices[lines, nodes] = np.fmin(choices[lines, nodes], (most - least) / (high - low))
-        return choices
+            return np.fmin(self.cuts_tried(), (most - least) / (high - low))

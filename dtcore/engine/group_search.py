@@ -20,7 +20,6 @@ from dtcore.kernels.tallies import GroupScores, Tallies
 
 _BLOCK_COUNTS = 1 << 22
 MAX_COUNTS = 1 << 28
-_NO_EDGES = np.zeros(0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,16 +38,23 @@ class Cells:
     @property
     def n_levels(self) -> Ints:
         """The levels present in each cell, as columns × nodes."""
-        return np.diff(self.tallies.first_entry).reshape(-1, self.cases.n_nodes)
+        return self.grid(np.diff(self.tallies.first_entry))
+
+    def grid(self, amounts: np.ndarray) -> np.ndarray:
+        """An amount for each cell, as columns × nodes."""
+        return amounts.reshape(self.cases.n_nodes, -1).T
 
     def by_node(self, amounts: Floats) -> Floats:
-        return np.tile(amounts, len(self.columns))
+        return amounts.repeat(len(self.columns))
+
+    def by_column(self, amounts: np.ndarray) -> np.ndarray:
+        return np.tile(amounts, self.cases.n_nodes)
 
     def score(self, group: Ints) -> GroupScores:
         """The scores of a grouping, as columns × nodes. It is renumbered by first level."""
         scores = GroupScores.blank(len(self.tallies.first_entry) - 1)
         kernels.score_groups(self.search.criterion.impurity, self.tallies, group, scores)
-        return GroupScores._make(array.reshape(-1, self.cases.n_nodes) for array in scores)
+        return GroupScores._make(self.grid(array).copy() for array in scores)
 
     def judge(self, candidates: Candidates, scores: GroupScores, too_small: np.ndarray) -> None:
         """Enter the gains, less any penalties that are already entered, and the verdicts."""
@@ -56,7 +62,7 @@ class Cells:
         gain = scores.gained / weight - candidates.penalty[columns]
         criterion = self.search.criterion
         candidates.score_by_gain(criterion, columns, gain, scores.size_terms, scores.known, weight)
-        verdict = np.where(too_small | (scores.n_groups < 2), Verdict.TOO_SMALL, Verdict.LOWER)
+        verdict = (too_small | (scores.n_groups < 2)) * np.int8(Verdict.TOO_SMALL)  # else LOWER
         verdict[self.n_levels < 2] = Verdict.ONE_VALUE
         candidates.verdict[columns], candidates.n_branches[columns] = verdict, scores.n_groups
 
@@ -110,20 +116,21 @@ class GroupSearch:
         )
         return np.fromiter(counts, np.int64)
 
-    def codes(self, rows: Ints) -> Ints:
-        """Each row's level in each column; -1 where it is not counted."""
-        codes = np.empty((len(self.columns), len(rows)), np.int32)
-        for line, column, missing in zip(codes, self.columns, self.n_known_levels, strict=True):
-            values, edges = self.table.values[column], self.edges.get(column)
-            no_value = int(missing) if self.missing_is_level else -1
-            kernels.fill_codes(
-                values,
-                rows,
-                edges is not None,
-                _NO_EDGES if edges is None else edges,
-                no_value,
-                line,
-            )
+    @cached_property
+    def slots(self) -> Ints:
+        """Where each column's codes begin."""
+        return offsets_of(1 + self.n_known_levels + self.missing_is_level)
+
+    def codes(self, rows: Ints) -> np.ndarray:
+        """Rows × columns, so that one pass over the cases counts every column."""
+        narrow = self.slots[-1] <= np.iinfo(np.uint16).max
+        codes = np.empty((len(rows), len(self.columns)), np.uint16 if narrow else np.uint32)
+        edges = [self.edges.get(column, ()) for column in self.columns]
+        is_binned = np.isin(self.columns, list(self.edges))
+        first_edge = offsets_of(np.fromiter(map(len, edges), np.int64))
+        bins = is_binned, first_edge, np.concatenate([(), *edges])
+        values, slots = self.table.values, self.slots
+        kernels.fill_codes(values, rows, self.columns, slots, *bins, self.missing_is_level, codes)
         return codes
 
     def tally(
@@ -137,12 +144,13 @@ class GroupSearch:
     ) -> Tallies:
         starts, n_levels = frontier.cases.starts, self.n_known_levels[lines] + 1
         room = int(np.minimum(n_levels * frontier.cases.n_nodes, starts[-1]).sum())
-        if (room + n_levels.max()) * width > MAX_COUNTS:
+        if (room + n_levels.sum()) * width > MAX_COUNTS:
             name = self.table.schema.features[self.columns[lines][n_levels.argmax()]].name
             raise UserError(f"{name} has too many values to count against {width} classes.")
         first_entry = np.empty(len(n_levels) * frontier.cases.n_nodes + 1, np.int64)
-        out = Tallies(first_entry, np.empty(room, np.int64), np.empty((room, width)))
-        kernels.tally_levels(kind, frontier.codes[lines], n_levels, starts, target, weights, out)
+        out = Tallies(first_entry, np.empty(room + 1, np.int64), np.empty((room + 1, width)))
+        codes = frontier.codes, self.slots, lines.start, lines.stop, frontier.places
+        kernels.tally_levels(kind, *codes, starts, target, weights, out)
         return Tallies(first_entry, out.level[: first_entry[-1]], out.counts[: first_entry[-1]])
 
     def search(self, frontier: Frontier, candidates: Candidates) -> list["FoundGroups"]:
@@ -153,9 +161,10 @@ class GroupSearch:
             kind = self.criterion.impurity
             tallies = self.tally(frontier, lines, kind, width, target, cases.weights)
             grouped = self.grouping(Cells(self, lines, cases, tallies), candidates)
-            return FoundGroups(self, lines, cases.n_nodes, *tallies[:2], grouped)
+            return FoundGroups(self, lines, frontier, *tallies[:2], grouped)
 
-        entries = np.minimum((self.n_known_levels + 1) * cases.n_nodes, len(cases)).sum()
+        n_levels = self.n_known_levels + 1
+        entries = np.minimum(n_levels * cases.n_nodes, np.maximum(n_levels, len(cases))).sum()
         n_blocks = int(entries * width // _BLOCK_COUNTS) + 1
         return frontier.run.in_blocks(len(self.columns), len(cases), group, n_blocks)
 
@@ -164,7 +173,7 @@ class GroupSearch:
 class FoundGroups:
     search: GroupSearch
     lines: slice
-    n_nodes: int
+    frontier: Frontier
     first_entry: Ints
     level: Ints
     grouped: Grouped
@@ -173,10 +182,19 @@ class FoundGroups:
     def columns(self) -> Ints:
         return self.search.columns[self.lines]
 
+    def _groups(self, lines: Ints, nodes: Ints) -> tuple[Ints, Ints, Ints]:
+        """For these cells, the offsets of their entries, and each entry's level and group."""
+        first, entries = take_lists(self.first_entry, nodes * len(self.columns) + lines)
+        return first, self.level[entries], self.grouped.group[entries]
+
+    def route(self, lines: Ints, nodes: Ints, branches: Ints) -> None:
+        frontier, groups = self.frontier, self._groups(lines, nodes)
+        codes = frontier.codes, self.search.slots, frontier.places, frontier.cases.starts
+        kernels.branch_by_groups(*codes, nodes, lines + self.lines.start, *groups, branches)
+
     def splits(self, lines: Ints, nodes: Ints) -> Splits:
         columns = self.columns[lines]
-        first, entries = take_lists(self.first_entry, lines * self.n_nodes + nodes)
-        level, branch = self.level[entries], self.grouped.group[entries]
+        first, level, branch = self._groups(lines, nodes)
         last = first[1:] - 1
         has_missing = level[last] == self.search.n_known_levels[self.lines][lines]
         missing_branch = np.where(has_missing, branch[last], NO_BRANCH)
@@ -186,7 +204,7 @@ class FoundGroups:
         splits = Splits.one_each(
             columns, True, first_key, level[known], branch[known], missing_branch
         )
-        binned = [j for j in np.unique(columns) if j in self.search.edges]
+        binned = [j for j in self.search.edges if j in columns]
         if not binned:
             return splits
         order = np.arange(len(columns))

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dtcore.arrays import ranges
 from dtcore.engine.candidates import ROUNDING, Candidates
 from dtcore.engine.group_search import Cells, Grouped
 from dtcore.kernels.criteria import TINY
@@ -21,8 +20,7 @@ class BranchPerLevel:
     in_every_branch: bool
 
     def __call__(self, cells: Cells, candidates: Candidates) -> Grouped:
-        sizes = cells.n_levels.ravel()
-        group = ranges(np.zeros_like(sizes), sizes)[1]
+        group = np.full(len(cells.tallies.level), -1)
         scores = cells.score(group)
         tested = scores.smallest if self.in_every_branch else scores.second_largest
         cells.judge(candidates, scores, tested < self.minimum - TINY)
@@ -67,9 +65,8 @@ class GreedyGroups:
             merges,
         )
         scores = cells.score(group)
-        shape = scores.known.shape
-        candidates.penalty[cells.columns] = bits.reshape(shape) / np.maximum(scores.known, TINY)
+        candidates.penalty[cells.columns] = cells.grid(bits) / np.maximum(scores.known, TINY)
         nothing_to_group = cells.search.n_known_levels[cells.lines, None] < 3
         one_large = scores.second_largest < self.minimum - TINY
-        cells.judge(candidates, scores, ~usable.reshape(shape) | (nothing_to_group & one_large))
+        cells.judge(candidates, scores, ~cells.grid(usable) | (nothing_to_group & one_large))
         return Grouped(group, merges)

@@ -6,11 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from dtcore.arrays import Floats, Ints
+from dtcore.arrays import Floats, Ints, offsets_of
 from dtcore.engine.candidates import n_log_n
-from dtcore.engine.cases import Cases
+from dtcore.engine.cases import Cases, Division
 from dtcore.engine.frontier import Frontier
 from dtcore.engine.method import Contest, Method, Stop, assess
+from dtcore.engine.missing import divide
 from dtcore.engine.run import Run
 from dtcore.errors import UserError
 from dtcore.kernels.splits import Splits
@@ -62,8 +63,11 @@ def grow(
     while waiting:
         run.report(1 - remaining / effort)
         frontier, ids = waiting.pop()()
-        splits, opening = opening or _best_splits(frontier, method, ids, contests), None
-        splits, division, shares = method.missing.complete(frontier, splits)
+        if opening:
+            splits, division, opening = opening, divide(frontier.cases, opening), None
+        else:
+            splits, division = _best_splits(frontier, method, ids, contests)
+        splits, division, shares = method.missing.complete(frontier, splits, division)
         children, sources = division.children(shares)
         nodes.split(ids, splits, nodes.count + division.first_child[:-1])
         ids = nodes.add(children.stats, shares)
@@ -91,13 +95,14 @@ def _open(method: Method, cases: Cases) -> Ints:
 
 def _best_splits(
     frontier: Frontier, method: Method, ids: Ints, contests: dict[int, Contest]
-) -> Splits:
+) -> tuple[Splits, Division]:
     kept = ids[ids < _CONTESTS_KEPT].tolist() if frontier.run.keeps_contests else []
     if method.shortcuts and not kept:
         method = replace(method, cuts=method.shortcuts[0], groups=method.shortcuts[1])
     assessment = assess(frontier, method)
     contests.update((node, assessment.contest(index)) for index, node in enumerate(kept))
-    return assessment.splits(assessment.choice.winners)
+    splits = assessment.splits(assessment.choice.winners)
+    return splits, Division(frontier.cases, offsets_of(splits.n_branches), assessment.branches())
 
 
 def _effort(weights: Floats) -> float:
@@ -127,8 +132,8 @@ def _follow(
     frontier: Frontier, children: Cases, sources: Ints, ids: Ints, reuse: bool, nodes: Ints
 ) -> tuple[Frontier, Ints]:
     if len(nodes) < children.n_nodes:
-        children, kept = children.take(nodes)
-        sources = sources[kept]
+        children, pick = children.take(nodes)
+        sources = pick(sources)
     return frontier.follow(children, sources, reuse), ids[nodes]
 
 

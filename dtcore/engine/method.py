@@ -1,6 +1,6 @@
 """An algorithm as a set of parts, and the one route from a node's cases to its split."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -15,7 +15,7 @@ from dtcore.engine.group_search import FoundGroups, GroupSearch
 from dtcore.engine.missing import OwnBranch
 from dtcore.engine.run import Run
 from dtcore.kernels.criteria import TINY
-from dtcore.kernels.splits import Splits
+from dtcore.kernels.splits import NO_BRANCH, Splits
 
 
 class Stop(IntEnum):
@@ -82,7 +82,8 @@ class Method:
         return replace(self, cuts=cuts, groups=groups)
 
     def frontier(self, run: Run, cases: Cases) -> Frontier:
-        return Frontier.start(run, cases, self.cuts.columns, self.groups.codes(cases.rows))
+        codes, room = self.groups.codes(cases.rows), self.missing.room(cases)
+        return Frontier.start(run, cases, self.cuts.columns, codes, room)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,16 +112,30 @@ class Assessment:
     def splits(self, columns: Ints) -> Splits:
         """Each node's best split on the given column, or a leaf for -1."""
         parts, order, made = [], np.full(len(columns), -1), 0
+        for found, lines, nodes in self._finds(columns):
+            parts.append(found.splits(lines, nodes))
+            order[nodes] = np.arange(made, made + len(nodes))
+            made += len(nodes)
+        if len(parts) == 1 and made == len(columns):
+            return parts[0]
+        return Splits.join(parts).take(order) if parts else Splits.leaves(len(columns))
+
+    def branches(self) -> Ints:
+        """Each case's branch in its node's winning split, without a look at the table's values."""
+        branches = np.full(len(self.cuts.frontier.cases), NO_BRANCH, np.int32)
+        for found, lines, nodes in self._finds(self.choice.winners):
+            found.route(lines, nodes, branches)
+        return branches
+
+    def _finds(self, columns: Ints) -> Iterator[tuple[FoundCuts | FoundGroups, Ints, Ints]]:
+        """Each search that has some nodes' columns, with their lines in it and those nodes."""
         finds: list[FoundCuts | FoundGroups] = [self.cuts, *self.groups]
         for found in finds:
             lines = np.full(len(self.candidates.score) + 1, -1)
             lines[found.columns] = np.arange(len(found.columns))
             nodes = np.flatnonzero(lines[columns] >= 0)
             if len(nodes):
-                parts.append(found.splits(lines[columns[nodes]], nodes))
-                order[nodes] = made + np.arange(len(nodes))
-                made += len(nodes)
-        return Splits.join(parts).take(order) if parts else Splits.leaves(len(columns))
+                yield found, lines[columns[nodes]], nodes
 
 
 def assess(frontier: Frontier, method: Method) -> Assessment:

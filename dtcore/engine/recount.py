@@ -2,17 +2,20 @@
 
 import numpy as np
 
-from dtcore.arrays import Ints, offsets_of, owners_of
-from dtcore.engine.cases import Cases
+from dtcore.arrays import Bools, Ints, offsets_of, owners_of
+from dtcore.engine.cases import Cases, Division
 from dtcore.engine.missing import OwnBranch, divide
 from dtcore.kernels.splits import NO_BRANCH, Splits
 from dtcore.model.tree import Fate, Tree, blank_history, join
 
 
-def with_stray_levels(splits: Splits, cases: Cases, together: bool) -> tuple[Splits, Ints]:
+def with_stray_levels(
+    splits: Splits, cases: Cases, together: bool
+) -> tuple[Splits, Ints, Division]:
     """Give branches to the levels that have none: one each, or one together.
 
-    Also gives each branch's former number at its node, or -1. The splits have no surrogates.
+    Also gives each branch's former number at its node, or -1, and the cases' branches. The splits
+    have no surrogates.
     """
     division = divide(cases, splits)
     former = np.arange(division.first_child[-1]) - division.first_child[division.parents]
@@ -21,9 +24,10 @@ def with_stray_levels(splits: Splits, cases: Cases, together: bool) -> tuple[Spl
     columns = splits.main_column[nodes]
     strays, nodes, columns = (array[columns >= 0] for array in (strays, nodes, columns))
     if not len(strays):
-        return splits, former
+        return splits, former, division
     levels = cases.table.values[columns, cases.rows[strays]]
-    nodes, levels = np.unique(np.stack([nodes, levels.astype(np.int64)]), axis=1)
+    n_levels = int(levels.max()) + 1
+    nodes, levels = np.divmod(np.unique(nodes * n_levels + levels.astype(np.int64)), n_levels)
     questions = np.concatenate([owners_of(splits.first_key), splits.first_question[nodes]])
     keys = np.concatenate([splits.keys, levels])
     added = splits.n_branches[nodes] + (0 if together else np.arange(len(nodes)))
@@ -32,7 +36,7 @@ def with_stray_levels(splits: Splits, cases: Cases, together: bool) -> tuple[Spl
     keys, branches, is_new = keys[order], branches[order], order >= len(splits.keys)
     first_key = offsets_of(np.bincount(questions))
     splits, firsts = renumbered(splits._replace(first_key=first_key, keys=keys, branches=branches))
-    return splits, np.where(is_new[firsts], -1, branches[firsts])
+    return splits, np.where(is_new[firsts], -1, branches[firsts]), divide(cases, splits)
 
 
 def renumbered(splits: Splits) -> tuple[Splits, Ints]:
@@ -45,16 +49,26 @@ def renumbered(splits: Splits) -> tuple[Splits, Ints]:
     return splits._replace(branches=branches), np.sort(firsts)
 
 
-def recount(tree: Tree, cases: Cases, missing: OwnBranch, strays_together: bool) -> Tree:
-    """The tree's splits with the counts and shares that these cases give them."""
-    levels, nodes, shares = [], np.zeros(1, np.int64), tree.share[:1]
+def recount(
+    tree: Tree, cases: Cases, tops: Bools, missing: OwnBranch, strays_together: bool
+) -> Tree:
+    """The tree with the counts and shares that these cases give the marked nodes' subtrees."""
+    stale = tree.pass_down(tops, np.logical_or)
+    visited = tree.sum_up(stale.astype(np.int64)) > 0
+    levels, nodes, shares, stats = [], np.zeros(1, np.int64), tree.share[:1], tree.stats[:1]
     while len(nodes):
-        splits, former = with_stray_levels(tree.splits.take(nodes), cases, strays_together)
+        splits, is_stale = tree.splits.take(nodes), stale[nodes] & (nodes >= 0)
+        # A node that is not on the way to a stale one is left without cases.
+        entered = np.flatnonzero(visited[nodes] & ~tree.is_leaf[nodes] & (nodes >= 0))
+        cases = cases.only(entered)
+        splits, former, division = with_stray_levels(splits, cases, strays_together)
         history = np.where(nodes >= 0, tree.history[nodes], blank_history(1))
         history["fate"][nodes < 0] = Fate.ADDED
-        levels.append(Tree(splits, cases.stats, shares, history))
-        division = divide(cases, splits)
-        shares = missing.shares(division)
-        cases = division.children(shares)[0]
+        levels.append(Tree(splits, stats, shares, history))
         nodes = np.where(former >= 0, tree.first_child[nodes[division.parents]] + former, -1)
+        is_new = is_stale[division.parents]
+        with np.errstate(invalid="ignore"):
+            shares = np.where(is_new, missing.shares(division), tree.share[nodes])
+        cases = division.children(shares)[0]
+        stats = np.where(is_new[:, None], cases.stats, tree.stats[nodes])
     return join(levels)

@@ -25,10 +25,11 @@ class TestedGroups:
     bonferroni: bool
 
     def __call__(self, cells: Cells, candidates: Candidates) -> Grouped:
-        search, tallies, n_nodes = cells.search, cells.tallies, cells.cases.n_nodes
+        search, tallies = cells.search, cells.tallies
         impurity, features = search.criterion.impurity, search.table.schema.features
-        ordered = np.repeat([features[j].kind is not Kind.NOMINAL for j in cells.columns], n_nodes)
-        floating = np.where(ordered, np.repeat(search.n_known_levels[cells.lines], n_nodes), -1)
+        is_ordered = [features[j].kind is not Kind.NOMINAL for j in cells.columns]
+        ordered = cells.by_column(np.array(is_ordered))
+        floating = np.where(ordered, cells.by_column(search.n_known_levels[cells.lines]), -1)
         merges = Merges.blank(len(floating), len(tallies.level))
         group = merge_by_test(impurity, tallies, floating, self.alpha, float(self.minimum), merges)
         scores = cells.score(group)
@@ -39,9 +40,9 @@ class TestedGroups:
         log_factor = np.zeros(len(log_p))
         if self.bonferroni:
             floats = tallies.level[tallies.first_entry[1:] - 1] == floating
-            sizes = cells.n_levels.ravel(), scores.n_groups.ravel()
+            sizes = cells.n_levels.T.ravel(), scores.n_groups.T.ravel()
             log_factor = log_bonferroni(*sizes, ordered, floats)
-        candidates.score[cells.columns] = -(log_p + log_factor).reshape(-1, n_nodes) / np.log(10)
+        candidates.score[cells.columns] = -cells.grid(log_p + log_factor) / np.log(10)
         return Grouped(group, merges, log_factor if self.bonferroni else None)
 
 

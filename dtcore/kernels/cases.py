@@ -3,7 +3,6 @@
 import numpy as np
 
 from dtcore.arrays import Floats, Ints
-from dtcore.kernels.criteria import VARIANCE, add_case
 from dtcore.kernels.jit import kernel, span
 from dtcore.kernels.splits import SHARED
 
@@ -33,52 +32,68 @@ def deal(
     starts: Ints,
     first_child: Ints,
     branches: Ints,
+    rows: Ints,
+    outcomes: Floats,
     weights: Floats,
     shares: Floats,
     child_starts: Ints,
-) -> tuple[Ints, Floats]:
-    """For each of the children's cases, the case that it comes from and its weight."""
-    sources = np.empty(child_starts[-1], np.int32)
-    dealt = np.empty(child_starts[-1])
-    cursor = child_starts.astype(np.uint32)
+) -> tuple[Ints, Ints, Floats, Floats]:
+    """For each of the children's cases: the case that it comes from, row, outcome and weight."""
+    n, cursor = child_starts[-1], child_starts.astype(np.uint32)
+    sources, new_rows = np.empty(n, np.int32), np.empty(n, np.int32)
+    new_outcomes, new_weights = np.empty(n), np.empty(n)
     for node in range(len(starts) - 1):
         first = first_child[node]
         for case in span(starts[node], starts[node + 1]):
             if branches[case] >= 0:
                 own = np.uint64(first + branches[case])
                 place = cursor[own]
-                sources[place], dealt[place], cursor[own] = case, weights[case], place + 1
+                sources[place], new_rows[place], cursor[own] = case, rows[case], place + 1
+                new_outcomes[place], new_weights[place] = outcomes[case], weights[case]
             elif branches[case] == SHARED:
-                for child in range(first, first_child[node + 1]):
+                for child in span(first, first_child[node + 1]):
                     if shares[child] > 0:
-                        sources[cursor[child]] = case
-                        dealt[cursor[child]] = weights[case] * shares[child]
-                        cursor[child] += 1
-    return sources, dealt
+                        place = cursor[child]
+                        sources[place], new_rows[place], cursor[child] = case, rows[case], place + 1
+                        new_outcomes[place] = outcomes[case]
+                        new_weights[place] = weights[case] * shares[child]
+    return sources, new_rows, new_outcomes, new_weights
 
 
 @kernel
-def tally_nodes(impurity: int, width: int, starts: Ints, target: Floats, weights: Floats) -> Floats:
-    tally = np.zeros((len(starts) - 1, width))
+def pick(amounts: np.ndarray, begins: Ints, new_starts: Ints, out: np.ndarray) -> None:
+    """Lay some runs of the amounts end to end."""
+    for run in range(len(begins)):
+        shift = np.uint64(begins[run] - new_starts[run])
+        for place in span(new_starts[run], new_starts[run + 1]):
+            out[place] = amounts[place + shift]
+
+
+@kernel
+def tally_classes(n_classes: int, starts: Ints, target: Floats, weights: Floats) -> Floats:
+    tally = np.zeros((len(starts) - 1, n_classes))
     for node in range(len(starts) - 1):
         for case in span(starts[node], starts[node + 1]):
-            add_case(impurity, tally, node, target[case], weights[case])
+            tally[node, np.uint32(target[case])] += weights[case]
     return tally
 
 
 @kernel
-def centre(starts: Ints, target: Floats, weights: Floats) -> Floats:
-    """Take each node's mean off its cases' target, so that squares lose no digits. Gives the means.
+def centre(starts: Ints, outcomes: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each outcome less its node's mean, so that squares lose no digits; their tally; the means.
 
     Measuring from the first case makes a constant target exactly zero.
     """
-    means = np.empty(len(starts) - 1)
-    sums = np.zeros((len(means), 3))
+    means, tally = np.empty(len(starts) - 1), np.empty((len(starts) - 1, 3))
+    target = np.empty(len(outcomes))
     for node in range(len(means)):
-        first = target[starts[node]]
+        first, weight, excess, total, squares = outcomes[starts[node]], 0.0, 0.0, 0.0, 0.0
         for case in span(starts[node], starts[node + 1]):
-            add_case(VARIANCE, sums, node, target[case] - first, weights[case])
-        means[node] = first + sums[node, 1] / sums[node, 0]
+            weight += weights[case]
+            excess += weights[case] * (outcomes[case] - first)
+        mean = means[node] = first + excess / weight
         for case in span(starts[node], starts[node + 1]):
-            target[case] -= means[node]
-    return means
+            own = target[case] = outcomes[case] - mean
+            total, squares = total + weights[case] * own, squares + weights[case] * own * own
+        tally[node, 0], tally[node, 1], tally[node, 2] = weight, total, squares
+    return target, tally, means

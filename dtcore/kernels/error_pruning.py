@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
-from dtcore.kernels.criteria import TINY
+from dtcore.kernels.criteria import GINI, TINY, add_row, clear_row, weight_of
 from dtcore.kernels.jit import helper, kernel
 from dtcore.kernels.splits import NO_BRANCH, SHARED, Splits, route
 
 ALLOWANCE = 0.1
 KEPT, PRUNED, RAISED = range(3)
+_POOLED, _SHARED, _WHOLE, FIRST_BRANCH = range(4)  # rows of `counts`
 
 
 class Rules(NamedTuple):
@@ -32,9 +33,13 @@ class Work(NamedTuple):
     first_child: Ints
     values: Floats
     labels: Ints
-    counts: Floats  # scratch: one for each class
-    stray_branch: Ints  # scratch: -1 for each level
-    lookup: Ints  # scratch for `route`
+    # Scratch space, in which `_divide` leaves its figures.
+    counts: Floats  # branches × classes, after the rows named below; all zero between uses
+    sizes: Floats  # each branch's weight
+    cursor: Ints  # for each branch
+    order: Ints  # a level of each branch, or its number
+    stray_branch: Ints  # -1 for each level
+    lookup: Ints  # for `route`
 
 
 class State(NamedTuple):
@@ -67,71 +72,117 @@ def extra_errors(rules: Rules, weight: float, errors: float) -> float:
 
 
 @helper
-def _count(work: Work, counts: Floats, rows: Ints, weights: Floats) -> None:
-    for case in range(len(rows)):
-        counts[np.uint16(work.labels[np.uint32(rows[case])])] += weights[case]
-
-
-@helper
-def _drain(rules: Rules, counts: Floats) -> float:
-    """The estimated errors of a leaf with these counts, which are set back to zero."""
+def _drain(rules: Rules, counts: Floats, row: int) -> float:
+    """The estimated errors of a leaf with a row of counts, which is set back to zero."""
     weight = most = 0.0
-    for k in range(len(counts)):
-        weight, most = weight + counts[k], max(most, counts[k])
-        counts[k] = 0.0
+    for k in range(counts.shape[1]):
+        weight, most = weight + counts[row, k], max(most, counts[row, k])
+        counts[row, k] = 0.0
     return weight - most + extra_errors(rules, weight, weight - most) if weight >= TINY else 0.0
 
 
-@kernel
-def _divide(
-    work: Work, together: bool, source: int, rows: Ints, weights: Floats
-) -> tuple[Ints, Ints, Floats, Floats, Ints]:
-    """Each branch's cases (offsets, rows, weights), total weight and last level; strays last."""
-    splits, values, stray_branch = work.splits, work.values, work.stray_branch
-    n_branches = work.first_child[source + 1] - work.first_child[source]
+@helper
+def _is_inner(work: Work, stands_for: Ints, source: int, branch: int) -> bool:
+    child = work.first_child[source] + branch
+    return child < work.first_child[source + 1] and stands_for[child] >= 0
+
+
+@helper
+def _count(
+    work: Work, together: bool, source: int, rows: Ints, weights: Floats, branches: Ints
+) -> int:
+    """Count the cases by branch, with strays last, and give the number of branches.
+
+    The shared cases are counted apart. `cursor` gets each branch's cases, and theirs before those.
+    """
+    splits, counts, cursor, stray_branch = work.splits, work.counts, work.cursor, work.stray_branch
+    n_branches = n_own = work.first_child[source + 1] - work.first_child[source]
     question = splits.first_question[source]
-    cells, by_level = values[splits.column[question]], splits.by_level[question]
-    branches = np.empty(len(rows), np.int32)
-    route(splits, source, values, rows, branches, work.lookup)
+    for key in range(splits.first_key[question], splits.first_key[question + 1]):
+        branch = splits.branches[key]
+        work.order[branch] = splits.keys[key] if splits.by_level[question] else branch
+    for row in range(FIRST_BRANCH + n_branches):
+        cursor[row] = 0
+    route(splits, source, work.values, rows, branches, work.lookup)
     for case in range(len(rows)):
         if branches[case] == NO_BRANCH:
-            level = 0 if together else int(cells[rows[case]])
+            level = 0 if together else int(work.values[splits.column[question], rows[case]])
             if stray_branch[level] < 0:
-                stray_branch[level], n_branches = n_branches, n_branches + 1
+                stray_branch[level], work.order[n_branches] = n_branches, level
+                cursor[FIRST_BRANCH + n_branches] = 0
+                n_branches += 1
             branches[case] = stray_branch[level]
-    sizes, order = np.zeros(n_branches), np.zeros(n_branches, np.int64)
-    starts, n_shared, known, total = np.zeros(n_branches + 2, np.int64), 0, 0.0, 0.0
-    for case in range(len(rows)):
-        branch = branches[case]
-        total += weights[case]
-        if branch == SHARED:
-            n_shared += 1
-            continue
-        sizes[branch] += weights[case]
-        starts[branch + 2] += 1
-        known += weights[case]
-        order[branch] = case
+        row = np.uint32(FIRST_BRANCH + branches[case])
+        counts[row, np.uint16(work.labels[np.uint32(rows[case])])] += weights[case]
+        cursor[row] += 1
+    for branch in range(n_own, n_branches):
+        stray_branch[work.order[branch]] = -1
+    return n_branches
+
+
+@helper
+def _divide(
+    work: Work,
+    rules: Rules,
+    stands_for: Ints,
+    source: int,
+    rows: Ints,
+    weights: Floats,
+    branches: Ints,
+) -> tuple[int, float, int]:
+    """Give each case its branch, and each branch its counts and size, shared cases included.
+
+    Gives the number of branches, their total weight, and the cases that go on to inner nodes.
+    """
+    counts, sizes = work.counts, work.sizes
+    n_branches = _count(work, rules.strays_together, source, rows, weights, branches)
+    known, shared, n_going_on = 0.0, weight_of(GINI, counts, _SHARED), 0
     for branch in range(n_branches):
-        if sizes[branch] > 0:
-            order[branch] = int(cells[rows[order[branch]]]) if by_level else branch
-        stray_branch[order[branch] if by_level and not together else 0] = -1
-        starts[branch + 2] += starts[branch + 1] + (n_shared if sizes[branch] > 0 else 0)
-    dealt_rows, dealt_weights = np.empty(starts[-1], np.int32), np.empty(starts[-1])
-    for case in range(len(rows)):
+        sizes[branch] = weight_of(GINI, counts, FIRST_BRANCH + branch)
+        known += sizes[branch]
+    for branch in range(n_branches):
+        row = FIRST_BRANCH + branch
+        if shared > 0:
+            add_row(counts, row, counts, _SHARED, sizes[branch] / known)
+            sizes[branch] *= (known + shared) / known
+        goes_on = sizes[branch] > 0 and _is_inner(work, stands_for, source, branch)
+        n_cases = work.cursor[row] + work.cursor[_SHARED] if goes_on else 0
+        work.cursor[row], n_going_on = n_going_on if goes_on else -1, n_going_on + n_cases
+    clear_row(counts, _SHARED)
+    return n_branches, known + shared, n_going_on
+
+
+@helper
+def _deal(
+    work: Work,
+    n_branches: int,
+    total: float,
+    rows: Ints,
+    weights: Floats,
+    branches: Ints,
+    dealt_rows: Ints,
+    dealt_weights: Floats,
+) -> None:
+    """Deal out the cases that go on, which leaves `cursor` at the end of each branch's.
+
+    The others are all put in one spare place at the end, since that needs no jump.
+    """
+    cursor, spare = work.cursor, len(dealt_rows) - 1
+    for row in range(FIRST_BRANCH, FIRST_BRANCH + n_branches):
+        cursor[row] = spare if cursor[row] < 0 else cursor[row]
+    for case in range(len(rows) if spare else 0):
         if branches[case] != SHARED:
-            place = np.uint64(starts[np.uint32(branches[case] + 1)])
-            starts[np.uint32(branches[case] + 1)] += 1
-            dealt_rows[place], dealt_weights[place] = rows[case], weights[case]
+            row = np.uint32(FIRST_BRANCH + branches[case])
+            place = cursor[row]
+            dealt_rows[np.uint64(place)] = rows[case]
+            dealt_weights[np.uint64(place)] = weights[case]
+            cursor[row] = place + (place != spare)
             continue
         for branch in range(n_branches):
-            if sizes[branch] > 0:
-                place = np.uint64(starts[branch + 1])
-                starts[branch + 1] += 1
-                dealt_rows[place] = rows[case]
-                dealt_weights[place] = weights[case] * (sizes[branch] / known)
-    for branch in range(n_branches):
-        sizes[branch] *= total / known
-    return starts, dealt_rows, dealt_weights, sizes, order
+            place = cursor[FIRST_BRANCH + branch]
+            dealt_rows[np.uint64(place)] = rows[case]
+            dealt_weights[np.uint64(place)] = weights[case] * (work.sizes[branch] / total)
+            cursor[FIRST_BRANCH + branch] = place + (place != spare)
 
 
 @kernel
@@ -139,113 +190,125 @@ def _estimate(
     work: Work, rules: Rules, stands_for: Ints, top: int, rows: Ints, weights: Floats
 ) -> float:
     """The estimated errors of a subtree as it stands, if it received these rows."""
-    total, pooled = 0.0, np.zeros(len(work.counts))
+    errors, counts, branches = 0.0, work.counts, np.empty(len(rows), np.int32)
     waiting = [(top, rows, weights)]
     while waiting:
         node, rows, weights = waiting.pop()
-        source = stands_for[node]
-        starts, rows, weights, sizes, _ = _divide(
-            work, rules.strays_together, source, rows, weights
-        )
-        for branch in range(len(sizes)):
-            child, start, end = (
-                work.first_child[source] + branch,
-                starts[branch],
-                starts[branch + 1],
-            )
-            if sizes[branch] < rules.pool_below:
-                _count(work, pooled, rows[start:end], weights[start:end])
-            elif child >= work.first_child[source + 1] or stands_for[child] < 0:
-                _count(work, work.counts, rows[start:end], weights[start:end])
-                total += _drain(rules, work.counts)
-            elif end > start:
-                waiting.append((child, rows[start:end], weights[start:end]))
-        total += _drain(rules, pooled)
-    return total
+        source, start = stands_for[node], 0
+        n_branches, total, n = _divide(work, rules, stands_for, source, rows, weights, branches)
+        dealt_rows, dealt_weights = rows, weights
+        if n:
+            dealt_rows, dealt_weights = np.empty(n + 1, np.int32), np.empty(n + 1)
+            _deal(work, n_branches, total, rows, weights, branches, dealt_rows, dealt_weights)
+        for branch in range(n_branches):
+            row, size = FIRST_BRANCH + branch, work.sizes[branch]
+            goes_on = size > 0 and _is_inner(work, stands_for, source, branch)
+            end = work.cursor[row] if goes_on else start
+            if size < rules.pool_below:
+                add_row(counts, _POOLED, counts, row, 1.0)
+            elif goes_on:
+                child = work.first_child[source] + branch
+                waiting.append((child, dealt_rows[start:end], dealt_weights[start:end]))
+            else:
+                errors += _drain(rules, counts, row)
+            clear_row(counts, row)
+            start = end
+        errors += _drain(rules, counts, _POOLED)
+    return errors
+
+
+@helper
+def _heaviest(work: Work, n_branches: int) -> int:
+    """Weka's largest branch: on a tie, that of the last level."""
+    best = 0
+    for branch in range(1, n_branches):
+        more = work.sizes[branch] - work.sizes[best]
+        if more > TINY or (more > -TINY and work.order[branch] > work.order[best]):
+            best = branch
+    return best
 
 
 @helper
 def _largest(
-    work: Work, rules: Rules, state: State, source: int, sizes: Floats, order: Ints
+    work: Work, rules: Rules, state: State, source: int, heaviest: int, total: float
 ) -> int:
     """The child to consider raising, or -1."""
     first, best = work.first_child[source], -1
-    n_children = work.first_child[source + 1] - first
     if rules.inner_share == 0:
-        best = 0
-        for branch in range(1, len(sizes)):
-            more = sizes[branch] - sizes[best]
-            if more > TINY or (more > -TINY and order[branch] > order[best]):
-                best = branch
-        return first + best if best < n_children and state.stands_for[first + best] >= 0 else -1
-    splits, least = work.splits, rules.inner_share * sizes.sum()
-    own = splits.first_question[source]
-    for branch in range(n_children):
-        if state.stands_for[first + branch] >= 0 and sizes[branch] >= least:
-            theirs = splits.first_question[state.stands_for[first + branch]]
+        return first + heaviest if _is_inner(work, state.stands_for, source, heaviest) else -1
+    splits, own = work.splits, work.splits.first_question[source]
+    for child in range(first, work.first_child[source + 1]):
+        if state.stands_for[child] >= 0 and state.weight[child] >= rules.inner_share * total:
+            theirs = splits.first_question[state.stands_for[child]]
             repeats = splits.column[theirs] == splits.column[own] and not splits.by_level[own]
-            if not repeats and (best < 0 or sizes[branch] > sizes[best] + TINY):
-                best = branch
-    return first + best if best >= 0 else -1
+            if not repeats and (best < 0 or state.weight[child] > state.weight[best] + TINY):
+                best = child
+    return best
 
 
 @kernel
 def prune(
-    work: Work, rules: Rules, state: State, rows: Ints, weights: Floats
+    work: Work, rules: Rules, state: State, top: int, rows: Ints, weights: Floats, put_off: int
 ) -> list[tuple[int, Ints, Floats]]:
-    """Decide every node that can be decided, children first.
+    """Decide every node from `top` down that can be decided, children first.
 
-    Gives the raised nodes that must be grown again, with their cases. The nodes above them stay
-    undecided until the next call.
+    Gives, with their cases, the raised nodes that must be grown again. The nodes above them stay
+    undecided. With `put_off` it decides nothing, and gives the subtrees of fewer cases than that.
     """
-    stands_for, estimate, pooled = state.stands_for, state.estimate, np.zeros(len(work.counts))
-    to_regrow = [(0, rows, weights)]
-    to_regrow.pop()
-    no_sizes, no_order = np.zeros(0), np.zeros(0, np.int64)
-    # A node is stacked first without its branches' sizes, and with them once its children are.
-    stack = [(0, rows, weights, False, no_sizes, no_order, 0.0)]
+    stands_for, estimate, counts = state.stands_for, state.estimate, work.counts
+    branches = np.empty(len(rows), np.int32)
+    left = [(top, rows, weights)]
+    left.pop()
+    # A node is stacked first with no branches, and once its children are, with its own figures.
+    unseen = 0, 0, 0.0, 0.0, 0.0
+    stack = [(top, rows, weights, False, unseen)]
     while stack:
-        node, rows, weights, again, sizes, order, loose = stack.pop()
+        node, rows, weights, again, figures = stack.pop()
+        n_leaves, heaviest, total, as_leaf, as_subtree = figures
         source = stands_for[node]
         again |= state.regrown[node]
-        if not len(sizes) and not again and not np.isnan(estimate[node]):
-            continue
-        if not len(sizes) and source >= 0:
-            starts, dealt_rows, dealt_weights, sizes, order = _divide(
-                work, rules.strays_together, source, rows, weights
-            )
-            place = len(stack)
-            stack.append((node, rows, weights, again, sizes, order, 0.0))
-            for branch in range(len(sizes)):
-                child = work.first_child[source] + branch
-                own_rows = dealt_rows[starts[branch] : starts[branch + 1]]
-                own_weights = dealt_weights[starts[branch] : starts[branch + 1]]
-                if sizes[branch] < rules.pool_below:
-                    _count(work, pooled, own_rows, own_weights)
-                if child < work.first_child[source + 1]:
-                    state.weight[child] = sizes[branch]
-                    stack.append((child, own_rows, own_weights, again, no_sizes, no_order, 0.0))
-                elif sizes[branch] >= rules.pool_below:
-                    _count(work, work.counts, own_rows, own_weights)
-                    loose += _drain(rules, work.counts)
-            stack[place] = (node, rows, weights, again, sizes, order, loose + _drain(rules, pooled))
+        if not n_leaves:
+            is_settled = state.action[node] == RAISED or not np.isnan(estimate[node])
+            if source < 0 or (is_settled and not again):
+                continue
+            if put_off and (again or len(rows) < put_off):
+                left.append((node, rows, weights))
+                continue
+            n_leaves, total, n = _divide(work, rules, stands_for, source, rows, weights, branches)
+            dealt_rows, dealt_weights = np.empty(n + 1, np.int32), np.empty(n + 1)
+            _deal(work, n_leaves, total, rows, weights, branches, dealt_rows, dealt_weights)
+            place, start = len(stack), 0
+            stack.append((node, rows, weights, again, unseen))
+            for branch in range(n_leaves):
+                row, child = FIRST_BRANCH + branch, work.first_child[source] + branch
+                is_pooled = work.sizes[branch] < rules.pool_below
+                add_row(counts, _WHOLE, counts, row, 1.0)
+                add_row(counts, _POOLED, counts, row, 1.0 if is_pooled else 0.0)
+                errors = _drain(rules, counts, row)
+                if child >= work.first_child[source + 1]:
+                    as_subtree += 0.0 if is_pooled else errors
+                    continue
+                state.weight[child] = work.sizes[branch]
+                if stands_for[child] < 0:
+                    estimate[child], state.n_leaves[child] = errors, 1
+                else:
+                    end = work.cursor[row] if work.sizes[branch] > 0 else start
+                    own_rows, own_weights = dealt_rows[start:end], dealt_weights[start:end]
+                    stack.append((child, own_rows, own_weights, again, unseen))
+                    start = end
+            as_leaf, as_pooled = _drain(rules, counts, _WHOLE), _drain(rules, counts, _POOLED)
+            figures = n_leaves, _heaviest(work, n_leaves), total, as_leaf, as_subtree + as_pooled
+            stack[place] = node, rows, weights, again, figures
             continue
 
-        as_subtree, n_leaves = loose, len(sizes)
-        if source >= 0:
-            for child in range(work.first_child[source], work.first_child[source + 1]):
-                n_leaves += state.n_leaves[child] - 1
-                is_pooled = state.weight[child] < rules.pool_below and not np.isnan(estimate[child])
-                as_subtree += 0.0 if is_pooled else estimate[child]
-        if np.isnan(as_subtree):
+        for child in range(work.first_child[source], work.first_child[source + 1]):
+            n_leaves += state.n_leaves[child] - 1
+            is_pooled = state.weight[child] < rules.pool_below and not np.isnan(estimate[child])
+            as_subtree += 0.0 if is_pooled else estimate[child]
+        if put_off or np.isnan(as_subtree):
             continue
-        _count(work, work.counts, rows, weights)
-        as_leaf = as_branch = _drain(rules, work.counts)
-        state.regrown[node] = False
-        if source < 0:
-            estimate[node], state.n_leaves[node] = as_leaf, 1
-            continue
-        largest = _largest(work, rules, state, source, sizes, order)
+        state.regrown[node], as_branch = False, as_leaf
+        largest = _largest(work, rules, state, source, heaviest, total)
         if largest >= 0:
             as_branch = _estimate(work, rules, stands_for, largest, rows, weights)
         action = KEPT
@@ -265,9 +328,8 @@ def prune(
             stands_for[node], estimate[node], state.n_leaves[node] = -1, as_leaf, 1
         else:
             stands_for[node], estimate[node] = stands_for[largest], np.nan
-            if not again and state.weight[largest] < rules.regrow_below * sizes.sum():
-                state.regrown[node] = True
-                to_regrow.append((node, rows, weights))
+            if not again and state.weight[largest] < rules.regrow_below * total:
+                left.append((node, rows, weights))
             else:
-                stack.append((node, rows, weights, True, no_sizes, no_order, 0.0))
-    return to_regrow
+                stack.append((node, rows, weights, True, unseen))
+    return left

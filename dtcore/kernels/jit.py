@@ -4,11 +4,13 @@ import hashlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 import platformdirs
+from llvmlite import ir
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -50,3 +52,18 @@ def helper(function: Function) -> Function:
 def span(start: int, end: int) -> range:
     """A range of unsigned numbers, which index an array without a test for being negative."""
     return range(np.uint64(start), np.uint64(end))
+
+
+@intrinsic
+def prefetch(_: object, array: Any, index: Any) -> Any:
+    """Start to load this element of a contiguous array, counting as if it were flat."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        to_read, to_keep, as_data = (ir.IntType(32)(option) for option in (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[to_read.type] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, to_read, to_keep, as_data])
+
+    return numba.void(array, numba.int64), generate

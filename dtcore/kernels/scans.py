@@ -202,14 +202,8 @@ def scan_variance(
     margin: float,
     floor: float,
 ) -> Found:
-    """In regression every weight is 1. A first pass, blind to ties, rules most columns out."""
-    n, surplus, most = end - start, 0.0, 0.0
-    for size in range(1, n if floor > 0 else 0):
-        surplus += target[case_of(line[np.uint64(start + size - 1)])] - mean
-        gain = surplus**2 * (reciprocal[np.uint64(size)] + reciprocal[np.uint64(n - size)])
-        most = gain if gain > most else most
-    if most < floor:
-        return NO_ROOM, 0, 0.0, 0.0
+    """In regression every weight is 1."""
+    n = end - start
     best, to_beat, best_size, surplus = 0.0, floor if floor > 0 else -np.inf, -1, 0.0
     for size in range(1, n - edge + 1):
         surplus += target[case_of(line[np.uint64(start + size - 1)])] - mean
@@ -220,3 +214,31 @@ def scan_variance(
         return NO_ROOM, 0, 0.0, 0.0
     tries = 0 if floor > 0 else _count_gaps(line, start + edge, end - edge)
     return start + best_size, tries, best, float(best_size)
+
+
+@helper
+def screen_variance(
+    items: Ints, start: int, end: int, excess: Floats, reciprocal: Floats, reach: Floats
+) -> None:
+    """The most that `scan_variance` could find in each column, if every cut were allowed.
+
+    `excess` is each case's target less the mean. Four columns abreast keep the processor busy.
+    """
+    n, last = end - start, len(items) - 1
+    for first in range(0, len(items), 4):
+        second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
+        a = b = c = d = most_a = most_b = most_c = most_d = 0.0
+        for size in range(1, n):
+            position = np.uint64(start + size - 1)
+            scale = reciprocal[np.uint64(size)] + reciprocal[np.uint64(n - size)]
+            a, most_a = _step(a + excess[case_of(items[first, position])], scale, most_a)
+            b, most_b = _step(b + excess[case_of(items[second, position])], scale, most_b)
+            c, most_c = _step(c + excess[case_of(items[third, position])], scale, most_c)
+            d, most_d = _step(d + excess[case_of(items[fourth, position])], scale, most_d)
+        reach[first], reach[second], reach[third], reach[fourth] = most_a, most_b, most_c, most_d
+
+
+@helper
+def _step(surplus: float, scale: float, most: float) -> tuple[float, float]:
+    gain = surplus**2 * scale
+    return surplus, gain if gain > most else most

@@ -1,18 +1,31 @@
 """Count tables of categorical columns, and their scores once the levels are grouped.
 
-A cell is one column at one node. It has an entry for each level that occurs there.
+A cell is one column at one node. It has an entry for each level that occurs there. Cells run
+through the columns for each node in turn.
+
+A code numbers the levels of all the columns in one run: column j has the codes from slots[j] up to
+slots[j + 1], of which the first is for the rows that it does not count.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from dtcore.arrays import Floats, Ints
-from dtcore.kernels.criteria import add_case, add_row, clear_row, n_log_n, purity_of, weight_of
-from dtcore.kernels.items import CASE_MASK
-from dtcore.kernels.jit import helper, kernel
+from dtcore.arrays import Bools, Floats, Ints
+from dtcore.kernels.criteria import (
+    ENTROPY,
+    VARIANCE,
+    add_row,
+    clear_row,
+    n_log_n,
+    purity_of,
+    weight_of,
+)
+from dtcore.kernels.jit import helper, kernel, prefetch, span
+from dtcore.kernels.splits import NO_BRANCH, SHARED
 
-_FEW_LEVELS = 64
+_ROWS_AT_ONCE = 512
+_AHEAD = 12  # cases
 
 
 class Tallies(NamedTuple):
@@ -38,64 +51,124 @@ class GroupScores(NamedTuple):
 
 @kernel
 def fill_codes(
-    values: Floats, rows: Ints, is_binned: bool, edges: Floats, missing: int, codes: Ints
+    values: Floats,
+    rows: Ints,
+    columns: Ints,
+    slots: Ints,
+    is_binned: Bools,
+    first_edge: Ints,
+    edges: Floats,
+    counts_missing: bool,
+    codes: np.ndarray,
 ) -> None:
     """Each row's level, or the number of the first bin whose upper edge it does not exceed."""
-    for case in range(len(rows)):
-        value = level = values[np.uint32(rows[case])]
-        if is_binned:
-            level = 0.0
-            for edge in edges:
-                level += value > edge
-        codes[case] = missing if np.isnan(value) else level
+    for first in range(0, len(rows), _ROWS_AT_ONCE):
+        for line in range(len(columns)):
+            cells, lowest, binned = values[columns[line]], slots[line] + 1, is_binned[line]
+            missing = slots[line + 1] - 1 if counts_missing else slots[line]
+            for case in span(first, min(first + _ROWS_AT_ONCE, len(rows))):
+                value = level = cells[np.uint32(rows[case])]
+                if binned:
+                    level = 0.0
+                    for edge in span(first_edge[line], first_edge[line + 1]):
+                        level += value > edges[edge]
+                codes[case, line] = missing if np.isnan(value) else lowest + np.int64(level)
 
 
 @kernel
 def tally_levels(
     impurity: int,
-    codes: Ints,
-    n_levels: Ints,
+    codes: np.ndarray,
+    slots: Ints,
+    first_line: int,
+    end_line: int,
+    places: Ints,
     starts: Ints,
     target: Floats,
     weights: Floats,
     out: Tallies,
 ) -> None:
-    """Cells run through the nodes for each column in turn. A code of -1 is not counted."""
-    most = 0
-    for count in n_levels:
-        most = max(most, count + 1)
-    dense = np.zeros((most, out.counts.shape[1]))
-    present = np.empty(most, np.int64)
-    last_cell = np.full(most, -1)
+    """Case i has the codes in row places[i]. `out` needs room for one entry more than it gets."""
+    lowest, n_slots = slots[first_line], slots[end_line] - slots[first_line]
+    dense = np.zeros(out.counts.shape[1] * n_slots)  # a run of slots for each class
+    present, last_cell = np.empty(n_slots, np.int64), np.zeros(n_slots, np.int64)
     cell = entry = 0
-    for column in range(len(codes)):
-        for node in range(len(starts) - 1):
-            start, end, n_present = np.uint64(starts[node]), np.uint64(starts[node + 1]), 0
-            for case in range(start, end):
-                slot = (codes[column, case] + 1) & CASE_MASK
-                add_case(impurity, dense, slot, target[case], weights[case])
-                last_cell[slot] = cell
-            if n_levels[column] <= max(_FEW_LEVELS, 8 * (starts[node + 1] - starts[node])):
-                for level in range(n_levels[column]):
-                    present[n_present] = level
-                    n_present += last_cell[level + 1] == cell
+    for node in range(len(starts) - 1):
+        start, end = starts[node], starts[node + 1]
+        for case in span(start, end):
+            later = places[min(case + np.uint64(_AHEAD), np.uint64(len(places) - 1))]
+            prefetch(codes, later * codes.shape[1] + first_line)
+            own = codes[np.uint32(places[case]), first_line:end_line]
+            value, weight = target[case], weights[case]
+            if impurity == VARIANCE:
+                _add(dense, own, -lowest, weight)
+                _add(dense, own, n_slots - lowest, weight * value)
+                _add(dense, own, 2 * n_slots - lowest, weight * value * value)
             else:
-                for case in range(start, end):
-                    level = codes[column, case]
-                    if level >= 0 and last_cell[level + 1] == cell:
-                        present[n_present], last_cell[level + 1] = level, -1
-                        n_present += 1
-                _sort(present, n_present)
+                _add(dense, own, np.int64(value) * n_slots - lowest, weight)
+        for line in range(first_line, end_line):
+            first, n_levels = slots[line] + 1 - lowest, slots[line + 1] - slots[line] - 1
             out.first_entry[cell] = entry
-            for position in range(n_present):
-                out.level[entry] = present[position]
-                for k in range(dense.shape[1]):
-                    out.counts[entry, k] = dense[present[position] + 1, k]
-                clear_row(dense, present[position] + 1)
-                entry += 1
-            clear_row(dense, 0)
             cell += 1
+            if n_levels <= 3 * (end - start):
+                for level in range(n_levels):
+                    entry += _drain(dense, n_slots, first, level, out, entry)
+                continue
+            n_present = 0
+            for case in span(start, end):
+                slot = np.int64(codes[np.uint32(places[case]), line]) - lowest
+                present[n_present] = slot - first
+                n_present += (slot >= first) & (last_cell[slot] != cell)
+                last_cell[slot] = cell
+            _sort(present, n_present)
+            for index in range(n_present):
+                entry += _drain(dense, n_slots, first, present[index], out, entry)
     out.first_entry[cell] = entry
+
+
+@helper
+def _add(dense: Floats, codes: np.ndarray, shift: int, amount: float) -> None:
+    for line in range(len(codes)):
+        dense[np.uint64(shift + np.int64(codes[line]))] += amount
+
+
+@helper
+def _drain(dense: Floats, n_slots: int, first: int, level: int, out: Tallies, entry: int) -> bool:
+    """Move a level's counts to an entry, and say whether there were any."""
+    at, occurs = np.uint64(entry), False
+    for k in range(out.counts.shape[1]):
+        slot = np.uint64(k * n_slots + first + level)
+        amount, dense[slot] = dense[slot], 0.0
+        out.counts[at, k] = amount
+        occurs |= amount > 0
+    out.level[at] = level
+    return occurs
+
+
+@kernel
+def branch_by_groups(
+    codes: np.ndarray,
+    slots: Ints,
+    places: Ints,
+    starts: Ints,
+    nodes: Ints,
+    lines: Ints,
+    first: Ints,
+    levels: Ints,
+    groups: Ints,
+    branches: Ints,
+) -> None:
+    """Give the cases of these nodes their branches. Each node has a list of levels and groups."""
+    lookup = np.empty(slots[-1], np.int32)
+    for slot in range(len(lookup)):
+        lookup[slot] = NO_BRANCH
+    for index in range(len(nodes)):
+        line = np.uint64(lines[index])
+        lookup[slots[line]] = SHARED
+        for entry in span(first[index], first[index + 1]):
+            lookup[slots[line] + 1 + levels[entry]] = groups[entry]
+        for case in span(starts[nodes[index]], starts[nodes[index] + 1]):
+            branches[case] = lookup[codes[np.uint32(places[case]), line]]
 
 
 @helper
@@ -122,32 +195,54 @@ def most_entries(tallies: Tallies) -> int:
 
 @kernel
 def score_groups(impurity: int, tallies: Tallies, group: Ints, out: GroupScores) -> None:
-    """`group` gives each entry's group. It is renumbered in order of each group's first level."""
-    most = most_entries(tallies)
-    table = np.empty((most + 1, tallies.counts.shape[1]))
+    """`group` gives each entry's group, or -1 in a cell whose levels stay apart.
+
+    It is renumbered in order of each group's first level.
+    """
+    most, width = most_entries(tallies), tallies.counts.shape[1]
+    table, total = np.empty((most, width)), np.empty((1, width))
     renumbered = np.empty(most + 1, np.int64)
     for cell in range(len(out.known)):
         first, end = tallies.first_entry[cell], tallies.first_entry[cell + 1]
+        if first == end or group[first] < 0:
+            for entry in span(first, end):
+                group[entry] = np.int64(entry) - first
+            _score(impurity, tallies.counts, first, end, total, out, cell)
+            continue
         for position in range(end - first + 1):
             renumbered[position] = -1
         n_groups = 0
-        for entry in range(first, end):
+        for entry in span(first, end):
             if renumbered[group[entry]] < 0:
                 renumbered[group[entry]] = n_groups
                 clear_row(table, n_groups)
                 n_groups += 1
             group[entry] = renumbered[group[entry]]
-            add_row(table, group[entry], tallies.counts, entry, 1.0)
-        clear_row(table, most)
-        purity = size_terms = largest = second = 0.0
-        smallest = np.inf
-        for row in range(n_groups):
-            weight = weight_of(impurity, table, row)
+            add_row(table, np.uint64(group[entry]), tallies.counts, entry, 1.0)
+        _score(impurity, table, 0, n_groups, total, out, cell)
+
+
+@helper
+def _score(
+    impurity: int, table: Floats, first: int, end: int, total: Floats, out: GroupScores, cell: int
+) -> None:
+    clear_row(total, 0)
+    purity = size_terms = largest = second = 0.0
+    smallest = np.inf
+    for row in span(first, end):
+        weight = weight_of(impurity, table, row)
+        size_term = n_log_n(weight)
+        if impurity == ENTROPY:
+            terms = 0.0
+            for k in range(table.shape[1]):
+                terms += size_term if table[row, k] == weight else n_log_n(table[row, k])
+            purity += terms - size_term
+        else:
             purity += purity_of(impurity, table, row)
-            size_terms += n_log_n(weight)
-            smallest, second = min(smallest, weight), max(second, min(largest, weight))
-            largest = max(largest, weight)
-            add_row(table, most, table, row, 1.0)
-        out.n_groups[cell], out.gained[cell] = n_groups, purity - purity_of(impurity, table, most)
-        out.known[cell], out.size_terms[cell] = weight_of(impurity, table, most), size_terms
-        out.smallest[cell], out.second_largest[cell] = smallest, second
+        size_terms += size_term
+        smallest, second = min(smallest, weight), max(second, min(largest, weight))
+        largest = max(largest, weight)
+        add_row(total, 0, table, row, 1.0)
+    out.n_groups[cell], out.gained[cell] = end - first, purity - purity_of(impurity, total, 0)
+    out.known[cell], out.size_terms[cell] = weight_of(impurity, total, 0), size_terms
+    out.smallest[cell], out.second_largest[cell] = smallest, second

@@ -112,7 +112,9 @@ class C50(C45[C50Options]):
         features = self.table.schema.features
         grouped = np.array([c.kind is Kind.NOMINAL and len(c.levels) > 2 for c in features])
         counted = np.where(grouped[:, None], n_branches, 3)
-        winners = simplest_best(candidates.score, candidates.usable, candidates.gain, counted, NEAR)
+        winners = simplest_best(
+            candidates.score, candidates.verdict, candidates.gain, counted, NEAR
+        )
         nodes = np.arange(cases.n_nodes)
         near = candidates.score > candidates.score[winners, nodes] + ROUNDING
         tied = np.abs(candidates.score - candidates.score[winners, nodes]) <= ROUNDING

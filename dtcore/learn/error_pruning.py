@@ -1,10 +1,11 @@
 """Pruning for C4.5 and C5.0: tree in, tree out, with the reasons in each node's history."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
-from dtcore.arrays import Bools, Floats, Ints, offsets_of, owners_of
+from dtcore.arrays import Bools, Floats, Ints, across, offsets_of, owners_of
 from dtcore.engine.cases import Cases
 from dtcore.engine.grow import Growth, grow
 from dtcore.engine.method import Method
@@ -19,10 +20,13 @@ from dtcore.model.tree import LEAF, Fate, Tree, blank_history
 
 _FATES = np.array([Fate.GROWN, Fate.PRUNED, Fate.RAISED])
 _UNTOUCHED = -1
+_WORTH_THREADS = 20_000  # cases
+Subtree = tuple[int, Ints, Floats]
+"""A node, and its cases' rows and weights."""
 
 
 def leaf_errors(tree: Tree) -> Floats:
-    return tree.stats.sum(axis=1) - tree.stats.max(axis=1)
+    return across(np.add, tree.stats) - across(np.maximum, tree.stats)
 
 
 def cut_with_reason(
@@ -55,19 +59,17 @@ def prune_by_errors(
     run: Run, tree: Tree, cases: Cases, method: Method, rules: Rules, growths: list[Growth]
 ) -> Tree:
     """Each round decides all it can, and then regrows, as one forest, the nodes that need it."""
-    table = cases.table
-    n_levels = max(len(column.levels) for column in table.schema.features)
-    scratch = np.zeros(len(table.schema.classes)), np.full(n_levels + 1, -1)
-    data = table.values, table.target.astype(np.int16), *scratch, np.empty(LOOKUP_SIZE, np.int32)
-    state, raised, rounds = _fresh_state(tree), False, 0
+    table, state, rounds = cases.table, _fresh_state(tree), 0
+    labels = table.target.astype(np.int16)
     while True:
         run.report(rounds / (rounds + 4))
-        work = kernels.Work(tree.splits, tree.first_child, *data)
-        to_regrow = kernels.prune(work, rules, state, cases.rows, cases.weights)
-        raised |= bool((state.action == kernels.RAISED).any())
+        to_regrow = _decide(run, tree, cases, labels, rules, state)
         tree, places = _with_history(tree, state).reshape(state.stands_for)
         if not to_regrow:
-            return recount(tree, cases, method.missing, rules.strays_together) if raised else tree
+            raised = tree.history["fate"] == Fate.RAISED
+            if not raised.any():
+                return tree
+            return recount(tree, cases, raised, method.missing, rules.strays_together)
         new_number = np.empty(len(state.estimate), np.int64)
         new_number[places] = np.arange(len(places))
         nodes, rows, weights = zip(*to_regrow, strict=True)
@@ -82,6 +84,26 @@ def prune_by_errors(
         tree, sources = tree.graft(at, forest)
         state = _carried(tree, state, places, sources, len(at))
         rounds += 1
+
+
+def _decide(
+    run: Run, tree: Tree, cases: Cases, labels: Ints, rules: Rules, state: State
+) -> list[Subtree]:
+    """Decide what can be, and give the nodes to regrow. Threads take the smaller subtrees first."""
+    schema, values = cases.table.schema, cases.table.values
+    room = kernels.FIRST_BRANCH + 2 + max(len(column.levels) for column in schema.features)
+
+    def decide(subtrees: list[Subtree], put_off: int = 0) -> list[Subtree]:
+        scratch = np.zeros((room, len(schema.classes))), np.empty(room), *np.full((3, room), -1)
+        lookup = np.empty(LOOKUP_SIZE, np.int32)
+        work = kernels.Work(tree.splits, tree.first_child, values, labels, *scratch, lookup)
+        return [*chain(*(kernels.prune(work, rules, state, *top, put_off) for top in subtrees))]
+
+    whole, found = [(0, cases.rows, cases.weights)], []
+    if run.pool and len(cases) >= _WORTH_THREADS:
+        parts = decide(whole, len(cases) // (2 * run.n_threads))
+        found = run.in_blocks(len(parts), len(cases), lambda b: decide(parts[b]), 8 * run.n_threads)
+    return sorted(chain(*found, decide(whole)), key=lambda subtree: subtree[0])
 
 
 def _fresh_state(tree: Tree) -> State:

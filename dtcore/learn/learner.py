@@ -71,7 +71,7 @@ class Learner(ABC, Generic[Settings]):
         return TreeModel(self.table.schema, published, self.costs)
 
     def notes(self) -> list[str]:
-        n_missing = sum(int(np.isnan(column).sum()) for column in self.table.values)
+        n_missing = self.table.n_missing
         cells = formatting.counted(n_missing, "missing cell")
         notes = self.missing_note(cells) if n_missing else "", costs_note(self.options.costs)
         return [note for note in notes if note]
