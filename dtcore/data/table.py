@@ -92,8 +92,12 @@ def encode(frame: pd.DataFrame, schema: Schema, needed: Collection[int] | None =
         raise UserError(f"The data lacks columns that the model uses: {', '.join(absent)}.")
     values = np.empty((len(schema.features), len(frame)))
     for j, column in enumerate(schema.features):
-        present = column.name in names
-        values[j] = encode_column(frame[names[column.name]], column) if present else np.nan
+        if column.name not in names:
+            values[j] = np.nan
+        elif column.is_numeric:
+            values[j] = encode_column(frame[names[column.name]], column)
+        else:
+            _encode_levels(frame[names[column.name]], column, values[j])
     return values
 
 
@@ -118,9 +122,14 @@ def encode_column(series: pd.Series, column: Column) -> Floats:
     if column.is_numeric:
         numbers = series if series.dtype == np.float64 else pd.to_numeric(series, errors="coerce")
         return numbers.to_numpy(np.float64, na_value=np.nan)
+    return _encode_levels(series, column, np.empty(len(series)))
+
+
+def _encode_levels(series: pd.Series, column: Column, out: Floats) -> Floats:
     categorical = _as_categorical(series)
     texts = [level_text(value) for value in categorical.categories.tolist()]
-    return np.array([*_match(texts, column.levels), np.nan]).take(categorical.codes, mode="wrap")
+    positions = np.array([*_match(texts, column.levels), np.nan])
+    return positions.take(categorical.codes, out=out, mode="wrap")
 
 
 def level_text(value: object) -> str:

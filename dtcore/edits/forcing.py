@@ -8,7 +8,6 @@ from dtcore.arrays import Floats, Ints
 from dtcore.edits.kinds import ForceSplit
 from dtcore.engine.candidates import Candidates
 from dtcore.engine.cases import Cases
-from dtcore.engine.cut_search import midpoints
 from dtcore.engine.method import Method
 from dtcore.engine.missing import Fractions, Surrogates
 from dtcore.engine.significance import log_p_value
@@ -20,6 +19,7 @@ from dtcore.kernels.criteria import VARIANCE
 from dtcore.kernels.merge_by_test import statistics
 from dtcore.kernels.splits import NO_BRANCH, Splits
 from dtcore.kernels.tallies import GroupScores, Tallies, score_groups
+from dtcore.kernels.thresholds import midpoints
 from dtcore.model.tree import MEAN
 
 MOST_THRESHOLDS = 200

@@ -67,8 +67,13 @@ class Candidates:
     def blank(cls, n_features: int, n_nodes: int) -> "Candidates":
         shape = n_features, n_nodes
         gain, penalty, split_info, score = (np.zeros(shape) for _ in range(4))
-        verdict = np.full(shape, Verdict.LEFT_OUT, np.int8)
+        verdict = np.full(shape, np.int8(Verdict.LEFT_OUT))
         return cls(gain, penalty, split_info, score, np.zeros(shape, np.int32), verdict)
+
+    @property
+    def flat(self) -> "Candidates":
+        """A view of the cells in one line, which is quicker to index."""
+        return Candidates(*(array.reshape(-1) for array in vars(self).values()))
 
     @property
     def usable(self) -> Bools:
@@ -80,16 +85,13 @@ class Candidates:
     def score_by_gain(
         self,
         criterion: Criterion,
-        at: Ints | tuple[Ints, Ints],
+        at: Ints,
         gain: Floats,
         size_terms: Floats | None,
         known: Floats,
         weight: Floats,
     ) -> None:
-        """`at` is some columns, or some (columns, nodes).
-
-        The rows that lack the value count as one more branch in the split information.
-        """
+        """The rows that lack the value count as one more branch in the split information."""
         self.gain[at] = self.score[at] = gain
         if criterion.as_ratio and size_terms is not None:
             split_info = (n_log_n(weight) - size_terms - n_log_n(weight - known)) / weight

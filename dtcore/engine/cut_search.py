@@ -15,30 +15,7 @@ from dtcore.kernels.criteria import ENTROPY, GINI, TINY
 from dtcore.kernels.items import branch_by_cuts
 from dtcore.kernels.scans import NO_ROOM
 from dtcore.kernels.splits import Splits
-
-_LARGEST = np.finfo(np.float64).max
-_POWERS_OF_TEN = 10.0 ** np.arange(23)  # as far as they are exact
-
-
-def midpoints(low: Floats, high: Floats) -> Floats:
-    """Halfway, without the noise in the last digits that would print as 2.4499999999999997."""
-    with np.errstate(all="ignore"):
-        middle = _within(low / 2 + high / 2, low, high, np.maximum(low, -_LARGEST))
-        digits = 11 - np.floor(np.log10(np.abs(middle)))
-        scale = _POWERS_OF_TEN.take(np.fmin(np.fmax(digits, 0), 22).astype(np.int64))
-        tidy = np.round(middle * scale) / scale
-        return np.where(np.abs(tidy - middle) < (high - low) / 1e3, tidy, middle)
-
-
-def generous_midpoints(low: Floats, high: Floats) -> Floats:
-    """A hair above halfway, so that a training value exactly halfway goes left despite rounding."""
-    with np.errstate(all="ignore"):
-        middle = _within(low / 2 + high / 2, low, high, np.maximum(low, -_LARGEST))
-        return _within(middle + 1e-9 * (high - middle), low, high, middle)
-
-
-def _within(cuts: Floats, low: Floats, high: Floats, otherwise: Floats) -> Floats:
-    return np.where((low <= cuts) & (cuts < high) & np.isfinite(cuts), cuts, otherwise)
+from dtcore.kernels.thresholds import LARGEST, midpoints
 
 
 def down_to_training_values(splits: Splits, table: Table) -> Splits:
@@ -48,7 +25,7 @@ def down_to_training_values(splits: Splits, table: Table) -> Splits:
         entries = splits.first_key[:-1][splits.column == column]
         values = np.sort(table.values[column])
         below = values[np.searchsorted(values, keys[entries], side="right") - 1]
-        keys[entries] = np.maximum(below, -_LARGEST)
+        keys[entries] = np.maximum(below, -LARGEST)
     return splits._replace(keys=keys)
 
 
@@ -112,7 +89,8 @@ class CutSearch:
         """Enter the figures and verdicts of the cuts that exist."""
         cuts, criterion, cells = found.cuts, self.criterion, found.cells
         lines, nodes = found.places
-        at, weight = (self.columns[lines], nodes), found.frontier.cases.node_weights[nodes]
+        at = self.columns.take(lines) * found.frontier.cases.n_nodes + nodes
+        weight, candidates = found.frontier.cases.node_weights.take(nodes), candidates.flat
         gain, known = cuts.gained.take(cells) / weight, cuts.known.take(cells)
         verdict = np.full(len(cells), Verdict.LOWER, np.int8)
         if self.choices:

@@ -69,7 +69,10 @@ class Cells:
 
 @dataclass(frozen=True, eq=False)
 class Grouped:
-    """Each entry's branch, and for a worksheet the merges and the log of the Bonferroni factor."""
+    """Each entry's branch, or nothing if each level has its own.
+
+    For a worksheet, also the merges and the log of the Bonferroni factor.
+    """
 
     group: Ints
     merges: Merges | None = None
@@ -154,6 +157,8 @@ class GroupSearch:
         return Tallies(first_entry, out.level[: first_entry[-1]], out.counts[: first_entry[-1]])
 
     def search(self, frontier: Frontier, candidates: Candidates) -> list["FoundGroups"]:
+        if not len(self.columns):
+            return []
         cases = frontier.cases
         width, target, _ = cases.sums.shape[1], cases.target, cases.scales
 
@@ -185,7 +190,9 @@ class FoundGroups:
     def _groups(self, lines: Ints, nodes: Ints) -> tuple[Ints, Ints, Ints]:
         """For these cells, the offsets of their entries, and each entry's level and group."""
         first, entries = take_lists(self.first_entry, nodes * len(self.columns) + lines)
-        return first, self.level[entries], self.grouped.group[entries]
+        group = self.grouped.group
+        apart = np.arange(len(entries)) - first[:-1].repeat(first[1:] - first[:-1])
+        return first, self.level.take(entries), group.take(entries) if len(group) else apart
 
     def route(self, lines: Ints, nodes: Ints, branches: Ints) -> None:
         frontier, groups = self.frontier, self._groups(lines, nodes)

@@ -20,7 +20,7 @@ class BranchPerLevel:
     in_every_branch: bool
 
     def __call__(self, cells: Cells, candidates: Candidates) -> Grouped:
-        group = np.full(len(cells.tallies.level), -1)
+        group = np.zeros(0, np.int64)
         scores = cells.score(group)
         tested = scores.smallest if self.in_every_branch else scores.second_largest
         cells.judge(candidates, scores, tested < self.minimum - TINY)

@@ -72,8 +72,9 @@ def grow(
         nodes.split(ids, splits, nodes.count + division.first_child[:-1])
         ids = nodes.add(children.stats, shares)
         still_open = _open(method, children)
-        remaining += _effort(children.node_weights[still_open])
-        remaining -= _effort(frontier.cases.node_weights)
+        if run.progress:
+            remaining += _effort(children.node_weights[still_open])
+            remaining -= _effort(frontier.cases.node_weights)
         shared_work += max(len(children) - len(frontier.cases), 0) * len(roots.table.values)
         _check_shared_work(shared_work)
         batches = _batches(children, still_open, len(roots))
@@ -90,7 +91,7 @@ def grow(
 
 
 def _open(method: Method, cases: Cases) -> Ints:
-    return np.flatnonzero(method.limits.stops(cases) == Stop.OPEN)
+    return np.flatnonzero(method.limits.stops(cases) == np.int8(Stop.OPEN))
 
 
 def _best_splits(
@@ -123,8 +124,13 @@ def _batches(cases: Cases, nodes: Ints, n_rows: int) -> list[Ints]:
     if not len(nodes):
         return []
     n_columns = len(cases.table.values)
-    load = np.diff(cases.starts)[nodes] / max(2 * n_rows, _ITEMS_AT_ONCE // n_columns)
-    load = np.maximum(load, n_columns / _CELLS_AT_ONCE)
+    per_case, per_node = (
+        1 / max(2 * n_rows, _ITEMS_AT_ONCE // n_columns),
+        n_columns / _CELLS_AT_ONCE,
+    )
+    if len(cases) * per_case + len(nodes) * per_node < 2:
+        return [nodes]
+    load = np.maximum(np.diff(cases.starts)[nodes] * per_case, per_node)
     return np.split(nodes, np.flatnonzero(np.diff(np.floor(np.cumsum(load) / 2))) + 1)
 
 
@@ -166,5 +172,8 @@ class _Nodes:
         split_of[ids] = np.arange(len(ids))
         first_children = np.concatenate(self._first_children)
         order = breadth_first(np.arange(n_roots), first_children, splits.n_branches, split_of)
-        stats, shares = np.concatenate(self._stats)[order], np.concatenate(self._shares)[order]
+        stats, shares = (
+            np.concatenate(self._stats).take(order, 0),
+            np.concatenate(self._shares)[order],
+        )
         return Tree(splits.take(split_of[order]), stats, shares, blank_history(self.count)), order

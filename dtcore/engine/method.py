@@ -40,7 +40,7 @@ class Limits:
     def stops(self, cases: Cases) -> Ints:
         weight, risk = cases.node_weights, cases.risks
         slack = 0.0 if cases.table.schema.is_regression else TINY
-        stops = np.full(cases.n_nodes, Stop.OPEN)
+        stops = np.zeros(cases.n_nodes, np.int8)  # OPEN
         stops[weight < self.allowance_weight] = Stop.SIZE_ALLOWANCE
         stops[risk <= self.min_risk] = Stop.LOW_RISK
         stops[weight < self.min_weight - TINY] = Stop.TOO_FEW_ROWS

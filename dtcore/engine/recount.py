@@ -62,13 +62,14 @@ def recount(
         entered = np.flatnonzero(visited[nodes] & ~tree.is_leaf[nodes] & (nodes >= 0))
         cases = cases.only(entered)
         splits, former, division = with_stray_levels(splits, cases, strays_together)
-        history = np.where(nodes >= 0, tree.history[nodes], blank_history(1))
-        history["fate"][nodes < 0] = Fate.ADDED
+        history, added = tree.history.take(nodes), np.flatnonzero(nodes < 0)
+        history[added] = blank_history(1)
+        history["fate"][added] = Fate.ADDED
         levels.append(Tree(splits, stats, shares, history))
         nodes = np.where(former >= 0, tree.first_child[nodes[division.parents]] + former, -1)
         is_new = is_stale[division.parents]
         with np.errstate(invalid="ignore"):
             shares = np.where(is_new, missing.shares(division), tree.share[nodes])
         cases = division.children(shares)[0]
-        stats = np.where(is_new[:, None], cases.stats, tree.stats[nodes])
+        stats = np.where(is_new[:, None], cases.stats, tree.stats.take(nodes, 0))
     return join(levels)

@@ -5,11 +5,11 @@ import numpy as np
 from dtcore.arrays import Floats
 from dtcore.engine.candidates import n_log_n
 from dtcore.engine.cases import Cases
-from dtcore.engine.cut_search import midpoints
 from dtcore.explain.column import ColumnWork
 from dtcore.explain.sections import MOST_LINES, Section, joined, score
 from dtcore.formatting import count, counted
 from dtcore.kernels.criteria import ENTROPY, GINI, VARIANCE
+from dtcore.kernels.thresholds import midpoints
 
 _MEASURES = {ENTROPY: "Entropy", GINI: "Gini", VARIANCE: "Variance"}
 _GAINS = {ENTROPY: "Gain", GINI: "Gini decrease", VARIANCE: "Variance reduction"}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dtcore.arrays import Floats, Ints
-from dtcore.kernels.jit import kernel, span
+from dtcore.kernels.jit import few_turns, kernel, span
 from dtcore.kernels.splits import SHARED
 
 
@@ -18,6 +18,7 @@ def weigh_branches(
     for node in range(len(starts) - 1):
         first = first_child[node]
         for case in span(starts[node], starts[node + 1]):
+            few_turns()
             if branches[case] >= 0:
                 child = np.uint64(first + branches[case])
                 placed[child] += weights[case]
@@ -89,10 +90,12 @@ def centre(starts: Ints, outcomes: Floats, weights: Floats) -> tuple[Floats, Flo
     for node in range(len(means)):
         first, weight, excess, total, squares = outcomes[starts[node]], 0.0, 0.0, 0.0, 0.0
         for case in span(starts[node], starts[node + 1]):
+            few_turns()
             weight += weights[case]
             excess += weights[case] * (outcomes[case] - first)
         mean = means[node] = first + excess / weight
         for case in span(starts[node], starts[node + 1]):
+            few_turns()
             own = target[case] = outcomes[case] - mean
             total, squares = total + weights[case] * own, squares + weights[case] * own * own
         tally[node, 0], tally[node, 1], tally[node, 2] = weight, total, squares

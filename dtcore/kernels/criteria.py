@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from dtcore.arrays import Floats
-from dtcore.kernels.jit import helper
+from dtcore.kernels.jit import few_turns, helper
 
 ENTROPY, GINI, VARIANCE = range(3)
 TINY = 1e-6
@@ -42,6 +42,7 @@ def purity_of_terms(impurity: int, terms: float, weight: float) -> float:
 def weight_of(impurity: int, tally: Floats, row: int) -> float:
     weight = 0.0
     for k in range(1 if impurity == VARIANCE else tally.shape[1]):
+        few_turns()
         weight += tally[row, k]
     return weight
 
@@ -52,6 +53,7 @@ def purity_of(impurity: int, tally: Floats, row: int) -> float:
         return purity_of_terms(impurity, tally[row, 1] ** 2, tally[row, 0])
     terms = weight = 0.0
     for k in range(tally.shape[1]):
+        few_turns()
         terms += class_term(impurity, tally[row, k])
         weight += tally[row, k]
     return purity_of_terms(impurity, terms, weight)
@@ -70,16 +72,19 @@ def add_case(impurity: int, tally: Floats, row: int, target: float, weight: floa
 @helper
 def add_row(tally: Floats, row: int, other: Floats, other_row: int, times: float) -> None:
     for k in range(tally.shape[1]):
+        few_turns()
         tally[row, k] += times * other[other_row, k]
 
 
 @helper
 def set_row(tally: Floats, row: int, other: Floats, other_row: int) -> None:
     for k in range(tally.shape[1]):
+        few_turns()
         tally[row, k] = other[other_row, k]
 
 
 @helper
 def clear_row(tally: Floats, row: int) -> None:
     for k in range(tally.shape[1]):
+        few_turns()
         tally[row, k] = 0.0

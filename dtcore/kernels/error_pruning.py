@@ -10,7 +10,7 @@ import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
 from dtcore.kernels.criteria import GINI, TINY, add_row, clear_row, weight_of
-from dtcore.kernels.jit import helper, kernel
+from dtcore.kernels.jit import few_turns, helper, kernel
 from dtcore.kernels.splits import NO_BRANCH, SHARED, Splits, route
 
 ALLOWANCE = 0.1
@@ -76,6 +76,7 @@ def _drain(rules: Rules, counts: Floats, row: int) -> float:
     """The estimated errors of a leaf with a row of counts, which is set back to zero."""
     weight = most = 0.0
     for k in range(counts.shape[1]):
+        few_turns()
         weight, most = weight + counts[row, k], max(most, counts[row, k])
         counts[row, k] = 0.0
     return weight - most + extra_errors(rules, weight, weight - most) if weight >= TINY else 0.0
@@ -99,9 +100,11 @@ def _count(
     n_branches = n_own = work.first_child[source + 1] - work.first_child[source]
     question = splits.first_question[source]
     for key in range(splits.first_key[question], splits.first_key[question + 1]):
+        few_turns()
         branch = splits.branches[key]
         work.order[branch] = splits.keys[key] if splits.by_level[question] else branch
     for row in range(FIRST_BRANCH + n_branches):
+        few_turns()
         cursor[row] = 0
     route(splits, source, work.values, rows, branches, work.lookup)
     for case in range(len(rows)):
@@ -169,6 +172,7 @@ def _deal(
     """
     cursor, spare = work.cursor, len(dealt_rows) - 1
     for row in range(FIRST_BRANCH, FIRST_BRANCH + n_branches):
+        few_turns()
         cursor[row] = spare if cursor[row] < 0 else cursor[row]
     for case in range(len(rows) if spare else 0):
         if branches[case] != SHARED:
@@ -179,6 +183,7 @@ def _deal(
             cursor[row] = place + (place != spare)
             continue
         for branch in range(n_branches):
+            few_turns()
             place = cursor[FIRST_BRANCH + branch]
             dealt_rows[np.uint64(place)] = rows[case]
             dealt_weights[np.uint64(place)] = weights[case] * (work.sizes[branch] / total)

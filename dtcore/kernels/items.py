@@ -8,7 +8,7 @@ cases are adjacent, which keeps look-ups by case in the processor's cache.
 import numpy as np
 
 from dtcore.arrays import Floats, Ints
-from dtcore.kernels.jit import helper, kernel, span
+from dtcore.kernels.jit import few_turns, helper, kernel, span
 from dtcore.kernels.splits import SHARED
 
 CASE_BITS, CLASS_BITS, RANK_BITS = 27, 10, 26
@@ -109,4 +109,5 @@ def branch_by_cuts(
         for position in span(start, end):
             branches[case_of(line[position])] = position >= cut
         for position in span(end, stop):
+            few_turns()
             branches[case_of(line[position])] = SHARED

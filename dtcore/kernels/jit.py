@@ -67,3 +67,17 @@ def prefetch(_: object, array: Any, index: Any) -> Any:
         builder.call(function, [address, to_read, to_keep, as_data])
 
     return numba.void(array, numba.int64), generate
+
+
+@intrinsic
+def few_turns(_: object) -> Any:
+    """Put in a loop that usually turns two or three times, as over classes, to keep it as written.
+
+    LLVM would unroll and vectorise it, and setting that up costs more than the loop itself.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        nothing = ir.InlineAsm(ir.FunctionType(ir.VoidType(), []), "", "", side_effect=True)
+        builder.call(nothing, [], attrs=("convergent", "nounwind", "readnone"))
+
+    return numba.void(), generate

@@ -4,7 +4,7 @@ import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
 from dtcore.kernels.criteria import ENTROPY, class_term, n_log_n, purity_of_terms
-from dtcore.kernels.jit import helper, kernel
+from dtcore.kernels.jit import few_turns, helper, kernel
 from dtcore.kernels.merging import (
     MOST_GROUPS,
     Merges,
@@ -61,6 +61,7 @@ def merge_by_gain(
             size_terms += n_log_n(size[a])
             n_large += size[a] >= least
             for k in range(table.shape[1]):
+                few_turns()
                 table[MOST_GROUPS, k] += table[a, k]
         usable[cell] = n_large >= 1 and n >= 2
         if n < 3 or not usable[cell]:
@@ -127,6 +128,7 @@ def _together(impurity: int, table: Floats, a: int, b: int, times: float) -> tup
     """The purity and weight of row a plus `times` row b."""
     terms = weight = 0.0
     for k in range(table.shape[1]):
+        few_turns()
         amount = table[a, k] + times * table[b, k]
         terms, weight = terms + class_term(impurity, amount), weight + amount
     return purity_of_terms(impurity, terms, weight), weight
@@ -166,6 +168,7 @@ def _next_alike(
         while b < n:
             one, other, alike = alive[a], alive[b], True
             for k in range(table.shape[1]):
+                few_turns()
                 gap = table[one, k] * size[other] - table[other, k] * size[one]
                 alike &= abs(gap) <= _SAME_SHARE * size[one] * size[other]
             if alike:

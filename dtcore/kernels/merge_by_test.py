@@ -10,7 +10,7 @@ from scipy.special import cython_special
 
 from dtcore.arrays import Floats, Ints
 from dtcore.kernels.criteria import ENTROPY, TINY, VARIANCE, add_row, clear_row, weight_of
-from dtcore.kernels.jit import helper, kernel
+from dtcore.kernels.jit import few_turns, helper, kernel
 from dtcore.kernels.merging import MOST_GROUPS, Merges, absorb, first_groups, record, settle
 from dtcore.kernels.tallies import Tallies, most_entries
 
@@ -55,11 +55,13 @@ def _statistic(impurity: int, table: Floats, rows: Ints, n: int) -> tuple[float,
         return (value / (n - 1)) / (within / (total - n)), n - 1.0, total - n
     n_classes = 0
     for k in range(table.shape[1]):
+        few_turns()
         n_classes += table[all_, k] > 0
     for position in range(n):
         row = rows[position]
         share = weight_of(impurity, table, row) / total
         for k in range(table.shape[1]):
+            few_turns()
             observed, expected = table[row, k], share * table[all_, k]
             if impurity == ENTROPY:
                 value += 2 * observed * np.log(observed / expected) if observed > 0 else 0.0

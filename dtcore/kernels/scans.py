@@ -11,7 +11,7 @@ import numpy as np
 from dtcore.arrays import Floats, Ints
 from dtcore.kernels.criteria import ENTROPY, class_term, purity_of_terms, weight_of
 from dtcore.kernels.items import case_of, class_of, is_gap
-from dtcore.kernels.jit import helper, span
+from dtcore.kernels.jit import few_turns, helper, span
 
 LEFT, RIGHT, LEFT_TERMS, RIGHT_TERMS = range(4)
 NO_ROOM = -1
@@ -38,6 +38,7 @@ def scan_counts(
     """Every weight is 1, so counts are integers and logarithms are looked up."""
     n, n_classes = end - start, sides.shape[1]
     for k in range(n_classes):
+        few_turns()
         counts[LEFT, k], counts[RIGHT, k] = 0, int(sides[RIGHT, k])
     logs, _, squares = _terms(impurity, counts, n_log_n)
     before = logs - n_log_n[n] if impurity == ENTROPY else squares / n
@@ -49,6 +50,7 @@ def scan_counts(
             lanes = _count_block(line, start + done, start + stop)
             if _is_hopeless(impurity, counts, lanes, done, stop, n, to_beat - before - _SLACK):
                 for k in range(n_classes):
+                    few_turns()
                     counts[LEFT, k] += _lane(lanes, k)
                 continue
         logs, left_squares, right_squares = _terms(impurity, counts, n_log_n)
@@ -89,6 +91,7 @@ def _terms(impurity: int, counts: Ints, n_log_n: Floats) -> tuple[float, int, in
     """The sum of n log n over both sides, and each side's sum of squares."""
     logs, left_squares, right_squares = 0.0, 0, 0
     for k in range(counts.shape[1]):
+        few_turns()
         left, right = counts[LEFT, k], counts[RIGHT, k] - counts[LEFT, k]
         left_squares, right_squares = left_squares + left * left, right_squares + right * right
         if impurity == ENTROPY:
@@ -127,6 +130,7 @@ def _is_hopeless(
     """
     reach, smaller_side = 0.0, min(done, n - stop)
     for k in range(counts.shape[1]):
+        few_turns()
         total, own = counts[RIGHT, k], _lane(lanes, k)
         surplus = counts[LEFT, k] * n - total * done
         most = float(max(surplus + own * (n - total), (stop - done - own) * total - surplus))
@@ -157,6 +161,7 @@ def scan_weights(
     """
     known, terms = weight_of(impurity, sides, RIGHT), 0.0
     for k in range(sides.shape[1]):
+        few_turns()
         sides[LEFT_TERMS, k], sides[RIGHT_TERMS, k] = 0.0, class_term(impurity, sides[RIGHT, k])
         terms += sides[RIGHT_TERMS, k]
     before = purity_of_terms(impurity, terms, known)
@@ -225,8 +230,9 @@ def screen_variance(
     `excess` is each case's target less the mean. Four columns abreast keep the processor busy.
     """
     n, last = end - start, len(items) - 1
-    for first in range(0, len(items), 4):
-        second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
+    for column in range(0, len(items), 4):
+        first, second = np.uint64(column), np.uint64(min(column + 1, last))
+        third, fourth = np.uint64(min(column + 2, last)), np.uint64(min(column + 3, last))
         a = b = c = d = most_a = most_b = most_c = most_d = 0.0
         for size in range(1, n):
             position = np.uint64(start + size - 1)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtcore.arrays import Bools, Floats, Ints, offsets_of, take_lists
-from dtcore.kernels.jit import helper, kernel
+from dtcore.arrays import Bools, Floats, Ints, offsets_of
+from dtcore.kernels.jit import few_turns, helper, kernel, span
 
 NO_BRANCH = -1
 """A known value that has no branch. The row stops at the node."""
@@ -89,8 +89,7 @@ class Splits(NamedTuple):
 
     def take(self, nodes: Ints) -> "Splits":
         """The given nodes' splits, with a leaf for each -1."""
-        padded = np.append(self.first_question, self.first_question[-1])
-        return self.regroup(*take_lists(padded, np.where(nodes < 0, self.n_nodes, nodes)))
+        return _regroup(self, *_questions_of(self.first_question, nodes.astype(np.int64)))
 
     def regroup(self, first_question: Ints, questions: Ints) -> "Splits":
         """The given questions, dealt out to a new set of nodes."""
@@ -104,10 +103,26 @@ def _count_branches(splits: Splits) -> Ints:
         own = splits.first_question[node]
         if own < splits.first_question[node + 1]:
             last = splits.missing_branch[own]
-            for key in range(splits.first_key[own], splits.first_key[own + 1]):
+            for key in span(splits.first_key[own], splits.first_key[own + 1]):
+                few_turns()
                 last = max(last, splits.branches[key])
             counts[node] = last + 1
     return counts
+
+
+@kernel
+def _questions_of(first_question: Ints, nodes: Ints) -> tuple[Ints, Ints]:
+    first = np.empty(len(nodes) + 1, np.int64)
+    first[0] = 0
+    for index, node in enumerate(nodes):
+        n_questions = first_question[node + 1] - first_question[node] if node >= 0 else 0
+        first[index + 1] = first[index] + n_questions
+    questions = np.empty(first[-1], np.int64)
+    for index, node in enumerate(nodes):
+        for place in range(first[index], first[index + 1]):
+            few_turns()
+            questions[place] = first_question[node] + place - first[index]
+    return first, questions
 
 
 @kernel
@@ -124,6 +139,7 @@ def _regroup(splits: Splits, first_question: Ints, questions: Ints) -> Splits:
     for index in range(n):
         shift = old[questions[index]] - first_key[index]
         for key in range(first_key[index], first_key[index + 1]):
+            few_turns()
             keys[key], branches[key] = splits.keys[key + shift], splits.branches[key + shift]
     return Splits(
         first_question, column, by_level, missing_branch, agreement, first_key, keys, branches
@@ -139,12 +155,12 @@ def branch_of(splits: Splits, node: int, values: Floats, row: int) -> int:
         if np.isnan(value):
             branch = splits.missing_branch[question]
         else:
-            key, span = splits.first_key[question], splits.first_key[question + 1]
-            span -= key
-            while span > 1:
-                half = span >> 1
+            key = splits.first_key[question]
+            n_keys = splits.first_key[question + 1] - key
+            while n_keys > 1:
+                half = n_keys >> 1
                 key += half * (splits.keys[key + half - 1] < value)
-                span -= half
+                n_keys -= half
             absent = splits.by_level[question] and splits.keys[key] != value
             branch = NO_BRANCH if absent else splits.branches[key]
         if branch >= 0:
@@ -162,19 +178,23 @@ def route(splits: Splits, node: int, values: Floats, rows: Ints, out: Ints, look
     first, end = splits.first_key[question], splits.first_key[question + 1]
     cells = values[splits.column[question]]
     if not splits.by_level[question] and end - first == 2:
-        cut, low, high = splits.keys[first], splits.branches[first], splits.branches[first + 1]
+        cut, lookup[0] = splits.keys[first], NO_BRANCH
+        lookup[1], lookup[2] = splits.branches[first], splits.branches[first + 1]
         for case in range(len(rows)):
             value = cells[np.uint32(rows[case])]
-            out[case] = (value <= cut) * (low + 1) + (value > cut) * (high + 1) - 1
+            out[case] = lookup[np.uint32((value <= cut) + 2 * (value > cut))]
     elif splits.by_level[question] and splits.keys[end - 1] < min(len(lookup) - 1, 4 * len(rows)):
         past = splits.keys[end - 1] + 1
+        last = np.uint32(past)  # also for an unseen level, which is negative
         for level in range(int(past) + 1):
+            few_turns()
             lookup[level] = NO_BRANCH
-        for key in range(first, end):
-            lookup[int(splits.keys[key])] = splits.branches[key]
+        for key in span(first, end):
+            few_turns()
+            lookup[np.uint32(splits.keys[key])] = splits.branches[key]
         for case in range(len(rows)):
             value = cells[np.uint32(rows[case])]
-            out[case] = lookup[np.uint32(value if 0 <= value < past else past)]
+            out[case] = lookup[min(np.uint32(np.int32(value if value < past else past)), last)]
     else:
         for case in range(len(rows)):
             out[case] = NO_BRANCH

@@ -4,7 +4,7 @@ import numpy as np
 
 from dtcore.arrays import Ints
 from dtcore.kernels.items import CASE_MASK, case_of, end_of_known, is_gap
-from dtcore.kernels.jit import helper, kernel, span
+from dtcore.kernels.jit import few_turns, helper, kernel, span
 
 SHIFT = 32
 FLIPPED = 1 << 31
@@ -69,6 +69,7 @@ def _walk(
     for block in range(start + 1, end - 2, 8):
         bits = 3
         for position in span(block, min(block + 8, end - 2)):
+            few_turns()
             bits = 2 * bits + side[case_of(line[position])]
         walk = np.uint64(bits >> 1)
         straight = max(straight, _WALKS[walk, 0] + lead - block)
@@ -149,6 +150,7 @@ def best_imitators(imitations: Ints, main: Ints, majority: Ints, most: int) -> t
         for _ in range(min(n, most)):
             best = 0
             for index in range(n):
+                few_turns()
                 best = max(best, ranks[index] if ranks[index] < ceiling else 0)
             found[0, n_found], found[1, n_found], ceiling = node, _position(best), best
             n_found += 1

@@ -21,7 +21,7 @@ from dtcore.kernels.criteria import (
     purity_of,
     weight_of,
 )
-from dtcore.kernels.jit import helper, kernel, prefetch, span
+from dtcore.kernels.jit import few_turns, helper, kernel, prefetch, span
 from dtcore.kernels.splits import NO_BRANCH, SHARED
 
 _ROWS_AT_ONCE = 512
@@ -112,6 +112,7 @@ def tally_levels(
             cell += 1
             if n_levels <= 3 * (end - start):
                 for level in range(n_levels):
+                    few_turns()
                     entry += _drain(dense, n_slots, first, level, out, entry)
                 continue
             n_present = 0
@@ -128,8 +129,13 @@ def tally_levels(
 
 @helper
 def _add(dense: Floats, codes: np.ndarray, shift: int, amount: float) -> None:
-    for line in range(len(codes)):
-        dense[np.uint64(shift + np.int64(codes[line]))] += amount
+    """Two at a time suits the usual ten or twenty columns better than LLVM's eight."""
+    for line in range(1, len(codes), 2):
+        few_turns()
+        dense[np.uint64(shift + np.int64(codes[np.uint64(line - 1)]))] += amount
+        dense[np.uint64(shift + np.int64(codes[np.uint64(line)]))] += amount
+    if len(codes) & 1:
+        dense[np.uint64(shift + np.int64(codes[len(codes) - 1]))] += amount
 
 
 @helper
@@ -137,6 +143,7 @@ def _drain(dense: Floats, n_slots: int, first: int, level: int, out: Tallies, en
     """Move a level's counts to an entry, and say whether there were any."""
     at, occurs = np.uint64(entry), False
     for k in range(out.counts.shape[1]):
+        few_turns()
         slot = np.uint64(k * n_slots + first + level)
         amount, dense[slot] = dense[slot], 0.0
         out.counts[at, k] = amount
@@ -166,8 +173,10 @@ def branch_by_groups(
         line = np.uint64(lines[index])
         lookup[slots[line]] = SHARED
         for entry in span(first[index], first[index + 1]):
+            few_turns()
             lookup[slots[line] + 1 + levels[entry]] = groups[entry]
         for case in span(starts[nodes[index]], starts[nodes[index] + 1]):
+            few_turns()
             branches[case] = lookup[codes[np.uint32(places[case]), line]]
 
 
@@ -195,21 +204,20 @@ def most_entries(tallies: Tallies) -> int:
 
 @kernel
 def score_groups(impurity: int, tallies: Tallies, group: Ints, out: GroupScores) -> None:
-    """`group` gives each entry's group, or -1 in a cell whose levels stay apart.
+    """`group` gives each entry's group, and is renumbered in order of each group's first level.
 
-    It is renumbered in order of each group's first level.
+    If it is empty, each level is a group.
     """
     most, width = most_entries(tallies), tallies.counts.shape[1]
     table, total = np.empty((most, width)), np.empty((1, width))
     renumbered = np.empty(most + 1, np.int64)
     for cell in range(len(out.known)):
         first, end = tallies.first_entry[cell], tallies.first_entry[cell + 1]
-        if first == end or group[first] < 0:
-            for entry in span(first, end):
-                group[entry] = np.int64(entry) - first
+        if not len(group):
             _score(impurity, tallies.counts, first, end, total, out, cell)
             continue
         for position in range(end - first + 1):
+            few_turns()
             renumbered[position] = -1
         n_groups = 0
         for entry in span(first, end):
@@ -235,6 +243,7 @@ def _score(
         if impurity == ENTROPY:
             terms = 0.0
             for k in range(table.shape[1]):
+                few_turns()
                 terms += size_term if table[row, k] == weight else n_log_n(table[row, k])
             purity += terms - size_term
         else:

@@ -15,7 +15,6 @@ from dtcore.engine.cut_search import (
     CutSearch,
     FoundCuts,
     down_to_training_values,
-    generous_midpoints,
 )
 from dtcore.engine.group_search import GroupSearch
 from dtcore.engine.groupings import BranchPerLevel
@@ -25,6 +24,7 @@ from dtcore.engine.missing import Fractions
 from dtcore.engine.run import Run
 from dtcore.kernels.criteria import TINY
 from dtcore.kernels.error_pruning import Rules
+from dtcore.kernels.thresholds import generous_midpoints
 from dtcore.learn.error_pruning import collapse, prune_by_errors
 from dtcore.learn.learner import Learner
 from dtcore.learn.options import C45Options

@@ -33,7 +33,8 @@ def cut_with_reason(
     tree: Tree, cut: Bools, fate: Fate, as_leaf: Floats, as_subtree: Floats, n_leaves: Ints
 ) -> Tree:
     """Make leaves of the marked nodes, and note the figures that were compared at each."""
-    history = tree.history.copy()
+    pruned, places = tree.reshape(np.where(cut, LEAF, np.arange(len(tree))))
+    history, at = pruned.history, np.flatnonzero(cut[places])
     notes = {
         "as_leaf": as_leaf,
         "as_subtree": as_subtree,
@@ -41,9 +42,9 @@ def cut_with_reason(
         "removed_column": tree.splits.main_column,
     }
     for name, figures in notes.items():
-        history[name][cut] = figures[cut]
-    history["fate"][cut], history["as_branch"][cut] = fate, np.nan
-    return replace(tree, history=history).cut(cut)
+        history[name][at] = figures[places[at]]
+    history["fate"][at], history["as_branch"][at] = fate, np.nan
+    return pruned
 
 
 def collapse(tree: Tree, factor: float, slack: float, spare_roots: bool = False) -> Tree:
@@ -64,7 +65,7 @@ def prune_by_errors(
     while True:
         run.report(rounds / (rounds + 4))
         to_regrow = _decide(run, tree, cases, labels, rules, state)
-        tree, places = _with_history(tree, state).reshape(state.stands_for)
+        tree, places = _as_decided(tree, state)
         if not to_regrow:
             raised = tree.history["fate"] == Fate.RAISED
             if not raised.any():
@@ -129,18 +130,20 @@ def _carried(tree: Tree, state: State, places: Ints, sources: Ints, n_regrown: i
     return fresh
 
 
-def _with_history(tree: Tree, state: State) -> Tree:
-    history = tree.history.copy()
-    inner = state.stands_for != LEAF
+def _as_decided(tree: Tree, state: State) -> tuple[Tree, Ints]:
+    """The pruned tree, with the reasons in its history, and each node's former number."""
+    pruned, places = tree.reshape(state.stands_for)
+    history, sources, action = pruned.history, state.stands_for[places], state.action[places]
+    inner = np.flatnonzero(sources != LEAF)
     for name in ("growth", "origin"):
-        history[name][inner] = tree.history[name][state.stands_for[inner]]
-    stays_raised = (state.action == kernels.KEPT) & (history["fate"] == Fate.RAISED)
-    noted = (state.action != _UNTOUCHED) & ~stays_raised
-    history["fate"][noted] = _FATES[state.action[noted]]
+        history[name][inner] = tree.history[name][sources[inner]]
+    stays_raised = (action == kernels.KEPT) & (history["fate"] == Fate.RAISED)
+    noted = np.flatnonzero((action != _UNTOUCHED) & ~stays_raised)
+    history["fate"][noted] = _FATES[action[noted]]
     names = "as_leaf", "as_subtree", "as_branch", "removed_leaves", "removed_column"
     for name, figures in zip(names, [*state.compared.T, *state.removed.T], strict=True):
-        history[name][noted] = figures[noted]
-    return replace(tree, history=history)
+        history[name][noted] = figures[places[noted]]
+    return pruned, places
 
 
 def prune_globally(tree: Tree, cases: Cases) -> Tree:

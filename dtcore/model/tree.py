@@ -1,7 +1,7 @@
 """A tree's shape and counts in flat arrays, and the ways to reshape it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from itertools import pairwise
@@ -51,8 +51,11 @@ HISTORY = np.dtype(
 )
 
 
+_BLANK = np.array([(-1, -1, Fate.GROWN, 0, -1, np.nan, np.nan, np.nan)], HISTORY)
+
+
 def blank_history(n: int) -> np.ndarray:
-    return np.array([(-1, -1, Fate.GROWN, 0, -1, np.nan, np.nan, np.nan)], HISTORY).repeat(n)
+    return _BLANK.take(np.zeros(n, np.int64))
 
 
 class Landings(NamedTuple):
@@ -187,6 +190,11 @@ class Tree:
             rows, weights = rows[kept], np.where(shared, weights * self.share[below], weights)[kept]
         return rows, weights
 
+    def take(self, nodes: Ints, splits_of: Ints | None = None) -> "Tree":
+        """These nodes, each with its own split or with that of another node."""
+        splits = self.splits.take(nodes if splits_of is None else splits_of)
+        return Tree(splits, self.stats.take(nodes, 0), self.share[nodes], self.history.take(nodes))
+
     def cut(self, leaves: Bools) -> "Tree":
         """The tree with the marked nodes as leaves."""
         return self.reshape(np.where(leaves, LEAF, np.arange(len(self))))[0]
@@ -198,8 +206,7 @@ class Tree:
         """
         roots = np.arange(self.n_roots)
         places = breadth_first(roots, self.first_child[:-1], self.n_children, stands_for)
-        splits = self.splits.take(stands_for[places])
-        return Tree(splits, self.stats[places], self.share[places], self.history[places]), places
+        return self.take(places, stands_for[places]), places
 
     def graft(self, at: Ints, forest: "Tree") -> tuple["Tree", Ints]:
         """The tree with the forest's roots in place of the nodes `at`, which keep their shares.
@@ -213,8 +220,7 @@ class Tree:
         places = breadth_first(np.arange(self.n_roots), first_child, n_children, stands_for)
         sources = stands_for[places]
         both = join([self, forest])
-        splits = both.splits.take(sources)
-        return Tree(splits, both.stats[sources], both.share[places], both.history[sources]), sources
+        return replace(both.take(sources), share=both.share[places]), sources
 
 
 def join(parts: Sequence[Tree]) -> Tree:
@@ -233,7 +239,7 @@ def side_by_side(trees: Sequence[Tree]) -> Tree:
     first_child = [tree.first_child[:-1] + root for tree, root in zip(trees, roots, strict=False)]
     nodes = np.arange(len(both))
     order = breadth_first(roots[:-1], np.concatenate(first_child), both.n_children, nodes)
-    return Tree(both.splits.take(order), both.stats[order], both.share[order], both.history[order])
+    return both.take(order)
 
 
 def apart(forest: Tree) -> Iterator[Tree]:
@@ -243,9 +249,7 @@ def apart(forest: Tree) -> Iterator[Tree]:
         own = breadth_first(
             nodes[root : root + 1], forest.first_child[:-1], forest.n_children, nodes
         )
-        yield Tree(
-            forest.splits.take(own), forest.stats[own], forest.share[own], forest.history[own]
-        )
+        yield forest.take(own)
 
 
 def breadth_first(roots: Ints, first_child: Ints, n_children: Ints, stands_for: Ints) -> Ints:
