@@ -6,6 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
+from timeit import repeat
 
 import pandas as pd
 from playwright.sync_api import BrowserContext, Page, sync_playwright
@@ -19,28 +20,37 @@ import streamlit as st
 st.session_state.clicks = st.session_state.get("clicks", 0) + st.button("Press")
 st.container(key="panel").html(f"<p class=bare>{st.session_state.clicks}</p>")
 """
+# Until the ranking of columns has changed, and until the server's own answer has replaced the one
+# that was sent ahead. Each includes the frame that shows it.
 WATCH_PANEL = """() => {
     const text = () => document.querySelector('.st-key-panel :is(.dt-ranking, .bare)')?.textContent;
     const before = text();
     let start;
     addEventListener('pointerup', event => start = event.timeStamp, {capture: true, once: true});
-    window.delay = new Promise(done => new MutationObserver((_, watcher) => {
-        if (!text() || text() === before) return;
+    const until = isDone => new Promise(done => new MutationObserver((_, watcher) => {
+        if (!isDone()) return;
         watcher.disconnect();
-        done(performance.now() - start);
+        requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
     }).observe(document.body, {subtree: true, childList: true, characterData: true}));
+    const isNew = () => text() && text() !== before;
+    const isAnswered = () => isNew() && !document.querySelector('.dt-ahead');
+    window.delays = Promise.all([until(isNew), until(isAnswered)]);
+}"""
+HAS_NEW_ROOT = """old => {
+    const titles = [...document.querySelectorAll('.dt-plot text')].map(text => text.textContent);
+    return titles.length && !titles.includes(old);
 }"""
 
 
-def click_delay(page: Page, places: list[tuple[float, float]]) -> float:
-    """The median milliseconds from mouse-up until the panel has the new ranking of columns."""
+def click_delays(page: Page, places: list[tuple[float, float]]) -> list[float]:
+    """The median milliseconds from mouse-up to the new ranking, and to the server's answer."""
     delays = []
     for click in range(CLICKS):
         page.evaluate(WATCH_PANEL)
         page.mouse.click(*places[click % len(places)])
-        delays.append(page.evaluate("window.delay"))
+        delays.append(page.evaluate("window.delays"))
         page.wait_for_timeout(1000)
-    return median(delays)
+    return [median(kind) for kind in zip(*delays, strict=True)]
 
 
 def bare_button(context: BrowserContext, folder: Path) -> float:
@@ -52,17 +62,19 @@ def bare_button(context: BrowserContext, folder: Path) -> float:
         page.goto(address)
         page.locator(".st-key-panel").wait_for()
         box = page.get_by_role("button", name="Press").bounding_box()
-        delay = click_delay(page, [(box["x"] + 9, box["y"] + 9)])
+        delay = click_delays(page, [(box["x"] + 9, box["y"] + 9)])[0]
         page.close()
     return delay
 
 
-def node_delay(app: App) -> float:
+def time_clicks(app: App, data: str, bare: float) -> None:
     """Over the splits nearest the root, which have the most rows."""
     chart = app.chart()
     classes = chart.root.locator(".dt-key").all_inner_texts()
     titles = [title for title in chart.words("titles") if title["text"] not in classes][CLICKS::-1]
-    return click_delay(app.page, [(title["x"] + 2, title["y"] + 8) for title in titles])
+    delays = click_delays(app.page, [(title["x"] + 2, title["y"] + 8) for title in titles])
+    for end, delay in zip(("reason and ranking", "the server's answer"), delays, strict=True):
+        report(f"Click to {end}, {data}", delay, "ms", bare)
 
 
 def launch_seconds(context: BrowserContext, kernels: Path) -> float:
@@ -83,7 +95,7 @@ def upload(app: App, file: Path) -> float:
     root = app.chart().texts()[0]
     start = time.perf_counter()
     app.widget("stFileUploader", "Your table").locator("input").set_input_files(file)
-    app.page.locator(".dt-plot").get_by_text(root).first.wait_for(state="detached", timeout=600_000)
+    app.page.wait_for_function(HAS_NEW_ROOT, arg=root, polling=50, timeout=600_000)
     return time.perf_counter() - start
 
 
@@ -97,17 +109,15 @@ def main(rows: int) -> None:
         print(f"A bare button: {bare:.0f} ms")
 
         workloads.mixed(rows).to_csv(folder / "large.csv", index=False)
-        start = time.perf_counter()
-        pd.read_csv(folder / "large.csv")
-        reading = time.perf_counter() - start
+        reading = median(repeat(lambda: pd.read_csv(folder / "large.csv"), number=1, repeat=3))
         with serve(env={"NUMBA_CACHE_DIR": scratch}) as address:
             app = App(context, address).open()
             app.choose("Data", "German credit (credit-g)")
-            report("Click to panel, credit-g", node_delay(app), "ms", bare)
+            time_clicks(app, "credit-g", bare)
             report(
                 f"Upload to tree, {rows:,} rows", upload(app, folder / "large.csv"), "s", reading
             )
-            report(f"Click to panel, {rows:,} rows", node_delay(app.settle()), "ms", bare)
+            time_clicks(app.settle(), f"{rows:,} rows", bare)
 
 
 def report(work: str, taken: float, unit: str, yardstick: float) -> None:

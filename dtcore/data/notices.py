@@ -18,12 +18,12 @@ _FEWEST_ROWS = 20
 _BINS = 64
 
 
-def for_split(train: pd.DataFrame, test: pd.DataFrame, target: str) -> list[str]:
-    """All three kinds of notice. `train` has the used columns and the target."""
+def for_split(train: pd.DataFrame, test: pd.DataFrame | None, target: str) -> list[str]:
+    """Every kind of notice. `train` has the used columns and the target."""
     return [
         *giveaway_columns(train.drop(columns=target), train[target]),
         *numbers_as_categories(train.drop(columns=target)),
-        *different_mix(train, test, target),
+        *([] if test is None else different_mix(train, test, target)),
         *rare_classes(train[target]),
     ]
 

@@ -41,7 +41,7 @@ class Table:
 
     @cached_property
     def n_missing(self) -> int:
-        return sum(np.count_nonzero(np.isnan(column)) for column in self.values)
+        return sum(int(np.count_nonzero(np.isnan(column))) for column in self.values)
 
     def take(self, rows: Ints) -> "Table":
         return Table(self.schema, self.values.take(rows, axis=1), self.target[rows])

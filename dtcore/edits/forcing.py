@@ -16,9 +16,10 @@ from dtcore.explain.column import ColumnWork
 from dtcore.explain.sections import p_value, score
 from dtcore.kernels.cases import tally_nodes
 from dtcore.kernels.criteria import VARIANCE
+from dtcore.kernels.group_scores import GroupScores, score_groups
 from dtcore.kernels.merge_by_test import statistics
 from dtcore.kernels.splits import NO_BRANCH, Splits
-from dtcore.kernels.tallies import GroupScores, Tallies, score_groups
+from dtcore.kernels.tallies import Tallies
 from dtcore.kernels.thresholds import midpoints
 from dtcore.model.tree import MEAN
 
@@ -132,7 +133,7 @@ def _previews(work: ColumnWork, tables: Floats) -> list[Preview]:
         texts = map(p_value, log_p_value(statistic, dof, within_dof if regression else None))
     else:
         found, scored = GroupScores.blank(n), Candidates.blank(1, n)
-        score_groups(criterion.impurity, tallies, group, found)
+        score_groups(criterion.impurity, tallies, group, np.arange(n), found)
         weight = work.cases.node_weights
         gain, column = found.gained / weight, np.array([0])
         scored.score_by_gain(criterion, column, gain, found.size_terms, found.known, weight)

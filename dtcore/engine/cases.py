@@ -6,13 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from dtcore.arrays import Floats, Ints, across, offsets_of, owners_of
+from dtcore.arrays import Floats, Ints, across, offsets_of
 from dtcore.data.table import Table
-from dtcore.errors import UserError
 from dtcore.kernels import cases as kernels
+from dtcore.kernels.criteria import GINI
 from dtcore.model.tree import MEAN
-
-MAX_CASES = 60_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,14 +61,15 @@ class Cases:
         return self._tallied[2]
 
     @cached_property
-    def _outcomes(self) -> Floats:
+    def outcomes(self) -> Floats:
         return self.table.target.take(self.rows)
 
     @cached_property
     def _tallied(self) -> tuple[Floats, Floats, Floats]:
-        schema, outcomes = self.table.schema, self._outcomes
+        schema, outcomes = self.table.schema, self.outcomes
         if not schema.is_regression:
-            sums = kernels.tally_classes(len(schema.classes), self.starts, outcomes, self.weights)
+            width = len(schema.classes)
+            sums = kernels.tally_nodes(GINI, width, self.starts, outcomes, self.weights)
             return outcomes, sums, sums
         target, sums, means = kernels.centre(self.starts, outcomes, self.weights)
         stats = sums.copy()
@@ -109,10 +108,10 @@ class Cases:
 
         taken = Cases(self.table, starts, pick(self.rows), pick(self.weights), self.depths[nodes])
         if "_tallied" in vars(self):  # what is known already holds for the part too
-            outcomes = pick(self._outcomes)
+            outcomes = pick(self.outcomes)
             target = pick(self.target) if self.table.schema.is_regression else outcomes
             sums, stats = self.sums.take(nodes, axis=0), self.stats.take(nodes, axis=0)
-            vars(taken).update(_outcomes=outcomes, _tallied=(target, sums, stats))
+            vars(taken).update(outcomes=outcomes, _tallied=(target, sums, stats))
         return taken, pick
 
     def only(self, nodes: Ints) -> "Cases":
@@ -121,49 +120,3 @@ class Cases:
         sizes = np.zeros(self.n_nodes, np.int64)
         sizes[nodes] = np.diff(taken.starts)
         return Cases(self.table, offsets_of(sizes), taken.rows, taken.weights, self.depths)
-
-
-@dataclass(frozen=True, eq=False)
-class Division:
-    """The cases of some nodes, each with its branch, on their way to the children."""
-
-    cases: Cases
-    first_child: Ints
-    branches: Ints
-
-    @cached_property
-    def _weighed(self) -> tuple[Floats, Ints, Ints]:
-        cases = self.cases
-        return kernels.weigh_branches(cases.starts, self.first_child, self.branches, cases.weights)
-
-    @property
-    def placed(self) -> Floats:
-        """The weight of the cases that have a branch, for each child."""
-        return self._weighed[0]
-
-    @property
-    def counts(self) -> Ints:
-        return self._weighed[1]
-
-    @cached_property
-    def parents(self) -> Ints:
-        return owners_of(self.first_child)
-
-    def children(self, shares: Floats) -> tuple[Cases, Ints]:
-        """The children's cases, and for each the case that it comes from."""
-        _, placed, shared = self._weighed
-        starts = offsets_of(placed + shared[self.parents] * (shares > 0))
-        if starts[-1] > MAX_CASES:
-            raise UserError(
-                f"Sharing the rows with missing values among the branches would take more than "
-                f"{MAX_CASES:,} part-rows. Leave out columns with very many values or gaps, "
-                "limit the depth, or use CART or CHAID, which never divide a row."
-            )
-        cases = self.cases
-        own = cases.rows, cases._outcomes, cases.weights
-        sources, rows, outcomes, weights = kernels.deal(
-            cases.starts, self.first_child, self.branches, *own, shares, starts
-        )
-        children = Cases(cases.table, starts, rows, weights, cases.depths[self.parents] + 1)
-        vars(children)["_outcomes"] = outcomes  # nearer in memory than by row
-        return children, sources

@@ -7,19 +7,22 @@ from typing import Protocol
 
 import numpy as np
 
-from dtcore.arrays import Floats, Ints, offsets_of, take_lists
+from dtcore.arrays import Bools, Floats, Ints, offsets_of, take_lists
 from dtcore.data.table import Table
 from dtcore.engine.candidates import Candidates, Criterion, Verdict
 from dtcore.engine.cases import Cases
 from dtcore.engine.frontier import Frontier
 from dtcore.errors import UserError
 from dtcore.kernels import tallies as kernels
+from dtcore.kernels.group_scores import GroupScores, score_groups
 from dtcore.kernels.merging import Merges
 from dtcore.kernels.splits import NO_BRANCH, Splits
-from dtcore.kernels.tallies import GroupScores, Tallies
+from dtcore.kernels.tallies import Tallies
 
 _BLOCK_COUNTS = 1 << 22
 MAX_COUNTS = 1 << 28
+APART = np.zeros(0, np.int64)
+"""The grouping in which each level has its own branch."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +40,8 @@ class Cells:
 
     @property
     def n_levels(self) -> Ints:
-        """The levels present in each cell, as columns × nodes."""
-        return self.grid(np.diff(self.tallies.first_entry))
+        """The levels present in each cell."""
+        return np.diff(self.tallies.first_entry)
 
     def grid(self, amounts: np.ndarray) -> np.ndarray:
         """An amount for each cell, as columns × nodes."""
@@ -50,29 +53,30 @@ class Cells:
     def by_column(self, amounts: np.ndarray) -> np.ndarray:
         return np.tile(amounts, self.cases.n_nodes)
 
-    def score(self, group: Ints) -> GroupScores:
-        """The scores of a grouping, as columns × nodes. It is renumbered by first level."""
-        scores = GroupScores.blank(len(self.tallies.first_entry) - 1)
-        kernels.score_groups(self.search.criterion.impurity, self.tallies, group, scores)
-        return GroupScores._make(self.grid(array).copy() for array in scores)
+    def score(self, group: Ints = APART) -> GroupScores:
+        """The scores of a grouping, for each cell. It is renumbered by first level."""
+        n = len(self.tallies.first_entry) - 1
+        return self.rescore(GroupScores.blank(n), group, np.arange(n))
 
-    def judge(self, candidates: Candidates, scores: GroupScores, too_small: np.ndarray) -> None:
+    def rescore(self, scores: GroupScores, group: Ints, cells: Ints) -> GroupScores:
+        score_groups(self.search.criterion.impurity, self.tallies, group, cells, scores)
+        return scores
+
+    def judge(self, candidates: Candidates, scores: GroupScores, too_small: Bools) -> None:
         """Enter the gains, less any penalties that are already entered, and the verdicts."""
-        columns, weight = self.columns, self.cases.node_weights
-        gain = scores.gained / weight - candidates.penalty[columns]
-        criterion = self.search.criterion
-        candidates.score_by_gain(criterion, columns, gain, scores.size_terms, scores.known, weight)
+        columns, weight, grid = self.columns, self.cases.node_weights, self.grid
+        gain = grid(scores.gained) / weight - candidates.penalty[columns]
+        sizes = grid(scores.size_terms), grid(scores.known), weight
+        candidates.score_by_gain(self.search.criterion, columns, gain, *sizes)
         verdict = (too_small | (scores.n_groups < 2)) * np.int8(Verdict.TOO_SMALL)  # else LOWER
         verdict[self.n_levels < 2] = Verdict.ONE_VALUE
-        candidates.verdict[columns], candidates.n_branches[columns] = verdict, scores.n_groups
+        candidates.verdict[columns] = grid(verdict)
+        candidates.n_branches[columns] = grid(scores.n_groups)
 
 
 @dataclass(frozen=True, eq=False)
 class Grouped:
-    """Each entry's branch, or nothing if each level has its own.
-
-    For a worksheet, also the merges and the log of the Bonferroni factor.
-    """
+    """Each entry's branch, and for a worksheet the merges and the log of the Bonferroni factor."""
 
     group: Ints
     merges: Merges | None = None

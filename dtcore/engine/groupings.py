@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtcore.engine.candidates import ROUNDING, Candidates
-from dtcore.engine.group_search import Cells, Grouped
+from dtcore.engine.group_search import APART, Cells, Grouped
 from dtcore.kernels.criteria import TINY
 from dtcore.kernels.merge_by_gain import merge_by_gain
-from dtcore.kernels.merging import Merges, stirling_table
+from dtcore.kernels.merging import MOST_GROUPS, Merges, stirling_table
 from dtcore.kernels.subsets import best_subsets
 
 
@@ -20,11 +20,10 @@ class BranchPerLevel:
     in_every_branch: bool
 
     def __call__(self, cells: Cells, candidates: Candidates) -> Grouped:
-        group = np.zeros(0, np.int64)
-        scores = cells.score(group)
+        scores = cells.score()
         tested = scores.smallest if self.in_every_branch else scores.second_largest
         cells.judge(candidates, scores, tested < self.minimum - TINY)
-        return Grouped(group)
+        return Grouped(APART)
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class GreedyGroups:
     def __call__(self, cells: Cells, candidates: Candidates) -> Grouped:
         criterion, tallies = cells.search.criterion, cells.tallies
         weights = cells.by_node(cells.cases.node_weights)
-        merges = Merges.blank(len(weights), len(tallies.level))
+        merges, scores = Merges.blank(len(weights), len(tallies.level)), cells.score()
         group, bits, usable = merge_by_gain(
             criterion.impurity,
             criterion.as_ratio,
@@ -62,11 +61,13 @@ class GreedyGroups:
             float(self.minimum),
             stirling_table(),
             self.skips_hopeless,
+            scores,
             merges,
         )
-        scores = cells.score(group)
-        candidates.penalty[cells.columns] = cells.grid(bits) / np.maximum(scores.known, TINY)
-        nothing_to_group = cells.search.n_known_levels[cells.lines, None] < 3
+        changed = (merges.n_steps > 0) | (scores.n_groups > MOST_GROUPS)
+        cells.rescore(scores, group, np.flatnonzero(changed))
+        candidates.penalty[cells.columns] = cells.grid(bits / np.maximum(scores.known, TINY))
+        nothing_to_group = cells.by_column(cells.search.n_known_levels[cells.lines] < 3)
         one_large = scores.second_largest < self.minimum - TINY
-        cells.judge(candidates, scores, ~cells.grid(usable) | (nothing_to_group & one_large))
+        cells.judge(candidates, scores, ~usable | (nothing_to_group & one_large))
         return Grouped(group, merges)

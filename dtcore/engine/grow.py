@@ -8,10 +8,10 @@ import numpy as np
 
 from dtcore.arrays import Floats, Ints, offsets_of
 from dtcore.engine.candidates import n_log_n
-from dtcore.engine.cases import Cases, Division
+from dtcore.engine.cases import Cases
+from dtcore.engine.division import Division, divide
 from dtcore.engine.frontier import Frontier
 from dtcore.engine.method import Contest, Method, Stop, assess
-from dtcore.engine.missing import divide
 from dtcore.engine.run import Run
 from dtcore.errors import UserError
 from dtcore.kernels.splits import Splits
@@ -103,7 +103,8 @@ def _best_splits(
     assessment = assess(frontier, method)
     contests.update((node, assessment.contest(index)) for index, node in enumerate(kept))
     splits = assessment.splits(assessment.choice.winners)
-    return splits, Division(frontier.cases, offsets_of(splits.n_branches), assessment.branches())
+    first_child = offsets_of(splits.n_branches)
+    return splits, Division(frontier.cases, first_child, assessment.branches(), frontier.run)
 
 
 def _effort(weights: Floats) -> float:
@@ -124,10 +125,8 @@ def _batches(cases: Cases, nodes: Ints, n_rows: int) -> list[Ints]:
     if not len(nodes):
         return []
     n_columns = len(cases.table.values)
-    per_case, per_node = (
-        1 / max(2 * n_rows, _ITEMS_AT_ONCE // n_columns),
-        n_columns / _CELLS_AT_ONCE,
-    )
+    per_case = 1 / max(2 * n_rows, _ITEMS_AT_ONCE // n_columns)
+    per_node = n_columns / _CELLS_AT_ONCE
     if len(cases) * per_case + len(nodes) * per_node < 2:
         return [nodes]
     load = np.maximum(np.diff(cases.starts)[nodes] * per_case, per_node)
@@ -172,8 +171,6 @@ class _Nodes:
         split_of[ids] = np.arange(len(ids))
         first_children = np.concatenate(self._first_children)
         order = breadth_first(np.arange(n_roots), first_children, splits.n_branches, split_of)
-        stats, shares = (
-            np.concatenate(self._stats).take(order, 0),
-            np.concatenate(self._shares)[order],
-        )
+        stats = np.concatenate(self._stats).take(order, 0)
+        shares = np.concatenate(self._shares)[order]
         return Tree(splits.take(split_of[order]), stats, shares, blank_history(self.count)), order

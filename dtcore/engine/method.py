@@ -122,9 +122,16 @@ class Assessment:
 
     def branches(self) -> Ints:
         """Each case's branch in its node's winning split, without a look at the table's values."""
-        branches = np.full(len(self.cuts.frontier.cases), NO_BRANCH, np.int32)
-        for found, lines, nodes in self._finds(self.choice.winners):
-            found.route(lines, nodes, branches)
+        run, cases = self.cuts.frontier.run, self.cuts.frontier.cases
+        branches = np.full(len(cases), NO_BRANCH, np.int32)
+        finds = list(self._finds(self.choice.winners))
+
+        def route(block: slice) -> None:
+            for found, lines, nodes in finds:
+                own = slice(*nodes.searchsorted([block.start, block.stop]))
+                found.route(lines[own], nodes[own], branches)
+
+        run.in_blocks(cases.n_nodes, len(cases) // cases.n_nodes, route)
         return branches
 
     def _finds(self, columns: Ints) -> Iterator[tuple[FoundCuts | FoundGroups, Ints, Ints]]:

@@ -5,19 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtcore.arrays import Floats, Ints, offsets_of, owners_of, take_lists
-from dtcore.engine.cases import Cases, Division
+from dtcore.engine.cases import Cases
 from dtcore.engine.cut_search import CutSearch
+from dtcore.engine.division import Division, divide
 from dtcore.engine.frontier import Frontier
 from dtcore.engine.group_search import GroupSearch
 from dtcore.kernels.criteria import GINI
-from dtcore.kernels.predict import branches_at
 from dtcore.kernels.splits import SHARED, Splits
 from dtcore.kernels.surrogates import FLIPPED, SHIFT, best_imitators, imitate
-
-
-def divide(cases: Cases, splits: Splits) -> Division:
-    branches = branches_at(splits, cases.starts, cases.table.values, cases.rows)
-    return Division(cases, offsets_of(splits.n_branches), branches)
 
 
 class OwnBranch:

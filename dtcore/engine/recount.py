@@ -3,8 +3,9 @@
 import numpy as np
 
 from dtcore.arrays import Bools, Ints, offsets_of, owners_of
-from dtcore.engine.cases import Cases, Division
-from dtcore.engine.missing import OwnBranch, divide
+from dtcore.engine.cases import Cases
+from dtcore.engine.division import Division, divide
+from dtcore.engine.missing import OwnBranch
 from dtcore.kernels.splits import NO_BRANCH, Splits
 from dtcore.model.tree import Fate, Tree, blank_history, join
 

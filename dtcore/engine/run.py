@@ -41,6 +41,8 @@ class Run:
         """
         threaded = self.pool is not None and n * size >= _WORTH_A_THREAD
         n_blocks = min(max(at_least, self.n_threads if threaded else 1), n)
+        if n_blocks == 1:
+            return [job(slice(0, n))]
         edges = [n * block // n_blocks for block in range(n_blocks)] + [n]
         blocks: Iterable[slice] = (slice(start, stop) for start, stop in pairwise(edges))
         return list(self.pool.map(job, blocks) if self.pool and threaded else map(job, blocks))

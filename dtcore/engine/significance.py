@@ -40,7 +40,7 @@ class TestedGroups:
         log_factor = np.zeros(len(log_p))
         if self.bonferroni:
             floats = tallies.level[tallies.first_entry[1:] - 1] == floating
-            sizes = cells.n_levels.T.ravel(), scores.n_groups.T.ravel()
+            sizes = cells.n_levels, scores.n_groups
             log_factor = log_bonferroni(*sizes, ordered, floats)
         candidates.score[cells.columns] = -cells.grid(log_p + log_factor) / np.log(10)
         return Grouped(group, merges, log_factor if self.bonferroni else None)

@@ -25,17 +25,20 @@ class Result:
         return f"{self.value} {self.name}" + (f" ({self.baseline})" if self.baseline else "")
 
 
-def headline(fit: Fit, test: Table | None) -> list[Result]:
-    """Scores on the test rows, or on the training rows if there are none, and then the size."""
+def headline(fit: Fit, test: Table | None, predicted: np.ndarray | None = None) -> list[Result]:
+    """Scores on the test rows, or on the training rows if there are none, and then the size.
+
+    `predicted` is for a caller that already has the model's answers on those rows.
+    """
     table, rows = (fit.table, "training") if test is None else (test, "test")
-    predicted = fit.model.predict(table.values)
+    predicted = fit.model.predict(table.values) if predicted is None else predicted
     score = _regression if table.schema.is_regression else _classification
     return [*score(fit, table, predicted, rows), *_size(fit)]
 
 
-def beats_baseline(fit: Fit, test: Table) -> bool:
+def beats_baseline(fit: Fit, test: Table, predicted: np.ndarray) -> bool:
     """By the measure that the headline leads with."""
-    predicted, train = fit.model.predict(test.values), fit.table
+    train = fit.table
     if test.schema.is_regression:
         errors = [np.mean((says - test.target) ** 2) for says in (predicted, train.target.mean())]
     else:

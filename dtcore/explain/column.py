@@ -8,9 +8,9 @@ import numpy as np
 from dtcore.arrays import Bools, Floats, Ints
 from dtcore.data.schema import Column
 from dtcore.engine.cases import Cases
+from dtcore.engine.division import divide
 from dtcore.engine.group_search import FoundGroups
 from dtcore.engine.method import Assessment, Method, assess
-from dtcore.engine.missing import divide
 from dtcore.engine.run import ALONE
 from dtcore.kernels.criteria import TINY
 from dtcore.kernels.cut_scores import score_every_cut

@@ -1,8 +1,14 @@
-"""Cases from nodes to their children, and what the cases of a node add up to."""
+"""Cases from nodes to their children, and what the cases of a node add up to.
+
+`starts` and `first_child` may be a part of a level's, so that threads can share the nodes.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from dtcore.arrays import Floats, Ints
+from dtcore.kernels.criteria import add_case
 from dtcore.kernels.jit import few_turns, kernel, span
 from dtcore.kernels.splits import SHARED
 
@@ -12,11 +18,11 @@ def weigh_branches(
     starts: Ints, first_child: Ints, branches: Ints, weights: Floats
 ) -> tuple[Floats, Ints, Ints]:
     """The weight and number of the cases placed in each child, and each node's shared cases."""
-    placed = np.zeros(first_child[-1])
-    counts = np.zeros(first_child[-1], np.int64)
+    placed = np.zeros(first_child[-1] - first_child[0])
+    counts = np.zeros(len(placed), np.int64)
     shared = np.zeros(len(starts) - 1, np.int64)
     for node in range(len(starts) - 1):
-        first = first_child[node]
+        first = first_child[node] - first_child[0]
         for case in span(starts[node], starts[node + 1]):
             few_turns()
             if branches[case] >= 0:
@@ -28,23 +34,31 @@ def weigh_branches(
     return placed, counts, shared
 
 
+class Hand(NamedTuple):
+    """What each case takes along to its child."""
+
+    rows: Ints
+    outcomes: Floats
+    weights: Floats
+
+
 @kernel
 def deal(
     starts: Ints,
     first_child: Ints,
     branches: Ints,
-    rows: Ints,
-    outcomes: Floats,
-    weights: Floats,
     shares: Floats,
     child_starts: Ints,
-) -> tuple[Ints, Ints, Floats, Floats]:
-    """For each of the children's cases: the case that it comes from, row, outcome and weight."""
-    n, cursor = child_starts[-1], child_starts.astype(np.uint32)
-    sources, new_rows = np.empty(n, np.int32), np.empty(n, np.int32)
-    new_outcomes, new_weights = np.empty(n), np.empty(n)
+    hand: Hand,
+    sources: Ints,
+    out: Hand,
+) -> None:
+    """Fill in the children's cases, and for each the case that it comes from."""
+    rows, outcomes, weights = hand
+    new_rows, new_outcomes, new_weights = out
+    cursor = child_starts[first_child[0] : first_child[-1]].astype(np.uint32)
     for node in range(len(starts) - 1):
-        first = first_child[node]
+        first = first_child[node] - first_child[0]
         for case in span(starts[node], starts[node + 1]):
             if branches[case] >= 0:
                 own = np.uint64(first + branches[case])
@@ -52,13 +66,13 @@ def deal(
                 sources[place], new_rows[place], cursor[own] = case, rows[case], place + 1
                 new_outcomes[place], new_weights[place] = outcomes[case], weights[case]
             elif branches[case] == SHARED:
-                for child in span(first, first_child[node + 1]):
+                for child in range(first_child[node], first_child[node + 1]):
                     if shares[child] > 0:
-                        place = cursor[child]
-                        sources[place], new_rows[place], cursor[child] = case, rows[case], place + 1
+                        own = np.uint64(child - first_child[0])
+                        place = cursor[own]
+                        sources[place], new_rows[place], cursor[own] = case, rows[case], place + 1
                         new_outcomes[place] = outcomes[case]
                         new_weights[place] = weights[case] * shares[child]
-    return sources, new_rows, new_outcomes, new_weights
 
 
 @kernel
@@ -71,11 +85,11 @@ def pick(amounts: np.ndarray, begins: Ints, new_starts: Ints, out: np.ndarray) -
 
 
 @kernel
-def tally_classes(n_classes: int, starts: Ints, target: Floats, weights: Floats) -> Floats:
-    tally = np.zeros((len(starts) - 1, n_classes))
+def tally_nodes(impurity: int, width: int, starts: Ints, target: Floats, weights: Floats) -> Floats:
+    tally = np.zeros((len(starts) - 1, width))
     for node in range(len(starts) - 1):
         for case in span(starts[node], starts[node + 1]):
-            tally[node, np.uint32(target[case])] += weights[case]
+            add_case(impurity, tally, node, target[case], weights[case])
     return tally
 
 

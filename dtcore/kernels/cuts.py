@@ -71,10 +71,7 @@ def best_cuts(
         start, stop, margin, hope = starts[node], starts[node + 1], margins[node], 0.0
         if screens and stop - start > 2:
             mean = sums[node, 1] / sums[node, 0]
-            for case in span(start, stop):
-                excess[case] = target[case] - mean
-            screen_variance(items, start, stop, excess, table, reach)
-            hope = _NEAR * _furthest(items, stop, reach) - 100 * margin
+            hope = _screen(items, start, stop, target, mean, table, excess, reach) - 100 * margin
         # First only for a cut near the most that the screen allows, which is usually there.
         for floor in (max(hope, 0.0), 0.0):
             known, least, edge, is_complete = 0.0, 0.0, 0, False
@@ -119,15 +116,30 @@ def best_cuts(
 
 
 @helper
-def _furthest(items: Ints, stop: int, reach: Floats) -> float:
-    """The highest reach. That of a column with missing values is unknown, and is made infinite."""
+def _screen(
+    items: Ints,
+    start: int,
+    stop: int,
+    target: Floats,
+    mean: float,
+    table: Floats,
+    excess: Floats,
+    reach: Floats,
+) -> float:
+    """Bound each column's gain in `reach`, and give a little less than the highest bound.
+
+    A column with missing values has another mean, and so no bound.
+    """
+    for case in span(start, stop):
+        excess[case] = target[case] - mean
+    screen_variance(items, start, stop, excess, table, reach)
     furthest = 0.0
     for column in range(len(items)):
         if rank_of(items[column, np.uint64(stop - 1)]) == MISSING_RANK:
             reach[column] = np.inf
         else:
             furthest = max(furthest, reach[column])
-    return furthest
+    return _NEAR * furthest
 
 
 @helper

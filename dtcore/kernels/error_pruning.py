@@ -1,7 +1,7 @@
 """Quinlan's error-based pruning with subtree raising.
 
 The tree is never rebuilt here. `stands_for[node]` names the node whose split and children it now
-has, or -1 for a leaf. Rows that a raised split has no branch for form leaves on the spot.
+has, or -1 for a leaf.
 """
 
 from typing import NamedTuple
@@ -9,13 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
-from dtcore.kernels.criteria import GINI, TINY, add_row, clear_row, weight_of
+from dtcore.kernels.criteria import TINY, add_row, clear_row
+from dtcore.kernels.dividing import FIRST_BRANCH, POOLED, WHOLE, Work, deal, divide, is_inner
 from dtcore.kernels.jit import few_turns, helper, kernel
-from dtcore.kernels.splits import NO_BRANCH, SHARED, Splits, route
 
 ALLOWANCE = 0.1
 KEPT, PRUNED, RAISED = range(3)
-_POOLED, _SHARED, _WHOLE, FIRST_BRANCH = range(4)  # rows of `counts`
 
 
 class Rules(NamedTuple):
@@ -26,20 +25,6 @@ class Rules(NamedTuple):
     inner_share: float  # if positive, raise only an inner child with this share of the weight
     regrow_below: float  # a raised child with less than this share is grown again
     strays_together: bool  # whether the levels that have no branch share one
-
-
-class Work(NamedTuple):
-    splits: Splits
-    first_child: Ints
-    values: Floats
-    labels: Ints
-    # Scratch space, in which `_divide` leaves its figures.
-    counts: Floats  # branches × classes, after the rows named below; all zero between uses
-    sizes: Floats  # each branch's weight
-    cursor: Ints  # for each branch
-    order: Ints  # a level of each branch, or its number
-    stray_branch: Ints  # -1 for each level
-    lookup: Ints  # for `route`
 
 
 class State(NamedTuple):
@@ -82,135 +67,27 @@ def _drain(rules: Rules, counts: Floats, row: int) -> float:
     return weight - most + extra_errors(rules, weight, weight - most) if weight >= TINY else 0.0
 
 
-@helper
-def _is_inner(work: Work, stands_for: Ints, source: int, branch: int) -> bool:
-    child = work.first_child[source] + branch
-    return child < work.first_child[source + 1] and stands_for[child] >= 0
-
-
-@helper
-def _count(
-    work: Work, together: bool, source: int, rows: Ints, weights: Floats, branches: Ints
-) -> int:
-    """Count the cases by branch, with strays last, and give the number of branches.
-
-    The shared cases are counted apart. `cursor` gets each branch's cases, and theirs before those.
-    """
-    splits, counts, cursor, stray_branch = work.splits, work.counts, work.cursor, work.stray_branch
-    n_branches = n_own = work.first_child[source + 1] - work.first_child[source]
-    question = splits.first_question[source]
-    for key in range(splits.first_key[question], splits.first_key[question + 1]):
-        few_turns()
-        branch = splits.branches[key]
-        work.order[branch] = splits.keys[key] if splits.by_level[question] else branch
-    for row in range(FIRST_BRANCH + n_branches):
-        few_turns()
-        cursor[row] = 0
-    route(splits, source, work.values, rows, branches, work.lookup)
-    for case in range(len(rows)):
-        if branches[case] == NO_BRANCH:
-            level = 0 if together else int(work.values[splits.column[question], rows[case]])
-            if stray_branch[level] < 0:
-                stray_branch[level], work.order[n_branches] = n_branches, level
-                cursor[FIRST_BRANCH + n_branches] = 0
-                n_branches += 1
-            branches[case] = stray_branch[level]
-        row = np.uint32(FIRST_BRANCH + branches[case])
-        counts[row, np.uint16(work.labels[np.uint32(rows[case])])] += weights[case]
-        cursor[row] += 1
-    for branch in range(n_own, n_branches):
-        stray_branch[work.order[branch]] = -1
-    return n_branches
-
-
-@helper
-def _divide(
-    work: Work,
-    rules: Rules,
-    stands_for: Ints,
-    source: int,
-    rows: Ints,
-    weights: Floats,
-    branches: Ints,
-) -> tuple[int, float, int]:
-    """Give each case its branch, and each branch its counts and size, shared cases included.
-
-    Gives the number of branches, their total weight, and the cases that go on to inner nodes.
-    """
-    counts, sizes = work.counts, work.sizes
-    n_branches = _count(work, rules.strays_together, source, rows, weights, branches)
-    known, shared, n_going_on = 0.0, weight_of(GINI, counts, _SHARED), 0
-    for branch in range(n_branches):
-        sizes[branch] = weight_of(GINI, counts, FIRST_BRANCH + branch)
-        known += sizes[branch]
-    for branch in range(n_branches):
-        row = FIRST_BRANCH + branch
-        if shared > 0:
-            add_row(counts, row, counts, _SHARED, sizes[branch] / known)
-            sizes[branch] *= (known + shared) / known
-        goes_on = sizes[branch] > 0 and _is_inner(work, stands_for, source, branch)
-        n_cases = work.cursor[row] + work.cursor[_SHARED] if goes_on else 0
-        work.cursor[row], n_going_on = n_going_on if goes_on else -1, n_going_on + n_cases
-    clear_row(counts, _SHARED)
-    return n_branches, known + shared, n_going_on
-
-
-@helper
-def _deal(
-    work: Work,
-    n_branches: int,
-    total: float,
-    rows: Ints,
-    weights: Floats,
-    branches: Ints,
-    dealt_rows: Ints,
-    dealt_weights: Floats,
-) -> None:
-    """Deal out the cases that go on, which leaves `cursor` at the end of each branch's.
-
-    The others are all put in one spare place at the end, since that needs no jump.
-    """
-    cursor, spare = work.cursor, len(dealt_rows) - 1
-    for row in range(FIRST_BRANCH, FIRST_BRANCH + n_branches):
-        few_turns()
-        cursor[row] = spare if cursor[row] < 0 else cursor[row]
-    for case in range(len(rows) if spare else 0):
-        if branches[case] != SHARED:
-            row = np.uint32(FIRST_BRANCH + branches[case])
-            place = cursor[row]
-            dealt_rows[np.uint64(place)] = rows[case]
-            dealt_weights[np.uint64(place)] = weights[case]
-            cursor[row] = place + (place != spare)
-            continue
-        for branch in range(n_branches):
-            few_turns()
-            place = cursor[FIRST_BRANCH + branch]
-            dealt_rows[np.uint64(place)] = rows[case]
-            dealt_weights[np.uint64(place)] = weights[case] * (work.sizes[branch] / total)
-            cursor[FIRST_BRANCH + branch] = place + (place != spare)
-
-
 @kernel
 def _estimate(
     work: Work, rules: Rules, stands_for: Ints, top: int, rows: Ints, weights: Floats
 ) -> float:
     """The estimated errors of a subtree as it stands, if it received these rows."""
     errors, counts, branches = 0.0, work.counts, np.empty(len(rows), np.int32)
-    waiting = [(top, rows, weights)]
+    waiting, together = [(top, rows, weights)], rules.strays_together
     while waiting:
         node, rows, weights = waiting.pop()
         source, start = stands_for[node], 0
-        n_branches, total, n = _divide(work, rules, stands_for, source, rows, weights, branches)
+        n_branches, total, n = divide(work, together, stands_for, source, rows, weights, branches)
         dealt_rows, dealt_weights = rows, weights
         if n:
             dealt_rows, dealt_weights = np.empty(n + 1, np.int32), np.empty(n + 1)
-            _deal(work, n_branches, total, rows, weights, branches, dealt_rows, dealt_weights)
+            deal(work, n_branches, total, rows, weights, branches, dealt_rows, dealt_weights)
         for branch in range(n_branches):
             row, size = FIRST_BRANCH + branch, work.sizes[branch]
-            goes_on = size > 0 and _is_inner(work, stands_for, source, branch)
+            goes_on = size > 0 and is_inner(work, stands_for, source, branch)
             end = work.cursor[row] if goes_on else start
             if size < rules.pool_below:
-                add_row(counts, _POOLED, counts, row, 1.0)
+                add_row(counts, POOLED, counts, row, 1.0)
             elif goes_on:
                 child = work.first_child[source] + branch
                 waiting.append((child, dealt_rows[start:end], dealt_weights[start:end]))
@@ -218,7 +95,7 @@ def _estimate(
                 errors += _drain(rules, counts, row)
             clear_row(counts, row)
             start = end
-        errors += _drain(rules, counts, _POOLED)
+        errors += _drain(rules, counts, POOLED)
     return errors
 
 
@@ -240,7 +117,7 @@ def _largest(
     """The child to consider raising, or -1."""
     first, best = work.first_child[source], -1
     if rules.inner_share == 0:
-        return first + heaviest if _is_inner(work, state.stands_for, source, heaviest) else -1
+        return first + heaviest if is_inner(work, state.stands_for, source, heaviest) else -1
     splits, own = work.splits, work.splits.first_question[source]
     for child in range(first, work.first_child[source + 1]):
         if state.stands_for[child] >= 0 and state.weight[child] >= rules.inner_share * total:
@@ -261,7 +138,7 @@ def prune(
     undecided. With `put_off` it decides nothing, and gives the subtrees of fewer cases than that.
     """
     stands_for, estimate, counts = state.stands_for, state.estimate, work.counts
-    branches = np.empty(len(rows), np.int32)
+    branches, together = np.empty(len(rows), np.int32), rules.strays_together
     left = [(top, rows, weights)]
     left.pop()
     # A node is stacked first with no branches, and once its children are, with its own figures.
@@ -279,16 +156,16 @@ def prune(
             if put_off and (again or len(rows) < put_off):
                 left.append((node, rows, weights))
                 continue
-            n_leaves, total, n = _divide(work, rules, stands_for, source, rows, weights, branches)
+            n_leaves, total, n = divide(work, together, stands_for, source, rows, weights, branches)
             dealt_rows, dealt_weights = np.empty(n + 1, np.int32), np.empty(n + 1)
-            _deal(work, n_leaves, total, rows, weights, branches, dealt_rows, dealt_weights)
+            deal(work, n_leaves, total, rows, weights, branches, dealt_rows, dealt_weights)
             place, start = len(stack), 0
             stack.append((node, rows, weights, again, unseen))
             for branch in range(n_leaves):
                 row, child = FIRST_BRANCH + branch, work.first_child[source] + branch
                 is_pooled = work.sizes[branch] < rules.pool_below
-                add_row(counts, _WHOLE, counts, row, 1.0)
-                add_row(counts, _POOLED, counts, row, 1.0 if is_pooled else 0.0)
+                add_row(counts, WHOLE, counts, row, 1.0)
+                add_row(counts, POOLED, counts, row, 1.0 if is_pooled else 0.0)
                 errors = _drain(rules, counts, row)
                 if child >= work.first_child[source + 1]:
                     as_subtree += 0.0 if is_pooled else errors
@@ -301,7 +178,7 @@ def prune(
                     own_rows, own_weights = dealt_rows[start:end], dealt_weights[start:end]
                     stack.append((child, own_rows, own_weights, again, unseen))
                     start = end
-            as_leaf, as_pooled = _drain(rules, counts, _WHOLE), _drain(rules, counts, _POOLED)
+            as_leaf, as_pooled = _drain(rules, counts, WHOLE), _drain(rules, counts, POOLED)
             figures = n_leaves, _heaviest(work, n_leaves), total, as_leaf, as_subtree + as_pooled
             stack[place] = node, rows, weights, again, figures
             continue

@@ -3,7 +3,8 @@
 import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
-from dtcore.kernels.criteria import ENTROPY, class_term, n_log_n, purity_of_terms
+from dtcore.kernels.criteria import ENTROPY, class_term, n_log_n, purity_of_terms, weight_of
+from dtcore.kernels.group_scores import GroupScores
 from dtcore.kernels.jit import few_turns, helper, kernel
 from dtcore.kernels.merging import (
     MOST_GROUPS,
@@ -30,12 +31,14 @@ def merge_by_gain(
     minimum: float,
     stirling: Floats,
     skip_hopeless: bool,
+    apart: GroupScores,
     out: Merges,
 ) -> tuple[Ints, Floats, Bools]:
     """Each entry's group; each cell's penalty in bits, and whether any level has enough rows.
 
     Each step's figure is the score after it, or NaN while the stage is not one that competes.
-    With `skip_hopeless`, levels are not merged at all where no stage could be the best.
+    With `skip_hopeless`, levels are not merged at all where their scores `apart` show that no
+    stage could be the best.
     """
     group = np.empty(len(tallies.level), np.int64)
     bits, usable = np.zeros(len(node_weights)), np.zeros(len(node_weights), np.bool_)
@@ -47,7 +50,15 @@ def merge_by_gain(
     least = minimum - MARGIN
     for cell in range(len(node_weights)):
         first, end = tallies.first_entry[cell], tallies.first_entry[cell + 1]
-        own, weight, n_levels = group[first:end], node_weights[cell], end - first
+        weight, n_levels = node_weights[cell], end - first
+        if skip_hopeless and _stay_apart(impurity, as_ratio, stirling, apart, cell, weight):
+            for entry in range(first, end):
+                few_turns()
+                group[entry] = entry - first
+                usable[cell] |= weight_of(impurity, tallies.counts, entry) >= least
+            usable[cell] &= n_levels >= 2
+            continue
+        own = group[first:end]
         n = n_first = first_groups(
             impurity, tallies.counts[first:end], np.bool_(False), own, table, leader
         )
@@ -71,13 +82,6 @@ def merge_by_gain(
         cost = _bits(impurity, stirling, n_levels, n)
         best = _score(as_ratio, gained - cost, spread - size_terms, weight)
         bits[cell], best_steps = cost, 0
-        if (
-            skip_hopeless
-            and as_ratio
-            and n == n_levels
-            and _is_hopeless(stirling, n, gained, spread - size_terms, known, best)
-        ):
-            continue
 
         # Levels with the same class shares merge first, and are scored as one stage.
         a, b = _next_alike(table, size, alive, n, 0, 1)
@@ -140,15 +144,20 @@ def _bits(impurity: int, stirling: Floats, n_levels: int, n_groups: int) -> floa
 
 
 @helper
-def _is_hopeless(
-    stirling: Floats, n: int, gained: float, split_info: float, known: float, best: float
+def _stay_apart(
+    impurity: int, as_ratio: bool, stirling: Floats, apart: GroupScores, cell: int, weight: float
 ) -> bool:
-    """Whether every grouping of n levels has a lower gain ratio than they have apart.
+    """Whether every grouping of the levels has a lower gain ratio than they have apart.
 
     Merging never adds gain, and j merges take at most log2(j + 1) bits a row from `split_info`.
     """
+    n, gained, known = apart.n_groups[cell], apart.gained[cell], apart.known[cell]
+    if n < 3 or n > MOST_GROUPS or not as_ratio:
+        return n < 3
+    split_info = n_log_n(weight) - n_log_n(weight - known) - apart.size_terms[cell]
+    best = gained / split_info
     for merges in range(1, n - 1):
-        left = gained - _bits(ENTROPY, stirling, n, n - merges)
+        left = gained - _bits(impurity, stirling, n, n - merges)
         least_info = max(split_info - known * np.log2(merges + 1), 0.0) if left > 0 else 0.0
         if left > (best - MARGIN * best) * least_info - MARGIN:
             return False

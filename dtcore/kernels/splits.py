@@ -157,6 +157,9 @@ def branch_of(splits: Splits, node: int, values: Floats, row: int) -> int:
         else:
             key = splits.first_key[question]
             n_keys = splits.first_key[question + 1] - key
+            if splits.by_level[question] and 0 <= value < n_keys:  # often every level has a key
+                own = key + np.int64(value)
+                key, n_keys = (own, 1) if splits.keys[own] == value else (key, n_keys)
             while n_keys > 1:
                 half = n_keys >> 1
                 key += half * (splits.keys[key + half - 1] < value)

@@ -4,7 +4,7 @@ import numpy as np
 
 from dtcore.arrays import Ints
 from dtcore.kernels.items import CASE_MASK, case_of, end_of_known, is_gap
-from dtcore.kernels.jit import few_turns, helper, kernel, span
+from dtcore.kernels.jit import few_turns, helper, kernel, prefetch, span
 
 SHIFT = 32
 FLIPPED = 1 << 31
@@ -12,6 +12,7 @@ FLIPPED = 1 << 31
 branch, and the first position above the cut."""
 _BLOCK = 16
 _FEW_CASES = 200
+_AHEAD = 64  # items
 _NONE = -(1 << 62)
 
 
@@ -68,6 +69,7 @@ def _walk(
     lead, straight, flipped = np.int64(side[case_of(line[np.uint64(start)])]) << SHIFT, _NONE, _NONE
     for block in range(start + 1, end - 2, 8):
         bits = 3
+        prefetch(line, block + _AHEAD)
         for position in span(block, min(block + 8, end - 2)):
             few_turns()
             bits = 2 * bits + side[case_of(line[position])]

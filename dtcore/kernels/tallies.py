@@ -1,4 +1,4 @@
-"""Count tables of categorical columns, and their scores once the levels are grouped.
+"""Count tables of categorical columns.
 
 A cell is one column at one node. It has an entry for each level that occurs there. Cells run
 through the columns for each node in turn.
@@ -13,13 +13,7 @@ import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
 from dtcore.kernels.criteria import (
-    ENTROPY,
     VARIANCE,
-    add_row,
-    clear_row,
-    n_log_n,
-    purity_of,
-    weight_of,
 )
 from dtcore.kernels.jit import few_turns, helper, kernel, prefetch, span
 from dtcore.kernels.splits import NO_BRANCH, SHARED
@@ -32,21 +26,6 @@ class Tallies(NamedTuple):
     first_entry: Ints
     level: Ints
     counts: Floats
-
-
-class GroupScores(NamedTuple):
-    """For each cell. `size_terms` is the sum of n log n over the groups' weights."""
-
-    n_groups: Ints
-    gained: Floats
-    known: Floats
-    size_terms: Floats
-    smallest: Floats
-    second_largest: Floats
-
-    @classmethod
-    def blank(cls, n_cells: int) -> "GroupScores":
-        return cls(np.empty(n_cells, np.int64), *np.empty((5, n_cells)))
 
 
 @kernel
@@ -200,58 +179,3 @@ def most_entries(tallies: Tallies) -> int:
     for cell in range(len(tallies.first_entry) - 1):
         most = max(most, tallies.first_entry[cell + 1] - tallies.first_entry[cell])
     return most
-
-
-@kernel
-def score_groups(impurity: int, tallies: Tallies, group: Ints, out: GroupScores) -> None:
-    """`group` gives each entry's group, and is renumbered in order of each group's first level.
-
-    If it is empty, each level is a group.
-    """
-    most, width = most_entries(tallies), tallies.counts.shape[1]
-    table, total = np.empty((most, width)), np.empty((1, width))
-    renumbered = np.empty(most + 1, np.int64)
-    for cell in range(len(out.known)):
-        first, end = tallies.first_entry[cell], tallies.first_entry[cell + 1]
-        if not len(group):
-            _score(impurity, tallies.counts, first, end, total, out, cell)
-            continue
-        for position in range(end - first + 1):
-            few_turns()
-            renumbered[position] = -1
-        n_groups = 0
-        for entry in span(first, end):
-            if renumbered[group[entry]] < 0:
-                renumbered[group[entry]] = n_groups
-                clear_row(table, n_groups)
-                n_groups += 1
-            group[entry] = renumbered[group[entry]]
-            add_row(table, np.uint64(group[entry]), tallies.counts, entry, 1.0)
-        _score(impurity, table, 0, n_groups, total, out, cell)
-
-
-@helper
-def _score(
-    impurity: int, table: Floats, first: int, end: int, total: Floats, out: GroupScores, cell: int
-) -> None:
-    clear_row(total, 0)
-    purity = size_terms = largest = second = 0.0
-    smallest = np.inf
-    for row in span(first, end):
-        weight = weight_of(impurity, table, row)
-        size_term = n_log_n(weight)
-        if impurity == ENTROPY:
-            terms = 0.0
-            for k in range(table.shape[1]):
-                few_turns()
-                terms += size_term if table[row, k] == weight else n_log_n(table[row, k])
-            purity += terms - size_term
-        else:
-            purity += purity_of(impurity, table, row)
-        size_terms += size_term
-        smallest, second = min(smallest, weight), max(second, min(largest, weight))
-        largest = max(largest, weight)
-        add_row(total, 0, table, row, 1.0)
-    out.n_groups[cell], out.gained[cell] = end - first, purity - purity_of(impurity, total, 0)
-    out.known[cell], out.size_terms[cell] = weight_of(impurity, total, 0), size_terms
-    out.smallest[cell], out.second_largest[cell] = smallest, second

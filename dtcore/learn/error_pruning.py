@@ -12,8 +12,8 @@ from dtcore.engine.method import Method
 from dtcore.engine.recount import recount, renumbered, with_stray_levels
 from dtcore.engine.run import Run
 from dtcore.kernels import error_pruning as kernels
+from dtcore.kernels.dividing import Work
 from dtcore.kernels.error_pruning import Rules, State
-from dtcore.kernels.splits import LOOKUP_SIZE
 from dtcore.kernels.weakest_links import spend_budget
 from dtcore.model.models import TreeModel
 from dtcore.model.tree import LEAF, Fate, Tree, blank_history
@@ -92,18 +92,19 @@ def _decide(
 ) -> list[Subtree]:
     """Decide what can be, and give the nodes to regrow. Threads take the smaller subtrees first."""
     schema, values = cases.table.schema, cases.table.values
-    room = kernels.FIRST_BRANCH + 2 + max(len(column.levels) for column in schema.features)
+    most = max(len(column.levels) for column in schema.features), len(schema.classes)
 
     def decide(subtrees: list[Subtree], put_off: int = 0) -> list[Subtree]:
-        scratch = np.zeros((room, len(schema.classes))), np.empty(room), *np.full((3, room), -1)
-        lookup = np.empty(LOOKUP_SIZE, np.int32)
-        work = kernels.Work(tree.splits, tree.first_child, values, labels, *scratch, lookup)
+        work = Work.of(tree.splits, tree.first_child, values, labels, most)
         return [*chain(*(kernels.prune(work, rules, state, *top, put_off) for top in subtrees))]
+
+    def share_out(parts: list[Subtree]) -> list[list[Subtree]]:
+        return run.in_blocks(len(parts), len(cases), lambda b: decide(parts[b]), 8 * run.n_threads)
 
     whole, found = [(0, cases.rows, cases.weights)], []
     if run.pool and len(cases) >= _WORTH_THREADS:
-        parts = decide(whole, len(cases) // (2 * run.n_threads))
-        found = run.in_blocks(len(parts), len(cases), lambda b: decide(parts[b]), 8 * run.n_threads)
+        for size in len(cases) // (2 * run.n_threads), len(cases):
+            found += share_out(decide(whole, size))
     return sorted(chain(*found, decide(whole)), key=lambda subtree: subtree[0])
 
 

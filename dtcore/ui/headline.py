@@ -7,7 +7,6 @@ import numpy as np
 import streamlit as st
 
 from dtcore import formatting
-from dtcore.data import notices
 from dtcore.data.grid import listed
 from dtcore.evaluate.headline import Result, beats_baseline, headline
 from dtcore.explain.explanation import root_only_reason
@@ -21,18 +20,24 @@ from dtcore.ui.text import plain
 _EDITED = '<span class="dt-edited" title="These are the results with your edits.">edited</span>'
 
 
+def results(work: Work) -> list[Result]:
+    predicted = state.predicted(work)
+    return state.memo(
+        "headline", work.key, lambda: headline(work.fit, work.dataset.test, predicted)
+    )
+
+
 def render(work: Work) -> None:
-    results = state.memo("headline", work.key, lambda: headline(work.fit, work.dataset.test))
     warnings = [
         *state.memo("root only", work.key, lambda: root_only_reason(work.fit)),
-        *state.memo("warnings", work.data_key, lambda: _warnings(work)),
+        *state.split_notices(work),
         *state.memo("no better", work.key, lambda: _no_better(work)),
     ]
     # What was done to get this tree is always in sight. The rest is a click away.
     rest = [*warnings[1:], *_file_notes(work)]
     with st.container(key="headline"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            line = "".join(map(_as_html, results)) + (_EDITED if work.edits else "")
+            line = "".join(map(_as_html, results(work))) + (_EDITED if work.edits else "")
             st.html(f'<div class="dt-results">{line}</div>')
             if rest:
                 label = f"{formatting.counted(len(rest), 'note')} on the data"
@@ -92,23 +97,13 @@ def _as_html(result: Result) -> str:
 
 
 def _no_better(work: Work) -> list[str]:
-    if work.dataset.test is None or beats_baseline(work.fit, work.dataset.test):
+    test = work.dataset.test
+    if test is None or beats_baseline(work.fit, test, state.predicted(work)):
         return []
     return [
         "On the test rows this is no better than the baseline. "
         "“Find me a good tree”, on the Compare page, looks for one that is."
     ]
-
-
-def _warnings(problem: Problem) -> list[str]:
-    dataset, frame, target = problem.dataset, problem.reading.frame, problem.target
-    train = frame.iloc[dataset.train_rows]
-    found = notices.giveaway_columns(train[list(problem.features)], train[target])
-    found += notices.numbers_as_categories(train[list(problem.features)])
-    if dataset.test and problem.holdout.kind != "random":
-        tested = (problem.test_reading or problem.reading).frame.iloc[dataset.test_rows]
-        found += notices.different_mix(train[[*problem.features, target]], tested, target)
-    return found + notices.rare_classes(train[target])
 
 
 def _file_notes(problem: Problem) -> list[str]:

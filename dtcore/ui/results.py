@@ -32,7 +32,7 @@ def _size_curve(work: Work) -> None:
 def _predictions(work: Work) -> None:
     test = work.dataset.test
     table = work.dataset.train if test is None else test
-    predicted = state.memo("predicted", work.key, lambda: work.fit.model.predict(table.values))
+    predicted = state.predicted(work)
     st.markdown("**Predicted against actual**")
     st.caption(f"On the {'training' if test is None else 'test'} rows. Each band is one leaf.")
     figure = results.predicted_against_actual(work.target, table.target, predicted)

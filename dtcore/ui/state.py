@@ -9,9 +9,11 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import TypeVar
 
+import numpy as np
 import streamlit as st
 
 from dtcore import warm_up
+from dtcore.data import notices
 from dtcore.data.holdout import Dataset, Holdout, prepare
 from dtcore.data.options import ColumnFormat, ReadOptions
 from dtcore.data.read import Reading, read_bytes, read_like
@@ -87,9 +89,10 @@ def set_source(new: Source) -> None:
     current = session()
     old = current.data.source.token
     current.widget_values = {k: v for k, v in current.widget_values.items() if not k.endswith(old)}
-    current.data = DataChoices(new)
+    was_sample, current.data = current.data.source.sample, DataChoices(new)
     current.memos, current.selections, current.trial = {}, {}, 0
-    gc.collect()
+    if not was_sample:  # which is too small to be worth the wait
+        gc.collect()
 
 
 def read_options() -> ReadOptions:
@@ -181,6 +184,17 @@ def problem() -> Problem:
     return memo("problem", key, split)
 
 
+def split_notices(data: Problem) -> list[str]:
+    def find() -> list[str]:
+        train = data.reading.frame[[*data.features, data.target]].iloc[data.dataset.train_rows]
+        test = None
+        if data.holdout.kind != "random":  # random rows differ only by chance
+            test = (data.test_reading or data.reading).frame.iloc[data.dataset.test_rows]
+        return notices.for_split(train, test, data.target)
+
+    return memo("split notices", data.data_key, find)
+
+
 def work() -> Work:
     from dtcore.ui import editing, opening
 
@@ -208,6 +222,12 @@ def shown() -> Shown:
     return Shown(
         current.fit.model, current.fit.trees, current.reading.formats, current.key, current
     )
+
+
+def predicted(current: Work) -> np.ndarray:
+    """The model's answers on the test rows, or on the training rows if there are none."""
+    table = current.dataset.test or current.dataset.train
+    return memo("predicted", current.key, lambda: current.fit.model.predict(table.values))
 
 
 def selected_node(model: TreeModel, chart: str = MAIN_CHART) -> int:

@@ -9,7 +9,6 @@ import streamlit as st
 from dtcore import formatting
 from dtcore.charts.columns import MOST_BARS, bars, column_figure
 from dtcore.charts.palette import NEUTRAL
-from dtcore.data import notices
 from dtcore.data.files import first_lines
 from dtcore.data.read import ColumnInfo, Reading
 from dtcore.data.summary import Summary, data_notices, how_read, summarise, values_text
@@ -71,16 +70,8 @@ def _summary(reading: Reading) -> Summary | None:
 
 def _notices(summary: Summary) -> list[str]:
     with suppress(UserError):
-        problem = state.problem()
-        return state.memo("data notices", problem.data_key, lambda: _split_notices(problem))
+        return state.split_notices(state.problem())
     return state.memo("data notices", summary, lambda: data_notices(summary))
-
-
-def _split_notices(problem: state.Problem) -> list[str]:
-    tested = (problem.test_reading or problem.reading).frame
-    train = problem.reading.frame[[*problem.features, problem.target]]
-    train, test = train.iloc[problem.dataset.train_rows], tested.iloc[problem.dataset.test_rows]
-    return notices.for_split(train, test, problem.target)
 
 
 def _notes(notes: tuple[str, ...]) -> None:

@@ -11,14 +11,13 @@ import streamlit as st
 from dtcore import formatting
 from dtcore.arrays import Ints
 from dtcore.data.spreadsheet import to_csv
-from dtcore.evaluate.headline import headline
 from dtcore.learn.costs import costs_note
 from dtcore.learn.options import C45Options
 from dtcore.model.models import Ensemble, TreeModel
 from dtcore.model.ruleset import RuleSet
 from dtcore.rule_tables import RuleReport
 from dtcore.rules import NOTABLE_FALL, RuleBook, did_not_hold
-from dtcore.ui import state
+from dtcore.ui import headline, state
 from dtcore.ui.feedback import guard
 from dtcore.ui.pages import rules_table
 from dtcore.ui.pages.rules_common import (
@@ -112,7 +111,7 @@ def _summary(current: Shown, report: RuleReport) -> str:
     n, is_set = model.n_leaves, isinstance(model, RuleSet)
     parts = [(f"{n:,}", "rule" if n == 1 else "rules", "and a default" if is_set else "")]
     if (work := current.work) and not isinstance(current.model, Ensemble):
-        score = state.memo("headline", work.key, lambda: headline(work.fit, work.dataset.test))[0]
+        score = headline.results(work)[0]
         parts.append((score.value, score.name, score.baseline))
     if report.test and not model.schema.is_regression:
         parts.append((f"{report.failed.sum():,}", "did not hold", "on the test rows"))
