@@ -5,7 +5,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 from statistics import median
 
 import numpy as np
@@ -17,7 +18,9 @@ import dtcore
 from benchmarks import peers, workloads
 from benchmarks.peers import Timing
 
-_SECONDS_TO_REPEAT_FOR = 8.0
+TEST_ROWS = 20_000
+_ROUNDS = 5
+_SECONDS_FOR_ROUNDS = 30.0
 
 
 @lru_cache(maxsize=2)
@@ -27,23 +30,35 @@ def data(workload: str, rows: int, seed: int = 0) -> pd.DataFrame:
     return frame[[*np.random.default_rng(0).permutation(frame.columns[:-1]), "target"]]
 
 
-def usual_time(work: Callable[[], object]) -> float:
-    """The median of up to seven runs, or fewer where they are long."""
-    times: list[float] = []
-    while len(times) < 7 and sum(times) < _SECONDS_TO_REPEAT_FOR:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return median(times)
+def in_turns(*contenders: Callable[[], Timing]) -> list[Timing]:
+    """Each one's median. They take turns, so that a busy spell of the machine slows them alike."""
+    runs: list[list[Timing]] = [[] for _ in contenders]
+    end = time.perf_counter() + _SECONDS_FOR_ROUNDS
+    for _ in range(_ROUNDS):
+        for own, contender in zip(runs, contenders, strict=True):
+            own.append(contender())
+        if time.perf_counter() > end:
+            break
+    return [replace(own[0], seconds=median(run.seconds for run in own)) for own in runs]
 
 
-def timed(model: BaseEstimator, workload: str, rows: int) -> Timing:
-    test = data(workload, 20_000, seed=1)
-    clone(model).fit(test.iloc[:, :-1], test.target)  # compiles, or loads from the cache
-    frame = data(workload, rows)
+def fitting(model: BaseEstimator, workload: str, rows: int) -> Callable[[], Timing]:
+    frame, test = data(workload, rows), data(workload, TEST_ROWS, seed=1)
     X, y = frame.iloc[:, :-1], frame.target
-    seconds = usual_time(lambda: model.fit(X, y))
-    return Timing(seconds, int(model.get_n_leaves()), model.score(test.iloc[:, :-1], test.target))
+    model.fit(test.iloc[:, :-1], test.target)  # compiles, or loads from the cache
+
+    def run() -> Timing:
+        seconds = _seconds(model.fit, X, y)
+        score = model.score(test.iloc[:, :-1], test.target)
+        return Timing(seconds, int(model.get_n_leaves()), score)
+
+    return run
+
+
+def _seconds(work: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
 
 
 def row(*cells: object) -> None:
@@ -56,9 +71,12 @@ def table(*headings: str) -> None:
     row(*["---"] * len(headings))
 
 
-def against(name: str, ours: Timing, theirs: Timing | None) -> None:
-    ratio = f"{theirs.seconds / ours.seconds:.1f}" if theirs else ""
-    row(name, ours, theirs or "not installed", ratio)
+def against(name: str, ours: Callable[[], Timing], theirs: Callable[[], Timing] | None) -> None:
+    if theirs is None:
+        row(name, *in_turns(ours), "not installed", "")
+        return
+    one, other = in_turns(ours, theirs)
+    row(name, one, other, f"{other.seconds / one.seconds:.1f}")
 
 
 def cart(rows: int) -> None:
@@ -67,61 +85,67 @@ def cart(rows: int) -> None:
         for criterion in ("gini", "entropy"):
             for depth in (None, 8):
                 settings = {"criterion": criterion, "max_depth": depth}
-                ours = timed(dtcore.CARTClassifier(prune=False, **settings), "numeric", count)
-                theirs = timed(DecisionTreeClassifier(random_state=0, **settings), "numeric", count)
-                against(f"{count:,} rows, {criterion}, depth {depth or 'full'}", ours, theirs)
+                ours = dtcore.CARTClassifier(prune=False, **settings)
+                theirs = DecisionTreeClassifier(random_state=0, **settings)
+                name = f"{count:,} rows, {criterion}, depth {depth or 'full'}"
+                against(name, fitting(ours, "numeric", count), fitting(theirs, "numeric", count))
     count = rows // 10
-    ours = timed(dtcore.CARTRegressor(prune=False), "regression", count)
-    theirs = timed(DecisionTreeRegressor(random_state=0), "regression", count)
-    against(f"{count:,} rows, regression", ours, theirs)
-    ours = timed(dtcore.CARTRegressor(prune=False, surrogates=0), "regression", count)
-    against(f"{count:,} rows, regression, no surrogates", ours, theirs)
-    ours = timed(dtcore.CARTClassifier(prune=False, max_depth=30), "numeric", count)
-    theirs_in_r = peers.rpart(data("numeric", count), data("numeric", 20_000, seed=1))
-    against(f"{count:,} rows, gini, depth 30, against rpart", ours, theirs_in_r)
+    regressors = dtcore.CARTRegressor(prune=False), DecisionTreeRegressor(random_state=0)
+    against(f"{count:,} rows, regression", *(fitting(m, "regression", count) for m in regressors))
+    against(
+        f"{count:,} rows, gini, depth 30, against rpart",
+        fitting(dtcore.CARTClassifier(prune=False, max_depth=30), "numeric", count),
+        _peer(peers.rpart, "numeric", count) if peers.HAS_R else None,
+    )
 
 
 def c45(rows: int) -> None:
     count = rows // 10
     table(f"Pruned C4.5, {count:,} rows", "Ours", "J48", "Times as fast")
     for workload in ("mixed", "nominal"):
-        ours = timed(dtcore.C45Classifier(), workload, count)
-        against(workload, ours, peers.j48(data(workload, count), data(workload, 20_000, seed=1)))
+        theirs = _peer(peers.j48, workload, count) if peers.HAS_WEKA else None
+        against(workload, fitting(dtcore.C45Classifier(), workload, count), theirs)
+
+
+def _peer(fit: Callable[..., Timing], workload: str, rows: int) -> Callable[[], Timing]:
+    return partial(fit, data(workload, rows), data(workload, TEST_ROWS, seed=1))
 
 
 def algorithms(rows: int) -> None:
     count = rows // 10
     table("Defaults, mixed", f"{count:,} rows", "Times C4.5's time", f"{rows:,} rows", "Growth")
-    models = [
-        getattr(dtcore, f"{name}Classifier")() for name in ("C45", "ID3", "CHAID", "C50", "CART")
-    ]
-    small = [timed(model, "mixed", count) for model in models]
-    for model, few in zip(models, small, strict=True):
-        many = timed(model, "mixed", rows)
+    kinds = [getattr(dtcore, f"{n}Classifier") for n in ("C45", "ID3", "CHAID", "C50", "CART")]
+    small = in_turns(*(fitting(kind(), "mixed", count) for kind in kinds))
+    for kind, few in zip(kinds, small, strict=True):
+        (many,) = in_turns(fitting(kind(), "mixed", rows))
         ratios = (f"{a.seconds / b.seconds:.1f}" for a, b in ((few, small[0]), (many, few)))
-        row(type(model).__name__, few, next(ratios), many, next(ratios))
+        row(kind.__name__, few, next(ratios), many, next(ratios))
 
 
 def threads(rows: int) -> None:
     table(f"{rows:,} rows", "Two threads", "One thread", "Times as fast")
     cases = (dtcore.CARTClassifier(prune=False), "numeric"), (dtcore.C45Classifier(), "mixed")
     for model, workload in cases:
-        two, one = (timed(model.set_params(n_jobs=n), workload, rows) for n in (2, 1))
+        two, one = (fitting(clone(model).set_params(n_jobs=n), workload, rows) for n in (2, 1))
         against(f"{type(model).__name__}, {workload}", two, one)
 
 
 def predicting(rows: int) -> None:
     count = rows // 10
     table(f"Predicting {rows:,} rows", "Ours", "scikit-learn", "Times as fast")
-    train, X = data("numeric", count), data("numeric", rows, seed=1).iloc[:, :-1]
+    train, test = data("numeric", count), data("numeric", rows, seed=1)
+    X = test.iloc[:, :-1]
+
+    def with_model(model: BaseEstimator) -> Callable[[], Timing]:
+        model.fit(train.iloc[:, :-1], train.target)
+        figures = int(model.get_n_leaves()), model.score(X, test.target)
+        return lambda: Timing(_seconds(model.predict, X), *figures)
+
     for depth in (None, 8):
-        models = dtcore.CARTClassifier(prune=False), DecisionTreeClassifier(random_state=0)
-        seconds = []
-        for model in models:
-            model.set_params(max_depth=depth).fit(train.iloc[:, :-1], train.target)
-            seconds.append(usual_time(lambda model=model: model.predict(X)))
+        ours = dtcore.CARTClassifier(prune=False, max_depth=depth)
+        theirs = DecisionTreeClassifier(random_state=0, max_depth=depth)
         name = f"Tree of {count:,} rows, depth {depth or 'full'}"
-        row(name, *(f"{s:.3g} s" for s in seconds), f"{seconds[1] / seconds[0]:.1f}")
+        against(name, with_model(ours), with_model(theirs))
 
 
 def memory(rows: int) -> None:

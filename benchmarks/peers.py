@@ -10,6 +10,8 @@ from pathlib import Path
 import pandas as pd
 
 WEKA = Path("/usr/share/java/weka.jar")
+HAS_WEKA = WEKA.exists() and bool(shutil.which("java"))
+HAS_R = bool(shutil.which("Rscript"))
 _RPART = """
 library(rpart)
 paths <- commandArgs(TRUE)
@@ -34,10 +36,8 @@ class Timing:
         return f"{self.seconds:.3g} s, {self.leaves:,} leaves, {self.score:.3f}"
 
 
-def j48(train: pd.DataFrame, test: pd.DataFrame) -> Timing | None:
+def j48(train: pd.DataFrame, test: pd.DataFrame) -> Timing:
     """Its count of leaves includes the empty ones."""
-    if not (WEKA.exists() and shutil.which("java")):
-        return None
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder) / name for name in ("train.arff", "test.arff")]
         for frame, path in zip((train, test), paths, strict=True):
@@ -55,10 +55,8 @@ def j48(train: pd.DataFrame, test: pd.DataFrame) -> Timing | None:
     )
 
 
-def rpart(train: pd.DataFrame, test: pd.DataFrame) -> Timing | None:
+def rpart(train: pd.DataFrame, test: pd.DataFrame) -> Timing:
     """As large a tree as it will grow, which is 30 levels deep at most."""
-    if not shutil.which("Rscript"):
-        return None
     with tempfile.TemporaryDirectory() as folder:
         script, *paths = (Path(folder) / name for name in ("fit.R", "train.csv", "test.csv"))
         script.write_text(_RPART)

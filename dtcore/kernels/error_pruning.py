@@ -119,8 +119,9 @@ def _largest(
     if rules.inner_share == 0:
         return first + heaviest if is_inner(work, state.stands_for, source, heaviest) else -1
     splits, own = work.splits, work.splits.first_question[source]
+    least = rules.inner_share * total - TINY
     for child in range(first, work.first_child[source + 1]):
-        if state.stands_for[child] >= 0 and state.weight[child] >= rules.inner_share * total:
+        if state.stands_for[child] >= 0 and state.weight[child] >= least:
             theirs = splits.first_question[state.stands_for[child]]
             repeats = splits.column[theirs] == splits.column[own] and not splits.by_level[own]
             if not repeats and (best < 0 or state.weight[child] > state.weight[best] + TINY):
@@ -210,7 +211,7 @@ def prune(
             stands_for[node], estimate[node], state.n_leaves[node] = -1, as_leaf, 1
         else:
             stands_for[node], estimate[node] = stands_for[largest], np.nan
-            if not again and state.weight[largest] < rules.regrow_below * total:
+            if not again and state.weight[largest] < rules.regrow_below * total - TINY:
                 left.append((node, rows, weights))
             else:
                 stack.append((node, rows, weights, True, unseen))

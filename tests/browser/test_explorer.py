@@ -3,6 +3,9 @@
 import random
 import re
 
+from playwright.sync_api import expect
+
+from benchmarks import workloads
 from dtcore.samples import SAMPLES
 from tests.browser.legibility import assert_all_in_view, assert_legible
 
@@ -196,6 +199,23 @@ def test_a_file_that_differs_in_one_cell_is_read_anew(app):
         rows[30_002] = f"1,{label}"
         app.upload("\n".join(rows))
         assert app.chart().root.locator(".dt-key").count() == classes
+
+
+def test_long_work_shows_progress_and_a_changed_setting_stops_it(app):
+    app.upload(workloads.mixed(20_000).to_csv(index=False))
+    app.choose("Algorithm", "C5.0")
+    app.unfold("More settings")
+    trials = app.widget("stNumberInput", "Boosting trials").locator("input")
+    trials.fill("100")
+    trials.press("Enter")
+    expect(app.main.get_by_test_id("stProgress")).to_contain_text("Boosting trial")
+    app.enter("Boosting trials", 3)
+    expect(app.results).to_contain_text("in 3 trees")
+    # Had the first fit run to its end, it would have been kept, and be back without a wait.
+    trials.fill("100")
+    trials.press("Enter")
+    expect(app.main.get_by_test_id("stProgress")).to_contain_text("Boosting trial")
+    app.enter("Boosting trials", 3)
 
 
 def test_a_hasty_random_walk_ends_on_a_panel_that_matches_the_chart(app):

@@ -111,13 +111,14 @@ def test_shuffling_the_rows_changes_no_split(algorithm, regression, data):
 
 @each_learner
 def test_threads_change_nothing(algorithm, regression):
-    frame = workloads.mixed(12_000)
+    frame = workloads.mixed(25_000)
     if regression:
         frame["target"] = frame.x1 * frame.i0 + frame.target.cat.codes
     options = {"cp": 1e-4} if algorithm == "cart" else {}
     one, three = (fitted(frame, algorithm, regression, n_jobs=n, **options).model for n in (1, 3))
     assert one.tree.asks_the_same(three.tree)
     assert np.array_equal(one.tree.stats, three.tree.stats)
+    assert one.tree.history.tobytes() == three.tree.history.tobytes()
 
 
 @each_learner

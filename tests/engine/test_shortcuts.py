@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from dtcore.engine.grow import grow
 from dtcore.engine.run import ALONE
 from dtcore.explain import explain
-from tests.trees import ALGORITHMS, fitted, nodes, random_frame
+from tests.trees import ALGORITHMS, fitted, frames, nodes, random_frame
 
 
 @st.composite
@@ -58,6 +58,26 @@ def test_a_columns_best_cut_is_the_best_of_all_its_cuts(algorithm, regression, c
             if profile and profile.chosen is not None:
                 best = profile.gain[profile.allowed].max()
                 assert profile.gain[profile.chosen] == pytest.approx(best, abs=1e-9)
+
+
+@pytest.mark.parametrize("offset", [0, 1e12])
+@pytest.mark.parametrize("least", [1, 3])
+def test_screening_columns_loses_no_cut_to_ties_minimums_or_a_large_mean(offset, least):
+    rng = np.random.default_rng(least)
+    frame = pd.DataFrame({f"c{j}": rng.normal(size=400).round(j % 3) for j in range(7)})
+    frame["y"] = (frame.c5 + rng.normal(size=400)).round(1) + offset
+    growth = fitted(frame, "cart", True, prune=False, min_samples_leaf=least).growths[0]
+    plain = grow(ALONE, replace(growth.method, shortcuts=None), growth.roots, [])
+    assert plain.asks_the_same(growth.tree)
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@settings(max_examples=10)
+@given(frames())
+def test_growth_sends_each_case_where_the_stored_split_does(algorithm, frame):
+    growth = fitted(frame, algorithm).growths[0]
+    for node, stats in enumerate(growth.tree.stats):
+        assert growth.cases_at(node).stats[0] == pytest.approx(stats)
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
