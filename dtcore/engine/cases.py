@@ -116,7 +116,11 @@ class Cases:
 
     def only(self, nodes: Ints) -> "Cases":
         """The same nodes, of which all but the given ones are empty."""
+        if len(nodes) == self.n_nodes:
+            return self
         taken = self.take(nodes)[0]
         sizes = np.zeros(self.n_nodes, np.int64)
         sizes[nodes] = np.diff(taken.starts)
-        return Cases(self.table, offsets_of(sizes), taken.rows, taken.weights, self.depths)
+        only = Cases(self.table, offsets_of(sizes), taken.rows, taken.weights, self.depths)
+        vars(only)["outcomes"] = taken.outcomes
+        return only

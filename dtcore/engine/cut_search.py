@@ -78,7 +78,7 @@ class CutSearch:
                 criterion.impurity, frontier.items[block], *nodes, *limits, *aids, out
             )
 
-        frontier.run.in_blocks(len(columns), len(cases), scan)
+        frontier.run.in_blocks(len(columns), len(cases), scan, each=1 if self.skips_losers else 5)
         if not self.skips_losers:
             one_value = positions == kernels.NO_GAP
             candidates.verdict[columns] = np.where(one_value, Verdict.ONE_VALUE, Verdict.TOO_SMALL)

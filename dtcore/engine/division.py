@@ -75,6 +75,11 @@ class Division:
         return children, sources
 
 
-def divide(cases: Cases, splits: Splits) -> Division:
-    branches = branches_at(splits, cases.starts, cases.table.values, cases.rows)
-    return Division(cases, offsets_of(splits.n_branches), branches)
+def divide(cases: Cases, splits: Splits, run: Run = ALONE) -> Division:
+    def route(block: slice) -> Ints:
+        starts = cases.starts.clip(block.start, block.stop) - block.start
+        return branches_at(splits, starts, cases.table.values, cases.rows[block])
+
+    blocks = run.in_blocks(len(cases), 1, route)
+    branches = blocks[0] if len(blocks) == 1 else np.concatenate([np.zeros(0, np.int32), *blocks])
+    return Division(cases, offsets_of(splits.n_branches), branches, run)

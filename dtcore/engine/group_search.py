@@ -173,7 +173,8 @@ class GroupSearch:
             return FoundGroups(self, lines, frontier, *tallies[:2], grouped)
 
         n_levels = self.n_known_levels + 1
-        entries = np.minimum(n_levels * cases.n_nodes, np.maximum(n_levels, len(cases))).sum()
+        entries = np.minimum(n_levels * cases.n_nodes, len(cases)).sum()
+        entries = max(entries, n_levels.max() * len(n_levels))  # a block may hold the widest ones
         n_blocks = int(entries * width // _BLOCK_COUNTS) + 1
         return frontier.run.in_blocks(len(self.columns), len(cases), group, n_blocks)
 

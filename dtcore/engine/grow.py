@@ -64,7 +64,7 @@ def grow(
         run.report(1 - remaining / effort)
         frontier, ids = waiting.pop()()
         if opening:
-            splits, division, opening = opening, divide(frontier.cases, opening), None
+            splits, division, opening = opening, divide(frontier.cases, opening, run), None
         else:
             splits, division = _best_splits(frontier, method, ids, contests)
         splits, division, shares = method.missing.complete(frontier, splits, division)

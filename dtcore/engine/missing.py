@@ -62,7 +62,7 @@ class Surrogates(OwnBranch):
         if self.most and len(shares):
             splits = self._with_surrogates(frontier, splits, division)
             if (division.branches == SHARED).any():
-                division = divide(frontier.cases, splits)
+                division = divide(frontier.cases, splits, frontier.run)
         return splits, division, shares
 
     def _with_surrogates(self, frontier: Frontier, splits: Splits, division: Division) -> Splits:

@@ -6,19 +6,20 @@ from dtcore.arrays import Bools, Ints, offsets_of, owners_of
 from dtcore.engine.cases import Cases
 from dtcore.engine.division import Division, divide
 from dtcore.engine.missing import OwnBranch
+from dtcore.engine.run import Run
 from dtcore.kernels.splits import NO_BRANCH, Splits
 from dtcore.model.tree import Fate, Tree, blank_history, join
 
 
 def with_stray_levels(
-    splits: Splits, cases: Cases, together: bool
+    run: Run, splits: Splits, cases: Cases, together: bool
 ) -> tuple[Splits, Ints, Division]:
     """Give branches to the levels that have none: one each, or one together.
 
     Also gives each branch's former number at its node, or -1, and the cases' branches. The splits
     have no surrogates.
     """
-    division = divide(cases, splits)
+    division = divide(cases, splits, run)
     former = np.arange(division.first_child[-1]) - division.first_child[division.parents]
     strays = np.flatnonzero(division.branches == NO_BRANCH)
     nodes = np.searchsorted(cases.starts, strays, side="right") - 1
@@ -37,7 +38,7 @@ def with_stray_levels(
     keys, branches, is_new = keys[order], branches[order], order >= len(splits.keys)
     first_key = offsets_of(np.bincount(questions))
     splits, firsts = renumbered(splits._replace(first_key=first_key, keys=keys, branches=branches))
-    return splits, np.where(is_new[firsts], -1, branches[firsts]), divide(cases, splits)
+    return splits, np.where(is_new[firsts], -1, branches[firsts]), divide(cases, splits, run)
 
 
 def renumbered(splits: Splits) -> tuple[Splits, Ints]:
@@ -51,7 +52,7 @@ def renumbered(splits: Splits) -> tuple[Splits, Ints]:
 
 
 def recount(
-    tree: Tree, cases: Cases, tops: Bools, missing: OwnBranch, strays_together: bool
+    run: Run, tree: Tree, cases: Cases, tops: Bools, missing: OwnBranch, strays_together: bool
 ) -> Tree:
     """The tree with the counts and shares that these cases give the marked nodes' subtrees."""
     stale = tree.pass_down(tops, np.logical_or)
@@ -62,7 +63,7 @@ def recount(
         # A node that is not on the way to a stale one is left without cases.
         entered = np.flatnonzero(visited[nodes] & ~tree.is_leaf[nodes] & (nodes >= 0))
         cases = cases.only(entered)
-        splits, former, division = with_stray_levels(splits, cases, strays_together)
+        splits, former, division = with_stray_levels(run, splits, cases, strays_together)
         history, added = tree.history.take(nodes), np.flatnonzero(nodes < 0)
         history[added] = blank_history(1)
         history["fate"][added] = Fate.ADDED

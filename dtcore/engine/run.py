@@ -33,14 +33,15 @@ class Run:
             self.progress(self._overall(min(max(done, 0.0), 1.0)), self.activity)
 
     def in_blocks(
-        self, n: int, size: int, job: Callable[[slice], Result], at_least: int = 1
+        self, n: int, size: int, job: Callable[[slice], Result], at_least: int = 1, each: int = 1
     ) -> list[Result]:
         """Do a job on blocks of n things, such as columns of `size` cases each.
 
+        `each` is the blocks for a thread: more even out things that differ in cost.
         No result may depend on how the blocks fall.
         """
         threaded = self.pool is not None and n * size >= _WORTH_A_THREAD
-        n_blocks = min(max(at_least, self.n_threads if threaded else 1), n)
+        n_blocks = min(max(at_least, each * self.n_threads if threaded else 1), n)
         if n_blocks == 1:
             return [job(slice(0, n))]
         edges = [n * block // n_blocks for block in range(n_blocks)] + [n]

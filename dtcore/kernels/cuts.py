@@ -59,8 +59,8 @@ def best_cuts(
 ) -> None:
     """A later cut must beat the best so far by the node's margin, so ties go to the lowest.
 
-    `table` holds n log n for each count n, or for VARIANCE 1 / n. With `skip_losers`, only the
-    first column that gains the most at a node is entered in `out`.
+    `table` holds n log n for each count n, or for VARIANCE 1 / n. With `skip_losers`, a column
+    that gains less than another may be left out of `out`.
     """
     sides, counts = np.empty((4, sums.shape[1])), np.empty((2, sums.shape[1]), np.int64)
     screens = skip_losers and impurity == VARIANCE
@@ -72,14 +72,12 @@ def best_cuts(
         if screens and stop - start > 2:
             mean = sums[node, 1] / sums[node, 0]
             hope = _screen(items, start, stop, target, mean, table, excess, reach) - 100 * margin
-        # First only for a cut near the most that the screen allows, which is usually there.
-        for floor in (max(hope, 0.0), 0.0):
+        # First look only for a cut near the most that the screen allows, which is usually there.
+        for attempt in range(2 if hope > 0 else 1):
+            floor, is_found = max(hope, 0.0) if attempt == 0 else 0.0, False
             known, least, edge, is_complete = 0.0, 0.0, 0, False
-            leader, best = -1, ((NO_ROOM, 0, 0.0, 0.0), 0.0, 0)
             for column in range(len(items)):
-                if stop - start == 2 and leader >= 0:  # two cases part in only one way
-                    break
-                if stop - start > 2 and reach[column] < floor:
+                if stop - start > 2 and floor > 0 and reach[column] <= floor:
                     continue
                 line = items[column]
                 end = end_of_known(line, start, stop)
@@ -105,13 +103,13 @@ def best_cuts(
                 else:
                     clear_row(sides, LEFT)
                     found = scan_weights(impurity, line, start, end, sides, weights, least, margin)
-                if not skip_losers:
+                if not skip_losers or found[0] >= 0:
                     _enter(out, column, node, found, known, end)
-                elif found[0] >= 0 and found[2] >= floor:
-                    leader, best, floor = column, (found, known, end), found[2] + margin
-            if leader >= 0:
-                _enter(out, leader, node, *best)
-            if leader >= 0 or hope <= 0:
+                if skip_losers and found[0] >= 0:
+                    floor, is_found = max(floor, found[2]), True
+                    if stop - start == 2:  # two cases part in only one way
+                        break
+            if is_found:
                 break
 
 

@@ -136,7 +136,8 @@ def prune(
     """Decide every node from `top` down that can be decided, children first.
 
     Gives, with their cases, the raised nodes that must be grown again. The nodes above them stay
-    undecided. With `put_off` it decides nothing, and gives the subtrees of fewer cases than that.
+    undecided. With `put_off` it decides no split, and gives the subtrees for threads to take: those
+    of fewer cases than that, and those that were regrown.
     """
     stands_for, estimate, counts = state.stands_for, state.estimate, work.counts
     branches, together = np.empty(len(rows), np.int32), rules.strays_together
@@ -173,7 +174,8 @@ def prune(
                     continue
                 state.weight[child] = work.sizes[branch]
                 if stands_for[child] < 0:
-                    estimate[child], state.n_leaves[child] = errors, 1
+                    if again or np.isnan(estimate[child]):
+                        estimate[child], state.n_leaves[child] = errors, 1
                 else:
                     end = work.cursor[row] if work.sizes[branch] > 0 else start
                     own_rows, own_weights = dealt_rows[start:end], dealt_weights[start:end]

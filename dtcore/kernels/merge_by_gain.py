@@ -152,8 +152,10 @@ def _stay_apart(
     Merging never adds gain, and j merges take at most log2(j + 1) bits a row from `split_info`.
     """
     n, gained, known = apart.n_groups[cell], apart.gained[cell], apart.known[cell]
-    if n < 3 or n > MOST_GROUPS or not as_ratio:
-        return n < 3
+    if n < 3:
+        return True
+    if n > MOST_GROUPS or not as_ratio:
+        return False
     split_info = n_log_n(weight) - n_log_n(weight - known) - apart.size_terms[cell]
     best = gained / split_info
     for merges in range(1, n - 1):

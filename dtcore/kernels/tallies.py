@@ -12,9 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
-from dtcore.kernels.criteria import (
-    VARIANCE,
-)
+from dtcore.kernels.criteria import VARIANCE
 from dtcore.kernels.jit import few_turns, helper, kernel, prefetch, span
 from dtcore.kernels.splits import NO_BRANCH, SHARED
 

@@ -70,7 +70,7 @@ def prune_by_errors(
             raised = tree.history["fate"] == Fate.RAISED
             if not raised.any():
                 return tree
-            return recount(tree, cases, raised, method.missing, rules.strays_together)
+            return recount(run, tree, cases, raised, method.missing, rules.strays_together)
         new_number = np.empty(len(state.estimate), np.int64)
         new_number[places] = np.arange(len(places))
         nodes, rows, weights = zip(*to_regrow, strict=True)
@@ -78,7 +78,7 @@ def prune_by_errors(
         starts = offsets_of(np.array([len(own) for own in rows]))
         depths = tree.depth[at] + cases.depths[0]
         roots = Cases(table, starts, np.concatenate(rows), np.concatenate(weights), depths)
-        opening = with_stray_levels(tree.splits.take(at), roots, rules.strays_together)[0]
+        opening = with_stray_levels(run, tree.splits.take(at), roots, rules.strays_together)[0]
         quiet = replace(run, progress=None)
         forest = collapse(grow(quiet, method, roots, growths, opening), 0.999, 0, spare_roots=True)
         forest.history[: len(at)] = tree.history[at]
@@ -99,7 +99,7 @@ def _decide(
         return [*chain(*(kernels.prune(work, rules, state, *top, put_off) for top in subtrees))]
 
     def share_out(parts: list[Subtree]) -> list[list[Subtree]]:
-        return run.in_blocks(len(parts), len(cases), lambda b: decide(parts[b]), 8 * run.n_threads)
+        return run.in_blocks(len(parts), len(cases), lambda b: decide(parts[b]), each=8)
 
     whole, found = [(0, cases.rows, cases.weights)], []
     if run.pool and len(cases) >= _WORTH_THREADS:

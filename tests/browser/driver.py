@@ -29,7 +29,7 @@ _IS_IDLE = """() => {
     const busy = app?.dataset.testScriptState !== 'notRunning'
         || document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
         || document.querySelector('[aria-busy=true]:is(.dt-tree, .dt-figure)')
-        || document.querySelector('.dt-ring:not([hidden])')
+        || document.querySelector('.dt-ring:not([hidden]), [data-is-waiting]')
         || document.querySelector('[class*=st-key-chart_]:not(:has(.main-svg))');
     if (busy || !window.idleSince) window.idleSince = performance.now();
     return performance.now() - window.idleSince > 200;

@@ -62,7 +62,7 @@ def test_users_text_stays_text_in_every_tab(app):
     expect(app.panel.locator(".dt-rule")).to_have_text("IF debt<5k = <b>x</b> THEN y = >50K")
     # What was shown before the server answered is what it then said, and has made way for that.
     assert app.page.evaluate("window.ahead") == app.panel.locator(".dt-part").all_text_contents()
-    assert not app.page.locator(".dt-ahead, [data-is-ahead]").count()
+    assert not app.page.locator(".dt-ahead").count()
     app.click_node("debt<5k")
     app.press("Edit")
     expect(app.panel.locator(".dt-preview")).to_contain_text("<b>x</b>")

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from benchmarks import workloads
 from dtcore.engine import grow
 from dtcore.explain import as_text, explain, full_worksheet, worksheet
+from dtcore.learn import error_pruning
 from dtcore.learn.options import CLASSIFIERS, REGRESSORS
 from dtcore.model.text import to_text
 from tests.trees import LEARNERS, fitted, frames, nodes, random_frame
@@ -119,6 +120,15 @@ def test_threads_change_nothing(algorithm, regression):
     assert one.tree.asks_the_same(three.tree)
     assert np.array_equal(one.tree.stats, three.tree.stats)
     assert one.tree.history.tobytes() == three.tree.history.tobytes()
+
+
+@pytest.mark.parametrize("algorithm", ["c4.5", "c5.0"])
+@pytest.mark.parametrize("seed", range(8))
+def test_pruning_on_threads_records_the_same_figures(algorithm, seed, monkeypatch):
+    monkeypatch.setattr(error_pruning, "_WORTH_THREADS", 0)
+    frame = random_frame(seed, 3000)
+    one, two = (fitted(frame, algorithm, n_jobs=n).model.tree for n in (1, 2))
+    assert one.history.tobytes() == two.history.tobytes()
 
 
 @each_learner

@@ -8,19 +8,28 @@ export default function ({ data, parentElement }) {
   function keepUp() {
     const card = explorer.querySelector("[data-card]")?.dataset.card;
     for (const part of panel.querySelectorAll(".dt-part")) {
-      if (part.dataset.of === card) continue;
       const own = part.standsInFor ?? part;
-      const html = own.dataset.of !== card && data[card]?.[own.dataset.part];
-      const shown = html ? document.createRange().createContextualFragment(html).firstChild : own;
-      if (html) Object.assign(shown, { standsInFor: own }).classList.add("dt-ahead");
+      const isBehind = Boolean(card) && own.dataset.of !== card;
+      own.classList.toggle("dt-behind", isBehind);
+      if (part.dataset.of === card) continue;
+      const html = isBehind && data[card]?.[own.dataset.part];
+      const shown = html ? standIn(html, own) : own;
       if (shown !== part) part.replaceWith(shown);
     }
-    panel.toggleAttribute("data-is-ahead", Boolean(panel.querySelector(".dt-ahead")));
+    panel.toggleAttribute("data-is-waiting", Boolean(panel.querySelector(".dt-ahead, .dt-behind")));
   }
 
-  const watcher = new MutationObserver(keepUp);
+  // Streamlit calls this again whenever the data changes, and cleans up only after the last call.
+  window.dtAhead?.disconnect();
+  const watcher = (window.dtAhead = new MutationObserver(keepUp));
   watcher.observe(explorer, { subtree: true, attributeFilter: ["data-card"] });
   watcher.observe(panel, { subtree: true, childList: true });
   keepUp();
   return () => watcher.disconnect();
+}
+
+function standIn(html, own) {
+  const part = Object.assign(document.createElement("div"), { innerHTML: html }).firstChild;
+  part.classList.add("dt-ahead");
+  return Object.assign(part, { standsInFor: own });
 }

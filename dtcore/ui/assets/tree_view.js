@@ -48,7 +48,7 @@ export default function ({ data, parentElement, setStateValue }) {
     if (data.scene !== link.data?.scene) link.scene = JSON.parse(data.scene);
     Object.assign(link, { data, send: setStateValue });
     // An answer to an earlier click must not take the selection back from a later one.
-    if (link.click?.serial === data.answered) link.click = null;
+    if (link.click?.serial === data.answered || link.click?.tree !== data.tree) link.click = null;
     const selected = link.click ? null : data.selected;
     if (!link.click) parentElement.dataset.card = `${data.tree} ${selected}`;
     link.chart.show({ ...data, scene: link.scene, selected });
