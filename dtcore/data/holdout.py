@@ -108,6 +108,7 @@ def _held_out(target: pd.Series, holdout: Holdout, regression: bool) -> np.ndarr
     n_test = min(max(round(share * n), 1), n - 1)
     held[order[((np.arange(n_test) + 0.5) * n / n_test).astype(np.int64)]] = True
     if not regression:
-        _, first, classes = np.unique(strata, return_index=True, return_inverse=True)
-        held[first[np.bincount(classes, ~held) == 0]] = False  # every class must be learnable
+        unlearned = np.flatnonzero((np.bincount(strata, ~held) == 0)[strata])
+        first = np.unique(strata[unlearned], return_index=True)[1]
+        held[unlearned[first]] = False  # every class must be learnable
     return held

@@ -111,8 +111,7 @@ class CutSearch:
     ) -> Splits:
         """The cuts just below some items. On ordered levels a cut lists the levels of each side."""
         columns = self.columns[lines]
-        low = frontier.values_at(lines, columns, positions - 1)
-        thresholds = self.threshold(low, frontier.values_at(lines, columns, positions))
+        thresholds = self.threshold(*frontier.values_at(lines, columns, (positions - 1, positions)))
         n_levels = self._n_levels[columns]
         by_level = n_levels > 0
         if not by_level.any():
@@ -161,12 +160,9 @@ class FoundCuts:
 
     def gaps_in_range(self) -> Floats:
         """The cuts tried, or if fewer, how many times the chosen gap fits in the node's range."""
-        lines, nodes = self.places
-        above, columns = self.cuts.position.take(self.cells), self.columns[lines]
-        ends = self.frontier.cases.starts[nodes], self.cuts.known_end.take(self.cells) - 1
-        least, most, low, high = (
-            self.frontier.values_at(lines, columns, positions) / 2
-            for positions in (*ends, above - 1, above)
-        )
+        frontier, (lines, nodes) = self.frontier, self.places
+        above, ends = self.cuts.position.take(self.cells), self.cuts.known_end.take(self.cells)
+        positions = frontier.cases.starts.take(nodes), ends - 1, above - 1, above
+        least, most, low, high = frontier.values_at(lines, self.columns[lines], positions) / 2
         with np.errstate(all="ignore"):
             return np.fmin(self.cuts_tried(), (most - least) / (high - low))

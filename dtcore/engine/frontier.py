@@ -59,11 +59,10 @@ class Frontier:
         places = cases.rows if by_row else self.places.take(sources)
         return Frontier(self.run, cases, items, self.codes, places)
 
-    def values_at(self, lines: Ints, columns: Ints, positions: Ints) -> Floats:
-        """The values behind some items, given by line and position."""
-        rows, table = self.cases.rows, self.cases.table
-        lines, positions = np.ascontiguousarray(lines), positions.astype(np.int32)
-        cells = kernels.cells_behind(self.items, lines, positions, rows, columns, len(table))
+    def values_at(self, lines: Ints, columns: Ints, positions: tuple[Ints, ...]) -> Floats:
+        """The values behind some items: a row of them for each array of positions in the lines."""
+        rows, table, places = self.cases.rows, self.cases.table, np.array(positions, np.int32)
+        cells = kernels.cells_behind(self.items, lines, places, rows, columns, len(table))
         return table.values.take(cells)
 
 

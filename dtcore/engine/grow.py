@@ -19,7 +19,7 @@ from dtcore.model.tree import WEIGHT, Tree, blank_history, breadth_first
 
 _CELLS_AT_ONCE = 1 << 21
 _ITEMS_AT_ONCE = 1 << 24
-_CONTESTS_KEPT = 48
+CONTESTS_KEPT = 48
 MAX_SHARED_WORK = 2_000_000_000
 
 
@@ -84,7 +84,7 @@ def grow(
         )
     tree, order = nodes.tree(roots.n_nodes)
     tree.history["growth"], tree.history["origin"] = len(growths), np.arange(len(tree))
-    top = enumerate(order[:_CONTESTS_KEPT].tolist())
+    top = enumerate(order[:CONTESTS_KEPT].tolist())
     contests = {node: contests[made] for node, made in top if made in contests}
     growths.append(Growth(tree, method, replace(roots), contests))
     return tree
@@ -97,7 +97,7 @@ def _open(method: Method, cases: Cases) -> Ints:
 def _best_splits(
     frontier: Frontier, method: Method, ids: Ints, contests: dict[int, Contest]
 ) -> tuple[Splits, Division]:
-    kept = ids[ids < _CONTESTS_KEPT].tolist() if frontier.run.keeps_contests else []
+    kept = ids[ids < CONTESTS_KEPT].tolist() if frontier.run.keeps_contests else []
     if method.shortcuts and not kept:
         method = replace(method, cuts=method.shortcuts[0], groups=method.shortcuts[1])
     assessment = assess(frontier, method)

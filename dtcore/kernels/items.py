@@ -90,10 +90,12 @@ def cells_behind(
     items: Ints, lines: Ints, positions: Ints, rows: Ints, columns: Ints, n_rows: int
 ) -> Ints:
     """Where the values behind some items lie in the flattened table."""
-    cells = np.empty(len(lines), np.int64)
+    cells = np.empty(positions.shape, np.int64)
     for index in range(len(lines)):
-        item = items[np.uint64(lines[index]), np.uint64(positions[index])]
-        cells[index] = columns[index] * n_rows + rows[case_of(item)]
+        for k in range(len(positions)):
+            few_turns()
+            item = items[np.uint64(lines[index]), np.uint64(positions[k, index])]
+            cells[k, index] = columns[index] * n_rows + rows[case_of(item)]
     return cells
 
 

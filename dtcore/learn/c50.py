@@ -116,8 +116,8 @@ class C50(C45[C50Options]):
             candidates.score, candidates.verdict, candidates.gain, counted, NEAR
         )
         nodes = np.arange(cases.n_nodes)
-        near = candidates.score > candidates.score[winners, nodes] + ROUNDING
-        tied = np.abs(candidates.score - candidates.score[winners, nodes]) <= ROUNDING
+        lead = candidates.score - candidates.score[winners, nodes]
+        near, tied = lead > ROUNDING, lead >= -ROUNDING
         more = counted > counted[winners, nodes]
         candidates.rule_out(near | (tied & more), Verdict.MORE_BRANCHES)
         return Choice(candidates.award(winners, np.full(cases.n_nodes, ROUNDING)), bar)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from dtcore import formatting
-from dtcore.arrays import Floats, Ints
+from dtcore.arrays import Floats, Ints, across
 from dtcore.data.schema import Schema
 from dtcore.data.table import Table
 from dtcore.model.split import Condition, Question, Split, merge, rule_text
@@ -19,7 +19,8 @@ TIE = 1e-9
 def decide(probabilities: Floats, costs: Floats | None = None) -> Ints:
     """The likeliest class, or the cheapest by costs[true, predicted]; the first within TIE."""
     merit = probabilities if costs is None else -(probabilities @ costs)
-    return np.argmax(merit >= merit.max(axis=-1, keepdims=True) - TIE, axis=-1)
+    best = across(np.maximum, merit)[:, None] if merit.ndim == 2 else merit.max()
+    return np.argmax(merit >= best - TIE, axis=-1)
 
 
 class Model(ABC):

@@ -11,6 +11,7 @@ from typing import Any
 import streamlit as st
 from streamlit.components.v2 import component
 
+from dtcore.engine.grow import CONTESTS_KEPT
 from dtcore.explain import Explanation, explain
 from dtcore.model.models import Node
 from dtcore.ui import state
@@ -19,7 +20,6 @@ from dtcore.ui.panel import markup
 from dtcore.ui.state import Work
 from dtcore.ui.tree_view import card_name
 
-_NEAREST_THE_ROOT = 31
 _NEIGHBOURS = 12
 _QUICK_TO_SEARCH = 200_000  # cells
 _MOST_COLUMNS = 100  # beyond which the rankings are too large to send unasked
@@ -66,7 +66,7 @@ def _likely_next(node: Node) -> list[int]:
     tree = node.model.tree
     children = range(*tree.first_child[node.id : node.id + 2])[:_NEIGHBOURS]
     near = [*children, node.id - 1, node.id, node.id + 1, int(tree.parent[node.id])]
-    return sorted({n for n in (*range(_NEAREST_THE_ROOT), *near) if 0 <= n < len(tree)})
+    return sorted({n for n in (*range(CONTESTS_KEPT), *near) if 0 <= n < len(tree)})
 
 
 def _part(part: str, node: Node, html: str) -> str:
