@@ -56,9 +56,13 @@ def fitting(model: BaseEstimator, workload: str, rows: int) -> Callable[[], Timi
 
 
 def _seconds(work: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
+    """Short work is repeated for a second, since its first run must fetch its memory again."""
+    times: list[float] = []
+    while sum(times) < 1:
+        start = time.perf_counter()
+        work(*arguments)
+        times.append(time.perf_counter() - start)
+    return median(times)
 
 
 def row(*cells: object) -> None:
@@ -76,7 +80,7 @@ def against(name: str, ours: Callable[[], Timing], theirs: Callable[[], Timing] 
         row(name, *in_turns(ours), "not installed", "")
         return
     one, other = in_turns(ours, theirs)
-    row(name, one, other, f"{other.seconds / one.seconds:.1f}")
+    row(name, one, other, f"{other.seconds / one.seconds:.3g}")
 
 
 def cart(rows: int) -> None:
@@ -118,7 +122,7 @@ def algorithms(rows: int) -> None:
     small = in_turns(*(fitting(kind(), "mixed", count) for kind in kinds))
     for kind, few in zip(kinds, small, strict=True):
         (many,) = in_turns(fitting(kind(), "mixed", rows))
-        ratios = (f"{a.seconds / b.seconds:.1f}" for a, b in ((few, small[0]), (many, few)))
+        ratios = (f"{a.seconds / b.seconds:.3g}" for a, b in ((few, small[0]), (many, few)))
         row(kind.__name__, few, next(ratios), many, next(ratios))
 
 

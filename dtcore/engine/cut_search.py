@@ -72,13 +72,12 @@ class CutSearch:
         limits = float(self.minimum), self.minimum_share, self.margin * weight * cases.scales
         aids = self._by_count, self.skips_losers
 
-        def scan(block: slice) -> None:
-            out = kernels.Cuts._make(array[block] for array in cuts)
-            kernels.best_cuts(
-                criterion.impurity, frontier.items[block], *nodes, *limits, *aids, out
-            )
+        def scan(lines: slice, own: slice) -> None:
+            items, out = frontier.items[lines], kernels.Cuts._make(array[lines] for array in cuts)
+            block = items, own.start, own.stop
+            kernels.best_cuts(criterion.impurity, *block, *nodes, *limits, *aids, out)
 
-        frontier.run.in_blocks(len(columns), len(cases), scan, each=1 if self.skips_losers else 5)
+        frontier.in_blocks(scan)
         if not self.skips_losers:
             one_value = positions == kernels.NO_GAP
             candidates.verdict[columns] = np.where(one_value, Verdict.ONE_VALUE, Verdict.TOO_SMALL)

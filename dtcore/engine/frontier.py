@@ -1,6 +1,8 @@
 """The open nodes of one level, with their cases laid out for the searches."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -58,6 +60,15 @@ class Frontier:
         by_row = self.places is self.cases.rows or not self.codes.size
         places = cases.rows if by_row else self.places.take(sources)
         return Frontier(self.run, cases, items, self.codes, places)
+
+    def in_blocks(self, job: Callable[[slice, slice], object]) -> None:
+        """Do a job on blocks of the lines and nodes. Where it can, a thread takes whole nodes."""
+        run, n_lines, n_nodes = self.run, len(self.items), self.cases.n_nodes
+        if n_nodes >= 8 * run.n_threads:
+            size = n_lines * len(self.cases) // n_nodes
+            run.in_blocks(n_nodes, size, partial(job, slice(0, n_lines)), each=6)
+        else:
+            run.in_blocks(n_lines, len(self.cases), lambda lines: job(lines, slice(0, n_nodes)))
 
     def values_at(self, lines: Ints, columns: Ints, positions: tuple[Ints, ...]) -> Floats:
         """The values behind some items: a row of them for each array of positions in the lines."""

@@ -72,11 +72,12 @@ class Surrogates(OwnBranch):
         sizes = division.counts.reshape(-1, 2)
         imitations = np.zeros((len(nodes), len(cases.table.values)), np.int64)
 
-        def by_cuts(block: slice) -> None:
-            columns = self.cuts.columns[block]
-            imitate(frontier.items[block], columns, cases.starts, nodes, side, imitations)
+        def by_cuts(lines: slice, block: slice) -> None:
+            own = slice(*nodes.searchsorted([block.start, block.stop]))
+            items, columns = frontier.items[lines], self.cuts.columns[lines]
+            imitate(items, columns, cases.starts, nodes[own], side, imitations[own])
 
-        frontier.run.in_blocks(len(frontier.items), len(cases), by_cuts)
+        frontier.in_blocks(by_cuts)
         if len(self.groups.columns):
             agreeing, by_level = self._imitate_by_level(frontier, side, nodes)
             imitations[:, self.groups.columns] = agreeing << SHIFT

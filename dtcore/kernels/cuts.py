@@ -45,6 +45,8 @@ def smallest_side(minimum: float, share: float, known: float) -> float:
 def best_cuts(
     impurity: int,
     items: Ints,
+    first_node: int,
+    end_node: int,
     starts: Ints,
     sums: Floats,
     whole: Bools,
@@ -67,7 +69,7 @@ def best_cuts(
     excess, reach = np.empty(len(target) if screens else 0), np.empty(len(items))
     for column in range(len(items)):
         reach[column] = np.inf
-    for node in range(len(sums)):
+    for node in range(first_node, end_node):
         start, stop, margin, hope = starts[node], starts[node + 1], margins[node], 0.0
         if screens and stop - start > 2:
             mean = sums[node, 1] / sums[node, 0]
