@@ -74,8 +74,8 @@ class CutSearch:
 
         def scan(lines: slice, own: slice) -> None:
             items, out = frontier.items[lines], kernels.Cuts._make(array[lines] for array in cuts)
-            block = items, own.start, own.stop
-            kernels.best_cuts(criterion.impurity, *block, *nodes, *limits, *aids, out)
+            first, end = int(own.start), int(own.stop)
+            kernels.best_cuts(criterion.impurity, items, first, end, *nodes, *limits, *aids, out)
 
         frontier.in_blocks(scan)
         if not self.skips_losers:
