@@ -34,6 +34,11 @@ def take_lists(offsets: Ints, lists: Ints) -> tuple[Ints, Ints]:
     return ranges(offsets[lists], offsets[lists + 1] - offsets[lists])
 
 
+def part_in(numbers: Ints, block: slice) -> slice:
+    """Where those of some rising numbers are that lie in a block."""
+    return slice(*numbers.searchsorted([block.start, block.stop]))
+
+
 def across(combine: np.ufunc, table: Floats) -> Floats:
     """Each row reduced to one number. NumPy's own way is slow on rows of only a few."""
     if not 1 < table.shape[1] < 8:

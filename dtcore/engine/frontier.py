@@ -72,8 +72,8 @@ class Frontier:
 
     def values_at(self, lines: Ints, columns: Ints, positions: tuple[Ints, ...]) -> Floats:
         """The values behind some items: a row of them for each array of positions in the lines."""
-        rows, table, places = self.cases.rows, self.cases.table, np.array(positions, np.int32)
-        cells = kernels.cells_behind(self.items, lines, places, rows, columns, len(table))
+        rows, table, stacked = self.cases.rows, self.cases.table, np.array(positions, np.int32)
+        cells = kernels.cells_behind(self.items, lines, stacked, rows, columns, len(table))
         return table.values.take(cells)
 
 

@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from dtcore.arrays import Bools, Floats, Ints, offsets_of, take_lists
+from dtcore.arrays import Bools, Floats, Ints, offsets_of, ranges, take_lists
 from dtcore.data.table import Table
 from dtcore.engine.candidates import Candidates, Criterion, Verdict
 from dtcore.engine.cases import Cases
@@ -196,8 +196,9 @@ class FoundGroups:
         """For these cells, the offsets of their entries, and each entry's level and group."""
         first, entries = take_lists(self.first_entry, nodes * len(self.columns) + lines)
         group = self.grouped.group
-        apart = np.arange(len(entries)) - first[:-1].repeat(first[1:] - first[:-1])
-        return first, self.level.take(entries), group.take(entries) if len(group) else apart
+        if len(group):
+            return first, self.level.take(entries), group.take(entries)
+        return first, self.level.take(entries), ranges(np.zeros_like(nodes), np.diff(first))[1]
 
     def route(self, lines: Ints, nodes: Ints, branches: Ints) -> None:
         frontier, groups = self.frontier, self._groups(lines, nodes)

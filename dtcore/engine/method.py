@@ -6,7 +6,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from dtcore.arrays import Floats, Ints
+from dtcore.arrays import Floats, Ints, part_in
 from dtcore.engine.candidates import Candidates, Criterion
 from dtcore.engine.cases import Cases
 from dtcore.engine.cut_search import CutSearch, FoundCuts
@@ -128,7 +128,7 @@ class Assessment:
 
         def route(block: slice) -> None:
             for found, lines, nodes in finds:
-                own = slice(*nodes.searchsorted([block.start, block.stop]))
+                own = part_in(nodes, block)
                 found.route(lines[own], nodes[own], branches)
 
         run.in_blocks(cases.n_nodes, len(cases) // cases.n_nodes, route)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dtcore.arrays import Floats, Ints, offsets_of, owners_of, take_lists
+from dtcore.arrays import Floats, Ints, offsets_of, owners_of, part_in, take_lists
 from dtcore.engine.cases import Cases
 from dtcore.engine.cut_search import CutSearch
 from dtcore.engine.division import Division, divide
@@ -73,7 +73,7 @@ class Surrogates(OwnBranch):
         imitations = np.zeros((len(nodes), len(cases.table.values)), np.int64)
 
         def by_cuts(lines: slice, block: slice) -> None:
-            own = slice(*nodes.searchsorted([block.start, block.stop]))
+            own = part_in(nodes, block)
             items, columns = frontier.items[lines], self.cuts.columns[lines]
             imitate(items, columns, cases.starts, nodes[own], side, imitations[own])
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtcore.arrays import Bools, Floats, Ints, offsets_of
+from dtcore.arrays import Bools, Floats, Ints, offsets_of, take_lists
 from dtcore.kernels.jit import few_turns, helper, kernel, span
 
 NO_BRANCH = -1
@@ -89,7 +89,8 @@ class Splits(NamedTuple):
 
     def take(self, nodes: Ints) -> "Splits":
         """The given nodes' splits, with a leaf for each -1."""
-        return _regroup(self, *_questions_of(self.first_question, nodes.astype(np.int64)))
+        padded = np.append(self.first_question, self.first_question[-1])
+        return self.regroup(*take_lists(padded, np.where(nodes < 0, self.n_nodes, nodes)))
 
     def regroup(self, first_question: Ints, questions: Ints) -> "Splits":
         """The given questions, dealt out to a new set of nodes."""
@@ -108,21 +109,6 @@ def _count_branches(splits: Splits) -> Ints:
                 last = max(last, splits.branches[key])
             counts[node] = last + 1
     return counts
-
-
-@kernel
-def _questions_of(first_question: Ints, nodes: Ints) -> tuple[Ints, Ints]:
-    first = np.empty(len(nodes) + 1, np.int64)
-    first[0] = 0
-    for index, node in enumerate(nodes):
-        n_questions = first_question[node + 1] - first_question[node] if node >= 0 else 0
-        first[index + 1] = first[index] + n_questions
-    questions = np.empty(first[-1], np.int64)
-    for index, node in enumerate(nodes):
-        for place in range(first[index], first[index + 1]):
-            few_turns()
-            questions[place] = first_question[node] + place - first[index]
-    return first, questions
 
 
 @kernel

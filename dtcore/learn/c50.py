@@ -117,7 +117,7 @@ class C50(C45[C50Options]):
         )
         nodes = np.arange(cases.n_nodes)
         lead = candidates.score - candidates.score[winners, nodes]
-        near, tied = lead > ROUNDING, lead >= -ROUNDING
+        higher, no_lower = lead > ROUNDING, lead >= -ROUNDING
         more = counted > counted[winners, nodes]
-        candidates.rule_out(near | (tied & more), Verdict.MORE_BRANCHES)
+        candidates.rule_out(higher | (no_lower & more), Verdict.MORE_BRANCHES)
         return Choice(candidates.award(winners, np.full(cases.n_nodes, ROUNDING)), bar)

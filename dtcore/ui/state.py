@@ -188,7 +188,7 @@ def split_notices(data: Problem) -> list[str]:
     def find() -> list[str]:
         train = data.reading.frame[[*data.features, data.target]].iloc[data.dataset.train_rows]
         test = None
-        if data.holdout.kind != "random":  # random rows differ only by chance
+        if data.dataset.test and data.holdout.kind != "random":  # random rows differ only by chance
             test = (data.test_reading or data.reading).frame.iloc[data.dataset.test_rows]
         return notices.for_split(train, test, data.target)
 
