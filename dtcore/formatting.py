@@ -1,4 +1,6 @@
-"""Numbers as the page, the worksheets and the exports print them."""
+"""Numbers and lists as the page, the worksheets and the exports print them."""
+
+from collections.abc import Sequence
 
 
 def exact(value: float) -> str:
@@ -26,3 +28,14 @@ def rounded(value: float) -> str:
 
 def percent(share: float) -> str:
     return f"{share:.1%}"
+
+
+def quoted(text: str, length: int = 40) -> str:
+    """A cell as a message shows it."""
+    text = " ".join(text.split())
+    return f"“{text if len(text) <= length else text[: length - 1] + '…'}”"
+
+
+def listed(items: Sequence[str], most: int = 3) -> str:
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more

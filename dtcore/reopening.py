@@ -1,12 +1,12 @@
 """Saved work joined by its data again, which gives back the calculations behind the tree."""
 
-from dtcore.data.grid import listed
 from dtcore.data.holdout import Dataset, prepare
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import Reading, read_bytes
 from dtcore.edits import apply
 from dtcore.engine.run import Progress
 from dtcore.errors import UserError
+from dtcore.formatting import listed
 from dtcore.learn.fitting import Fit
 from dtcore.model.text import to_text
 from dtcore.project import Project, fingerprint, present_levels

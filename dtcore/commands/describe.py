@@ -7,10 +7,10 @@ from typing import Any
 
 from dtcore import formatting
 from dtcore.commands.reading import add_read_arguments, read_options
-from dtcore.data.grid import listed
 from dtcore.data.read import Reading, read_file
 from dtcore.data.summary import Summary, data_notices, how_read, mean, summarise, values_text
 from dtcore.data.target import default_target
+from dtcore.formatting import listed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

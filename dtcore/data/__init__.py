@@ -1,1 +1,1 @@
-"""Files to typed columns, and typed columns to the arrays that the engine reads."""
+"""Tables as the engine learns from them: their columns, their target and their test rows."""

@@ -9,9 +9,9 @@ import pandas as pd
 
 from dtcore import formatting
 from dtcore.arrays import Ints
-from dtcore.data.grid import listed
 from dtcore.data.table import Table, scoring_table, training_table
 from dtcore.errors import UserError
+from dtcore.formatting import listed
 
 SMALL_TABLE = 30
 DEFAULT_SHARE = 0.3

@@ -6,10 +6,10 @@ import pyarrow as pa
 
 from dtcore import formatting
 from dtcore.arrays import Ints
-from dtcore.data import numbers
-from dtcore.data.grid import listed, quoted
+from dtcore.data.reading import numbers
 from dtcore.data.table import level_text
 from dtcore.data.target import is_continuous
+from dtcore.formatting import listed, quoted
 
 FEW_ROWS = 5
 _MOST_ROWS = 20_000

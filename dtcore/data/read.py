@@ -13,14 +13,15 @@ import pandas as pd
 import pyarrow as pa
 
 from dtcore.arrays import Ints
-from dtcore.data import limits, usage
-from dtcore.data.cells import is_blank
-from dtcore.data.columns import TypedColumn, column_notes, type_columns
-from dtcore.data.files import read_grid
-from dtcore.data.grid import Grid, listed
-from dtcore.data.layout import column_names, name_key
 from dtcore.data.options import ColumnFormat, ColumnKind, ReadOptions
+from dtcore.data.reading import limits, usage
+from dtcore.data.reading.cells import is_blank
+from dtcore.data.reading.columns import TypedColumn, column_notes, type_columns
+from dtcore.data.reading.files import read_grid
+from dtcore.data.reading.grid import Grid
+from dtcore.data.reading.layout import column_names, name_key
 from dtcore.errors import UserError
+from dtcore.formatting import listed
 
 GUESS_ALL = ReadOptions()
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from dtcore.data.grid import listed
 from dtcore.data.read import Reading, unknown_column
 from dtcore.errors import UserError
+from dtcore.formatting import listed
 
 FEW_CLASSES = 10
 MOST_NUMBERED_CLASSES = 26

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from dtcore.data.grid import listed
 from dtcore.engine.groupings import TwoSubsets
 from dtcore.explain import wording
 from dtcore.explain.column import ColumnWork
@@ -10,7 +9,7 @@ from dtcore.explain.explanation import Explanation
 from dtcore.explain.gain_working import cut_section, gain_sections
 from dtcore.explain.sections import MOST_LINES, Section, p_value, score
 from dtcore.explain.significance_working import significance_sections
-from dtcore.formatting import count, counted, rounded
+from dtcore.formatting import count, counted, listed, rounded
 from dtcore.kernels.merging import MOST_GROUPS
 from dtcore.kernels.subsets import MOST_LEVELS_TRIED_IN_FULL
 

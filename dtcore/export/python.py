@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from dtcore.data import numbers
 from dtcore.data.options import ColumnFormat
+from dtcore.data.reading import numbers
 from dtcore.data.schema import Column
 from dtcore.data.spellings import other_spellings
 from dtcore.export import routing

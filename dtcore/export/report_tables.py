@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from dtcore import formatting
-from dtcore.data.grid import listed
 from dtcore.data.table import Table
 from dtcore.explain import Section
+from dtcore.formatting import listed
 from dtcore.model.models import Model, TreeModel
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.text import how_rules_decide

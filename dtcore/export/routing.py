@@ -1,7 +1,7 @@
 """What the Python, SQL and PMML exports must know of a model to send a row the same way."""
 
-from dtcore.data.cells import ALWAYS_MISSING
 from dtcore.data.options import ColumnFormat
+from dtcore.data.reading.cells import ALWAYS_MISSING
 from dtcore.data.schema import Column
 from dtcore.model.encoding import asked_features
 from dtcore.model.models import Model, TreeModel, trees_of

@@ -11,15 +11,15 @@ import pyarrow.compute as pc
 
 from dtcore import formatting
 from dtcore.arrays import Bools, Floats
-from dtcore.data.grid import listed, quoted
-from dtcore.data.layout import name_key
 from dtcore.data.options import ColumnFormat, ReadOptions
 from dtcore.data.read import GUESS_ALL, Reading, read_like
+from dtcore.data.reading.layout import name_key
 from dtcore.data.schema import MAX_CLASSES, Schema
 from dtcore.data.spreadsheet import to_csv
 from dtcore.data.table import UNSEEN, encode, scoring_table
 from dtcore.errors import UserError
 from dtcore.evaluate.headline import Result
+from dtcore.formatting import listed, quoted
 from dtcore.model.models import TIE, Model
 from dtcore.scoring.deciding import consulted_features, deciders
 

@@ -7,9 +7,9 @@ import numpy as np
 import streamlit as st
 
 from dtcore import formatting
-from dtcore.data.grid import listed
 from dtcore.evaluate.headline import Result, beats_baseline, headline
 from dtcore.explain.explanation import root_only_reason
+from dtcore.formatting import listed
 from dtcore.model.ruleset import RuleSet
 from dtcore.project import Project
 from dtcore.ui import state

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from dtcore.cli import main
-from dtcore.data.limits import MAX_FILE_BYTES
+from dtcore.data.reading.limits import MAX_FILE_BYTES
 from dtcore.resources import home
 
 

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from dtcore.data import limits
 from dtcore.data.read import read_table
+from dtcore.data.reading import limits
 from dtcore.errors import UserError
 from dtcore.resources import home
 from tests.reading.helpers import INPUTS, read, values

@@ -6,8 +6,8 @@ import zipfile
 
 import pytest
 
-from dtcore.data import limits
 from dtcore.data.read import read_table
+from dtcore.data.reading import limits
 from dtcore.errors import UserError
 from tests.reading.helpers import read, values
 

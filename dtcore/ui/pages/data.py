@@ -9,8 +9,8 @@ import streamlit as st
 from dtcore import formatting
 from dtcore.charts.columns import MOST_BARS, bars, column_figure
 from dtcore.charts.palette import NEUTRAL
-from dtcore.data.files import first_lines
 from dtcore.data.read import ColumnInfo, Reading
+from dtcore.data.reading.files import first_lines
 from dtcore.data.summary import Summary, data_notices, how_read, summarise, values_text
 from dtcore.errors import UserError
 from dtcore.project import is_saved_work

@@ -9,7 +9,7 @@ from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.charts.palette import class_colour
 from dtcore.charts.tree import Overlay
-from dtcore.data.grid import listed
+from dtcore.formatting import listed
 from dtcore.model.ruleset import RuleSet
 from dtcore.rules import RuleBook
 from dtcore.scoring.case import Answer, answer

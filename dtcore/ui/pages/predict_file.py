@@ -8,10 +8,10 @@ import numpy as np
 import streamlit as st
 
 from dtcore import formatting
-from dtcore.data.grid import listed
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import GUESS_ALL, Reading, read_like
 from dtcore.evaluate.headline import Result
+from dtcore.formatting import listed
 from dtcore.scoring.batch import Scored, score
 from dtcore.ui import state
 from dtcore.ui.feedback import guard

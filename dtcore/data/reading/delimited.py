@@ -12,13 +12,14 @@ import pyarrow.csv as arrow_csv
 
 from dtcore import formatting
 from dtcore.arrays import Ints
-from dtcore.data import limits, numbers
-from dtcore.data.dialect import Dialect, find_dialect
-from dtcore.data.grid import Grid, Record, quoted, to_columns
-from dtcore.data.layout import HEAD_ROWS, Layout, filled, find_layout, name_key
 from dtcore.data.options import DELIMITERS, ReadOptions
-from dtcore.data.rows import is_remark
+from dtcore.data.reading import limits, numbers
+from dtcore.data.reading.dialect import Dialect, find_dialect
+from dtcore.data.reading.grid import Grid, Record, to_columns
+from dtcore.data.reading.layout import HEAD_ROWS, Layout, filled, find_layout, name_key
+from dtcore.data.reading.rows import is_remark
 from dtcore.errors import UserError
+from dtcore.formatting import quoted
 
 _HEAD_CHARACTERS = 2_000_000
 _MOST_FOOTERS = 20

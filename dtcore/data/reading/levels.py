@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dtcore.data.cells import ALWAYS_MISSING, Cells, Mask, among, matches
+from dtcore.data.reading.cells import ALWAYS_MISSING, Cells, Mask, among, matches
 
 _MISSING = ALWAYS_MISSING | {"NULL"}
 _SHORTENED = ({"yes", "no", "y", "n"}, {"true", "false", "t", "f"})

@@ -1,6 +1,6 @@
 """A file's table as text, which is what every file format is first turned into."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from dtcore.arrays import Ints
-from dtcore.data import limits
 from dtcore.data.options import ColumnKind, ReadOptions
+from dtcore.data.reading import limits
 
 _CELLS_PER_BATCH = 500_000
 
@@ -61,14 +61,3 @@ def to_columns(records: Iterable[Record], width: int) -> tuple[list[pa.ChunkedAr
         for chunk, cells in zip(chunks, columns, strict=True):
             chunk.append(pa.array(cells, pa.string()))
     return [pa.chunked_array(chunk, pa.string()) for chunk in chunks], np.array(lines, np.int64)
-
-
-def quoted(text: str, length: int = 40) -> str:
-    """A cell as a message shows it."""
-    text = " ".join(text.split())
-    return f"“{text if len(text) <= length else text[: length - 1] + '…'}”"
-
-
-def listed(items: Sequence[str], most: int = 3) -> str:
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + more

@@ -6,8 +6,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyarrow import types
 
-from dtcore.data import limits
-from dtcore.data.grid import Declared, Grid
+from dtcore.data.reading import limits
+from dtcore.data.reading.grid import Declared, Grid
 from dtcore.errors import UserError
 
 

@@ -11,11 +11,12 @@ import pyarrow as pa
 
 from dtcore import formatting
 from dtcore.arrays import Floats, Ints
-from dtcore.data import dates, levels, numbers
-from dtcore.data.cells import MISSING_AMONG_NUMBERS, Cells, Mask, among, matches, only
-from dtcore.data.grid import Declared, Grid, listed, quoted
 from dtcore.data.options import ColumnFormat, ColumnKind, ReadOptions
+from dtcore.data.reading import dates, levels, numbers
+from dtcore.data.reading.cells import MISSING_AMONG_NUMBERS, Cells, Mask, among, matches, only
+from dtcore.data.reading.grid import Declared, Grid
 from dtcore.errors import UserError
+from dtcore.formatting import listed, quoted
 
 PARSED_SHARE = 0.9
 _SAMPLE = 1_000

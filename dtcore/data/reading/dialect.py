@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from dtcore.data import numbers
-from dtcore.data.grid import Record
+from dtcore.data.reading import numbers
+from dtcore.data.reading.grid import Record
 from dtcore.errors import UserError
 
 ENCODINGS = (

@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from dtcore import formatting
-from dtcore.data import dates, numbers
-from dtcore.data.cells import SPACES, Mask, as_mask
-from dtcore.data.grid import Grid, quoted
+from dtcore.data.reading import dates, numbers
+from dtcore.data.reading.cells import SPACES, Mask, as_mask
+from dtcore.data.reading.grid import Grid
 from dtcore.errors import UserError
+from dtcore.formatting import quoted
 
 _MOST_FOOTERS = 20
 _TOTAL = re.compile(

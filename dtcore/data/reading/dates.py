@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dtcore.arrays import Ints
-from dtcore.data.cells import Mask, matches
+from dtcore.data.reading.cells import Mask, matches
 
 Moments = NDArray[np.datetime64]
 

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dtcore.data import dates, numbers
-from dtcore.data.cells import MISSING_AMONG_NUMBERS, SPACES
-from dtcore.data.grid import Record, quoted
 from dtcore.data.options import NO_HEADER
+from dtcore.data.reading import dates, numbers
+from dtcore.data.reading.cells import MISSING_AMONG_NUMBERS, SPACES
+from dtcore.data.reading.grid import Record
 from dtcore.errors import UserError
+from dtcore.formatting import quoted
 
 HEAD_ROWS = 300
 _MOST_TITLES = 100

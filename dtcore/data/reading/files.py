@@ -11,14 +11,15 @@ from pathlib import PurePosixPath
 
 import pyarrow.compute as pc
 
-from dtcore.data import arff, limits, rows
-from dtcore.data.cells import is_blank
-from dtcore.data.delimited import read_delimited
-from dtcore.data.dialect import to_utf8
-from dtcore.data.grid import Grid, listed
-from dtcore.data.layout import filled
 from dtcore.data.options import ReadOptions
+from dtcore.data.reading import arff, limits, rows
+from dtcore.data.reading.cells import is_blank
+from dtcore.data.reading.delimited import read_delimited
+from dtcore.data.reading.dialect import to_utf8
+from dtcore.data.reading.grid import Grid
+from dtcore.data.reading.layout import filled
 from dtcore.errors import UserError
+from dtcore.formatting import listed
 
 _TABLES = ("csv", "tsv", "tab", "txt", "data", "dat", "arff", "parquet", "pq")
 _WORKBOOKS = ("xlsx", "xlsm", "xlsb", "xls", "ods")
@@ -75,11 +76,11 @@ def first_lines(data: bytes, encoding: str | None, count: int = 30) -> str:
 
 def _read(data: bytes, options: ReadOptions, expected: Sequence[str]) -> Grid:
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        from dtcore.data.excel import read_workbook
+        from dtcore.data.reading.excel import read_workbook
 
         return rows.data_rows(read_workbook(data, options, expected), keeps_gaps=bool(expected))
     if data.startswith(b"PAR1") and b"\0" in data:
-        from dtcore.data.parquet import read_parquet
+        from dtcore.data.reading.parquet import read_parquet
 
         return read_parquet(data)
     for signature, what in _OTHER_FORMATS.items():
@@ -142,7 +143,7 @@ def _is_table(path: PurePosixPath) -> bool:
 
 
 def _check_workbook(data: bytes) -> None:
-    from dtcore.data.excel import check_extent
+    from dtcore.data.reading.excel import check_extent
 
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()))

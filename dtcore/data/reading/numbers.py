@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dtcore.arrays import Floats
-from dtcore.data.cells import Mask, as_mask, matches, only
+from dtcore.data.reading.cells import Mask, as_mask, matches, only
 
 _SAMPLE = 1_000
 _GAP = "[ \u00a0\u2009\u202f]"

@@ -10,11 +10,12 @@ from typing import Any
 import python_calamine as calamine
 
 from dtcore import formatting
-from dtcore.data import limits
-from dtcore.data.grid import Declared, Grid, Record, listed, to_columns
-from dtcore.data.layout import HEAD_ROWS, find_layout
 from dtcore.data.options import ReadOptions
+from dtcore.data.reading import limits
+from dtcore.data.reading.grid import Declared, Grid, Record, to_columns
+from dtcore.data.reading.layout import HEAD_ROWS, find_layout
 from dtcore.errors import UserError
+from dtcore.formatting import listed
 
 _CELL_WITH_VALUE = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
 

@@ -10,11 +10,12 @@ import numpy as np
 import pyarrow as pa
 
 from dtcore.arrays import Ints
-from dtcore.data import limits, numbers
-from dtcore.data.cells import Cells, among
-from dtcore.data.grid import Declared, Grid, Record, quoted, to_columns
 from dtcore.data.options import ReadOptions
+from dtcore.data.reading import limits, numbers
+from dtcore.data.reading.cells import Cells, among
+from dtcore.data.reading.grid import Declared, Grid, Record, to_columns
 from dtcore.errors import UserError
+from dtcore.formatting import quoted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}},]|[^\s{{}},%]+")
