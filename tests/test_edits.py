@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dtcore import edits, project
+from dtcore import edits
 from dtcore.data.holdout import Holdout, prepare
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import read_bytes
@@ -22,6 +22,7 @@ from dtcore.explain.stability import stability
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
 from dtcore.model.text import to_text
+from dtcore.saving import project
 from tests.trees import ALGORITHMS, LEARNERS, fitted, frames, nodes, sample, textbook, typed
 
 

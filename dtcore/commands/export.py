@@ -4,7 +4,6 @@ import argparse
 import sys
 from pathlib import Path
 
-from dtcore import reopening
 from dtcore.commands.output import output_path
 from dtcore.commands.training import notify
 from dtcore.data.read import file_bytes, read_like
@@ -13,7 +12,8 @@ from dtcore.export.evidence import Evidence
 from dtcore.export.formats import FORMATS
 from dtcore.export.report import to_report
 from dtcore.learn.fitting import fit
-from dtcore.project import Project, load_file
+from dtcore.saving import reopening
+from dtcore.saving.project import Project, load_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,6 @@
 
 import argparse
 
-from dtcore import project
 from dtcore.commands import training
 from dtcore.commands.output import output_path
 from dtcore.commands.reading import read_options
@@ -12,6 +11,7 @@ from dtcore.explain.explanation import root_only_reason
 from dtcore.learn.fitting import Fit, fit
 from dtcore.learn.options import CLASSIFIERS, options_for
 from dtcore.model.text import to_text
+from dtcore.saving import project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

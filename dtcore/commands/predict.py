@@ -11,7 +11,7 @@ from dtcore.commands.output import output_path
 from dtcore.commands.reading import add_read_arguments, read_options
 from dtcore.commands.training import notify
 from dtcore.data.read import file_bytes
-from dtcore.project import load_file
+from dtcore.saving.project import load_file
 from dtcore.scoring.batch import score_file
 
 

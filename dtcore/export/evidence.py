@@ -12,8 +12,8 @@ from dtcore.evaluate.held_out import Comparison, always_holding_out, compare
 from dtcore.explain import Section
 from dtcore.learn.fitting import Fit
 from dtcore.learn.options import Options, options_for
-from dtcore.project import Project
-from dtcore.reopening import split_again
+from dtcore.saving.project import Project
+from dtcore.saving.reopening import split_again
 
 _WIDEST_MATRIX = 20
 

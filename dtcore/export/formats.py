@@ -8,7 +8,7 @@ from dtcore.export.pmml import to_pmml
 from dtcore.export.python import to_python
 from dtcore.export.sql import to_sql
 from dtcore.model.text import to_text
-from dtcore.project import Project
+from dtcore.saving.project import Project
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from dtcore.export.evidence import Evidence, results_and_comparison
 from dtcore.export.rendering import render
 from dtcore.model.models import Node
 from dtcore.model.ruleset import RuleSet
-from dtcore.project import Project
+from dtcore.saving.project import Project
 
 MOST_TREES = 10
 MOST_WORKSHEETS = 150

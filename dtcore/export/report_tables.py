@@ -11,9 +11,9 @@ from dtcore.formatting import listed
 from dtcore.model.models import Model, TreeModel
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.text import how_rules_decide
-from dtcore.project import Project
 from dtcore.rule_tables import RuleReport, premise
 from dtcore.rules import Figures, RuleBook
+from dtcore.saving.project import Project
 
 MOST_RULES = 500
 _DEFINITIONS = (

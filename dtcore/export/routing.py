@@ -3,9 +3,9 @@
 from dtcore.data.options import ColumnFormat
 from dtcore.data.reading.cells import ALWAYS_MISSING
 from dtcore.data.schema import Column
-from dtcore.model.encoding import asked_features
 from dtcore.model.models import Model, TreeModel, trees_of
 from dtcore.model.split import Condition, Question, Split
+from dtcore.saving.encoding import asked_features
 
 MISSING_WORDS = tuple(sorted(ALWAYS_MISSING | {"NA", "NULL"}, key=lambda word: (len(word), word)))
 """Missing in a text column, unless they are among its levels."""

@@ -11,7 +11,7 @@ from dtcore.evaluate.headline import Result, beats_baseline, headline
 from dtcore.explain.explanation import root_only_reason
 from dtcore.formatting import listed
 from dtcore.model.ruleset import RuleSet
-from dtcore.project import Project
+from dtcore.saving.project import Project
 from dtcore.ui import state
 from dtcore.ui.session import bound, session
 from dtcore.ui.state import Problem, Work

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from dtcore import formatting, reopening
+from dtcore import formatting
 from dtcore.errors import UserError
 from dtcore.learn.fitting import Fit
-from dtcore.project import Project, is_saved_work, load
 from dtcore.samples import SAMPLES
+from dtcore.saving import reopening
+from dtcore.saving.project import Project, is_saved_work, load
 from dtcore.ui import editing, state
 from dtcore.ui.feedback import Report
 from dtcore.ui.session import Source, session

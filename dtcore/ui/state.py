@@ -24,7 +24,7 @@ from dtcore.learn.fitting import Fit, fit
 from dtcore.learn.options import Options, options_for
 from dtcore.model.address import counterpart
 from dtcore.model.models import Model, Node, TreeModel
-from dtcore.project import Project, is_saved_work, load
+from dtcore.saving.project import Project, is_saved_work, load
 from dtcore.ui.feedback import Report, progress
 from dtcore.ui.session import DataChoices, Memo, Source, session
 from dtcore.ui.text import plain

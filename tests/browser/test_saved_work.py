@@ -3,9 +3,9 @@ from playwright.sync_api import expect
 from dtcore.export.evidence import Evidence
 from dtcore.export.report import to_report
 from dtcore.learn.fitting import fit
-from dtcore.project import load
-from dtcore.reopening import read_again, split_again
 from dtcore.resources import home
+from dtcore.saving.project import load
+from dtcore.saving.reopening import read_again, split_again
 from tests.rules.helpers import as_frame
 from tests.saving.cases import project
 from tests.saving.scorers import python_module

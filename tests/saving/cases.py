@@ -14,10 +14,10 @@ from dtcore.data.read import read_bytes
 from dtcore.data.table import encode, training_table
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
-from dtcore.model.decoding import decode
 from dtcore.model.models import Model, TreeModel
-from dtcore.model.records import ModelRecord
-from dtcore.project import Project
+from dtcore.saving.decoding import decode
+from dtcore.saving.project import Project
+from dtcore.saving.records import ModelRecord
 
 AWKWARD = [
     *("Bath, UK", "St John's", 'a"b', "back\\slash", "ends in \\", "**x**", "<b>x</b>", "![](x)"),

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dtcore import edits, reopening
+from dtcore import edits
 from dtcore.data.holdout import Holdout
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import read_like
@@ -17,12 +17,13 @@ from dtcore.data.table import encode as encode_rows
 from dtcore.errors import UserError
 from dtcore.export.formats import FORMATS
 from dtcore.learn.fitting import fit
-from dtcore.model.decoding import decode
-from dtcore.model.encoding import encode
-from dtcore.model.records import FATES, ModelRecord
 from dtcore.model.text import to_text
 from dtcore.model.tree import Fate
-from dtcore.project import load, load_file, save
+from dtcore.saving import reopening
+from dtcore.saving.decoding import decode
+from dtcore.saving.encoding import encode
+from dtcore.saving.project import load, load_file, save
+from dtcore.saving.records import FATES, ModelRecord
 from tests.saving.cases import KINDS, case, project
 
 VERSION_1 = Path(__file__).parent / "version-1"

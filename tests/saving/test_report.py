@@ -8,8 +8,8 @@ import pytest
 from dtcore.cli import main
 from dtcore.export.formats import FORMATS
 from dtcore.export.report import to_report
-from dtcore.project import load_file
 from dtcore.resources import home
+from dtcore.saving.project import load_file
 from tests.saving.test_project import FILES
 
 SAMPLES = home() / "sample_data"

@@ -10,7 +10,7 @@ from dtcore.errors import UserError
 from dtcore.export.evidence import Evidence
 from dtcore.export.formats import FORMATS
 from dtcore.export.report import to_report
-from dtcore.project import Project, load, save
+from dtcore.saving.project import Project, load, save
 from dtcore.ui import opening, pages, state
 from dtcore.ui.feedback import guard
 from dtcore.ui.pages.compare import lineup

@@ -4,7 +4,7 @@ import streamlit as st
 
 from dtcore.errors import UserError
 from dtcore.model.models import TreeModel
-from dtcore.project import Project
+from dtcore.saving.project import Project
 from dtcore.ui import editing, headline, opening, panel, results, state
 from dtcore.ui.feedback import guard
 from dtcore.ui.panel import lecture, top

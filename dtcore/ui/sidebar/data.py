@@ -9,8 +9,8 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from dtcore import formatting
 from dtcore.data.holdout import DEFAULT_SHARE, SMALL_TABLE
 from dtcore.errors import UserError
-from dtcore.project import is_saved_work
 from dtcore.samples import SAMPLES
+from dtcore.saving.project import is_saved_work
 from dtcore.ui import opening, state
 from dtcore.ui.session import Source, bound, session
 from dtcore.ui.text import plain

@@ -12,11 +12,11 @@ import numpy as np
 from dtcore.arrays import offsets_of
 from dtcore.data.schema import MAX_CLASSES, Column, Schema
 from dtcore.kernels.splits import NO_BRANCH, Splits
-from dtcore.model import records
 from dtcore.model.models import Ensemble, Model, TreeModel
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition
 from dtcore.model.tree import HISTORY, Tree
+from dtcore.saving import records
 
 _FATE_OF = {name: fate for fate, name in records.FATES.items()}
 _NO_HISTORY = records.HistoryRecord()

@@ -18,10 +18,10 @@ from dtcore.errors import UserError
 from dtcore.evaluate.headline import Result, headline
 from dtcore.learn.fitting import Fit
 from dtcore.learn.options import Options, options_for
-from dtcore.model.decoding import Damaged, decode
-from dtcore.model.encoding import asked_features, encode
 from dtcore.model.models import Model, TreeModel
-from dtcore.model.records import ModelRecord, Position, Record
+from dtcore.saving.decoding import Damaged, decode
+from dtcore.saving.encoding import asked_features, encode
+from dtcore.saving.records import ModelRecord, Position, Record
 
 FORMAT = "decision-tree-explorer"
 VERSION = 1

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from dtcore.data.schema import Column
 from dtcore.kernels.splits import Splits
-from dtcore.model import records
 from dtcore.model.models import Model, TreeModel
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition
 from dtcore.model.tree import HISTORY
+from dtcore.saving import records
 
 _NO_HISTORY = records.HistoryRecord()
 _MOST_LISTED_COUNTS = 12

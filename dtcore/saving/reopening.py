@@ -9,7 +9,7 @@ from dtcore.errors import UserError
 from dtcore.formatting import listed
 from dtcore.learn.fitting import Fit
 from dtcore.model.text import to_text
-from dtcore.project import Project, fingerprint, present_levels
+from dtcore.saving.project import Project, fingerprint, present_levels
 
 
 def read_again(project: Project, data: bytes, name: str) -> tuple[Reading, ReadOptions]:

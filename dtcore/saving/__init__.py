@@ -1,0 +1,1 @@
+"""The saved file, and joining it to its data again."""
