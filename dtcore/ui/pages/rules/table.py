@@ -4,7 +4,7 @@ import numpy as np
 
 from dtcore import formatting
 from dtcore.rules import NOTABLE_FALL, Figures
-from dtcore.ui.pages.rules_common import meter
+from dtcore.ui.rule_markup import meter
 
 _FAILED = (
     f"Test confidence is more than {NOTABLE_FALL * 100:.0f} points below training, and its whole "

@@ -3,8 +3,9 @@
 import streamlit as st
 
 from dtcore.ui import state
-from dtcore.ui.pages import predict_case, predict_file
-from dtcore.ui.pages.rules_common import load_styles
+from dtcore.ui.pages.predict import case as predict_case
+from dtcore.ui.pages.predict import file as predict_file
+from dtcore.ui.rule_markup import load_styles
 
 
 def render() -> None:

@@ -14,7 +14,8 @@ from dtcore.data.reading.files import first_lines
 from dtcore.data.summary import Summary, data_notices, how_read, summarise, values_text
 from dtcore.errors import UserError
 from dtcore.saving.project import is_saved_work
-from dtcore.ui import figures, overrides, state
+from dtcore.ui import figures, state
+from dtcore.ui.pages.data import overrides
 from dtcore.ui.sidebar.data import file_key
 from dtcore.ui.text import plain
 

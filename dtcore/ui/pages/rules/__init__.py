@@ -19,8 +19,8 @@ from dtcore.rule_tables import RuleReport
 from dtcore.rules import NOTABLE_FALL, RuleBook, did_not_hold
 from dtcore.ui import headline, state
 from dtcore.ui.feedback import guard
-from dtcore.ui.pages import rules_table
-from dtcore.ui.pages.rules_common import (
+from dtcore.ui.pages.rules import table as rules_table
+from dtcore.ui.rule_markup import (
     keyword,
     load_styles,
     outcome_html,

@@ -16,8 +16,8 @@ from dtcore.scoring.case import Answer, answer
 from dtcore.scoring.change import smallest_change
 from dtcore.ui import state
 from dtcore.ui.feedback import guard
-from dtcore.ui.pages import predict_form
-from dtcore.ui.pages.rules_common import class_html, meter, rule_html
+from dtcore.ui.pages.predict import form as predict_form
+from dtcore.ui.rule_markup import class_html, meter, rule_html
 from dtcore.ui.session import bound
 from dtcore.ui.state import Shown
 from dtcore.ui.tree_view import tree_view
