@@ -34,7 +34,7 @@ CRITERIA = {
 }
 
 
-class Verdict(IntEnum):
+class Standing(IntEnum):
     """A search leaves a usable split as LOWER; choosing then picks the winner among those."""
 
     LOWER = 0
@@ -67,7 +67,7 @@ class Candidates:
     def blank(cls, n_features: int, n_nodes: int) -> "Candidates":
         shape = n_features, n_nodes
         gain, penalty, split_info, score = (np.zeros(shape) for _ in range(4))
-        verdict = np.full(shape, np.int8(Verdict.LEFT_OUT))
+        verdict = np.full(shape, np.int8(Standing.LEFT_OUT))
         return cls(gain, penalty, split_info, score, np.zeros(shape, np.int32), verdict)
 
     @property
@@ -77,9 +77,9 @@ class Candidates:
 
     @property
     def usable(self) -> Bools:
-        return self.verdict == np.int8(Verdict.LOWER)
+        return self.verdict == np.int8(Standing.LOWER)
 
-    def rule_out(self, where: Bools, verdict: Verdict) -> None:
+    def rule_out(self, where: Bools, verdict: Standing) -> None:
         self.verdict[...] += (where & self.usable) * np.int8(verdict)  # from LOWER, which is 0
 
     def score_by_gain(
@@ -103,7 +103,7 @@ class Candidates:
         return self.award(choice.first_best(self.score, self.verdict, margins), margins)
 
     def award(self, winners: Ints, margins: Floats) -> Ints:
-        verdicts = int(Verdict.NO_GAIN), int(Verdict.TIE), int(Verdict.WINNER)
+        verdicts = int(Standing.NO_GAIN), int(Standing.TIE), int(Standing.WINNER)
         choice.award(self.score, winners, margins, *verdicts, self.verdict)
         return winners
 

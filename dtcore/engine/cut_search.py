@@ -8,7 +8,7 @@ import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints, owners_of, ranges
 from dtcore.data.table import Table
-from dtcore.engine.candidates import ROUNDING, Candidates, Criterion, Verdict, n_log_n
+from dtcore.engine.candidates import ROUNDING, Candidates, Criterion, Standing, n_log_n
 from dtcore.engine.frontier import Frontier
 from dtcore.kernels import cuts as kernels
 from dtcore.kernels.criteria import ENTROPY, GINI, TINY
@@ -80,7 +80,9 @@ class CutSearch:
         frontier.in_blocks(scan)
         if not self.skips_losers:
             one_value = positions == kernels.NO_GAP
-            candidates.verdict[columns] = np.where(one_value, Verdict.ONE_VALUE, Verdict.TOO_SMALL)
+            candidates.verdict[columns] = np.where(
+                one_value, Standing.ONE_VALUE, Standing.TOO_SMALL
+            )
         self._judge(found, candidates)
         return found
 
@@ -91,13 +93,13 @@ class CutSearch:
         at = self.columns.take(lines) * found.frontier.cases.n_nodes + nodes
         weight, candidates = found.frontier.cases.node_weights.take(nodes), candidates.flat
         gain, known = cuts.gained.take(cells) / weight, cuts.known.take(cells)
-        verdict = np.full(len(cells), Verdict.LOWER, np.int8)
+        verdict = np.full(len(cells), Standing.LOWER, np.int8)
         if self.choices:
             worthless = gain < TINY
             if criterion.impurity == ENTROPY:
                 penalty = np.log2(np.maximum(self.choices(found), 1)) / weight
                 candidates.penalty[at], gain = penalty, gain - penalty
-            verdict[gain < TINY], verdict[worthless] = Verdict.PENALISED, Verdict.NO_GAIN
+            verdict[gain < TINY], verdict[worthless] = Standing.PENALISED, Standing.NO_GAIN
         size_terms = None
         if criterion.as_ratio:
             left = cuts.left.take(cells)

@@ -9,7 +9,7 @@ import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints, offsets_of, ranges, take_lists
 from dtcore.data.table import Table
-from dtcore.engine.candidates import Candidates, Criterion, Verdict
+from dtcore.engine.candidates import Candidates, Criterion, Standing
 from dtcore.engine.cases import Cases
 from dtcore.engine.frontier import Frontier
 from dtcore.errors import UserError
@@ -26,7 +26,7 @@ APART = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class CountTables:
     """The count tables of some columns at every node of a frontier."""
 
     search: "GroupSearch"
@@ -68,8 +68,8 @@ class Cells:
         gain = grid(scores.gained) / weight - candidates.penalty[columns]
         sizes = grid(scores.size_terms), grid(scores.known), weight
         candidates.score_by_gain(self.search.criterion, columns, gain, *sizes)
-        verdict = (too_small | (scores.n_groups < 2)) * np.int8(Verdict.TOO_SMALL)  # else LOWER
-        verdict[self.n_levels < 2] = Verdict.ONE_VALUE
+        verdict = (too_small | (scores.n_groups < 2)) * np.int8(Standing.TOO_SMALL)  # else LOWER
+        verdict[self.n_levels < 2] = Standing.ONE_VALUE
         candidates.verdict[columns] = grid(verdict)
         candidates.n_branches[columns] = grid(scores.n_groups)
 
@@ -84,7 +84,7 @@ class Grouped:
 
 
 class Grouping(Protocol):
-    def __call__(self, cells: Cells, candidates: Candidates) -> Grouped:
+    def __call__(self, cells: CountTables, candidates: Candidates) -> Grouped:
         """Group each cell's levels, and enter its score and verdict among the candidates."""
 
 
@@ -169,7 +169,7 @@ class GroupSearch:
         def group(lines: slice) -> FoundGroups:
             kind = self.criterion.impurity
             tallies = self.tally(frontier, lines, kind, width, target, cases.weights)
-            grouped = self.grouping(Cells(self, lines, cases, tallies), candidates)
+            grouped = self.grouping(CountTables(self, lines, cases, tallies), candidates)
             return FoundGroups(self, lines, frontier, *tallies[:2], grouped)
 
         n_levels = self.n_known_levels + 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtcore.engine.candidates import ROUNDING, Candidates
-from dtcore.engine.group_search import APART, Cells, Grouped
+from dtcore.engine.group_search import APART, CountTables, Grouped
 from dtcore.kernels.criteria import TINY
 from dtcore.kernels.merge_by_gain import merge_by_gain
 from dtcore.kernels.merging import MOST_GROUPS, Merges, stirling_table
@@ -19,7 +19,7 @@ class BranchPerLevel:
     minimum: float
     in_every_branch: bool
 
-    def __call__(self, cells: Cells, candidates: Candidates) -> Grouped:
+    def __call__(self, cells: CountTables, candidates: Candidates) -> Grouped:
         scores = cells.score()
         tested = scores.smallest if self.in_every_branch else scores.second_largest
         cells.judge(candidates, scores, tested < self.minimum - TINY)
@@ -30,7 +30,7 @@ class BranchPerLevel:
 class TwoSubsets:
     minimum: float
 
-    def __call__(self, cells: Cells, candidates: Candidates) -> Grouped:
+    def __call__(self, cells: CountTables, candidates: Candidates) -> Grouped:
         margins = cells.by_node(ROUNDING * cells.cases.node_weights * cells.cases.scales)
         impurity = cells.search.criterion.impurity
         group = best_subsets(impurity, cells.tallies, float(self.minimum), margins)
@@ -49,7 +49,7 @@ class GreedyGroups:
     minimum: float
     skips_hopeless: bool = False
 
-    def __call__(self, cells: Cells, candidates: Candidates) -> Grouped:
+    def __call__(self, cells: CountTables, candidates: Candidates) -> Grouped:
         criterion, tallies = cells.search.criterion, cells.tallies
         weights = cells.by_node(cells.cases.node_weights)
         merges, scores = Merges.blank(len(weights), len(tallies.level)), cells.score()

@@ -8,7 +8,7 @@ from scipy import special
 from dtcore.arrays import Bools, Floats, Ints
 from dtcore.data.schema import Kind
 from dtcore.engine.candidates import Candidates
-from dtcore.engine.group_search import Cells, Grouped
+from dtcore.engine.group_search import CountTables, Grouped
 from dtcore.kernels.criteria import VARIANCE
 from dtcore.kernels.merge_by_test import merge_by_test, statistics
 from dtcore.kernels.merging import Merges, stirling_table
@@ -24,7 +24,7 @@ class TestedGroups:
     alpha: float
     bonferroni: bool
 
-    def __call__(self, cells: Cells, candidates: Candidates) -> Grouped:
+    def __call__(self, cells: CountTables, candidates: Candidates) -> Grouped:
         search, tallies = cells.search, cells.tallies
         impurity, features = search.criterion.impurity, search.table.schema.features
         is_ordered = [features[j].kind is not Kind.NOMINAL for j in cells.columns]

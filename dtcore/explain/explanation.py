@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dtcore import formatting
-from dtcore.engine.candidates import Verdict
+from dtcore.engine.candidates import Standing
 from dtcore.engine.cases import Cases
 from dtcore.engine.grow import Growth
 from dtcore.engine.method import Contest, Method, Stop, assess
@@ -30,7 +30,7 @@ class Candidate:
     score: float
     shown: str
     gain: float
-    verdict: Verdict
+    verdict: Standing
     verdict_text: str
 
 
@@ -98,8 +98,8 @@ class Explanation:
             return ()
         found, ranked = self._contest, []
         for j, column in enumerate(self.fit.table.schema.features):
-            verdict, score = Verdict(found.verdict[j]), float(found.score[j])
-            unscored = verdict >= Verdict.TOO_SMALL and not score
+            verdict, score = Standing(found.verdict[j]), float(found.score[j])
+            unscored = verdict >= Standing.TOO_SMALL and not score
             shown = sections.p_value(-score * np.log(10)) if self.is_test else sections.score(score)
             text = wording.verdict(verdict, self.is_test, self.is_chosen)
             gain = float(found.gain[j])
@@ -107,11 +107,11 @@ class Explanation:
             ranked.append(
                 Candidate(j, column.name, score, "–" if unscored else shown, gain, verdict, text)
             )
-        best = max((c.score for c in ranked if c.verdict is Verdict.WINNER), default=0.0)
+        best = max((c.score for c in ranked if c.verdict is Standing.WINNER), default=0.0)
         ranked.sort(
             key=lambda c: (
-                c.verdict is not Verdict.WINNER,
-                -(best if c.verdict is Verdict.TIE else c.score),
+                c.verdict is not Standing.WINNER,
+                -(best if c.verdict is Standing.TIE else c.score),
             )
         )
         return tuple(ranked)
@@ -123,7 +123,7 @@ class Explanation:
 
     @property
     def winner(self) -> Candidate | None:
-        return next((c for c in self.candidates[:1] if c.verdict is Verdict.WINNER), None)
+        return next((c for c in self.candidates[:1] if c.verdict is Standing.WINNER), None)
 
     def column(self, feature: int) -> ColumnWork:
         """A column's working. For the column of a forced split, it is that split's."""

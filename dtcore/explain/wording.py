@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from dtcore.engine.candidates import Verdict
+from dtcore.engine.candidates import Standing
 from dtcore.engine.method import Stop
 from dtcore.explain.history import fate_sentence
 from dtcore.explain.sections import score
@@ -13,25 +13,25 @@ if TYPE_CHECKING:
     from dtcore.explain.explanation import Candidate, Explanation
 
 _VERDICTS = {
-    Verdict.LOWER: "lower score",
-    Verdict.TIE: "tie",
-    Verdict.BELOW_AVERAGE: "below average gain",
-    Verdict.MORE_BRANCHES: "near tie",
-    Verdict.NO_GAIN: "no gain",
-    Verdict.NOT_SIGNIFICANT: "not significant",
-    Verdict.PENALISED: "penalty above gain",
-    Verdict.MANY_VALUES: "too many values",
-    Verdict.TOO_MANY_BRANCHES: "too many branches",
-    Verdict.TOO_SMALL: "branch too small",
-    Verdict.ONE_VALUE: "one value here",
-    Verdict.LEFT_OUT: "winnowed out",
+    Standing.LOWER: "lower score",
+    Standing.TIE: "tie",
+    Standing.BELOW_AVERAGE: "below average gain",
+    Standing.MORE_BRANCHES: "near tie",
+    Standing.NO_GAIN: "no gain",
+    Standing.NOT_SIGNIFICANT: "not significant",
+    Standing.PENALISED: "penalty above gain",
+    Standing.MANY_VALUES: "too many values",
+    Standing.TOO_MANY_BRANCHES: "too many branches",
+    Standing.TOO_SMALL: "branch too small",
+    Standing.ONE_VALUE: "one value here",
+    Standing.LEFT_OUT: "winnowed out",
 }
 
 
-def verdict(kind: Verdict, is_test: bool, is_chosen: bool) -> str:
-    if kind is Verdict.WINNER:
+def verdict(kind: Standing, is_test: bool, is_chosen: bool) -> str:
+    if kind is Standing.WINNER:
         return "chosen" if is_chosen else "best"
-    return "higher p-value" if is_test and kind is Verdict.LOWER else _VERDICTS[kind]
+    return "higher p-value" if is_test and kind is Standing.LOWER else _VERDICTS[kind]
 
 
 def reason(why: "Explanation", candidate: "Candidate") -> str:
@@ -39,38 +39,38 @@ def reason(why: "Explanation", candidate: "Candidate") -> str:
     winner, name = why.winner, why.score_name
     best = winner.name if winner else ""
     match candidate.verdict:
-        case Verdict.WINNER:
+        case Standing.WINNER:
             extreme = "lowest" if why.is_test else "highest"
             outdone = any(other.score > candidate.score for other in _barred(why))
             among = " of the columns that qualify" * outdone
             return f"has the {extreme} {name}{among}, {candidate.shown}"
-        case Verdict.LOWER:
+        case Standing.LOWER:
             return f"has a {'higher' if why.is_test else 'lower'} {name} than {best}"
-        case Verdict.TIE:
+        case Standing.TIE:
             return f"ties with {best}, which comes first in the table"
-        case Verdict.BELOW_AVERAGE:
+        case Standing.BELOW_AVERAGE:
             bar = "the average" if why.fit.options.algorithm == "c4.5" else "the required"
             return f"gains only {score(candidate.gain)}, below {bar} {score(why.bar or 0)}"
-        case Verdict.MORE_BRANCHES:
+        case Standing.MORE_BRANCHES:
             return f"is within 0.1% of {best}, which has fewer branches or more gain"
-        case Verdict.NO_GAIN:
+        case Standing.NO_GAIN:
             return "gains nothing"
-        case Verdict.NOT_SIGNIFICANT:
+        case Standing.NOT_SIGNIFICANT:
             limit = getattr(why.fit.options, "alpha_split", 0)
             return f"has p = {candidate.shown}, above the {limit:g} set as “Significance to split”"
-        case Verdict.PENALISED:
+        case Standing.PENALISED:
             penalty = why.column(candidate.feature).figure("penalty")
             return (
                 f"gains {score(candidate.gain + penalty)} at its best cut, which the penalty for "
                 f"trying many cuts, {score(penalty)}, outweighs"
             )
-        case Verdict.MANY_VALUES:
+        case Standing.MANY_VALUES:
             return "has too many different values for so few rows"
-        case Verdict.TOO_MANY_BRANCHES:
+        case Standing.TOO_MANY_BRANCHES:
             return "needs more branches than this boosting trial allows"
-        case Verdict.TOO_SMALL:
+        case Standing.TOO_SMALL:
             return f"would leave a branch too small: {_minimum(why, candidate)}"
-        case Verdict.ONE_VALUE:
+        case Standing.ONE_VALUE:
             return "has no two different values here"
     return "was dropped by winnowing"
 
@@ -85,16 +85,16 @@ def summary(why: "Explanation") -> str:
 
 
 def _barred(why: "Explanation") -> list["Candidate"]:
-    return [c for c in why.candidates if c.verdict > Verdict.TIE]
+    return [c for c in why.candidates if c.verdict > Standing.TIE]
 
 
 def _why_split(why: "Explanation") -> str:
     winner, *others = why.candidates
     sentence = f"{winner.name} {reason(why, winner)}."
-    if others and (others[0].verdict is Verdict.TIE or others[0].score >= winner.score):
-        scores = "" if others[0].verdict is Verdict.TIE else f" scores {others[0].shown} but"
+    if others and (others[0].verdict is Standing.TIE or others[0].score >= winner.score):
+        scores = "" if others[0].verdict is Standing.TIE else f" scores {others[0].shown} but"
         return f"{sentence} {others[0].name}{scores} {reason(why, others[0])}."
-    if others and others[0].verdict is Verdict.LOWER:
+    if others and others[0].verdict is Standing.LOWER:
         return f"{sentence} Next is {others[0].name}, with {others[0].shown}."
     return sentence
 
@@ -126,7 +126,7 @@ def _why_stopped(why: "Explanation") -> str:
             return (
                 "Boosting keeps later trees near the first one's size, which allows no split here."
             )
-    closest = next((c for c in why.candidates if c.verdict < Verdict.ONE_VALUE), None)
+    closest = next((c for c in why.candidates if c.verdict < Standing.ONE_VALUE), None)
     if closest is None:
         return "The rows here are alike in every column, so no question can separate them."
     if why.winner:

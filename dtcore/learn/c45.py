@@ -9,7 +9,7 @@ import numpy as np
 
 from dtcore.arrays import Bools, Floats
 from dtcore.data.schema import Kind
-from dtcore.engine.candidates import Candidates, Verdict
+from dtcore.engine.candidates import Candidates, Standing
 from dtcore.engine.cases import Cases
 from dtcore.engine.cut_search import (
     CutSearch,
@@ -91,9 +91,9 @@ class C45(Learner[Settings]):
         average = None
         if self.criterion.as_ratio:
             average = average_gain(candidates, candidates.usable & ~self.many_valued[:, None])
-            candidates.rule_out(np.isnan(average), Verdict.MANY_VALUES)
+            candidates.rule_out(np.isnan(average), Standing.MANY_VALUES)
             below = (candidates.gain < average - 1e-3) & (candidates.score > TINY)
-            candidates.rule_out(below, Verdict.BELOW_AVERAGE)
+            candidates.rule_out(below, Standing.BELOW_AVERAGE)
         return Choice(candidates.highest(np.full(cases.n_nodes, TINY)), average)
 
 

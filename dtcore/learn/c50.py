@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dtcore.data.schema import Kind
-from dtcore.engine.candidates import ROUNDING, Candidates, Verdict
+from dtcore.engine.candidates import ROUNDING, Candidates, Standing
 from dtcore.engine.cases import Cases
 from dtcore.engine.cut_search import FoundCuts
 from dtcore.engine.groupings import GreedyGroups
@@ -95,12 +95,12 @@ class C50(C45[C50Options]):
 
     def _choose(self, candidates: Candidates, cases: Cases) -> Choice:
         weight, n_branches = cases.node_weights, candidates.n_branches
-        candidates.rule_out(candidates.gain < LEAST_GAIN, Verdict.NO_GAIN)
+        candidates.rule_out(candidates.gain < LEAST_GAIN, Standing.NO_GAIN)
         if not self.options.subsets:
-            candidates.rule_out(self.many_valued[:, None], Verdict.MANY_VALUES)
+            candidates.rule_out(self.many_valued[:, None], Standing.MANY_VALUES)
         if self.leaves_per_row:
             allowed = np.rint(self.leaves_per_row * weight)
-            candidates.rule_out(n_branches > allowed + 1, Verdict.TOO_MANY_BRANCHES)
+            candidates.rule_out(n_branches > allowed + 1, Standing.TOO_MANY_BRANCHES)
         bar = None
         if self.criterion.as_ratio and self.filters_gain:
             # With many rows the bar moves from the average to the cost of naming a column.
@@ -108,7 +108,7 @@ class C50(C45[C50Options]):
             large = np.clip(len(self.table) / self.n_classes / 500 - 1, 0, 1)
             naming = 0.9 * np.log2(np.maximum(usable.sum(axis=0), 1)) / weight
             bar = NEAR * ((1 - large) * average_gain(candidates, usable) + large * naming)
-            candidates.rule_out(candidates.gain < bar, Verdict.BELOW_AVERAGE)
+            candidates.rule_out(candidates.gain < bar, Standing.BELOW_AVERAGE)
         features = self.table.schema.features
         grouped = np.array([c.kind is Kind.NOMINAL and len(c.levels) > 2 for c in features])
         counted = np.where(grouped[:, None], n_branches, 3)
@@ -119,5 +119,5 @@ class C50(C45[C50Options]):
         lead = candidates.score - candidates.score[winners, nodes]
         higher, no_lower = lead > ROUNDING, lead >= -ROUNDING
         more = counted > counted[winners, nodes]
-        candidates.rule_out(higher | (no_lower & more), Verdict.MORE_BRANCHES)
+        candidates.rule_out(higher | (no_lower & more), Standing.MORE_BRANCHES)
         return Choice(candidates.award(winners, np.full(cases.n_nodes, ROUNDING)), bar)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dtcore.arrays import Floats
-from dtcore.engine.candidates import Candidates, Verdict
+from dtcore.engine.candidates import Candidates, Standing
 from dtcore.engine.cases import Cases
 from dtcore.engine.method import Choice, Limits, Method
 from dtcore.engine.missing import OwnBranch
@@ -40,5 +40,5 @@ class Chaid(Binned[ChaidOptions]):
 
     def _choose(self, candidates: Candidates, cases: Cases) -> Choice:
         needed = -np.log10(self.options.alpha_split)
-        candidates.rule_out(candidates.score < needed, Verdict.NOT_SIGNIFICANT)
+        candidates.rule_out(candidates.score < needed, Standing.NOT_SIGNIFICANT)
         return Choice(candidates.highest(1e-9 * np.maximum(candidates.score.max(axis=0), 1)))

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from dtcore.data.schema import Kind
-from dtcore.engine.candidates import ROUNDING, Candidates, Verdict
+from dtcore.engine.candidates import ROUNDING, Candidates, Standing
 from dtcore.engine.cases import Cases
 from dtcore.engine.cut_search import CutSearch
 from dtcore.engine.group_search import Grouping, GroupSearch, equal_frequency_edges
@@ -59,5 +59,5 @@ class ID3(Binned[ID3Options]):
 
 
 def _choose(candidates: Candidates, cases: Cases) -> Choice:
-    candidates.rule_out(candidates.gain < TINY, Verdict.NO_GAIN)
+    candidates.rule_out(candidates.gain < TINY, Standing.NO_GAIN)
     return Choice(candidates.highest(np.full(cases.n_nodes, ROUNDING)))

@@ -8,7 +8,7 @@ from dtcore.data.holdout import Holdout, prepare
 from dtcore.data.table import encode, scoring_table
 from dtcore.edits import ForceSplit, apply
 from dtcore.edits.kinds import Step
-from dtcore.engine.candidates import Verdict
+from dtcore.engine.candidates import Standing
 from dtcore.engine.run import Run
 from dtcore.errors import UserError
 from dtcore.explain import explain
@@ -136,7 +136,7 @@ def test_many_valued_columns_stay_out_of_the_average_gain():
     assert why.bar == pytest.approx((0.2467 + 0.1518 + 0.0481 + 0.0292) / 4, abs=1e-4)
     assert why.winner.name == "code"
     alone = pd.DataFrame({"code": code, "x": 1.0, "y": golf["Play Golf"]})
-    assert explain(fitted(alone, "c4.5")).candidates[0].verdict is Verdict.MANY_VALUES
+    assert explain(fitted(alone, "c4.5")).candidates[0].verdict is Standing.MANY_VALUES
     assert explain(fitted(alone[["code", "y"]], "c4.5")).winner.name == "code"
 
 

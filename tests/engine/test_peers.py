@@ -7,7 +7,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import dtcore
 from benchmarks import workloads
-from dtcore.engine.candidates import Verdict
+from dtcore.engine.candidates import Standing
 from dtcore.explain import explain
 from dtcore.explain.column import ColumnWork
 from dtcore.explain.significance_working import outcome
@@ -29,7 +29,7 @@ def fit_reference(name, algorithm, **settings):
 def assert_only_ties(fit, differences):
     for node, theirs in differences:
         verdicts = {c.name: c.verdict for c in explain(fit, node.id).candidates}
-        assert verdicts[theirs["attribute"]] is Verdict.TIE
+        assert verdicts[theirs["attribute"]] is Standing.TIE
 
 
 @pytest.mark.parametrize("name", reference.CLASSIFICATION)

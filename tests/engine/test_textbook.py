@@ -3,7 +3,7 @@
 import pytest
 
 from dtcore.data.holdout import Holdout, prepare
-from dtcore.engine.candidates import Verdict
+from dtcore.engine.candidates import Standing
 from dtcore.explain import as_text, explain, worksheet
 from dtcore.explain.significance_working import outcome
 from dtcore.learn.fitting import fit
@@ -77,7 +77,7 @@ def test_only_the_minimum_size_keeps_c45_from_an_identifier():
     assert explain(fitted(golf, "id3", criterion="gain_ratio")).winner.shown == "0.2470"
     why = explain(fitted(golf, "c4.5"))
     day = by_name(why)["Day"]
-    assert (why.winner.name, day.shown, day.verdict) == ("Outlook", "0.2470", Verdict.TOO_SMALL)
+    assert (why.winner.name, day.shown, day.verdict) == ("Outlook", "0.2470", Standing.TOO_SMALL)
     assert "Day scores 0.2470 but would leave a branch too small" in why.summary
 
 

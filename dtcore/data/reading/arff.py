@@ -13,7 +13,7 @@ from dtcore.arrays import Ints
 from dtcore.data.options import ReadOptions
 from dtcore.data.reading import limits, numbers
 from dtcore.data.reading.cells import Cells, among
-from dtcore.data.reading.grid import Declared, Grid, Record, to_columns
+from dtcore.data.reading.grid import Declared, Grid, Row, to_columns
 from dtcore.errors import UserError
 from dtcore.formatting import quoted
 
@@ -118,7 +118,7 @@ def _attribute(line: int, tokens: list[str]) -> _Attribute:
     )
 
 
-def _row(line: int, tokens: list[str], zeros: list[str]) -> Record:
+def _row(line: int, tokens: list[str], zeros: list[str]) -> Row:
     """`zeros` are the values that a sparse row leaves out."""
     if tokens[-1] == "}" and "{" in tokens[1:]:
         if tokens[-2] not in ("1", "1.0"):
@@ -132,7 +132,7 @@ def _row(line: int, tokens: list[str], zeros: list[str]) -> Record:
             raise UserError(
                 f"Line {line} has {len(cells):,} values where {len(zeros):,} are declared."
             )
-        return Record(line, cells)
+        return Row(line, cells)
     cells = zeros.copy()
     items = [token for token in tokens[1:-1] if token != ","]
     positions = items[::2]
@@ -141,7 +141,7 @@ def _row(line: int, tokens: list[str], zeros: list[str]) -> Record:
         raise UserError(f"Line {line} is not a sparse row of the form {{position value, ...}}.")
     for position, token in zip(positions, items[1::2], strict=True):
         cells[int(position)] = _value(token)
-    return Record(line, cells)
+    return Row(line, cells)
 
 
 def _checked(attribute: _Attribute, column: pa.ChunkedArray, lines: Ints) -> pa.ChunkedArray:

@@ -15,7 +15,7 @@ from dtcore.arrays import Ints
 from dtcore.data.options import DELIMITERS, ReadOptions
 from dtcore.data.reading import limits, numbers
 from dtcore.data.reading.dialect import Dialect, find_dialect
-from dtcore.data.reading.grid import Grid, Record, to_columns
+from dtcore.data.reading.grid import Grid, Row, to_columns
 from dtcore.data.reading.layout import HEAD_ROWS, Layout, filled, find_layout, name_key
 from dtcore.data.reading.rows import is_remark
 from dtcore.errors import UserError
@@ -80,8 +80,8 @@ def _count_breaks(text: bytes) -> int:
     return sum(int(np.count_nonzero(data[i : i + step] == 10)) for i in range(0, len(data), step))
 
 
-def _head(records: Iterator[Record], header_row: int) -> list[Record]:
-    head: list[Record] = []
+def _head(records: Iterator[Row], header_row: int) -> list[Row]:
+    head: list[Row] = []
     for record in records:
         limits.check_shape(0, len(record.cells))
         if filled(record.cells):
@@ -161,13 +161,13 @@ def _read_regular(
 
 
 def _checked(
-    records: Iterator[Record], width: int, spare: bool, dialect: Dialect, notes: list[str]
-) -> Iterator[Record]:
+    records: Iterator[Row], width: int, spare: bool, dialect: Dialect, notes: list[str]
+) -> Iterator[Row]:
     """Rows of the table's width. Any other is a comment, a footer or an error: never padded.
 
     `spare`: the last column has no name, so a row may end before it.
     """
-    footers: list[Record] = []
+    footers: list[Row] = []
     comments: list[int] = []
     after_blank, previous, long_rows = False, None, []
     for record in records:
@@ -181,11 +181,11 @@ def _checked(
             yield record
         elif not filled(cells):
             after_blank = True
-            yield Record(line, [""] * width)
+            yield Row(line, [""] * width)
         elif cells[0].startswith("#") and not cells[0].startswith(("#N", "#D", "#V", "#R")):
             comments.append(line)
         elif spare and len(cells) == width - 1 and not footers:
-            yield Record(line, [*cells, ""])
+            yield Row(line, [*cells, ""])
         elif len(footers) < _MOST_FOOTERS and _is_footer(cells, width, after_blank, dialect):
             footers.append(record)
         else:
@@ -199,7 +199,7 @@ def _checked(
     notes.extend(f"Skipped line {line} below the table ({quoted(c[0])})." for line, c in footers)
 
 
-def _check_ditto(record: Record, dialect: Dialect) -> None:
+def _check_ditto(record: Row, dialect: Dialect) -> None:
     """Two cells that hold just a quote mark would pass for one cell, and hide the rows between."""
     edges = (dialect.delimiter or "\n", "\n", "\r")
     for cell in record.cells:
@@ -219,7 +219,7 @@ def _is_footer(cells: list[str], width: int, after_blank: bool, dialect: Dialect
     return ":" in cells[0] or (after_blank and (is_remark(cells[0]) or len(cells) * 2 <= width))
 
 
-def _uneven(record: Record, width: int, dialect: Dialect) -> UserError:
+def _uneven(record: Row, width: int, dialect: Dialect) -> UserError:
     names = {mark: name for name, mark in DELIMITERS.items()}
     mark = names.get(dialect.delimiter, dialect.delimiter)
     advice = (

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from dtcore.data.reading import numbers
-from dtcore.data.reading.grid import Record
+from dtcore.data.reading.grid import Row
 from dtcore.errors import UserError
 
 ENCODINGS = (
@@ -53,7 +53,7 @@ class Dialect:
     backslash: bool = False
     padded: bool = False
 
-    def records(self, lines: Iterable[str], first_line: int = 1) -> Iterator[Record]:
+    def records(self, lines: Iterable[str], first_line: int = 1) -> Iterator[Row]:
         """Each row with its line. A stray quote must not swallow the lines after it."""
         taken: list[str] = []
 
@@ -76,7 +76,7 @@ class Dialect:
                         f"Line {line} opens a quote ({self.quote}) that is not closed properly. "
                         "Close it, or remove it."
                     ) from None
-            yield Record(line, cells)
+            yield Row(line, cells)
             line += len(taken)
             taken.clear()
 

@@ -12,7 +12,7 @@ import python_calamine as calamine
 from dtcore import formatting
 from dtcore.data.options import ReadOptions
 from dtcore.data.reading import limits
-from dtcore.data.reading.grid import Declared, Grid, Record, to_columns
+from dtcore.data.reading.grid import Declared, Grid, Row, to_columns
 from dtcore.data.reading.layout import HEAD_ROWS, find_layout
 from dtcore.errors import UserError
 from dtcore.formatting import listed
@@ -56,8 +56,8 @@ def read_workbook(data: bytes, options: ReadOptions, expected: Sequence[str]) ->
     top, left = sheet.start or (0, 0)
     notes = _fill_merged(values, _merged_ranges(sheet), top, left)
 
-    def record(i: int) -> Record:
-        return Record(top + i + 1, [_text(value) for value in values[i]])
+    def record(i: int) -> Row:
+        return Row(top + i + 1, [_text(value) for value in values[i]])
 
     head = [record(i) for i in range(min(len(values), HEAD_ROWS + (options.header_row or 0)))]
     layout = find_layout(head, options.header_row, expected, "row")

@@ -15,7 +15,7 @@ from dtcore.data.reading import limits
 _CELLS_PER_BATCH = 500_000
 
 
-class Record(NamedTuple):
+class Row(NamedTuple):
     """A row, and the line of the file (or row of the sheet) on which it starts."""
 
     line: int
@@ -49,7 +49,7 @@ class Grid:
         return "line" if self.file_type in ("text", "arff") else "row"
 
 
-def to_columns(records: Iterable[Record], width: int) -> tuple[list[pa.ChunkedArray], Ints]:
+def to_columns(records: Iterable[Row], width: int) -> tuple[list[pa.ChunkedArray], Ints]:
     """Columns and line numbers of equally long records, in batches to bound the memory."""
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     lines: list[int] = []

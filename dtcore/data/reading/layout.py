@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from dtcore.data.options import NO_HEADER
 from dtcore.data.reading import dates, numbers
 from dtcore.data.reading.cells import MISSING_AMONG_NUMBERS, SPACES
-from dtcore.data.reading.grid import Record
+from dtcore.data.reading.grid import Row
 from dtcore.errors import UserError
 from dtcore.formatting import quoted
 
@@ -22,8 +22,8 @@ _COLUMNS_TO_JUDGE = 60
 class Layout:
     """`body` are those of the first records that are data, which starts on `first_line`."""
 
-    header: Record | None
-    body: list[Record]
+    header: Row | None
+    body: list[Row]
     first_line: int
     notes: tuple[str, ...]
 
@@ -41,7 +41,7 @@ def name_key(name: str) -> str:
 
 
 def find_layout(
-    head: Sequence[Record], header_row: int | None, expected: Sequence[str], word: str
+    head: Sequence[Row], header_row: int | None, expected: Sequence[str], word: str
 ) -> Layout:
     """`expected` are the names that a model knows, and `word` is "line" or "row"."""
     records = [record for record in head if filled(record.cells)]
@@ -81,7 +81,7 @@ def find_layout(
     return Layout(records[start] if has_header else None, body, first, tuple(notes))
 
 
-def _row_with_names(records: Sequence[Record], expected: Sequence[str]) -> int | None:
+def _row_with_names(records: Sequence[Row], expected: Sequence[str]) -> int | None:
     keys = {name_key(name) for name in expected}
     for i, record in enumerate(records[:_MOST_TITLES] if keys else ()):
         found = len(keys & {name_key(cell) for cell in record.cells})
@@ -91,7 +91,7 @@ def _row_with_names(records: Sequence[Record], expected: Sequence[str]) -> int |
     return None
 
 
-def _after_titles(records: Sequence[Record]) -> int:
+def _after_titles(records: Sequence[Row]) -> int:
     """The first record that is not a title, a comment or a line such as "Exported:, today"."""
     counts = [filled(record.cells) for record in records]
     usual = sorted(counts)[len(counts) * 3 // 4]
@@ -125,7 +125,7 @@ def _after_titles(records: Sequence[Record]) -> int:
     return start
 
 
-def _is_data(cells: Sequence[str], below: Sequence[Record]) -> bool:
+def _is_data(cells: Sequence[str], below: Sequence[Row]) -> bool:
     """Whether a row's only cell is a value of its column, in a file that has no header."""
     if len(cells) != len(below[0].cells):
         return False
@@ -133,7 +133,7 @@ def _is_data(cells: Sequence[str], below: Sequence[Record]) -> bool:
     return bool(votes["value"] or votes["seen"]) and not _is_header([r.cells for r in below])
 
 
-def _is_sparse_header(records: Sequence[Record], start: int) -> bool:
+def _is_sparse_header(records: Sequence[Row], start: int) -> bool:
     """Whether the last title is in truth a header in which only a later column has a name."""
     above, first = records[start - 1], records[start]
     if above.line + 1 != first.line:

@@ -11,7 +11,7 @@ from dtcore.errors import UserError
 from dtcore.learn.c45 import C45
 from dtcore.learn.c50 import C50
 from dtcore.learn.learner import Learned
-from dtcore.learn.rules.candidates import Evidence
+from dtcore.learn.rules.candidates import RowSets
 from dtcore.learn.rules.ordered import ordered_rules
 from dtcore.learn.rules.voting import voting_rules
 from dtcore.model.ruleset import RuleSet
@@ -38,7 +38,7 @@ def learn_rules(run: Run, learner: C45, growths: list[Growth]) -> tuple[Learned,
     nodes = nodes[nodes > 0]
     largest = np.argsort(-tree.weights[nodes].round(6), kind="stable")[:MAX_CANDIDATES]
     simplify = voting_rules if voting else ordered_rules
-    rules = simplify(run.part(0.1, 1), Evidence(learner, tree), np.sort(nodes[largest]))
+    rules = simplify(run.part(0.1, 1), RowSets(learner, tree), np.sort(nodes[largest]))
 
     source = f"{'pruned' if grower.options.prune else 'unpruned'} tree"
     note = (

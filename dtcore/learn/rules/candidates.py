@@ -23,7 +23,7 @@ _WEIGHT_STEP = 2.0**-20
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class DraftRule:
     """A rule, the tree's tests that it kept, and what it costs to write down."""
 
     rule: Rule
@@ -31,7 +31,7 @@ class Candidate:
     bits: float
 
 
-class Evidence:
+class RowSets:
     """The training rows as sets of bits. Each class has words of its own, so it counts apart."""
 
     def __init__(self, learner: C45, tree: TreeModel) -> None:
@@ -87,15 +87,15 @@ class Evidence:
         """Whether a leaf with these rows would say this class."""
         return bool(counts.any() and decide(counts / counts.sum(), self.learner.costs) == label)
 
-    def rows(self, candidate: Candidate) -> Ints:
+    def rows(self, candidate: DraftRule) -> Ints:
         words = np.bitwise_and.reduce(self.met(candidate.tests))
         return np.flatnonzero(np.unpackbits(words.view(np.uint8)).view(bool)[self._places])
 
     def candidates(
-        self, run: Run, nodes: Ints, simplify: Callable[[list[Condition], int], Candidate | None]
-    ) -> list[Candidate]:
+        self, run: Run, nodes: Ints, simplify: Callable[[list[Condition], int], DraftRule | None]
+    ) -> list[DraftRule]:
         """The different rules that these nodes' paths simplify to."""
-        found: dict[tuple[int, frozenset[Condition]], Candidate] = {}
+        found: dict[tuple[int, frozenset[Condition]], DraftRule] = {}
         for done, node in enumerate(nodes.tolist()):
             run.report(done / len(nodes))
             if candidate := simplify(self.path(node), int(self.tree.predictions[node])):
@@ -139,7 +139,7 @@ class Evidence:
 class Coverage:
     """Which candidates cover which rows, looked up from either side."""
 
-    def __init__(self, evidence: Evidence, candidates: Sequence[Candidate]) -> None:
+    def __init__(self, evidence: RowSets, candidates: Sequence[DraftRule]) -> None:
         lists = [evidence.rows(candidate).astype(np.int32) for candidate in candidates]
         starts = offsets_of(np.array([len(rows) for rows in lists])).astype(np.int32)
         entries = np.ones(starts[-1], bool), np.concatenate(lists), starts
@@ -160,9 +160,9 @@ class Coverage:
 
 def draft(
     tests: Sequence[Condition], label: int, counts: Ints, confidence: float, bits: float
-) -> Candidate:
+) -> DraftRule:
     rule = Rule(merge(tests), label, tuple(map(float, counts)), float(confidence))
-    return Candidate(rule, tuple(tests), bits)
+    return DraftRule(rule, tuple(tests), bits)
 
 
 def log2_factorial(n: float | np.ndarray) -> np.ndarray:

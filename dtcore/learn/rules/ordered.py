@@ -11,9 +11,9 @@ from dtcore.engine.run import Run
 from dtcore.kernels.error_pruning import Rules, extra_errors
 from dtcore.learn.rules.candidates import (
     ROUNDING,
-    Candidate,
     Coverage,
-    Evidence,
+    DraftRule,
+    RowSets,
     draft,
     entropy,
     log2_factorial,
@@ -27,7 +27,7 @@ FEW_ENOUGH_TO_TRY_ALL = 10
 N_STARTS = 11
 
 
-def ordered_rules(run: Run, evidence: Evidence, leaves: Ints) -> RuleSet:
+def ordered_rules(run: Run, evidence: RowSets, leaves: Ints) -> RuleSet:
     simplify = _Simplifier(evidence).simplify
     candidates = evidence.candidates(run.part(0, 0.4, "Dropping conditions"), leaves, simplify)
     groups, done = [], 0
@@ -42,12 +42,12 @@ def ordered_rules(run: Run, evidence: Evidence, leaves: Ints) -> RuleSet:
 
 
 class _Simplifier:
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: RowSets) -> None:
         self.evidence = evidence
         self.rate = cache(partial(_pessimistic_rate, evidence.learner.rules))
         self.test_bits = evidence.value_bits + entropy(evidence.value_bits)
 
-    def simplify(self, tests: list[Condition], label: int) -> Candidate | None:
+    def simplify(self, tests: list[Condition], label: int) -> DraftRule | None:
         evidence = self.evidence
         met = evidence.met(tests)
         while tests:
@@ -78,7 +78,7 @@ def _pessimistic_rate(settings: Rules, covered: float, errors: float) -> float:
 class _Selection:
     """The search for the subset of one class's rules that describes the class in fewest bits."""
 
-    def __init__(self, evidence: Evidence, candidates: Sequence[Candidate]) -> None:
+    def __init__(self, evidence: RowSets, candidates: Sequence[DraftRule]) -> None:
         label = candidates[0].rule.label
         self.coverage = Coverage(evidence, candidates)
         self.bits = np.array([candidate.bits for candidate in candidates])
@@ -174,7 +174,7 @@ def _exception_bits(n: Floats, errors: Floats, expected: Floats) -> Floats:
     return -(special.xlogy(errors, share) + special.xlogy(n - errors, 1 - share)) / np.log(2)
 
 
-def _in_order(evidence: Evidence, groups: list[list[Rule]]) -> list[Rule]:
+def _in_order(evidence: RowSets, groups: list[list[Rule]]) -> list[Rule]:
     """Next comes the class whose rules take the fewest rows of other classes that are left."""
     values, weights = evidence.table.values, evidence.weights[evidence.labels]
     covers = [np.logical_or.reduce([rule.covers(values) for rule in group]) for group in groups]
@@ -191,7 +191,7 @@ def _in_order(evidence: Evidence, groups: list[list[Rule]]) -> list[Rule]:
     return rules
 
 
-def _without_harmful(evidence: Evidence, rules: list[Rule]) -> RuleSet:
+def _without_harmful(evidence: RowSets, rules: list[Rule]) -> RuleSet:
     """Drop, worst first, the rules whose rows the next rule or the default would answer better."""
     labels, n_classes = evidence.labels, len(evidence.class_counts)
     costs = evidence.learner.costs

@@ -11,9 +11,9 @@ from dtcore.data.schema import Kind
 from dtcore.engine.run import Run
 from dtcore.learn.rules.candidates import (
     ROUNDING,
-    Candidate,
     Coverage,
-    Evidence,
+    DraftRule,
+    RowSets,
     draft,
     log2_factorial,
 )
@@ -24,7 +24,7 @@ THEORY_WEIGHT = 0.23
 LEAST_LIFT = 0.95
 
 
-def voting_rules(run: Run, evidence: Evidence, nodes: Ints) -> RuleSet:
+def voting_rules(run: Run, evidence: RowSets, nodes: Ints) -> RuleSet:
     simplify = partial(_simplify, evidence)
     candidates = evidence.candidates(run.part(0, 0.4, "Dropping conditions"), nodes, simplify)
     candidates.sort(key=lambda candidate: (candidate.rule.label, -candidate.rule.confidence))
@@ -36,7 +36,7 @@ def voting_rules(run: Run, evidence: Evidence, nodes: Ints) -> RuleSet:
     return evidence.rule_set([candidates[i].rule for i in np.flatnonzero(ballot.chosen)], True)
 
 
-def _simplify(evidence: Evidence, tests: list[Condition], label: int) -> Candidate | None:
+def _simplify(evidence: RowSets, tests: list[Condition], label: int) -> DraftRule | None:
     met, costs = evidence.met(tests), [_test_bits(evidence, test) for test in tests]
     while True:
         counts = evidence.omissions(met)
@@ -58,7 +58,7 @@ def _simplify(evidence: Evidence, tests: list[Condition], label: int) -> Candida
     return draft(tests, label, counts[-1], confidence, bits)
 
 
-def _test_bits(evidence: Evidence, test: Condition) -> float:
+def _test_bits(evidence: RowSets, test: Condition) -> float:
     naming, n_levels = np.log2(len(evidence.value_bits)), len(test.column.levels)
     if test.column.kind is Kind.NOMINAL and (picked := len(test.levels or ())) > 1:
         orders = log2_factorial(picked) + log2_factorial(n_levels - picked)
@@ -66,7 +66,7 @@ def _test_bits(evidence: Evidence, test: Condition) -> float:
     return float(naming + evidence.value_bits[test.feature])
 
 
-def _gain(evidence: Evidence, label: int, covered: float, errors: float) -> float:
+def _gain(evidence: RowSets, label: int, covered: float, errors: float) -> float:
     """The bits, over all the rows, that being covered tells about being of the class."""
     total, in_class, right = evidence.total, evidence.class_totals[label], covered - errors
     wholes = np.array([total, covered, total - covered])
@@ -78,7 +78,7 @@ def _gain(evidence: Evidence, label: int, covered: float, errors: float) -> floa
 class _Ballot:
     """The chosen rules' votes on every training row."""
 
-    def __init__(self, evidence: Evidence, candidates: Sequence[Candidate]) -> None:
+    def __init__(self, evidence: RowSets, candidates: Sequence[DraftRule]) -> None:
         self.evidence, self.coverage = evidence, Coverage(evidence, candidates)
         self.weights = evidence.weights[evidence.labels]
         self.bits = np.array([candidate.bits for candidate in candidates])

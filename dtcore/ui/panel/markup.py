@@ -9,7 +9,7 @@ from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.charts import palette
 from dtcore.edits.forcing import Preview
-from dtcore.engine.candidates import Verdict
+from dtcore.engine.candidates import Standing
 from dtcore.explain import Candidate, Explanation, Section
 from dtcore.explain.node_rows import outcome_figures
 from dtcore.model.models import Node
@@ -78,7 +78,7 @@ def ranking(why: Explanation) -> str:
 
 def _ranked(candidate: Candidate, top: float) -> str:
     width = max(candidate.score, 0) / top if top > 0 else 0
-    style = " dt-winner" if candidate.verdict is Verdict.WINNER else ""
+    style = " dt-winner" if candidate.verdict is Standing.WINNER else ""
     name, long = escape(candidate.name), (" dt-long" if len(candidate.shown) > 8 else "")
     return (
         f"<div class='dt-rank{style}'><span title='{name}'>{name}</span> "

@@ -17,7 +17,7 @@ from dtcore.ui.pages.compare import (
     trees,
     validation,
 )
-from dtcore.ui.pages.compare.contest import Contest
+from dtcore.ui.pages.compare.contest import Match
 
 
 def render() -> None:
@@ -30,7 +30,7 @@ def render() -> None:
     _details(current)
 
 
-def _summary(current: Contest) -> None:
+def _summary(current: Match) -> None:
     comparison, crossed = current.comparison, validation.finished(current)
     remarks = [*current.notes, *comparison.cautions]
     surer = (
@@ -40,7 +40,7 @@ def _summary(current: Contest) -> None:
     st.html(markup.verdict(comparison.verdict, remarks, surer) + table)
 
 
-def _details(current: Contest) -> None:
+def _details(current: Match) -> None:
     is_regression = current.comparison.measure.schema.is_regression
     parts = {
         "Trees": trees.render,

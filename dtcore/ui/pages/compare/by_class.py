@@ -11,14 +11,14 @@ from dtcore.evaluate.held_out import Outcome
 from dtcore.evaluate.metrics import ClassFigures
 from dtcore.ui import figures, state
 from dtcore.ui.pages.compare import markup
-from dtcore.ui.pages.compare.contest import Contest
+from dtcore.ui.pages.compare.contest import Match
 from dtcore.ui.text import plain
 
 _CLASSES_IN_A_TABLE = 10
 _ROWS_FOR_A_CURVE = 5
 
 
-def render(contest: Contest) -> None:
+def render(contest: Match) -> None:
     comparison = contest.comparison
     is_regression = comparison.measure.schema.is_regression
     for position, outcome in enumerate(comparison.outcomes):
@@ -30,7 +30,7 @@ def render(contest: Contest) -> None:
         _curves(contest)
 
 
-def confusion(contest: Contest, outcome: Outcome) -> None:
+def confusion(contest: Match, outcome: Outcome) -> None:
     figures, classes = outcome.scores.figures, contest.comparison.test.schema.classes
     assert isinstance(figures, ClassFigures)
     counts, position = figures.confusion, contest.comparison.outcomes.index(outcome)
@@ -44,7 +44,7 @@ def confusion(contest: Contest, outcome: Outcome) -> None:
         st.dataframe(pd.DataFrame(counts, true, list(classes)), height=250)
 
 
-def _classes(contest: Contest, outcome: Outcome) -> None:
+def _classes(contest: Match, outcome: Outcome) -> None:
     confusion(contest, outcome)
     head, *lines = tables.class_table(contest.comparison, outcome)
     if len(lines) <= _CLASSES_IN_A_TABLE:
@@ -53,7 +53,7 @@ def _classes(contest: Contest, outcome: Outcome) -> None:
         st.dataframe(pd.DataFrame(lines, columns=head), height=250, hide_index=True)
 
 
-def _predictions(contest: Contest, outcome: Outcome) -> None:
+def _predictions(contest: Match, outcome: Outcome) -> None:
     comparison = contest.comparison
     position = comparison.outcomes.index(outcome)
     st.html(markup.heading(position, outcome.name, "predicted against actual, on the test rows"))
@@ -68,7 +68,7 @@ def _rarest_worth_a_curve(counts: Ints) -> int:
     return int(np.where(enough, counts, np.inf).argmin())
 
 
-def _curves(contest: Contest) -> None:
+def _curves(contest: Match) -> None:
     comparison = contest.comparison
     classes = comparison.train.schema.classes
     chosen = st.selectbox(

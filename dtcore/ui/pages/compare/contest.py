@@ -36,7 +36,7 @@ class Rows:
 
 
 @dataclass(frozen=True, eq=False)
-class Contest(Rows):
+class Match(Rows):
     """`settings` are those of the contenders but an edited tree. `key` changes with any part."""
 
     settings: tuple[Options, ...]
@@ -60,7 +60,7 @@ def rows() -> Rows:
     return Rows(problem, state.memo("compare rows", problem.data_key, split))
 
 
-def current(data: Rows) -> Contest:
+def current(data: Rows) -> Match:
     settings, train, data_key = tuple(lineup.settings()), data.dataset.train, data.problem.data_key
     work = state.work() if editing.left_behind(None) else None
     edited = work if work and work.edits else None
@@ -87,10 +87,10 @@ def current(data: Rows) -> Contest:
         )
     if edited and not joining:
         notes.append("Your edited tree has seen every row, so it cannot take part.")
-    return Contest(data.problem, data.dataset, settings, comparison, tuple(notes), key)
+    return Match(data.problem, data.dataset, settings, comparison, tuple(notes), key)
 
 
-def choose_pair(contest: Contest) -> tuple[Outcome, Outcome]:
+def choose_pair(contest: Match) -> tuple[Outcome, Outcome]:
     """Two of the contenders to look at closely."""
     outcomes = contest.comparison.outcomes
     if len(outcomes) == 2:
@@ -106,13 +106,13 @@ def choose_pair(contest: Contest) -> tuple[Outcome, Outcome]:
     return outcomes[names.index(chosen[0])], outcomes[names.index(chosen[1])]
 
 
-def kept(contest: Contest, key: Hashable) -> Any:
+def kept(contest: Match, key: Hashable) -> Any:
     """The result of `on_request` for this key and these rows, or None."""
     return _results().get((contest.problem.data_key, key))
 
 
 def on_request(
-    contest: Contest, key: Hashable, label: str, compute: Callable[[Report], T]
+    contest: Match, key: Hashable, label: str, compute: Callable[[Report], T]
 ) -> T | None:
     """The kept result, or else a button that works it out. Never call it in a fragment.
 

@@ -15,7 +15,7 @@ from dtcore.evaluate.held_out import Outcome
 from dtcore.ui import figures, state
 from dtcore.ui.feedback import guard, progress
 from dtcore.ui.pages.compare import markup, trees
-from dtcore.ui.pages.compare.contest import Contest, choose_pair
+from dtcore.ui.pages.compare.contest import Match, choose_pair
 from dtcore.ui.panel.markup import lead
 from dtcore.ui.tree_view import tree_view
 
@@ -24,7 +24,7 @@ _ROWS_SHOWN = 1_000
 _HEIGHT = 360
 
 
-def render(contest: Contest) -> None:
+def render(contest: Match) -> None:
     pair = choose_pair(contest)
     key = contest.key, pair[0].name, pair[1].name
     parting = state.memo("parting", key, lambda: differences.first_parting(*pair))
@@ -33,7 +33,7 @@ def render(contest: Contest) -> None:
     _importance(contest)
 
 
-def _parting(contest: Contest, pair: Pair, parting: Parting | None) -> None:
+def _parting(contest: Match, pair: Pair, parting: Parting | None) -> None:
     sources = [f"For {o.name}, this is {trees.what_is_drawn(o)}." for o in pair if _is_more(o)]
     sentence = (
         parting.sentence if parting else "The trees divide the training rows alike throughout."
@@ -51,7 +51,7 @@ def _is_more(outcome: Outcome) -> bool:
 
 
 @st.fragment
-def _rows_and_paths(contest: Contest, pair: Pair, parting: Parting | None) -> None:
+def _rows_and_paths(contest: Match, pair: Pair, parting: Parting | None) -> None:
     with guard():
         row = _choose_row(contest, pair)
         places = st.columns(2) if trees.fit_side_by_side(pair) else [st.container(), st.container()]
@@ -61,7 +61,7 @@ def _rows_and_paths(contest: Contest, pair: Pair, parting: Parting | None) -> No
                 _path(contest, outcome, row, marks, f"differ_{trees.SIDES[side]}")
 
 
-def _choose_row(contest: Contest, pair: Pair) -> int | None:
+def _choose_row(contest: Match, pair: Pair) -> int | None:
     comparison = contest.comparison
     rows, of = differences.disagreements(comparison, *pair), len(comparison.test)
     if not len(rows):
@@ -98,7 +98,7 @@ def _choose_row(contest: Contest, pair: Pair) -> int | None:
     return int(rows[ticked[0] if ticked else 0])
 
 
-def _frame(contest: Contest, pair: Pair, rows: Ints, as_typed: bool = False) -> pd.DataFrame:
+def _frame(contest: Match, pair: Pair, rows: Ints, as_typed: bool = False) -> pd.DataFrame:
     """The target, both answers and the columns, by each row's line in its file."""
     problem, schema = contest.problem, contest.comparison.test.schema
     reading, positions = problem.test_reading or problem.reading, contest.dataset.test_rows[rows]
@@ -113,14 +113,14 @@ def _frame(contest: Contest, pair: Pair, rows: Ints, as_typed: bool = False) -> 
     return frame
 
 
-def _lines(contest: Contest, rows: Ints) -> pd.Index:
+def _lines(contest: Match, rows: Ints) -> pd.Index:
     reading = contest.problem.test_reading or contest.problem.reading
     name = "line" + (" of the file" if "line" in reading.frame.columns else "")
     return pd.Index(reading.lines[contest.dataset.test_rows[rows]], name=name)
 
 
 def _path(
-    contest: Contest, outcome: Outcome, row: int | None, marks: dict[int, str], chart: str
+    contest: Match, outcome: Outcome, row: int | None, marks: dict[int, str], chart: str
 ) -> None:
     comparison, model = contest.comparison, outcome.fit.trees[0]
     aside, paths = trees.what_is_drawn(outcome), {}
@@ -139,7 +139,7 @@ def _path(
         st.html(lead("", [model.node(chosen).rule]))
 
 
-def _importance(contest: Contest) -> None:
+def _importance(contest: Match) -> None:
     comparison = contest.comparison
     st.html(
         markup.statement(

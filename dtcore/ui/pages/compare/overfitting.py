@@ -11,10 +11,10 @@ from dtcore.evaluate.folds import Folds
 from dtcore.ui import figures
 from dtcore.ui.feedback import Report
 from dtcore.ui.pages.compare import markup, trees
-from dtcore.ui.pages.compare.contest import Contest, on_request
+from dtcore.ui.pages.compare.contest import Match, on_request
 
 
-def render(contest: Contest) -> None:
+def render(contest: Match) -> None:
     comparison, settings = contest.comparison, contest.settings
     train, measure = comparison.train, comparison.measure
     folds = replace(Folds.suited_to(len(train), contest.problem.holdout.seed), repeats=1)

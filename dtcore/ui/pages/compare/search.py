@@ -8,10 +8,10 @@ from dtcore.evaluate.folds import Folds
 from dtcore.evaluate.search import Trial, find_good_tree
 from dtcore.ui import figures, pages, state
 from dtcore.ui.pages.compare import lineup, markup
-from dtcore.ui.pages.compare.contest import Contest, on_request
+from dtcore.ui.pages.compare.contest import Match, on_request
 
 
-def render(contest: Contest) -> None:
+def render(contest: Match) -> None:
     train, costs = contest.comparison.train, contest.settings[0].costs
     folds = Folds.once(len(train), contest.problem.holdout.seed)
     st.caption(

@@ -12,7 +12,7 @@ from dtcore.model.models import Node
 from dtcore.ui import state
 from dtcore.ui.feedback import guard
 from dtcore.ui.pages.compare import by_class, markup
-from dtcore.ui.pages.compare.contest import Contest, choose_pair
+from dtcore.ui.pages.compare.contest import Match, choose_pair
 from dtcore.ui.panel import markup as panel
 from dtcore.ui.tree_view import tree_view
 
@@ -20,7 +20,7 @@ SIDES = ("first", "second")
 _HEIGHT, _SMALL_HEIGHT = 470, 340
 
 
-def render(contest: Contest) -> None:
+def render(contest: Match) -> None:
     pair = choose_pair(contest)
     if not contest.comparison.measure.schema.is_regression:
         for outcome, place in zip(pair, st.columns(2), strict=True):
@@ -50,7 +50,7 @@ def what_is_drawn(outcome: Outcome) -> str:
 
 
 @st.fragment
-def _tree(contest: Contest, outcome: Outcome, side: str, is_narrow: bool) -> None:
+def _tree(contest: Match, outcome: Outcome, side: str, is_narrow: bool) -> None:
     """A click reruns only this."""
     with guard(), st.container(key=f"contest_{side}", gap="xsmall"):
         position, model = contest.comparison.outcomes.index(outcome), outcome.fit.trees[0]
@@ -65,7 +65,7 @@ def _tree(contest: Contest, outcome: Outcome, side: str, is_narrow: bool) -> Non
             _node(contest, outcome, model.node(chosen), side)
 
 
-def _node(contest: Contest, outcome: Outcome, node: Node, side: str) -> None:
+def _node(contest: Match, outcome: Outcome, node: Node, side: str) -> None:
     model, test = node.model, contest.comparison.test
     tested = state.memo(f"compare stats {side}", model, lambda: model.stats_of(test))[node.id]
     why = state.memo(f"compare why {side}", node, lambda: explain(outcome.fit, node.id))

@@ -12,12 +12,12 @@ from dtcore.evaluate.cross_validation import CrossValidation, cross_validate
 from dtcore.evaluate.folds import MOST_FOLDS, MOST_REPEATS, Folds
 from dtcore.ui import figures, state
 from dtcore.ui.pages.compare import markup
-from dtcore.ui.pages.compare.contest import Contest, kept, on_request
+from dtcore.ui.pages.compare.contest import Match, kept, on_request
 from dtcore.ui.panel.markup import folded
 from dtcore.ui.session import bound
 
 
-def render(contest: Contest) -> None:
+def render(contest: Match) -> None:
     train, comparison = contest.comparison.train, contest.comparison
     caption = (
         f"One split can be lucky. This divides the {len(train):,} training rows into folds, scores "
@@ -42,24 +42,24 @@ def render(contest: Contest) -> None:
     st.html(folded("Every test behind this verdict", tests))
 
 
-def finished(contest: Contest) -> CrossValidation | None:
+def finished(contest: Match) -> CrossValidation | None:
     return kept(contest, _key(contest))
 
 
-def _key(contest: Contest) -> Hashable:
+def _key(contest: Match) -> Hashable:
     return "cross-validation", contest.settings, _folds(contest)
 
 
-def _chosen(contest: Contest) -> dict[str, int]:
+def _chosen(contest: Match) -> dict[str, int]:
     return state.memo("compare folds", contest.problem.data_key, dict)
 
 
-def _folds(contest: Contest) -> Folds:
+def _folds(contest: Match) -> Folds:
     usual = Folds.suited_to(len(contest.comparison.train), contest.problem.holdout.seed)
     return replace(usual, **_chosen(contest))
 
 
-def _choose_folds(contest: Contest) -> Folds:
+def _choose_folds(contest: Match) -> Folds:
     folds = _folds(contest)
     for name, label, low, high in (
         ("n_folds", "Folds", 2, MOST_FOLDS),

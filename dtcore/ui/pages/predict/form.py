@@ -24,14 +24,14 @@ Cells = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class FilledForm:
     """`actual` is the target of the row that the case is, for as long as it is unchanged."""
 
     case: Floats
     actual: str | None
 
 
-def render(current: Shown) -> Entry:
+def render(current: Shown) -> FilledForm:
     model, work = current.model, current.work
     schema, actual = model.schema, None
     original: Cells = {}
@@ -57,7 +57,7 @@ def render(current: Shown) -> Entry:
     is_changed = any(cell != original.get(name) for name, cell in cells.items())
     if work and is_changed:
         st.button("Undo my changes", on_click=cells.update, args=(original,))
-    return Entry(encode_case(schema, cells), None if is_changed else actual)
+    return FilledForm(encode_case(schema, cells), None if is_changed else actual)
 
 
 def _choose_row(work: Work) -> int:
