@@ -12,7 +12,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dtcore.arrays import Floats
-from dtcore.data.table import encode, level_text, training_table
+from dtcore.data.encoding import encode, level_text
+from dtcore.data.table import training_table
 from dtcore.errors import UserError
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import Costs, options_for

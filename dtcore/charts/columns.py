@@ -10,7 +10,7 @@ from dtcore import formatting
 from dtcore.arrays import Ints
 from dtcore.charts import style
 from dtcore.charts.palette import ACCENT, class_colour
-from dtcore.data.table import level_text
+from dtcore.data.encoding import level_text
 
 MOST_BARS = 12
 _MOST_CLASSES = 10

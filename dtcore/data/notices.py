@@ -6,8 +6,8 @@ import pyarrow as pa
 
 from dtcore import formatting
 from dtcore.arrays import Ints
+from dtcore.data.encoding import level_text
 from dtcore.data.reading import numbers
-from dtcore.data.table import level_text
 from dtcore.data.target import is_continuous
 from dtcore.formatting import listed, quoted
 

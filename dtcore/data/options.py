@@ -1,4 +1,4 @@
-"""What a user can tell the reader, and what a model remembers of how its columns were written."""
+"""What a user can tell the reader."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -67,16 +67,3 @@ class ReadOptions:
         """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
         columns = tuple(ColumnOptions(**column) for column in saved.get("columns", ()))
         return cls(**{**saved, "columns": columns})
-
-
-@dataclass(frozen=True)
-class ColumnFormat:
-    """How a column was written, without any of its cells. None: the file did not show it."""
-
-    name: str
-    kind: ColumnKind
-    decimal: str | None = None
-    percent: bool = False
-    day_first: bool | None = None
-    na_is_level: bool = False
-    merge_spellings: bool = True

@@ -13,7 +13,8 @@ import pandas as pd
 import pyarrow as pa
 
 from dtcore.arrays import Ints
-from dtcore.data.options import ColumnFormat, ColumnKind, ReadOptions
+from dtcore.data.column_format import ColumnFormat
+from dtcore.data.options import ColumnKind, ReadOptions
 from dtcore.data.reading import limits, usage
 from dtcore.data.reading.cells import is_blank
 from dtcore.data.reading.columns import TypedColumn, column_notes, type_columns

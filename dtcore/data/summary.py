@@ -7,9 +7,9 @@ import pandas as pd
 
 from dtcore import formatting
 from dtcore.data import notices
+from dtcore.data.encoding import level_text
 from dtcore.data.options import DELIMITERS, NO_HEADER
 from dtcore.data.read import ColumnInfo, Reading
-from dtcore.data.table import level_text
 from dtcore.data.target import check_target, is_continuous
 
 _FILE_TYPES = {"text": "Delimited text", "excel": "Workbook", "arff": "ARFF", "parquet": "Parquet"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from dtcore.data.options import ColumnFormat
+from dtcore.data.column_format import ColumnFormat
 from dtcore.data.reading import numbers
 from dtcore.data.schema import Column
 from dtcore.data.spellings import other_spellings

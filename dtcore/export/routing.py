@@ -1,11 +1,10 @@
 """What the Python, SQL and PMML exports must know of a model to send a row the same way."""
 
-from dtcore.data.options import ColumnFormat
+from dtcore.data.column_format import ColumnFormat
 from dtcore.data.reading.cells import ALWAYS_MISSING
 from dtcore.data.schema import Column
-from dtcore.model.models import Model, TreeModel, trees_of
+from dtcore.model.models import Model, TreeModel, asked_features, trees_of
 from dtcore.model.split import Condition, Question, Split
-from dtcore.saving.encoding import asked_features
 
 MISSING_WORDS = tuple(sorted(ALWAYS_MISSING | {"NA", "NULL"}, key=lambda word: (len(word), word)))
 """Missing in a text column, unless they are among its levels."""

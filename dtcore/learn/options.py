@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from dtcore.data.table import level_text
+from dtcore.data.encoding import level_text
 from dtcore.errors import UserError
 
 CRITERIA = {

@@ -1,6 +1,7 @@
 """Trees and ensembles as things that predict. `values` is features × rows, as in a Table."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -258,3 +259,8 @@ class Node:
     @property
     def rule(self) -> str:
         return rule_text(self.conditions, f"{self.model.schema.target.name} = {self.label}")
+
+
+def asked_features(model: Model, trees: Sequence[TreeModel]) -> frozenset[int]:
+    """Those that a rule, a split or a surrogate asks about."""
+    return model.used_features.union(*(tree.tree.splits.column.tolist() for tree in trees))

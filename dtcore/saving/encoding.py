@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from dtcore.data.schema import Column
 from dtcore.kernels.splits import Splits
-from dtcore.model.models import Model, TreeModel
+from dtcore.model.models import Model, TreeModel, asked_features
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition
 from dtcore.model.tree import HISTORY
@@ -14,11 +14,6 @@ from dtcore.saving import records
 
 _NO_HISTORY = records.HistoryRecord()
 _MOST_LISTED_COUNTS = 12
-
-
-def asked_features(model: Model, trees: Sequence[TreeModel]) -> frozenset[int]:
-    """Those that a rule, a split or a surrogate asks about."""
-    return model.used_features.union(*(tree.tree.splits.column.tolist() for tree in trees))
 
 
 def encode(model: Model, trees: Sequence[TreeModel]) -> records.ModelRecord:

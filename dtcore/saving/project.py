@@ -10,17 +10,18 @@ from typing import Annotated, Any, Literal
 import msgspec
 import numpy as np
 
+from dtcore.data.column_format import ColumnFormat
 from dtcore.data.holdout import Dataset, Holdout
-from dtcore.data.options import ColumnFormat, ReadOptions
+from dtcore.data.options import ReadOptions
 from dtcore.data.read import Reading, file_bytes
 from dtcore.edits import Edit, EditedFit, from_json, to_json
 from dtcore.errors import UserError
 from dtcore.evaluate.headline import Result, headline
 from dtcore.learn.fitting import Fit
 from dtcore.learn.options import Options, options_for
-from dtcore.model.models import Model, TreeModel
+from dtcore.model.models import Model, TreeModel, asked_features
 from dtcore.saving.decoding import Damaged, decode
-from dtcore.saving.encoding import asked_features, encode
+from dtcore.saving.encoding import encode
 from dtcore.saving.records import ModelRecord, Position, Record
 
 FORMAT = "decision-tree-explorer"

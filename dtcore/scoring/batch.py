@@ -11,12 +11,14 @@ import pyarrow.compute as pc
 
 from dtcore import formatting
 from dtcore.arrays import Bools, Floats
-from dtcore.data.options import ColumnFormat, ReadOptions
+from dtcore.data.column_format import ColumnFormat
+from dtcore.data.encoding import UNSEEN, encode
+from dtcore.data.options import ReadOptions
 from dtcore.data.read import GUESS_ALL, Reading, read_like
 from dtcore.data.reading.layout import name_key
 from dtcore.data.schema import MAX_CLASSES, Schema
 from dtcore.data.spreadsheet import to_csv
-from dtcore.data.table import UNSEEN, encode, scoring_table
+from dtcore.data.table import scoring_table
 from dtcore.errors import UserError
 from dtcore.evaluate.headline import Result
 from dtcore.formatting import listed, quoted

@@ -8,8 +8,8 @@ import pandas as pd
 
 from dtcore import formatting
 from dtcore.arrays import Floats
+from dtcore.data.encoding import UNSEEN, encode
 from dtcore.data.schema import Column, Schema
-from dtcore.data.table import UNSEEN, encode
 from dtcore.formatting import listed
 from dtcore.model.models import Ensemble, Model, Node, TreeModel, decide, trees_of
 from dtcore.model.ruleset import Rule, RuleSet

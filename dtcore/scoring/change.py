@@ -14,8 +14,9 @@ from itertools import islice
 import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints, owners_of
+from dtcore.data.encoding import UNSEEN
 from dtcore.data.schema import Column, Kind
-from dtcore.data.table import UNSEEN, Table
+from dtcore.data.table import Table
 from dtcore.model.models import Model, TreeModel, trees_of
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.split import Condition, merge

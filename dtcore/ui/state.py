@@ -14,8 +14,9 @@ import streamlit as st
 
 from dtcore import warm_up
 from dtcore.data import notices
+from dtcore.data.column_format import ColumnFormat
 from dtcore.data.holdout import Dataset, Holdout, prepare
-from dtcore.data.options import ColumnFormat, ReadOptions
+from dtcore.data.options import ReadOptions
 from dtcore.data.read import Reading, read_bytes, read_like
 from dtcore.data.target import default_target, feature_names, is_continuous
 from dtcore.edits import Edit

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from dtcore.data.encoding import encode
 from dtcore.data.holdout import Holdout, prepare
-from dtcore.data.table import encode, scoring_table
+from dtcore.data.table import scoring_table
 from dtcore.edits import ForceSplit, apply
 from dtcore.edits.kinds import Step
 from dtcore.engine.candidates import Standing

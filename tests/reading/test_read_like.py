@@ -6,7 +6,7 @@ import json
 import pandas as pd
 import pytest
 
-from dtcore.data.options import ColumnFormat
+from dtcore.data.column_format import ColumnFormat
 from dtcore.data.read import read_like
 from dtcore.errors import UserError
 from tests.reading.helpers import read, values

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from dtcore import edits
+from dtcore.data.encoding import encode
 from dtcore.data.holdout import Holdout, prepare
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import read_bytes
-from dtcore.data.table import encode, training_table
+from dtcore.data.table import training_table
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
 from dtcore.model.models import Model, TreeModel

@@ -17,9 +17,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dtcore.data.encoding import encode
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import read_like
-from dtcore.data.table import encode
 from dtcore.errors import UserError
 from dtcore.export.dot import to_dot
 from dtcore.export.pmml import to_pmml

@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from dtcore import formatting
 from dtcore.arrays import Floats, Ints
-from dtcore.data.options import ColumnFormat, ColumnKind, ReadOptions
+from dtcore.data.column_format import ColumnFormat
+from dtcore.data.options import ColumnKind, ReadOptions
 from dtcore.data.reading import dates, levels, numbers
 from dtcore.data.reading.cells import MISSING_AMONG_NUMBERS, Cells, Mask, among, matches, only
 from dtcore.data.reading.grid import Declared, Grid

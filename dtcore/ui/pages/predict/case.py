@@ -16,7 +16,7 @@ from dtcore.scoring.case import Answer, answer
 from dtcore.scoring.change import smallest_change
 from dtcore.ui import state
 from dtcore.ui.feedback import guard
-from dtcore.ui.pages.predict import form as predict_form
+from dtcore.ui.pages.predict import form
 from dtcore.ui.rule_markup import class_html, meter, rule_html
 from dtcore.ui.session import bound
 from dtcore.ui.state import Shown
@@ -32,7 +32,7 @@ def render(current: Shown) -> None:
     with guard(), st.container(key="case"):
         left, right = st.columns([1, 3.3], gap="medium")
         with left.container(key="case_form"):
-            entry = predict_form.render(current)
+            entry = form.render(current)
         model, key = current.model, (current.key, entry.case.tobytes())
         train = current.work.dataset.train if current.work else None
         found = state.memo("answer", key, lambda: answer(model, entry.case))

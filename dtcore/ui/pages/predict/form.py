@@ -9,9 +9,9 @@ import pandas as pd
 import streamlit as st
 
 from dtcore.arrays import Floats
+from dtcore.data.encoding import UNSEEN, level_text
 from dtcore.data.read import Reading
 from dtcore.data.schema import Column
-from dtcore.data.table import UNSEEN, level_text
 from dtcore.errors import UserError
 from dtcore.scoring.case import encode_case
 from dtcore.scoring.deciding import consulted_features
