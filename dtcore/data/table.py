@@ -12,17 +12,25 @@ from dtcore.data.encoding import UNSEEN, categorical_column, describe_column, en
 from dtcore.data.schema import MAX_CLASSES, Schema
 from dtcore.errors import UserError
 
+_BY_ROW = ("target", "counts", "weights", "groups", "times")
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
     """`values` is features × rows: a number or a level's position, NaN if missing, or UNSEEN.
 
-    `target` holds a number, or a class's position in `schema.classes`.
+    `target` holds a number, or a class's position in `schema.classes`. A row stands for `counts`
+    identical rows, and each of those has the sampling weight in `weights`. Rows with the same
+    number in `groups` are never parted for testing. With `times`, folds only look forward.
     """
 
     schema: Schema
     values: Floats
     target: Floats
+    counts: Floats | None = None
+    weights: Floats | None = None
+    groups: Ints | None = None
+    times: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.target)
@@ -36,7 +44,9 @@ class Table:
         return sum(int(np.count_nonzero(np.isnan(column))) for column in self.values)
 
     def take(self, rows: Ints) -> "Table":
-        return Table(self.schema, self.values.take(rows, axis=1), self.target[rows])
+        by_row = {name: getattr(self, name) for name in _BY_ROW}
+        taken = {name: values[rows] for name, values in by_row.items() if values is not None}
+        return replace(self, values=self.values.take(rows, axis=1), **taken)
 
 
 def training_table(features: pd.DataFrame, target: pd.Series, regression: bool = False) -> Table:
