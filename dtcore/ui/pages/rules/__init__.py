@@ -19,7 +19,7 @@ from dtcore.rule_tables import RuleReport
 from dtcore.rules import NOTABLE_FALL, RuleBook, did_not_hold
 from dtcore.ui import headline, state
 from dtcore.ui.feedback import guard
-from dtcore.ui.pages.rules import table
+from dtcore.ui.pages.rules import markup
 from dtcore.ui.rule_markup import (
     keyword,
     load_styles,
@@ -257,13 +257,13 @@ def _rules(report: RuleReport, positions: Ints) -> None:
     tree = book.model if isinstance(book.model, TreeModel) else None
     with st.container(key="rules_head_with_buttons" if tree else "rules_head"):
         parts = ["Training rows", "Test rows"][: 2 if test else 1]
-        st.html(table.header("Rule", parts, training.is_regression))
+        st.html(markup.header("Rule", parts, training.is_regression))
     for i, conditions in zip(positions.tolist(), book.conditions_of(positions), strict=True):
         text = rule_html(book, i, conditions)
         if book.votes is not None and conditions:
             text += f" <small>votes with {book.votes[i]:.3f}</small>"
         with st.container(horizontal=True, vertical_alignment="center", gap=None):
-            st.html(table.row(str(i + 1), text, i, training, test, bool(report.failed[i])))
+            st.html(markup.row(str(i + 1), text, i, training, test, bool(report.failed[i])))
             if tree and st.button(
                 "Show", f"rule_{i}", "Go to this leaf", type="tertiary", width=48
             ):
@@ -273,7 +273,7 @@ def _rules(report: RuleReport, positions: Ints) -> None:
 def _classes(report: RuleReport, positions: Ints) -> None:
     book, (training, test) = report.book, report.by_class
     parts = [name for name, part in (("Training rows", training), ("Test rows", test)) if part]
-    rows = [table.header("A class's rules, joined", parts, is_regression=False)]
+    rows = [markup.header("A class's rules, joined", parts, is_regression=False)]
     failed = did_not_hold(training, test) if training and test else np.zeros(len(report.classes))
     for i in positions.tolist():
         own = report.select("Support", int(report.classes[i]))
@@ -287,5 +287,5 @@ def _classes(report: RuleReport, positions: Ints) -> None:
         if more := len(own) - len(first):
             lines.append(f"{keyword('OR')} <em>{more:,} smaller ones, all in the download</em>")
         text = outcome_html(book, first[0]) + "".join(f"<p>{line}</p>" for line in lines)
-        rows.append(table.row("", text, i, training, test, bool(failed[i])))
+        rows.append(markup.row("", text, i, training, test, bool(failed[i])))
     st.html(f'<div class="dt-by-class">{"".join(rows)}</div>')
