@@ -1,8 +1,10 @@
 """The options for reading a file, which every command shares."""
 
 import argparse
+import re
 
 from dtcore.data.options import DELIMITERS, KINDS, NO_HEADER, ReadOptions
+from dtcore.data.reading.limits import MAX_ROWS
 from dtcore.errors import UserError
 
 _DELIMITERS = {**DELIMITERS, "\\t": "\t"}
@@ -30,6 +32,9 @@ def add_read_arguments(parser: argparse.ArgumentParser) -> None:
         ("--ignore", "COL", "leave a column out"),
         ("--kind", "COL=KIND", f"a column's kind: {', '.join(KINDS)}"),
         ("--order", "COL=A,B,C", "make a column ordered, from low to high"),
+        ("--missing", "COL=A,B", "values that mean missing, such as age=999,-99"),
+        ("--skip-rows", "LINES", "leave out the rows on these lines, such as 7,20-25"),
+        ("--keep-rows", "LINES", "put back rows that were skipped as totals or notes"),
     ):
         add(flag, action="append", default=[], metavar=metavar, help=f"{text} (repeatable)")
 
@@ -43,6 +48,8 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         decimal=_DECIMALS.get(args.decimal, args.decimal),
         day_first=args.day_first,
         merge_spellings=args.merge_spellings,
+        skip_rows=_lines(args.skip_rows, "--skip-rows"),
+        keep_rows=_lines(args.keep_rows, "--keep-rows"),
     )
     for name in args.use:
         options = options.with_column(name, use=True)
@@ -54,9 +61,27 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
             raise UserError(f"Write --kind as COL=KIND, such as --kind {item}=categorical.")
         options = options.with_column(name, kind=kind)
     for item in args.order:
-        name, _, values = item.partition("=")
-        if not values:
-            raise UserError(f"Write --order as COL=A,B,C, such as --order {name}=low,high.")
-        order = tuple(value.strip() for value in values.split(","))
+        name, order = _values(item, "--order", "low,high")
         options = options.with_column(name, kind="ordered", order=order)
+    for item in args.missing:
+        name, codes = _values(item, "--missing", "999,-99")
+        options = options.with_column(name, missing=(*options.column(name).missing, *codes))
     return options
+
+
+def _values(item: str, flag: str, example: str) -> tuple[str, tuple[str, ...]]:
+    name, _, values = item.partition("=")
+    if not values:
+        raise UserError(f"Write {flag} as COL=A,B,C, such as {flag} {name}={example}.")
+    return name, tuple(value.strip() for value in values.split(","))
+
+
+def _lines(items: list[str], flag: str) -> tuple[int, ...]:
+    lines: list[int] = []
+    for part in (part for item in items for part in item.split(",")):
+        span = re.fullmatch(r" *([0-9]{1,9}) *(?:- *([0-9]{1,9}) *)?", part)
+        first, last = (int(span[1]), int(span[2] or span[1])) if span else (1, 0)
+        if not first <= last <= MAX_ROWS:
+            raise UserError(f"Write {flag} as the file's line numbers, such as {flag} 7,20-25.")
+        lines.extend(range(first, last + 1))
+    return tuple(lines)

@@ -1,6 +1,6 @@
 """What a user can tell the reader."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
@@ -14,23 +14,33 @@ DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space":
 
 @dataclass(frozen=True)
 class ColumnOptions:
-    """Overrides for one column. `order` lists an ordered column's values from low to high."""
+    """Overrides for one column. `order` lists an ordered column's values from low to high.
+
+    `missing` lists the codes, such as 999, that stand for a missing value.
+    """
 
     name: str
     kind: ColumnKind | None = None
     order: tuple[str, ...] = ()
     use: bool | None = None
     merge_spellings: bool | None = None
+    missing: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "order", tuple(self.order))
+        codes = [self.missing] if isinstance(self.missing, str | int | float) else self.missing
+        object.__setattr__(self, "missing", tuple(dict.fromkeys(str(c).strip() for c in codes)))
         if self.kind not in (None, *KINDS):
             raise UserError(f"The kind of {self.name} must be one of {', '.join(KINDS)}.")
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None leaves a choice to the reader. `header_row` counts lines from 1, or is NO_HEADER."""
+    """None leaves a choice to the reader. `header_row` counts lines from 1, or is NO_HEADER.
+
+    `skip_rows` are the lines of rows to leave out, and `keep_rows` those of rows that are data
+    although they look like a total, a note or a second header.
+    """
 
     sheet: str | None = None
     encoding: str | None = None
@@ -40,9 +50,15 @@ class ReadOptions:
     day_first: bool | None = None
     merge_spellings: bool | None = None
     columns: tuple[ColumnOptions, ...] = ()
+    skip_rows: tuple[int, ...] = ()
+    keep_rows: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(self.columns))
+        object.__setattr__(self, "skip_rows", _lines(self.skip_rows))
+        object.__setattr__(self, "keep_rows", _lines(self.keep_rows))
+        if both := set(self.skip_rows) & set(self.keep_rows):
+            raise UserError(f"Row {min(both)} cannot be both left out and kept.")
         if self.decimal not in (None, ".", ","):
             raise UserError("The decimal mark must be a point or a comma.")
         mark = self.delimiter
@@ -62,8 +78,24 @@ class ReadOptions:
             columns.append(changed)
         return replace(self, columns=tuple(sorted(columns, key=lambda column: column.name)))
 
+    def with_rows(self, lines: Iterable[int], use: bool) -> "ReadOptions":
+        """A copy with the rows on these lines put back or left out. That may undo a choice."""
+        chosen, skip, keep = set(lines), set(self.skip_rows), set(self.keep_rows)
+        if use:
+            skip, keep = skip - chosen, keep | (chosen - skip)
+        else:
+            skip, keep = skip | (chosen - keep), keep - chosen
+        return replace(self, skip_rows=tuple(skip), keep_rows=tuple(keep))
+
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "ReadOptions":
         """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
         columns = tuple(ColumnOptions(**column) for column in saved.get("columns", ()))
         return cls(**{**saved, "columns": columns})
+
+
+def _lines(lines: Iterable[int]) -> tuple[int, ...]:
+    ordered = tuple(sorted({int(line) for line in lines}))
+    if ordered and ordered[0] < 1:
+        raise UserError("Rows are named by their line in the file, which counts from 1.")
+    return ordered

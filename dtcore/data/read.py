@@ -12,14 +12,14 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from dtcore.arrays import Ints
+from dtcore.arrays import Bools, Ints
 from dtcore.data.column_format import ColumnFormat
 from dtcore.data.options import ColumnKind, ReadOptions
-from dtcore.data.reading import limits, usage
+from dtcore.data.reading import limits, rows, usage
 from dtcore.data.reading.cells import is_blank
 from dtcore.data.reading.columns import TypedColumn, column_notes, type_columns
 from dtcore.data.reading.files import read_grid
-from dtcore.data.reading.grid import Grid
+from dtcore.data.reading.grid import Grid, SkippedRow
 from dtcore.data.reading.layout import column_names, name_key
 from dtcore.errors import UserError
 from dtcore.formatting import listed
@@ -46,6 +46,8 @@ class Reading:
     `cells` is the text as the file has it, and `lines` the line (or sheet row) of each row.
     `guesses` are the file-wide choices in force, None where one does not apply.
     `unparsed` maps a column to the rows whose cell was no number or date and became missing.
+    `headers` are the columns' names as the file writes them, and `blank` marks rows of empty cells.
+    `target` and `weight` are the columns that the file itself declares to be those.
     """
 
     name: str
@@ -60,6 +62,11 @@ class Reading:
     guesses: ReadOptions
     file_type: str
     sheets: tuple[str, ...]
+    skipped: tuple[SkippedRow, ...]
+    headers: tuple[str, ...]
+    blank: Bools
+    target: str | None
+    weight: str | None
 
 
 def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
@@ -139,6 +146,7 @@ def _name_columns(grid: Grid) -> tuple[Grid, list[str]]:
     names, notes = column_names(header)
     grid = replace(
         grid,
+        header=grid.header and [header[j] for j in keep],
         columns=[grid.columns[j] for j in keep],
         declared=tuple(grid.declared[j] for j in keep) if grid.declared else (),
         notes=(*grid.notes, *notes),
@@ -183,6 +191,7 @@ def _reading(
         decimal=next((form.decimal for form in formats if form.decimal), None),
         day_first=next((form.day_first for form in formats if form.day_first is not None), None),
     )
+    roles = {column.role: name for name, column in zip(names, grid.declared, strict=False)}
     return Reading(
         name=name,
         fingerprint=fingerprint,
@@ -196,6 +205,11 @@ def _reading(
         guesses=guesses,
         file_type=grid.file_type,
         sheets=grid.sheets,
+        skipped=grid.skipped,
+        headers=tuple(grid.header or names),
+        blank=rows.blank_rows(grid),
+        target=roles.get("target"),
+        weight=roles.get("weight"),
     )
 
 

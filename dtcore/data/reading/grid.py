@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -23,12 +23,27 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
+class SkippedRow:
+    """A row that is not in the table. `can_keep`: it has the table's shape, and can be put back."""
+
+    line: int
+    text: str
+    why: str
+    can_keep: bool = True
+
+
+@dataclass(frozen=True)
 class Declared:
-    """What the file itself says of a column. `stored`: its numbers are values, not typed text."""
+    """What the file itself says of a column.
+
+    `stored`: its numbers are values, not typed text. `single`: they are 32-bit floats.
+    """
 
     kind: ColumnKind | None = None
     levels: tuple[str, ...] = ()
     stored: bool = False
+    single: bool = False
+    role: Literal["target", "weight", "aside"] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +58,7 @@ class Grid:
     notes: tuple[str, ...] = ()
     declared: tuple[Declared, ...] = ()
     sheets: tuple[str, ...] = ()
+    skipped: tuple[SkippedRow, ...] = ()
 
     @property
     def line_word(self) -> str:

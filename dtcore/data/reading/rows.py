@@ -36,7 +36,7 @@ def data_rows(grid: Grid, keeps_gaps: bool = False) -> Grid:
         raise UserError("The file has column names but no rows of data.")
     if len(grid.columns) == 1:  # its blank rows are missing values
         return grid
-    blank = _equal_to(grid, [""] * len(grid.columns))
+    blank = blank_rows(grid)
     notes = []
     if not keeps_gaps and (inside := int(np.trim_zeros(~blank).size - (~blank).sum())):
         notes.append(f"Skipped {formatting.counted(inside, 'blank row')}.")
@@ -59,6 +59,10 @@ def data_rows(grid: Grid, keeps_gaps: bool = False) -> Grid:
         return grid
     columns = [column.filter(keep) for column in grid.columns]
     return replace(grid, columns=columns, lines=grid.lines[keep], notes=(*grid.notes, *notes))
+
+
+def blank_rows(grid: Grid) -> Mask:
+    return _equal_to(grid, [""] * len(grid.columns))
 
 
 def _headers_again(grid: Grid, header: list[str]) -> Mask:
