@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from dtcore.errors import UserError
+from dtcore.errors import OUT_OF_MEMORY, UserError
 
 COMMANDS = {
     "app": "open the explorer in the browser",
@@ -41,6 +41,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (UserError, OSError) as error:
         print(f"dtcore: {error}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print(f"dtcore: {OUT_OF_MEMORY}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

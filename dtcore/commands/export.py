@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from dtcore.commands.output import output_path
+from dtcore.commands.output import output_path, write_whole
 from dtcore.commands.training import notify
 from dtcore.data.read import file_bytes, read_like
 from dtcore.errors import UserError
@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
         notify([f"Add --data {project.data_name} for the worked calculations and the comparison."])
         text = to_report(project)
     if output:
-        output.write_bytes(text.encode())
+        write_whole(output, [text.encode()])
     else:
         sys.stdout.write(text)
 

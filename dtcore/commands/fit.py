@@ -3,7 +3,7 @@
 import argparse
 
 from dtcore.commands import training
-from dtcore.commands.output import output_path
+from dtcore.commands.output import output_path, write_whole
 from dtcore.commands.reading import read_options
 from dtcore.evaluate.headline import headline
 from dtcore.explain import as_text, explain, full_worksheet
@@ -37,12 +37,12 @@ def run(args: argparse.Namespace) -> None:
     algorithm = args.algorithm or ("cart" if regression else "c4.5")
     options = options_for(algorithm, regression, **training.settings_of(args))
     fitted = fit(dataset.train, options, n_jobs=args.jobs)
+    if output:  # before printing, which ends when its reader does, as in `| head`
+        work = project.Project.of(reading, read_options(args), holdout, dataset, fitted)
+        write_whole(output, [project.save(work).encode()])
     training.notify([*fitted.notes, *root_only_reason(fitted)])
     print(to_text(fitted.model).rstrip(), end="\n\n")
     print(*headline(fitted, dataset.test), sep="\n")
-    if output:
-        work = project.Project.of(reading, read_options(args), holdout, dataset, fitted)
-        output.write_text(project.save(work), encoding="utf-8")
     if args.explain:
         _print_worksheets(fitted)
 

@@ -7,7 +7,7 @@ import argparse
 import codecs
 import sys
 
-from dtcore.commands.output import output_path
+from dtcore.commands.output import output_path, write_whole
 from dtcore.commands.reading import add_read_arguments, read_options
 from dtcore.commands.training import notify
 from dtcore.data.read import file_bytes
@@ -23,13 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    project, data = load_file(args.model), file_bytes(args.file)
     output = output_path(args.output, args.model, args.file)
+    project, data = load_file(args.model), file_bytes(args.file)
     scored = score_file(project.model, project.formats, data, args.file, read_options(args))
     parts = scored.csv_parts()
     if output:
-        with output.open("wb") as file:
-            file.writelines(parts)
+        write_whole(output, parts)
     else:
         sys.stdout.buffer.write(next(parts).removeprefix(codecs.BOM_UTF8))
         sys.stdout.buffer.writelines(parts)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from dtcore.errors import UserError
+from dtcore.errors import OUT_OF_MEMORY, UserError
 from dtcore.ui.text import plain
 
 Report = Callable[[float, str], None]
@@ -24,7 +24,7 @@ def guard() -> Iterator[None]:
     except UserError as error:
         st.warning(plain(error), icon=":material/info:")
     except MemoryError:
-        st.warning("There is not enough memory for this. Try fewer rows or columns.")
+        st.warning(OUT_OF_MEMORY)
     except Exception:
         logging.getLogger("dtcore").exception("The page could not be drawn")
         st.error(
