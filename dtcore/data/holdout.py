@@ -9,6 +9,7 @@ import pandas as pd
 
 from dtcore import formatting
 from dtcore.arrays import Ints
+from dtcore.data.dealing import Deck
 from dtcore.data.table import Table, scoring_table, training_table
 from dtcore.errors import UserError
 from dtcore.formatting import listed
@@ -100,15 +101,6 @@ def _held_out(target: pd.Series, holdout: Holdout, regression: bool) -> np.ndarr
     held = np.zeros(n, bool)
     if holdout.kind != "random" or share == 0:
         return held
-    # Evenly spaced picks from the shuffled rows in target order give every class its share,
-    # also where a class has a single row, which scikit-learn's stratified split refuses.
-    shuffled = np.random.default_rng(holdout.seed).permutation(n)
-    strata = target.to_numpy(float) if regression else target.astype("category").cat.codes.values
-    order = shuffled[np.argsort(strata[shuffled], kind="stable")]
-    n_test = min(max(round(share * n), 1), n - 1)
-    held[order[((np.arange(n_test) + 0.5) * n / n_test).astype(np.int64)]] = True
-    if not regression:
-        unlearned = np.flatnonzero((np.bincount(strata, ~held) == 0)[strata])
-        first = np.unique(strata[unlearned], return_index=True)[1]
-        held[unlearned[first]] = False  # every class must be learnable
+    strata = target if regression else target.astype("category").cat.codes
+    held[Deck(strata.to_numpy(float), regression).split(share, holdout.seed).held.rows] = True
     return held

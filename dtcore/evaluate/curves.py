@@ -7,11 +7,12 @@ import numpy as np
 
 from dtcore import formatting
 from dtcore.arrays import Floats, Ints
+from dtcore.data.dealing import Deck
 from dtcore.data.table import Table
 from dtcore.edits.sizes import Sizes
 from dtcore.engine.run import Progress
 from dtcore.evaluate.contenders import step
-from dtcore.evaluate.folds import Folds, by_target
+from dtcore.evaluate.folds import Folds
 from dtcore.evaluate.measure import Measure
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import Options
@@ -80,16 +81,15 @@ def learning_curve(
     table: Table, options: Options, folds: Folds, progress: Progress | None = None
 ) -> Curve:
     """In each fold the algorithm learns from more and more rows, in the classes' proportions."""
-    measure, rng = Measure.of(table, options.costs), np.random.default_rng(folds.seed)
+    measure = Measure.of(table, options.costs)
     n_steps, doing = len(folds) * len(_SHARES_OF_ROWS), f"{options.title} on fewer rows"
     points: list[tuple[float, ...]] = []
     for kept, held in folds.tables(table):
-        order = by_target(kept, rng)
+        deck = replace(Deck.of(kept), times=None)
         for share in _SHARES_OF_ROWS:
-            n = max(round(share * len(kept)), 2)
-            part = kept.take(np.sort(order[((np.arange(n) + 0.5) * len(kept) / n).astype(int)]))
+            part = deck.split(1 - share, folds.seed).kept.of(kept) if share < 1 else kept
             model = fit(part, options, step(progress, len(points), n_steps, doing)).model
-            points.append((n, *_both_scores(measure, model, part, held)))
+            points.append((Deck.of(part).size, *_both_scores(measure, model, part, held)))
     return Curve.of(np.reshape(points, (len(folds), -1, 3)))
 
 

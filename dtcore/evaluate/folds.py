@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dtcore.arrays import Ints
+from dtcore.data.dealing import Deal, Deck
 from dtcore.data.table import Table
 from dtcore.errors import UserError
 
@@ -44,28 +44,15 @@ class Folds:
         repeats = f"{self.repeats} × " if self.repeats > 1 else ""
         return f"{repeats}{self.n_folds}-fold cross-validation"
 
-    def rows(self, table: Table) -> Iterator[tuple[Ints, Ints]]:
+    def deals(self, table: Table) -> Iterator[Deal]:
         """For each fold of each repeat, the rows to learn from and the rows to score."""
         if len(table) < (needed := max(self.n_folds, FEWEST_ROWS)):
             raise UserError(
                 f"{self.n_folds} folds need at least {needed} training rows, not {len(table)}."
             )
-        rng = np.random.default_rng(self.seed)
+        deck, rng = Deck.of(table), np.random.default_rng(self.seed)
         for _ in range(self.repeats):
-            # Dealing suits a numeric target and tiny classes too, which scikit-learn's refuses.
-            order, n = by_target(table, rng), len(table)
-            if table.schema.is_regression:  # or distinct numbers would always be dealt alike
-                order = order[np.lexsort((rng.random(n), np.arange(n) // self.n_folds))]
-            fold_of = np.empty(n, np.int64)
-            fold_of[order] = np.arange(n) % self.n_folds
-            for fold in range(self.n_folds):
-                yield np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
+            yield from deck.folds(self.n_folds, rng)
 
     def tables(self, table: Table) -> Iterator[tuple[Table, Table]]:
-        return ((table.take(kept), table.take(held)) for kept, held in self.rows(table))
-
-
-def by_target(table: Table, rng: np.random.Generator) -> Ints:
-    """The rows in order of their target, with equal ones shuffled."""
-    shuffled = rng.permutation(len(table))
-    return shuffled[np.argsort(table.target[shuffled], kind="stable")]
+        return ((kept.of(table), held.of(table)) for kept, held in self.deals(table))

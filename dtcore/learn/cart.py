@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from dtcore.arrays import Ints, offsets_of
+from dtcore.arrays import offsets_of
+from dtcore.data.dealing import Deal, Deck
 from dtcore.data.holdout import SMALL_TABLE
 from dtcore.data.schema import Kind
 from dtcore.engine.candidates import ROUNDING, Candidates
@@ -21,7 +22,6 @@ from dtcore.engine.run import Run
 from dtcore.learn.cost_complexity import SizeCurve, Subtrees
 from dtcore.learn.learner import Learned, Learner
 from dtcore.learn.options import CartOptions
-from dtcore.learn.row_order import dealt
 from dtcore.model.tree import Tree, apart
 
 _FEW_CELLS = 100_000
@@ -62,16 +62,18 @@ class Cart(Learner[CartOptions]):
     def learn(self, run: Run, growths: list[Growth]) -> Learned:
         if not self.options.prune or self.options.cp is not None or not self.root_risk:
             return super().learn(run, growths)
-        if len(self.table) < SMALL_TABLE:
+        deck = Deck.by_content(self.table)
+        folds = deck.folds(10 if deck.size <= 20_000 else 3, np.random.default_rng(0))
+        if deck.size < SMALL_TABLE or not folds:
+            few = f"Under {SMALL_TABLE} rows" if deck.size < SMALL_TABLE else "The groups or dates"
             note = (
-                f"Under {SMALL_TABLE} rows are too few to cross-validate, so pruning removed only "
-                "the splits that fix no errors."
+                f"{few} are too few to cross-validate, so pruning removed only the splits that "
+                "fix no errors."
             )
             return replace(super().learn(run, growths), notes=(note,))
-        n_folds = 10 if len(self.table) <= 20_000 else 3
-        tree = grow(run.part(0, 1 / n_folds), self.method, self.root, growths)
+        tree = grow(run.part(0, 1 / len(folds)), self.method, self.root, growths)
         subtrees = Subtrees.of(tree, self.options.regression)
-        curve = self._cross_validate(run.part(1 / n_folds, 1), subtrees, n_folds)
+        curve = self._cross_validate(run.part(1 / len(folds), 1), subtrees, folds, deck.size)
         settled = replace(self, chosen_cp=float(curve.cp[curve.chosen]))
         return Learned(settled, (self.model(subtrees.pruned(settled.price)),), curve=curve)
 
@@ -84,20 +86,20 @@ class Cart(Learner[CartOptions]):
             "takes the larger branch."
         )
 
-    def _cross_validate(self, run: Run, subtrees: Subtrees, n_folds: int) -> SizeCurve:
+    def _cross_validate(self, run: Run, subtrees: Subtrees, folds: list[Deal], n: int) -> SizeCurve:
         """Each subtree is judged at the geometric mean of the prices for which it is best."""
-        n, steps = len(self.table), subtrees.steps()
+        steps, unit = subtrees.steps(), self.root_risk / n
         cp = steps / self.root_risk
         typical = np.append(np.sqrt(cp[:-1] * cp[1:]), np.inf)
-        folds, unit = dealt(self.table, n_folds), self.root_risk / n
         sums = np.zeros((2, len(steps)))
-        trees = self._fold_trees(run.part(0, 1, "Cross-validating the size"), folds, n_folds)
-        for fold, tree in enumerate(trees):
-            held = self.cases_of(np.flatnonzero(folds == fold))
-            prices = typical * (self.root_risk * (n - len(held)) / n)
-            sums += Subtrees.of(tree, self.options.regression).losses(held, prices, unit)
-        error = sums[0] / n
-        standard_error = np.sqrt(np.maximum(sums[1] / n - error**2, 0) / n)
+        trees = self._fold_trees(run.part(0, 1, "Cross-validating the size"), folds)
+        for (kept, held), tree in zip(folds, trees, strict=True):
+            prices = typical * (self.root_risk * kept.size / n)
+            cases = self.cases_of(held.rows)
+            sums += Subtrees.of(tree, self.options.regression).losses(cases, prices, unit)
+        n_held = sum(held.size for _, held in folds)
+        error = sums[0] / n_held
+        standard_error = np.sqrt(np.maximum(sums[1] / n_held - error**2, 0) / n_held)
         best = np.flatnonzero(error <= error.min() + ROUNDING)[-1]
         slack = standard_error[best] if self.options.size_rule == "1se" else 0.0
         chosen = int(np.flatnonzero(error <= error[best] + slack + ROUNDING)[-1])
@@ -105,15 +107,16 @@ class Cart(Learner[CartOptions]):
         n_leaves = subtrees.n_leaves(steps)
         cp = np.where(np.isfinite(typical), typical, cp)
         return SizeCurve(
-            cp, n_leaves, training, error * unit, standard_error * unit, n_folds, chosen
+            cp, n_leaves, training, error * unit, standard_error * unit, len(folds), chosen
         )
 
-    def _fold_trees(self, run: Run, folds: Ints, n_folds: int) -> Iterator[Tree]:
+    def _fold_trees(self, run: Run, folds: list[Deal]) -> Iterator[Tree]:
         """A small table's are grown as one forest, so that they share the cost of each level."""
+        n_folds = len(folds)
         at_once = n_folds if self.table.values.size <= _FEW_CELLS else 1
         run = replace(run, keeps_contests=False)
         for first in range(0, n_folds, at_once):
-            kept = [np.flatnonzero(folds != fold) for fold in range(first, first + at_once)]
+            kept = [fold.kept.rows for fold in folds[first : first + at_once]]
             starts, depths = offsets_of(np.array(list(map(len, kept)))), np.zeros(at_once, np.int64)
             roots = replace(self.cases_of(np.concatenate(kept)), starts=starts, depths=depths)
             part = run.part(first / n_folds, (first + at_once) / n_folds)

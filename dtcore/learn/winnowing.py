@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dtcore.arrays import Floats
+from dtcore.data.dealing import Deck
 from dtcore.engine.grow import Growth
 from dtcore.engine.run import Run
-from dtcore.learn.row_order import dealt
 from dtcore.model.models import TreeModel
 
 if TYPE_CHECKING:
@@ -17,8 +17,11 @@ if TYPE_CHECKING:
 
 def winnow(run: Run, learner: "C50") -> tuple[int, ...]:
     """The features to leave out. If the trial tree uses none, it is no guide and all stay."""
-    table, halves = learner.table, dealt(learner.table, 2)
-    trial, judged = learner.cases_of(np.flatnonzero(halves == 0)), np.flatnonzero(halves == 1)
+    table = learner.table
+    halves = Deck.by_content(table).folds(2, np.random.default_rng(0))
+    if not halves:
+        return ()
+    trial, judged = learner.cases_of(halves[-1].kept.rows), halves[-1].held.rows
     values, labels = table.values.take(judged, axis=1), table.labels[judged]
     costs = 1 - np.eye(len(table.schema.classes)) if learner.costs is None else learner.costs
 

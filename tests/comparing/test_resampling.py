@@ -23,10 +23,14 @@ from tests.comparing.helpers import compared, field, split
 from tests.trees import ALGORITHMS, random_frame, sample, typed
 
 
+def rows_of(folds, table):
+    return [(kept.rows, held.rows) for kept, held in folds.deals(table)]
+
+
 @pytest.mark.parametrize("regression", [False, True])
 def test_each_repeat_scores_every_row_once_in_new_and_even_folds(regression):
     table = split(random_frame(0, 200, regression), regression=regression).train
-    folds = list(Folds(5, 2).rows(table))
+    folds = rows_of(Folds(5, 2), table)
     for repeat in (folds[:5], folds[5:]):
         assert sorted(np.concatenate([held for _, held in repeat])) == list(range(len(table)))
         for cut in np.unique(table.target):
@@ -53,10 +57,10 @@ def test_fold_scores_equal_estimators_that_never_saw_the_fold():
     peers = ID3Classifier(), C45Classifier(), CARTClassifier(), C50Classifier(winnow=True)
     for scores, peer in zip(result.scores, peers, strict=True):
         X, y = rows.drop(columns="species"), rows.species
-        assert scores == pytest.approx(cross_val_score(peer, X, y, cv=folds.rows(data.train)))
+        assert scores == pytest.approx(cross_val_score(peer, X, y, cv=rows_of(folds, data.train)))
     labels = data.train.labels
     assert result.baseline == pytest.approx(
-        [np.mean(labels[h] == 0) for _, h in folds.rows(data.train)]
+        [np.mean(labels[h] == 0) for _, h in rows_of(folds, data.train)]
     )
 
 
@@ -68,7 +72,7 @@ def test_regression_folds_equal_scikit_learns_stumps():
     lineup[0] = replace(lineup[0], options=replace(lineup[0].options, prune=False))
     peer, scoring = DecisionTreeRegressor(max_depth=1), "neg_root_mean_squared_error"
     theirs = cross_val_score(
-        peer, table.values.T, table.target, cv=folds.rows(table), scoring=scoring
+        peer, table.values.T, table.target, cv=rows_of(folds, table), scoring=scoring
     )
     assert cross_validate(table, lineup, folds).scores[0] == pytest.approx(-theirs)
 

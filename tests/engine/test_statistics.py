@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
+from dtcore.data.dealing import Deck
 from dtcore.engine.significance import log_bonferroni, log_p_value
 from dtcore.explain import as_text, explain, worksheet
 from dtcore.explain.significance_working import outcome
 from dtcore.learn.cost_complexity import Subtrees
-from dtcore.learn.row_order import dealt
 from tests.trees import fitted, frames, random_frame, typed
 
 
@@ -115,7 +115,9 @@ def test_hundreds_of_levels_with_many_classes_are_grouped_well(algorithm):
 def test_the_size_curve_is_what_refitting_each_fold_gives(regression):
     frame = random_frame(2, 120, regression)
     fit = fitted(frame, "cart", regression)
-    curve, learner, folds = fit.curve, fit.learner, dealt(fit.table, 10)
+    curve, learner, folds = fit.curve, fit.learner, np.empty(len(fit.table), int)
+    for fold, deal in enumerate(Deck.by_content(fit.table).folds(10, np.random.default_rng(0))):
+        folds[deal.held.rows] = fold
     for step in range(0, len(curve.cp) - 1, len(curve.cp) // 4):
         losses = []
         for fold in range(10):
