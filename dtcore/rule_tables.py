@@ -9,7 +9,7 @@ import pandas as pd
 from dtcore.arrays import Bools, Floats, Ints
 from dtcore.data.table import Table
 from dtcore.model.ruleset import RuleSet
-from dtcore.model.split import Condition
+from dtcore.model.wording import PLAIN
 from dtcore.rules import Figures, RuleBook, did_not_hold
 
 _CLASS_FIGURES = ("covered", "right", "support", "confidence", "lift")
@@ -101,9 +101,8 @@ class RuleReport:
         texts = []
         for label in self.classes:
             positions = np.flatnonzero(book.outcomes == label).tolist()
-            premises = [premise(book, p, book.conditions[p]) for p in positions]
-            joined = " OR ".join(f"({text})" if len(premises) > 1 else text for text in premises)
-            texts.append(f"IF {joined} THEN {schema.target.name} = {schema.classes[label]}")
+            outcome = f"{schema.target.name} = {schema.classes[label]}"
+            texts.append(PLAIN.any_of([book.terms(position) for position in positions], outcome))
         names = {"prediction": np.take(schema.classes, self.classes), "rule": texts}
         return pd.DataFrame(names | _columns(*self.by_class))
 
@@ -127,12 +126,6 @@ class RuleReport:
 
 def rule_frame(book: RuleBook, test: Table | None = None) -> pd.DataFrame:
     return RuleReport(book, test).frame()
-
-
-def premise(book: RuleBook, position: int, conditions: tuple[Condition, ...]) -> str:
-    if book.is_default(position):
-        return "no other rule applies"
-    return " AND ".join(condition.text() for condition in conditions) or "any row"
 
 
 def _columns(training: Figures | None, test: Figures | None) -> dict[str, np.ndarray]:

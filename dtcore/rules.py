@@ -11,8 +11,9 @@ from dtcore.arrays import Bools, Floats, Ints
 from dtcore.data.table import Table
 from dtcore.model.models import TreeModel
 from dtcore.model.ruleset import RuleSet
-from dtcore.model.split import Condition, merge, rule_text
+from dtcore.model.split import Condition
 from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT
+from dtcore.model.wording import ALWAYS, OTHERWISE, PLAIN, Terms, Wording
 
 NOTABLE_FALL = 0.05
 _Z = float(special.ndtri(0.975))
@@ -106,9 +107,7 @@ class RuleBook:
 
     @cached_property
     def conditions(self) -> list[tuple[Condition, ...]]:
-        if isinstance(self.model, RuleSet):
-            return [rule.conditions for rule in (*self.model.rules, self.model.default)]
-        return conditions_at(self.model, self.nodes)
+        return self.conditions_of(np.arange(len(self)))
 
     @cached_property
     def votes(self) -> Floats | None:
@@ -120,8 +119,9 @@ class RuleBook:
     def conditions_of(self, positions: Ints) -> list[tuple[Condition, ...]]:
         """For a few rules of a large tree, this is quicker than `conditions`."""
         if isinstance(self.model, RuleSet):
-            return [self.conditions[position] for position in positions]
-        return conditions_at(self.model, self.nodes[positions])
+            rules = *self.model.rules, self.model.default
+            return [rules[position].conditions for position in positions]
+        return [self.model.node(leaf).conditions for leaf in self.nodes[positions]]
 
     def label(self, position: int) -> str:
         schema, outcome = self.model.schema, self.outcomes[position]
@@ -130,12 +130,20 @@ class RuleBook:
     def is_default(self, position: int) -> bool:
         return isinstance(self.model, RuleSet) and position == len(self.model.rules) > 0
 
-    def text(self, position: int) -> str:
-        """'IF 30 < age ≤ 45 THEN risk = low', or 'OTHERWISE risk = high'."""
-        outcome = f"{self.model.schema.target.name} = {self.label(position)}"
+    def text(self, position: int, wording: Wording = PLAIN, outcome: str = "") -> str:
+        """'IF 30 < age ≤ 45 THEN risk = low', or 'OTHERWISE risk = high'.
+
+        With markup in the `wording`, give the `outcome` in markup too.
+        """
+        outcome = outcome or f"{self.model.schema.target.name} = {self.label(position)}"
+        bare = OTHERWISE if self.is_default(position) else ALWAYS
+        return wording.rule(self.conditions_of(np.array([position]))[0], outcome, bare)
+
+    def terms(self, position: int) -> Terms:
+        """The conditions, or words in their place, for joining to other rules' by OR."""
         if self.is_default(position):
-            return f"OTHERWISE {outcome}"
-        return rule_text(self.conditions[position], outcome)
+            return ["no other rule applies"]
+        return self.conditions_of(np.array([position]))[0] or ["any row"]
 
     def figures(self, table: Table | None = None) -> Figures:
         """On the table's rows, or else on the training rows as the model remembers them.
@@ -165,18 +173,6 @@ def did_not_hold(training: Figures, test: Figures) -> Bools:
     """The rules whose confidence fell by more than chance explains, and by enough to matter."""
     fall = training.confidence - test.confidence
     return (test.interval[1] < training.confidence) & (fall > NOTABLE_FALL)
-
-
-def conditions_at(model: TreeModel, nodes: Ints) -> list[tuple[Condition, ...]]:
-    """Each node's merged path, as `Node.conditions` has it, sharing the work among many."""
-    tree = model.tree
-    wanted = tree.sum_up(np.bincount(nodes, minlength=len(tree))) > 0
-    paths: dict[int, tuple[Condition, ...]] = {0: ()}
-    for parent in np.flatnonzero(wanted & ~tree.is_leaf).tolist():
-        for condition, child in model.node(parent).branches:
-            if wanted[child.id]:
-                paths[child.id] = merge((*paths[parent], condition))
-    return [paths[node] for node in nodes.tolist()]
 
 
 def _ratio(amounts: Floats, wholes: Floats) -> Floats:

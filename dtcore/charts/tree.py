@@ -17,6 +17,7 @@ import numpy as np
 
 from dtcore import formatting
 from dtcore.charts import palette
+from dtcore.model.address import Step
 from dtcore.model.models import Node, TreeModel
 from dtcore.model.split import Condition
 from dtcore.model.tree import SQUARED_ERROR, Fate
@@ -60,7 +61,7 @@ def scene(
 ) -> dict[str, Any]:
     """The top `budget` cards, the ways to the nodes in `reach`, and what lies below `opened`.
 
-    `opened` holds cards' keys. A key comes from the conditions on the way to its card, so it
+    `opened` holds cards' keys. A key is a digest of its node's address, so it
     outlasts changes elsewhere in the tree. Parents come before their children.
     """
     painter = _Painter(model, overlay)
@@ -139,7 +140,7 @@ class _Painter:
     ) -> Card:
         question = node.split.question.column.name if node.split else None
         card: Card = {
-            "key": _key(parent["key"], way.text()) if parent and way else "root",
+            "key": _key(parent["key"], Step.of(way)) if parent and way else "root",
             "parent": parent["key"] if parent else None,
             "id": parent["id"] if parent and ghost else node.id,
             "question": question,
@@ -254,8 +255,8 @@ def _shortened(text: str, longest: int = 600) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def _key(parent: str, condition: str) -> str:
-    return hashlib.blake2b(ascii((parent, condition)).encode(), digest_size=6).hexdigest()
+def _key(parent: str, step: Step) -> str:
+    return hashlib.blake2b(ascii((parent, step)).encode(), digest_size=6).hexdigest()
 
 
 def _asset(name: str) -> str:

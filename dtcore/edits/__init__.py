@@ -8,10 +8,10 @@ from dtcore.edits.kinds import (
     Prune,
     Regrow,
     Resize,
-    address,
     from_json,
     to_json,
 )
+from dtcore.model.address import address
 
 __all__ = [
     "Edit",

@@ -7,7 +7,7 @@ import numpy as np
 
 from dtcore.arrays import Ints, offsets_of
 from dtcore.edits.forcing import forced_split
-from dtcore.edits.kinds import Edit, ForceSplit, GrowLevel, Prune, Resize, find
+from dtcore.edits.kinds import Edit, ForceSplit, GrowLevel, Prune, Resize
 from dtcore.edits.sizes import Sizes
 from dtcore.engine.cases import Cases
 from dtcore.engine.grow import Growth, grow
@@ -18,6 +18,7 @@ from dtcore.kernels.splits import Splits
 from dtcore.learn.error_pruning import cut_with_reason
 from dtcore.learn.fitting import Fit
 from dtcore.learn.learner import Learner
+from dtcore.model.address import Address, deepest
 from dtcore.model.models import Node, TreeModel
 from dtcore.model.tree import Fate, Tree, side_by_side
 
@@ -52,7 +53,7 @@ def apply(fit: Fit, edit: Edit, progress: Progress | None = None) -> EditedFit:
     if isinstance(edit, Resize):
         model = Sizes(original).model(edit.leaves)
     else:
-        node, learner, run = find(model, edit.at), fit.learner, Run(progress)
+        node, learner, run = _find(model, edit.at), fit.learner, Run(progress)
         if isinstance(edit, Prune):
             tree = _prune(node)
         elif isinstance(edit, ForceSplit):
@@ -64,6 +65,14 @@ def apply(fit: Fit, edit: Edit, progress: Progress | None = None) -> EditedFit:
         model = replace(model, tree=tree)
     changed = replace(original, model=model, trees=(model,), growths=tuple(growths))
     return EditedFit(**vars(changed), original=original, edits=(*earlier, edit))
+
+
+def _find(model: TreeModel, at: Address) -> Node:
+    node = deepest(model, at)
+    if node.depth < len(at):
+        column = at[node.depth].column
+        raise UserError(f"The tree no longer has the branch on {column} that led there.")
+    return node
 
 
 def _prune(node: Node) -> Tree:

@@ -14,6 +14,7 @@ from dtcore.evaluate.held_out import Comparison, Outcome
 from dtcore.explain import Explanation, explain, wording
 from dtcore.explain.node_rows import reaching
 from dtcore.model.models import Node, TreeModel
+from dtcore.model.wording import PLAIN
 
 SHUFFLES = 5
 _MOST_SHUFFLED_ROWS = 5_000
@@ -39,7 +40,7 @@ def first_parting(first: Outcome, second: Outcome) -> Parting | None:
         nodes = waiting.popleft()
         children = _matching_children(*nodes, first.fit.table)
         if children is None:
-            place = " AND ".join(condition.text() for condition in nodes[0].conditions)
+            place = PLAIN.premise(nodes[0].conditions)
             sentence = (
                 f"They part ways {f'where {place}' if place else 'at the root'}: "
                 f"{first.name} {_action(nodes[0])}, while {second.name} {_action(nodes[1])}."

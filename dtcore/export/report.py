@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from html import escape
 from importlib.resources import files
 from typing import Any
 
@@ -17,6 +18,7 @@ from dtcore.export.evidence import Evidence, results_and_comparison
 from dtcore.export.rendering import render
 from dtcore.model.models import Node
 from dtcore.model.ruleset import RuleSet
+from dtcore.model.wording import ALL_ROWS, PLAIN, Wording
 from dtcore.saving.project import Project
 
 MOST_TREES = 10
@@ -26,6 +28,7 @@ _CELLS_TO_EXPLAIN = 100_000_000
 _COLUMNS_WORKED_IN_FULL = 8
 _COLUMNS_WORKED = 3
 _CLASSES_SHOWN = 8
+_HTML = Wording("<i>{}</i>".format, escape)
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class _Sheet:
     anchor: str
     premise: str
     outcome: str
+    rule_html: str
     is_leaf: bool
     counts: Section
     sections: list[Section]
@@ -95,8 +99,9 @@ def _sheets(
         sides = {"Training": node.stats} | ({} if tested is None else {"Test": tested[index]})
         yield _Sheet(
             f"node-{trial}-{index}",
-            " AND ".join(condition.text() for condition in node.conditions),
-            f"{project.target} = {node.label}",
+            PLAIN.premise(node.conditions),
+            node.outcome,
+            _HTML.rule(node.conditions, f"<b>{escape(node.outcome)}</b>", ALL_ROWS),
             node.is_leaf,
             _counts(node, sides),
             sections,

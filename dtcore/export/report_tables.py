@@ -11,7 +11,8 @@ from dtcore.formatting import listed
 from dtcore.model.models import Model, TreeModel
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.text import how_rules_decide
-from dtcore.rule_tables import RuleReport, premise
+from dtcore.model.wording import PLAIN
+from dtcore.rule_tables import RuleReport
 from dtcore.rules import Figures, RuleBook
 from dtcore.saving.project import Project
 
@@ -38,8 +39,8 @@ def rules(model: Model, trees: Sequence[TreeModel], test: Table | None) -> Secti
     heads = names + [f"Test {name.lower()}" for name in names if tested]
     table = [("#", "If", f"Then {model.schema.target.name}", *heads)]
     columns = _figures(training, None) + (_figures(tested, report.failed) if tested else [])
-    for k, conditions in zip(positions.tolist(), book.conditions_of(positions), strict=True):
-        words = str(k + 1), premise(book, k, conditions), book.label(k)
+    for k in positions.tolist():
+        words = str(k + 1), PLAIN.premise(book.terms(k)), book.label(k)
         table.append((*words, *(column(k) for column in columns)))
     text = [_NUMBER_DEFINITIONS if training.is_regression else _DEFINITIONS]
     if tested and not tested.is_regression:

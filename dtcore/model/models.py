@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,8 +12,9 @@ from dtcore import formatting
 from dtcore.arrays import Floats, Ints, across
 from dtcore.data.schema import Schema
 from dtcore.data.table import Table
-from dtcore.model.split import Condition, Question, Split, merge, rule_text
+from dtcore.model.split import Condition, Question, Split, merge
 from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT, Tree
+from dtcore.model.wording import PLAIN
 
 TIE = 1e-9
 
@@ -73,6 +75,16 @@ class TreeModel(Model):
     def predictions(self) -> np.ndarray:
         """Each node's class or mean."""
         return self._decide(self.answers)
+
+    @cached_property
+    def _ways(self) -> dict[int, tuple[Condition, ...]]:
+        """`Node.ways` so far. Kept, since every node below a split asks for them."""
+        return {}
+
+    @cached_property
+    def _paths(self) -> dict[int, tuple[Condition, ...]]:
+        """`Node.conditions` so far."""
+        return {0: ()}
 
     def predict(self, values: Floats) -> np.ndarray:
         parts = [self.predictions[:0]]
@@ -238,27 +250,42 @@ class Node:
         return Split(own, tuple(surrogates), tuple(shares.tolist()))
 
     @property
+    def ways(self) -> tuple[Condition, ...]:
+        """The condition that leads to each child."""
+        known = self.model._ways
+        if self.id not in known and self.split:
+            path = self.conditions
+            known[self.id] = tuple(way.within(path) for way in self.split.question.conditions())
+        return known.get(self.id, ())
+
+    @property
     def branches(self) -> list[tuple[Condition, "Node"]]:
-        """Each child with the condition that leads to it."""
-        conditions = self.split.question.conditions() if self.split else ()
-        return list(zip(conditions, self.children, strict=True))
+        return list(zip(self.ways, self.children, strict=True))
 
     @property
     def condition(self) -> Condition | None:
-        """How the node is reached from its parent. For many siblings, use `branches`."""
+        """How the node is reached from its parent."""
         parent = self.parent
-        if parent is None or parent.split is None:
-            return None
-        return parent.split.question.conditions()[self.id - self.model.tree.first_child[parent.id]]
+        return parent.ways[self.id - self.model.tree.first_child[parent.id]] if parent else None
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
         """The path from the root, merged into one condition for each column."""
-        return merge(condition for step in self.path if (condition := step.condition))
+        known, tree, unknown = self.model._paths, self.model.tree, [self.id]
+        while unknown[-1] not in known:
+            unknown.append(int(tree.parent[unknown[-1]]))
+        for above, below in pairwise(reversed(unknown)):
+            way = self.model.node(above).ways[below - tree.first_child[above]]
+            known[below] = merge((*known[above], way))
+        return known[self.id]
+
+    @property
+    def outcome(self) -> str:
+        return f"{self.model.schema.target.name} = {self.label}"
 
     @property
     def rule(self) -> str:
-        return rule_text(self.conditions, f"{self.model.schema.target.name} = {self.label}")
+        return PLAIN.rule(self.conditions, self.outcome)
 
 
 def asked_features(model: Model, trees: Sequence[TreeModel]) -> frozenset[int]:

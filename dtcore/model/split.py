@@ -1,7 +1,7 @@
 """One node's split, and the conditions that its branches stand for, in the user's terms."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,6 +35,14 @@ class Condition:
             low = high = None
         missing = self.missing and other.missing
         return Condition(self.feature, self.column, low, high, levels, missing)
+
+    def within(self, path: Iterable["Condition"]) -> "Condition":
+        """A cut on ordered values lists them all, even those that the path has ruled out."""
+        if self.column.kind is Kind.ORDINAL and self.levels:
+            for earlier in path:
+                if earlier.feature == self.feature and (left := (earlier & self).levels):
+                    return replace(self, levels=left)
+        return self
 
     def holds(self, values: Floats) -> Bools:
         """Which rows of a features × rows array meet the condition."""
@@ -100,11 +108,6 @@ def merge(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
         earlier = merged.get(condition.feature)
         merged[condition.feature] = condition if earlier is None else earlier & condition
     return tuple(merged.values())
-
-
-def rule_text(conditions: Iterable[Condition], outcome: str) -> str:
-    premise = " AND ".join(condition.text() for condition in conditions)
-    return f"IF {premise} THEN {outcome}" if premise else f"ALWAYS {outcome}"
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dtcore import formatting
 from dtcore.model.models import Ensemble, Model, Node, TreeModel
 from dtcore.model.ruleset import Rule, RuleSet
-from dtcore.model.split import rule_text
+from dtcore.model.wording import OTHERWISE, PLAIN
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
@@ -40,8 +40,8 @@ def numbered_rules(model: RuleSet) -> list[str]:
         return f"{model.schema.target.name} = {model.schema.classes[rule.label]} ({figures})"
 
     rules = enumerate(model.rules, 1)
-    lines = [f"{number}. {rule_text(rule.conditions, line(rule))}" for number, rule in rules]
-    return [*lines, f"OTHERWISE {line(model.default)}"]
+    lines = [f"{number}. {PLAIN.rule(rule.conditions, line(rule))}" for number, rule in rules]
+    return [*lines, PLAIN.rule((), line(model.default), OTHERWISE)]
 
 
 def how_rules_decide(model: RuleSet) -> str:
@@ -66,7 +66,7 @@ def _lines(model: Model) -> Iterator[str]:
 
 def _tree_lines(root: Node) -> Iterator[str]:
     if root.is_leaf:
-        yield rule_text((), f"{root.model.schema.target.name} = {outcome(root)}")
+        yield PLAIN.rule((), f"{root.model.schema.target.name} = {outcome(root)}")
     waiting = root.branches[::-1]
     while waiting:
         condition, node = waiting.pop()

@@ -7,8 +7,8 @@ import numpy as np
 from dtcore.arrays import Bools, Floats, Ints
 from dtcore.model.models import Ensemble, Model, Node, TreeModel, trees_of
 from dtcore.model.ruleset import RuleSet
-from dtcore.model.split import Condition, rule_text
-from dtcore.rules import RuleBook, conditions_at
+from dtcore.model.wording import PLAIN
+from dtcore.rules import RuleBook
 
 
 class Deciders(NamedTuple):
@@ -44,8 +44,7 @@ def deciders(model: Model, values: Floats, predicted: np.ndarray) -> Deciders:
         reached, positions = np.unique(nodes, return_inverse=True)
         which[rows] = positions + len(texts)
         source = f"Trial {trial + 1}: " if len(trees) > 1 else ""
-        for node, conditions in zip(reached, conditions_at(tree, reached), strict=True):
-            texts.append(source + _rule_at(tree.node(node), conditions))
+        texts += (source + _rule_at(tree.node(node)) for node in reached)
     return Deciders(texts, which, shared, stopped)
 
 
@@ -59,12 +58,9 @@ def surest_trials(model: Model, values: Floats, predicted: np.ndarray) -> Ints:
     return trials
 
 
-def _rule_at(node: Node, conditions: tuple[Condition, ...]) -> str:
-    outcome = f"{node.model.schema.target.name} = {node.label}"
-    if node.split is None:
-        return rule_text(conditions, outcome)
-    parts = [*(c.text() for c in conditions), f"{node.split.question.column.name} fits no branch"]
-    return f"IF {' AND '.join(parts)} THEN {outcome}"
+def _rule_at(node: Node) -> str:
+    stop = [f"{node.split.question.column.name} fits no branch"] if node.split else []
+    return PLAIN.rule([*node.conditions, *stop], node.outcome)
 
 
 def _main_nodes(model: TreeModel, values: Floats, predicted: np.ndarray) -> tuple[Ints, Bools]:

@@ -8,7 +8,6 @@ from dtcore.data.encoding import encode
 from dtcore.data.holdout import Holdout, prepare
 from dtcore.data.table import scoring_table
 from dtcore.edits import ForceSplit, apply
-from dtcore.edits.kinds import Step
 from dtcore.engine.candidates import Standing
 from dtcore.engine.run import Run
 from dtcore.errors import UserError
@@ -16,6 +15,7 @@ from dtcore.explain import explain
 from dtcore.explain.explanation import root_only_reason
 from dtcore.explain.node_rows import outcome_figures
 from dtcore.kernels.error_pruning import extra_errors
+from dtcore.model.address import Step
 from dtcore.model.tree import Fate
 from tests.trees import ALGORITHMS, fitted, nodes, sample, typed
 
