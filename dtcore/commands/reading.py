@@ -27,6 +27,12 @@ def add_read_arguments(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="whether Yes, yes and YES are one value",
     )
+    add(
+        "--no-metadata",
+        dest="metadata",
+        action="store_false",
+        help="ignore what the file, or a .names file, says about its columns",
+    )
     for flag, metavar, text in (
         ("--use", "COL", "put back a column that was left out"),
         ("--ignore", "COL", "leave a column out"),
@@ -50,6 +56,7 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         merge_spellings=args.merge_spellings,
         skip_rows=_lines(args.skip_rows, "--skip-rows"),
         keep_rows=_lines(args.keep_rows, "--keep-rows"),
+        metadata=args.metadata,
     )
     for name in args.use:
         options = options.with_column(name, use=True)

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 
 from dtcore.errors import UserError
 
-ColumnKind = Literal["numeric", "date", "categorical", "ordered"]
+ColumnKind = Literal["numeric", "date", "time", "categorical", "ordered"]
 KINDS: tuple[ColumnKind, ...] = get_args(ColumnKind)
 NO_HEADER = 0
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " ", "none": ""}
@@ -16,7 +16,8 @@ DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space":
 class ColumnOptions:
     """Overrides for one column. `order` lists an ordered column's values from low to high.
 
-    `missing` lists the codes, such as 999, that stand for a missing value.
+    `missing` lists the codes, such as 999, that stand for a missing value. `decimal` and
+    `day_first` settle values that fit both ways. With `fractions`, 12.5% is 0.125.
     """
 
     name: str
@@ -25,6 +26,9 @@ class ColumnOptions:
     use: bool | None = None
     merge_spellings: bool | None = None
     missing: tuple[str, ...] = ()
+    decimal: str | None = None
+    day_first: bool | None = None
+    fractions: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "order", tuple(self.order))
@@ -32,6 +36,7 @@ class ColumnOptions:
         object.__setattr__(self, "missing", tuple(dict.fromkeys(str(c).strip() for c in codes)))
         if self.kind not in (None, *KINDS):
             raise UserError(f"The kind of {self.name} must be one of {', '.join(KINDS)}.")
+        _check_decimal(self.decimal)
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,9 @@ class ReadOptions:
     """None leaves a choice to the reader. `header_row` counts lines from 1, or is NO_HEADER.
 
     `skip_rows` are the lines of rows to leave out, and `keep_rows` those of rows that are data
-    although they look like a total, a note or a second header.
+    although they look like a total, a note or a second header. Without `metadata`, what a file
+    says about its columns is not used: Orange's flags, a survey's questions, a C4.5 names file,
+    pandas' index, and the forms in which durations and lists are shown.
     """
 
     sheet: str | None = None
@@ -52,6 +59,7 @@ class ReadOptions:
     columns: tuple[ColumnOptions, ...] = ()
     skip_rows: tuple[int, ...] = ()
     keep_rows: tuple[int, ...] = ()
+    metadata: bool = True
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(self.columns))
@@ -59,8 +67,7 @@ class ReadOptions:
         object.__setattr__(self, "keep_rows", _lines(self.keep_rows))
         if both := set(self.skip_rows) & set(self.keep_rows):
             raise UserError(f"Row {min(both)} cannot be both left out and kept.")
-        if self.decimal not in (None, ".", ","):
-            raise UserError("The decimal mark must be a point or a comma.")
+        _check_decimal(self.decimal)
         mark = self.delimiter
         if mark and (len(mark) > 1 or not mark.isascii() or mark in '"\r\n\0'):
             raise UserError(f"The delimiter must be one character, or {', '.join(DELIMITERS)}.")
@@ -92,6 +99,11 @@ class ReadOptions:
         """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
         columns = tuple(ColumnOptions(**column) for column in saved.get("columns", ()))
         return cls(**{**saved, "columns": columns})
+
+
+def _check_decimal(mark: str | None) -> None:
+    if mark not in (None, ".", ","):
+        raise UserError("The decimal mark must be a point or a comma.")
 
 
 def _lines(lines: Iterable[int]) -> tuple[int, ...]:
