@@ -156,9 +156,9 @@ class _Painter:
         return card | ({"ghost": True} if ghost else self._overlaid(node))
 
     def _overlaid(self, node: Node) -> Card:
-        overlay, fate = self.overlay, Fate(self.model.tree.history["fate"][node.id])
+        overlay = self.overlay
         extras = {
-            "mark": overlay.marks.get(node.id, _EDITS.get(fate)),
+            "mark": overlay.marks.get(node.id, _EDITS.get(node.fate)),
             "note": overlay.notes.get(node.id),
             "share": self.shares.get(node.id),
         }

@@ -11,12 +11,12 @@ import numpy as np
 from dtcore.commands import training
 from dtcore.errors import UserError
 from dtcore.evaluate import tables
-from dtcore.evaluate.contenders import contenders, default_algorithms
+from dtcore.evaluate.contenders import contenders
 from dtcore.evaluate.cross_validation import CrossValidation, cross_validate
 from dtcore.evaluate.folds import FEWEST_ROWS, Folds
 from dtcore.evaluate.held_out import Comparison, Scores, always_holding_out, compare
 from dtcore.evaluate.verdict import Verdict
-from dtcore.learn.options import Costs, Options, options_for
+from dtcore.learn.options import Costs, Options, default_algorithms, options_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

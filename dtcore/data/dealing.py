@@ -162,8 +162,8 @@ class Deck:
     def _by_group(self) -> "Deck":
         """A row for each group, whose class is the band that its mean target lies in."""
         group_of, people = self._group_of, self._people
-        means = np.bincount(group_of, self.target * people)
-        means /= np.maximum(np.bincount(group_of, people), 1)
+        sizes = np.maximum(np.bincount(group_of, people), 1)
+        means = np.bincount(group_of, self.target * people) / sizes
         if self.regression:
             bands = np.searchsorted(np.sort(means), means) * _BANDS // len(means)
         else:

@@ -9,7 +9,7 @@ from dtcore.edits.kinds import ForceSplit
 from dtcore.engine.candidates import Candidates
 from dtcore.engine.cases import Cases
 from dtcore.engine.method import Method
-from dtcore.engine.missing import Fractions, Surrogates
+from dtcore.engine.missing import Surrogates
 from dtcore.engine.significance import log_p_value
 from dtcore.errors import UserError
 from dtcore.explain.column import ColumnWork
@@ -49,8 +49,8 @@ def forced_split(method: Method, cases: Cases, edit: ForceSplit) -> Splits:
     if n_branches < 2:
         raise UserError("That would send every row down the same branch.")
     if n_branches > 2 and is_binary(method):
-        raise UserError("CART splits have two branches.")
-    has_own = len(known) < len(cases) and not isinstance(method.missing, Fractions | Surrogates)
+        raise UserError("This algorithm's splits have two branches.")
+    has_own = len(known) < len(cases) and method.groups.missing_is_level
     return Splits.one_each(
         np.array([work.feature]),
         not edit.cuts,

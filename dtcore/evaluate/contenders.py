@@ -11,6 +11,7 @@ from dtcore.engine.run import Progress
 from dtcore.evaluate.names import name_of
 from dtcore.learn.fitting import Fit, fit
 from dtcore.learn.options import Options
+from dtcore.learn.options import default_algorithms as default_algorithms
 
 _WARM_UP_ROWS = 300
 
@@ -28,10 +29,6 @@ class Contender:
     def of_edited(cls, fitted: Fit) -> "Contender":
         """A tree that was changed by hand. It cannot be grown again, so it joins no fold."""
         return cls(f"{fitted.options.title} (edited)", fitted.options, fitted, edited=True)
-
-
-def default_algorithms(regression: bool) -> tuple[str, str]:
-    return ("cart", "chaid") if regression else ("id3", "c4.5")
 
 
 def contenders(settings: Sequence[Options]) -> list[Contender]:

@@ -1,12 +1,11 @@
 """Overfitting made visible: training and validation scores against size, and against rows."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from dtcore import formatting
-from dtcore.arrays import Floats, Ints
+from dtcore.arrays import Floats
 from dtcore.data.dealing import Deck
 from dtcore.data.table import Table
 from dtcore.edits.sizes import Sizes
@@ -14,13 +13,12 @@ from dtcore.engine.run import Progress
 from dtcore.evaluate.contenders import step
 from dtcore.evaluate.folds import Folds
 from dtcore.evaluate.measure import Measure
+from dtcore.learn.cost_complexity import growing_sizes
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import Options
 from dtcore.model.models import Model
 
-_N_SIZES = 16
 _SHARES_OF_ROWS = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
-_AS_GROWN: dict[str, Any] = {"prune": False, "rules": False, "trials": 1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,23 +42,18 @@ def standard_error(by_fold: Floats) -> Floats:
     return by_fold.std(axis=0, ddof=1) / np.sqrt(len(by_fold))
 
 
-def growing_sizes(most: int, n_sizes: int) -> Ints:
-    return np.unique(np.geomspace(1, most, n_sizes).round()).astype(np.int64)
-
-
 def size_curve(
     table: Table, options: Options, folds: Folds, progress: Progress | None = None
 ) -> Curve:
     """In each fold the tree is grown unpruned, then cut back weakest link first to each size."""
     measure = Measure.of(table, options.costs)
-    grown = replace(options, **{k: v for k, v in _AS_GROWN.items() if k in options.settings()})
     n_steps, doing = len(folds) + 1, f"{options.title} at each size"
-    most = fit(table, grown, step(progress, 0, n_steps, doing)).model.n_leaves
+    most = fit(table, options.as_grown(), step(progress, 0, n_steps, doing)).model.n_leaves
     points = []
     for fold, (kept, held) in enumerate(folds.tables(table)):
         report = step(progress, fold + 1, n_steps, doing)
-        sizes = Sizes(fit(kept, grown, report))
-        for size in (*growing_sizes(most, _N_SIZES)[:-1], sizes.leaves[-1]):
+        sizes = Sizes(fit(kept, options.as_grown(), report))
+        for size in (*growing_sizes(most)[:-1], sizes.leaves[-1]):
             report(1.0, doing)
             model = sizes.model(size)
             points.append((model.n_leaves, *_both_scores(measure, model, kept, held)))

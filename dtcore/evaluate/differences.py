@@ -11,7 +11,7 @@ from dtcore.engine.run import Progress
 from dtcore.evaluate import paired
 from dtcore.evaluate.contenders import step
 from dtcore.evaluate.held_out import Comparison, Outcome
-from dtcore.explain import Explanation, explain, wording
+from dtcore.explain import explain, wording
 from dtcore.explain.node_rows import reaching
 from dtcore.model.models import Node, TreeModel
 from dtcore.model.wording import PLAIN
@@ -85,27 +85,11 @@ def _reason(outcome: Outcome, own: Node, other: Node) -> str:
     won = f"{why.winner.name} {wording.reason(why, why.winner)}."
     feature = other.split.question.feature
     if feature == own.split.question.feature:
-        return f"{won} {_way_of_splitting(why, own.split.question.column.is_numeric)}"
+        way = why.fit.options.way_of_splitting(own.split.question.column.is_numeric)
+        return f"{won} {why.fit.options.title} {way}."
     rival = next(candidate for candidate in why.candidates if candidate.feature == feature)
     shown = f" ({rival.shown})" if np.isfinite(rival.score) else ""
     return f"{won} The other tree's choice, {rival.name}{shown}, {wording.reason(why, rival)}."
-
-
-def _way_of_splitting(why: Explanation, is_numeric: bool) -> str:
-    options = why.fit.options
-    if options.algorithm == "chaid":
-        way = "merges the values or bins that a significance test cannot tell apart"
-    elif is_numeric and options.algorithm == "id3":
-        way = "has no thresholds, so it gives a branch to each bin of a number"
-    elif is_numeric:
-        way = "cuts a number in two, at the threshold that scores best"
-    elif options.algorithm == "cart":
-        way = "divides a column's values into the best two groups"
-    elif getattr(options, "subsets", False):
-        way = "lets values that behave alike share a branch"
-    else:
-        way = "gives a branch to each value"
-    return f"{options.title} {way}."
 
 
 def disagreements(comparison: Comparison, first: Outcome, second: Outcome) -> Ints:

@@ -114,7 +114,7 @@ def _regression(fit: Fit, table: Table, predicted: Floats, rows: str) -> list[Re
 
 def _size(fit: Fit) -> list[Result]:
     size, depth = fit.model.n_leaves, fit.model.depth
-    one, many = ("rule", "rules") if getattr(fit.options, "rules", False) else ("leaf", "leaves")
+    one, many = ("rule", "rules") if fit.options.makes_rules else ("leaf", "leaves")
     trees = f"in {len(fit.trees)} trees" if len(fit.trees) > 1 else ""
     return [
         Result(f"{size:,}", one if size == 1 else many, trees),

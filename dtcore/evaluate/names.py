@@ -3,23 +3,17 @@
 from typing import Any
 
 from dtcore import formatting
-from dtcore.learn.options import CRITERIA, Options, Setting, options_for
-
-_IN_THE_TITLE = ("rules", "trials")
+from dtcore.learn.options import CRITERIA, Options, options_for
+from dtcore.learn.setting import Setting
 
 
 def name_of(options: Options) -> str:
     """'C4.5', 'C4.5 rules', 'Boosted C5.0 ×10', 'CART (information gain, maximum depth 3)'."""
-    title, trials = options.title, getattr(options, "trials", 1)
-    if getattr(options, "rules", False):
-        title += " rules"
-    elif trials > 1:
-        title = f"Boosted {title} ×{trials}"
-    usual = options_for(options.algorithm, options.regression)
+    title, usual = options.model_title, options_for(options.algorithm, options.regression)
     changes = [
         _change(name, setting, getattr(options, name))
         for name, setting in options.settings().items()
-        if name not in _IN_THE_TITLE and getattr(options, name) != getattr(usual, name)
+        if setting.brief != "" and getattr(options, name) != getattr(usual, name)
     ]
     return f"{title} ({', '.join(changes)})" if changes else title
 
@@ -28,15 +22,11 @@ def _change(name: str, setting: Setting, value: Any) -> str:
     label = _in_a_sentence(setting.label)
     if name == "criterion":
         return _in_a_sentence(CRITERIA[value])
-    if name == "prune":
-        return "unpruned"
+    if setting.brief:
+        return setting.brief.format(value)
     if setting.type is bool:
         return f"{label} {'on' if value else 'off'}"
-    if name == "min_samples_leaf":
-        return f"{value:,}+ rows a branch"
-    if name == "max_depth":
-        return f"depth ≤ {value}"
-    return f"{'cp' if name == 'cp' else label} {value if setting.choices else f'{value:g}'}"
+    return f"{label} {value if setting.choices else f'{value:g}'}"
 
 
 def _in_a_sentence(label: str) -> str:
@@ -46,5 +36,5 @@ def _in_a_sentence(label: str) -> str:
 
 def size_text(options: Options, size: float) -> str:
     """'12 leaves', or '5 rules' for a rule set."""
-    nouns = ("rule", "rules") if getattr(options, "rules", False) else ("leaf", "leaves")
+    nouns = ("rule", "rules") if options.makes_rules else ("leaf", "leaves")
     return formatting.counted(round(size), *nouns)

@@ -17,7 +17,7 @@ NONE = "–"
 def main_table(comparison: Comparison) -> Rows:
     """A row for each contender, and last the baseline."""
     measure = comparison.measure
-    has_rules = any(getattr(o.fit.options, "rules", False) for o in comparison.outcomes)
+    has_rules = any(o.fit.options.makes_rules for o in comparison.outcomes)
     scored = _scored(measure, comparison.baseline)
     sizes = ["Leaves or rules" if has_rules else "Leaves", "Depth", "Fit time"]
     return [

@@ -151,7 +151,7 @@ def _smaller(level: Sequence[Entry]) -> str:
     name, size = least.contender.name, size_text(least.contender.options, least.size)
     if others:
         return f"{name} is the smallest in the running, with {size}"
-    has_rules = any(getattr(entry.contender.options, "rules", False) for entry in level)
+    has_rules = any(entry.contender.options.makes_rules for entry in level)
     ratio = following.size / max(least.size, 1)
     if not has_rules and round(ratio) in _FRACTIONS and abs(ratio / round(ratio) - 1) < 0.1:
         return f"{name} does it with {_FRACTIONS[round(ratio)]} the leaves"

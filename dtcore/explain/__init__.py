@@ -1,6 +1,7 @@
 """Why a node split as it did, or stopped. Nothing here decides: it lays out the engine's work."""
 
-from dtcore.explain.explanation import Candidate, Explanation, explain
+from dtcore.explain.competition import Candidate
+from dtcore.explain.explanation import Explanation, explain
 from dtcore.explain.sections import Section, as_text
 from dtcore.explain.worksheet import full_worksheet, worksheet
 

@@ -38,12 +38,13 @@ class CutProfile:
 
 @dataclass(frozen=True, eq=False)
 class ColumnWork:
-    """With `given`, the split is that one, in place of the column's best."""
+    """With `given`, the split is that one, in place of the column's best. `path` leads here."""
 
     method: Method
     cases: Cases
     feature: int
     given: Splits | None = None
+    path: tuple[Condition, ...] = ()
 
     @property
     def column(self) -> Column:
@@ -85,7 +86,8 @@ class ColumnWork:
         if self.splits is None:
             return ()
         splits = self.given or self.method.publish(self.splits)
-        return Question.at(splits, 0, self.cases.table.schema.features).conditions()
+        question = Question.at(splits, 0, self.cases.table.schema.features)
+        return tuple(way.within(self.path) for way in question.conditions())
 
     @cached_property
     def branches(self) -> Cases:

@@ -3,10 +3,9 @@
 import numpy as np
 
 from dtcore import formatting
+from dtcore.arrays import Floats
 from dtcore.explain.sections import Section, score
-from dtcore.kernels.error_pruning import ALLOWANCE, extra_errors
-from dtcore.learn.c45 import C45
-from dtcore.learn.cart import Cart
+from dtcore.kernels.error_pruning import ALLOWANCE, Rules, extra_errors
 from dtcore.learn.fitting import Fit
 from dtcore.model.models import Node
 from dtcore.model.tree import Fate
@@ -21,7 +20,7 @@ def fate_sentence(node: Node) -> str:
     as_leaf, as_subtree = number(record["as_leaf"]), number(record["as_subtree"])
     errors = "squared error" if schema.is_regression else "training errors"
     removed = f"Pruning removed a split on {column} with {leaves}"
-    match Fate(record["fate"]):
+    match node.fate:
         case Fate.COLLAPSED:
             return f"A split on {column} was grown and undone: its {leaves} fixed no errors."
         case Fate.PRUNED:
@@ -49,6 +48,8 @@ def fate_sentence(node: Node) -> str:
             return f"At the size you chose, a split on {column} with {leaves} is cut off here."
         case Fate.USER_PRUNED:
             return f"You pruned a split on {column} with {leaves} here."
+        case Fate.IMPORTED if node.is_leaf:
+            return "The imported tree ends here."
     return ""
 
 
@@ -58,7 +59,7 @@ def history_sections(node: Node, fit: Fit | None = None) -> list[Section]:
 
 def _pruning(node: Node, fit: Fit | None) -> list[Section]:
     record = node.model.tree.history[node.id]
-    fate, learner = Fate(record["fate"]), fit.learner if fit else None
+    fate, learner = node.fate, fit.learner if fit else None
     if np.isnan(record["as_leaf"]) or fate >= Fate.ADDED:
         return []
     estimated = fate in (Fate.GROWN, Fate.PRUNED, Fate.RAISED)
@@ -74,15 +75,16 @@ def _pruning(node: Node, fit: Fit | None) -> list[Section]:
     text, formulas = "", []
     if estimated:
         text = f"The simpler form is taken unless it is worse by more than {ALLOWANCE}."
-        if isinstance(learner, C45) and fit:
-            formulas = _estimate(node, learner, len(fit.trees) == 1, record["as_leaf"])
+        if fit and (rules := fit.learner.rules):
+            counts = node.stats * (fit.learner.class_weights if len(fit.trees) == 1 else 1)
+            formulas = _estimate(counts, rules, record["as_leaf"])
     elif fate is not Fate.COLLAPSED:
         saved, added = record["as_leaf"] - record["as_subtree"], record["removed_leaves"] - 1
         formulas = [
             f"Saved per added leaf = ({score(record['as_leaf'])} − {score(record['as_subtree'])})"
             f" / {added} = {score(saved / added)}"
         ]
-        if isinstance(learner, Cart) and learner.root_risk:
+        if learner and learner.price is not None and learner.root_risk:
             formulas.append(
                 f"Needed per leaf = cp × the root's error = {learner.price / learner.root_risk:.4g}"
                 f" × {score(learner.root_risk)} = {score(learner.price)}"
@@ -93,10 +95,9 @@ def _pruning(node: Node, fit: Fit | None) -> list[Section]:
     return [Section(title, text, tuple(table), tuple(formulas))]
 
 
-def _estimate(node: Node, learner: C45, is_single: bool, recorded: float) -> list[str]:
+def _estimate(counts: Floats, rules: Rules, recorded: float) -> list[str]:
     """The leaf's estimate worked out, if the node still has the rows on which it was made."""
-    counts = node.stats * learner.class_weights if is_single else node.stats
-    weight, errors, rules = counts.sum(), counts.sum() - counts.max(), learner.rules
+    weight, errors = counts.sum(), counts.sum() - counts.max()
     extra = extra_errors(rules, weight, errors)
     if abs(errors + extra - recorded) > 1e-6:
         return []
@@ -115,7 +116,7 @@ def _surrogates(node: Node) -> list[Section]:
     if node.split is None or not node.split.surrogates:
         return []
     own = node.split.question
-    table = [("Stand-in", f"Goes with {own.conditions()[0].label(2)}", "Agrees")] + [
+    table = [("Stand-in", f"Goes with {node.ways[0].label(2)}", "Agrees")] + [
         (q.column.name, q.conditions()[0].label(3), formatting.percent(q.agreement))
         for q in node.split.surrogates
     ]

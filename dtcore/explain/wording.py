@@ -1,40 +1,15 @@
 """Verdicts and reasons in plain words."""
 
-from typing import TYPE_CHECKING
-
 from dtcore.engine.candidates import Standing
 from dtcore.engine.method import Stop
+from dtcore.explain.competition import Candidate, Competition
 from dtcore.explain.history import fate_sentence
 from dtcore.explain.sections import score
 from dtcore.formatting import count, counted
-from dtcore.model.tree import Fate
-
-if TYPE_CHECKING:
-    from dtcore.explain.explanation import Candidate, Explanation
-
-_VERDICTS = {
-    Standing.LOWER: "lower score",
-    Standing.TIE: "tie",
-    Standing.BELOW_AVERAGE: "below average gain",
-    Standing.MORE_BRANCHES: "near tie",
-    Standing.NO_GAIN: "no gain",
-    Standing.NOT_SIGNIFICANT: "not significant",
-    Standing.PENALISED: "penalty above gain",
-    Standing.MANY_VALUES: "too many values",
-    Standing.TOO_MANY_BRANCHES: "too many branches",
-    Standing.TOO_SMALL: "branch too small",
-    Standing.ONE_VALUE: "one value here",
-    Standing.LEFT_OUT: "winnowed out",
-}
+from dtcore.model.tree import Author
 
 
-def verdict(kind: Standing, is_test: bool, is_chosen: bool) -> str:
-    if kind is Standing.WINNER:
-        return "chosen" if is_chosen else "best"
-    return "higher p-value" if is_test and kind is Standing.LOWER else _VERDICTS[kind]
-
-
-def reason(why: "Explanation", candidate: "Candidate") -> str:
+def reason(why: Competition, candidate: Candidate) -> str:
     """Why a column won or lost, to follow its name."""
     winner, name = why.winner, why.score_name
     best = winner.name if winner else ""
@@ -49,14 +24,14 @@ def reason(why: "Explanation", candidate: "Candidate") -> str:
         case Standing.TIE:
             return f"ties with {best}, which comes first in the table"
         case Standing.BELOW_AVERAGE:
-            bar = "the average" if why.fit.options.algorithm == "c4.5" else "the required"
+            bar = why.fit.learner.bar_name
             return f"gains only {score(candidate.gain)}, below {bar} {score(why.bar or 0)}"
         case Standing.MORE_BRANCHES:
             return f"is within 0.1% of {best}, which has fewer branches or more gain"
         case Standing.NO_GAIN:
             return "gains nothing"
         case Standing.NOT_SIGNIFICANT:
-            limit = getattr(why.fit.options, "alpha_split", 0)
+            limit = why.fit.learner.highest_p
             return f"has p = {candidate.shown}, above the {limit:g} set as “Significance to split”"
         case Standing.PENALISED:
             penalty = why.column(candidate.feature).figure("penalty")
@@ -75,20 +50,27 @@ def reason(why: "Explanation", candidate: "Candidate") -> str:
     return "was dropped by winnowing"
 
 
-def summary(why: "Explanation") -> str:
-    if why.fate is Fate.USER_SPLIT:
+def summary(why: Competition) -> str:
+    node = why.node
+    if node.split is None:
+        return fate_sentence(node) or _why_stopped(why)
+    if why.is_chosen:
+        return _why_split(why)
+    if node.author is Author.USER:
         own = f"The algorithm's own choice is {why.winner.name}." if why.winner else ""
         return f"You chose this split. {own}".strip()
-    if not why.node.is_leaf:
-        return _why_split(why)
-    return fate_sentence(why.node) or _why_stopped(why)
+    name, is_imported = node.split.question.column.name, node.author is Author.IMPORT
+    source = "came with the imported tree" if is_imported else "was chosen on other rows"
+    stored = next((c for c in why.candidates if c.feature == why.feature), None)
+    standing = f" On the rows here, {name} {reason(why, stored)}." if stored else ""
+    return f"This split on {name} {source}.{standing}"
 
 
-def _barred(why: "Explanation") -> list["Candidate"]:
+def _barred(why: Competition) -> list[Candidate]:
     return [c for c in why.candidates if c.verdict > Standing.TIE]
 
 
-def _why_split(why: "Explanation") -> str:
+def _why_split(why: Competition) -> str:
     winner, *others = why.candidates
     sentence = f"{winner.name} {reason(why, winner)}."
     if others and (others[0].verdict is Standing.TIE or others[0].score >= winner.score):
@@ -99,7 +81,7 @@ def _why_split(why: "Explanation") -> str:
     return sentence
 
 
-def _why_stopped(why: "Explanation") -> str:
+def _why_stopped(why: Competition) -> str:
     options, node, limits = why.fit.options, why.node, why.method.limits
     rows = counted(node.weight, "row")
     match why.stop:
@@ -111,7 +93,7 @@ def _why_stopped(why: "Explanation") -> str:
             return f"Growth stopped because “Maximum depth” is {options.max_depth}."
         case Stop.TOO_FEW_ROWS:
             needed = limits.min_weight / why.fit.learner.lightest
-            if getattr(options, "min_samples_split", 0) >= needed - 1e-9:
+            if why.fit.learner.smallest_split >= needed - 1e-9:
                 return f"Only {rows} here, and “Minimum rows to split” is {count(needed)}."
             return (
                 f"Only {rows} here: too few for two branches, since “Minimum rows in a branch” "
@@ -134,7 +116,7 @@ def _why_stopped(why: "Explanation") -> str:
     return f"No column qualifies. The closest, {closest.name}, {reason(why, closest)}."
 
 
-def _minimum(why: "Explanation", candidate: "Candidate") -> str:
+def _minimum(why: Competition, candidate: Candidate) -> str:
     minimum = why.fit.learner.minimum / why.fit.learner.lightest
     setting = f"“Minimum rows in a branch” is {count(minimum)}"
     if why.method.cuts.minimum_share and candidate.feature in why.method.cuts.columns:

@@ -3,12 +3,12 @@
 import numpy as np
 
 from dtcore.engine.groupings import TwoSubsets
-from dtcore.explain import wording
 from dtcore.explain.column import ColumnWork
 from dtcore.explain.explanation import Explanation
 from dtcore.explain.gain_working import cut_section, gain_sections
 from dtcore.explain.sections import MOST_LINES, Section, p_value, score
 from dtcore.explain.significance_working import significance_sections
+from dtcore.explain.wording import reason
 from dtcore.formatting import count, counted, listed, rounded
 from dtcore.kernels.merging import MOST_GROUPS
 from dtcore.kernels.subsets import MOST_LEVELS_TRIED_IN_FULL
@@ -18,7 +18,7 @@ _MOST_TABLE_ROWS = 40
 
 def worksheet(why: Explanation, feature: int) -> list[Section]:
     candidate = next(c for c in why.candidates if c.feature == feature)
-    verdict = Section("Verdict", f"{candidate.name} {wording.reason(why, candidate)}.")
+    verdict = Section("Verdict", f"{candidate.name} {reason(why, candidate)}.")
     work = why.column(feature)
     if not work.is_searched and work.given is None:
         return [verdict]
@@ -95,11 +95,7 @@ def _grouping(why: Explanation, work: ColumnWork) -> list[Section]:
         return [Section("Choosing the two sets", f"The {n:,} values {how}.")]
     if merges is None:
         return []
-    if why.is_test:
-        limit = getattr(why.fit.options, "alpha_merge", 0)
-        text = f"The most alike pair merges while its p-value is above {limit:g}."
-    else:
-        text = "The pair that loses least gain merges at each step, and the best stage is kept."
+    text = why.fit.learner.merging_note
     if n > MOST_GROUPS:
         text += f" The {n:,} values were first pooled into {MOST_GROUPS} groups of like ones."
     n_steps = int(merges.n_steps[0])

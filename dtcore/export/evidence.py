@@ -7,11 +7,11 @@ from dtcore.data.read import Reading
 from dtcore.edits import EditedFit
 from dtcore.errors import UserError
 from dtcore.evaluate import tables
-from dtcore.evaluate.contenders import Contender, contenders, default_algorithms
+from dtcore.evaluate.contenders import Contender, contenders
 from dtcore.evaluate.held_out import Comparison, always_holding_out, compare
 from dtcore.explain import Section
 from dtcore.learn.fitting import Fit
-from dtcore.learn.options import Options, options_for
+from dtcore.learn.options import Options, default_algorithms, options_for
 from dtcore.saving.project import Project
 from dtcore.saving.reopening import split_again
 

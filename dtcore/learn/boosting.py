@@ -1,26 +1,33 @@
 """C5.0's boosting, which adds weight to wrong rows where AdaBoost multiplies it."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dtcore.engine.cases import Cases
 from dtcore.engine.grow import Growth
 from dtcore.engine.run import Run
+from dtcore.learn.learner import Learner
 from dtcore.model.models import Ensemble, TreeModel
-
-if TYPE_CHECKING:
-    from dtcore.learn.c50 import C50
 
 _LIGHTEST = 0.001
 _NEARLY_PERFECT = 0.1
 _HOPELESS = 0.49
 
 
-def boost(run: Run, learner: "C50", growths: list[Growth]) -> tuple[tuple[TreeModel, ...], str]:
-    """The trees, which keep their weighted counts, and why boosting ended early if it did."""
-    table, trials, labels = learner.table, learner.options.trials, learner.table.labels
+def boost(
+    run: Run,
+    learner: Learner,
+    trials: int,
+    held_to: Callable[[float], Learner],
+    growths: list[Growth],
+) -> tuple[tuple[TreeModel, ...], str]:
+    """The trees, which keep their weighted counts, and why boosting ended early if it did.
+
+    `held_to` gives a learner that keeps to a number of leaves for each row.
+    """
+    table, labels = learner.table, learner.table.labels
     rows, weights = learner.root.rows, learner.root.weights
     # The weights already carry each class's mean cost, so only the rest applies to the leaves.
     costs = None if learner.costs is None else learner.costs / learner.class_weights[:, None]
@@ -35,7 +42,7 @@ def boost(run: Run, learner: "C50", growths: list[Growth]) -> tuple[tuple[TreeMo
         )
         if not trial:
             first = tree
-            current = replace(learner, leaves_per_row=1.1 * member.n_leaves / len(table))
+            current = held_to(1.1 * member.n_leaves / len(table))
         chosen, confidence = Ensemble.vote(member, table.values)
         votes[np.arange(len(table)), chosen] += confidence
         wrong = (chosen != labels)[rows]

@@ -1,6 +1,6 @@
 """C4.5, as Weka's J48 has it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from statistics import NormalDist
 from typing import TypeVar
@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from dtcore.arrays import Bools, Floats
+from dtcore.data.dealing import Deck
 from dtcore.data.schema import Kind
 from dtcore.engine.candidates import Candidates, Standing
 from dtcore.engine.cases import Cases
@@ -37,6 +38,8 @@ Settings = TypeVar("Settings", bound=C45Options)
 
 @dataclass(frozen=True, eq=False)
 class C45(Learner[Settings]):
+    bar_name = "the average"
+
     @cached_property
     def method(self) -> Method:
         table, criterion = self.table, self.criterion
@@ -66,6 +69,12 @@ class C45(Learner[Settings]):
         if not self.options.prune:
             return tree
         return prune_by_errors(run, tree, cases, self.method, self.rules, growths)
+
+    def ladder(self, run: Run) -> list[Settings]:
+        size = Deck.of(self.table).size
+        minimums = sorted({max(round(share * size), 3) for share in (0.05, 0.02, 0.008)})
+        depths = [replace(self.options, max_depth=depth) for depth in (None, 1, 2, 3)]
+        return depths + [replace(self.options, min_samples_leaf=least) for least in minimums]
 
     def missing_note(self, cells: str) -> str:
         return (

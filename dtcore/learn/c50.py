@@ -38,6 +38,7 @@ class C50(C45[C50Options]):
     left_out: tuple[int, ...] = ()
     leaves_per_row: float | None = None
     filters_gain: bool = True
+    bar_name = "the required"
 
     @cached_property
     def method(self) -> Method:
@@ -82,16 +83,23 @@ class C50(C45[C50Options]):
     def learn(self, run: Run, growths: list[Growth]) -> Learned:
         learner, notes = self, []
         if self.options.winnow:
-            learner = replace(self, left_out=winnow(run.part(0, 0.4, "Winnowing columns"), self))
+            left_out = winnow(
+                run.part(0, 0.4, "Winnowing columns"),
+                lambda without: replace(self, left_out=without, filters_gain=False),
+            )
+            learner = replace(self, left_out=left_out)
             names = ", ".join(self.table.schema.features[j].name for j in learner.left_out)
             notes.append(f"Winnowing dropped {names or 'no column'}.")
             run = run.part(0.4, 1)
         if self.options.trials == 1:
             trees: tuple[TreeModel, ...] = (learner.model(learner.build(run, self.root, growths)),)
         else:
-            trees, ending = boost(run, learner, growths)
+            trees, ending = boost(run, learner, self.options.trials, learner._held_to, growths)
             notes += [ending] if ending else []
         return Learned(learner, trees, tuple(notes), winnowed=learner.left_out)
+
+    def _held_to(self, leaves_per_row: float) -> "C50":
+        return replace(self, leaves_per_row=leaves_per_row)
 
     def _choose(self, candidates: Candidates, cases: Cases) -> Choice:
         weight, n_branches = cases.node_weights, candidates.n_branches

@@ -1,6 +1,6 @@
 """CART: binary splits, surrogates for missing values, and cost-complexity pruning."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,9 +19,10 @@ from dtcore.engine.grow import Growth, grow
 from dtcore.engine.method import Choice, Limits, Method
 from dtcore.engine.missing import Surrogates
 from dtcore.engine.run import Run
-from dtcore.learn.cost_complexity import SizeCurve, Subtrees
+from dtcore.learn.cost_complexity import SizeCurve, Subtrees, growing_sizes
 from dtcore.learn.learner import Learned, Learner
 from dtcore.learn.options import CartOptions
+from dtcore.model.models import TreeModel
 from dtcore.model.tree import Tree, apart
 
 _FEW_CELLS = 100_000
@@ -45,13 +46,12 @@ class Cart(Learner[CartOptions]):
         quick = replace(cuts, skips_losers=not criterion.as_ratio), groups
         return Method(criterion, cuts, groups, _choose, missing, limits, shortcuts=quick)
 
-    @cached_property
-    def root_risk(self) -> float:
-        return float(self.root.risks[0])
+    @property
+    def smallest_split(self) -> int:
+        return self.options.min_samples_split
 
     @property
     def price(self) -> float:
-        """The errors that a split must save for each leaf that it adds."""
         return (self.chosen_cp if self.options.cp is None else self.options.cp) * self.root_risk
 
     def prune(self, run: Run, tree: Tree, cases: Cases, growths: list[Growth]) -> Tree:
@@ -76,6 +76,31 @@ class Cart(Learner[CartOptions]):
         curve = self._cross_validate(run.part(1 / len(folds), 1), subtrees, folds, deck.size)
         settled = replace(self, chosen_cp=float(curve.cp[curve.chosen]))
         return Learned(settled, (self.model(subtrees.pruned(settled.price)),), curve=curve)
+
+    def ladder(self, run: Run) -> list[CartOptions]:
+        """For a spread of sizes, a cp from the middle of the range that gives that size."""
+        subtrees = self._subtrees(run)
+        prices = subtrees.steps()
+        if len(prices) < 2:
+            return []
+        leaves, cp = subtrees.n_leaves(prices)[:-1], prices / self.root_risk
+        steps = np.unique(np.abs(leaves[:, None] - growing_sizes(int(leaves[0]))).argmin(axis=0))
+        return [replace(self.options, cp=float(f"{np.sqrt(cp[k] * cp[k + 1]):.2g}")) for k in steps]
+
+    def trees_for(self, run: Run, ladder: Sequence[CartOptions]) -> Iterator[TreeModel]:
+        """Those that differ only in their cp are cut from one grown tree."""
+        grown: dict[CartOptions, Subtrees] = {}
+        for options in ladder:
+            if options.cp is None:
+                yield from super().trees_for(run, [options])
+                continue
+            if (common := replace(options, cp=None)) not in grown:
+                grown[common] = replace(self, options=common)._subtrees(run)
+            yield self.model(grown[common].pruned(options.cp * self.root_risk))
+
+    def _subtrees(self, run: Run) -> Subtrees:
+        unpruned = replace(self, options=self.options.as_grown())
+        return Subtrees.of(unpruned.build(run, self.root, []), self.options.regression)
 
     def missing_note(self, cells: str) -> str:
         stand_in = (

@@ -35,10 +35,23 @@ class Chaid(Binned[ChaidOptions]):
         """A significance test needs true counts, so costs decide only what the leaves predict."""
         return class_weights(None, self.table)
 
+    @property
+    def score_name(self) -> str:
+        return "adjusted p-value" if self.options.bonferroni else "p-value"
+
+    @property
+    def merging_note(self) -> str:
+        limit = self.options.alpha_merge
+        return f"The most alike pair merges while its p-value is above {limit:g}."
+
+    @property
+    def highest_p(self) -> float:
+        return self.options.alpha_split
+
     def missing_note(self, cells: str) -> str:
         return f"{cells} in the training rows: missing is a value, which may merge with any other."
 
     def _choose(self, candidates: Candidates, cases: Cases) -> Choice:
-        needed = -np.log10(self.options.alpha_split)
+        needed = -np.log10(self.highest_p)
         candidates.rule_out(candidates.score < needed, Standing.NOT_SIGNIFICANT)
         return Choice(candidates.highest(1e-9 * np.maximum(candidates.score.max(axis=0), 1)))

@@ -11,6 +11,12 @@ from dtcore.learn.error_pruning import cut_with_reason, leaf_errors
 from dtcore.model.tree import MEAN, SQUARED_ERROR, Fate, Tree
 
 _ROUNDING = 1e-10
+_N_SIZES = 16
+
+
+def growing_sizes(most: int) -> Ints:
+    """Numbers of leaves to try, from 1 up, ever further apart."""
+    return np.unique(np.geomspace(1, most, _N_SIZES).round()).astype(np.int64)
 
 
 @dataclass(frozen=True, eq=False)

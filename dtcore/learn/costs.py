@@ -7,6 +7,7 @@ from dtcore.data.table import Table
 from dtcore.errors import UserError
 from dtcore.learn.options import Costs
 
+MAX_COST = 1e100
 _LIGHTEST = 1e-3
 
 
@@ -27,6 +28,8 @@ def cost_matrix(costs: Costs, table: Table) -> Floats | None:
                 )
         if true == predicted or not 0 <= cost < np.inf:
             raise UserError("A cost is for mistaking one class for another, and is 0 or more.")
+        if cost > MAX_COST:
+            raise UserError(f"A cost of {cost:g} is too large to add up. The most is {MAX_COST:g}.")
         matrix[classes.index(true), classes.index(predicted)] = cost
     if len(classes) > 1 and not matrix.any():
         raise UserError("At least one kind of error must have a cost.")

@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass
+from numbers import Integral
 
 import numpy as np
 
@@ -66,12 +67,8 @@ def fit(
 
     `keep_contests` costs a little time, and spares `explain` a search of the largest nodes.
     """
-    _check(table, options)
     started = time.perf_counter()
-    n_threads = n_jobs or 1
-    if n_threads < 0:
-        n_threads = max((os.cpu_count() or 1) + 1 + n_threads, 1)
-    learner = LEARNERS[options.algorithm](table, options)
+    learner, n_threads = learner_for(table, options), _threads(n_jobs)
     growths: list[Growth] = []
     with ThreadPoolExecutor(n_threads) if n_threads > 1 else nullcontext() as pool:
         run = Run(progress, pool, n_threads, keep_contests)
@@ -92,6 +89,21 @@ def fit(
         learned.curve,
         learned.winnowed,
     )
+
+
+def learner_for(table: Table, options: Options) -> Learner:
+    _check(table, options)
+    return LEARNERS[options.algorithm](table, options)
+
+
+def _threads(n_jobs: int | None) -> int:
+    if n_jobs is None:
+        return 1
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise UserError(
+            f"n_jobs must be a whole number of threads, or -1 for one on each core, not {n_jobs!r}."
+        )
+    return int(n_jobs if n_jobs > 0 else max((os.cpu_count() or 1) + 1 + n_jobs, 1))
 
 
 def _check(table: Table, options: Options) -> None:

@@ -1,10 +1,10 @@
 """What an algorithm must provide, and what it hands back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 
@@ -17,13 +17,13 @@ from dtcore.engine.cases import Cases
 from dtcore.engine.grow import Growth, grow
 from dtcore.engine.method import Method
 from dtcore.engine.run import Run
+from dtcore.kernels.error_pruning import Rules
+from dtcore.learn.cost_complexity import SizeCurve
 from dtcore.learn.costs import class_weights, cost_matrix, costs_note
+from dtcore.learn.options import CRITERIA as CRITERION_NAMES
 from dtcore.learn.options import Options
 from dtcore.model.models import TreeModel
 from dtcore.model.tree import Tree
-
-if TYPE_CHECKING:
-    from dtcore.learn.cost_complexity import SizeCurve
 
 Settings = TypeVar("Settings", bound=Options)
 
@@ -35,7 +35,7 @@ class Learned:
     learner: "Learner"
     trees: tuple[TreeModel, ...]
     notes: tuple[str, ...] = ()
-    curve: "SizeCurve | None" = None
+    curve: SizeCurve | None = None
     winnowed: tuple[int, ...] = ()
 
 
@@ -45,6 +45,8 @@ class Learner(ABC, Generic[Settings]):
 
     table: Table
     options: Settings
+    bar_name: ClassVar[str] = "the required"
+    """What to call the gain that a column needs in order to compete."""
 
     @property
     @abstractmethod
@@ -65,6 +67,16 @@ class Learner(ABC, Generic[Settings]):
     def learn(self, run: Run, growths: list[Growth]) -> Learned:
         return Learned(self, (self.model(self.build(run, self.root, growths)),))
 
+    def ladder(self, run: Run) -> list[Settings]:
+        """Settings that give a range of sizes. Of two that give one tree, the first names it."""
+        return [replace(self.options, max_depth=depth) for depth in (None, 4, 3, 2, 1)]
+
+    def trees_for(self, run: Run, ladder: Sequence[Settings]) -> Iterator[TreeModel]:
+        """The tree that each of the settings gives."""
+        for k, options in enumerate(ladder):
+            part = run.part(k / len(ladder), (k + 1) / len(ladder))
+            yield replace(self, options=options).learn(part, []).trees[0]
+
     def model(self, tree: Tree) -> TreeModel:
         stats = tree.stats if self.costs is None else tree.stats / self.class_weights
         published = Tree(self.method.publish(tree.splits), stats, tree.share, tree.history)
@@ -75,6 +87,40 @@ class Learner(ABC, Generic[Settings]):
         cells = formatting.counted(n_missing, "missing cell")
         notes = self.missing_note(cells) if n_missing else "", costs_note(self.options.costs)
         return [note for note in notes if note]
+
+    @property
+    def score_name(self) -> str:
+        name = self.criterion.name
+        return "Gini decrease" if name == "gini" else CRITERION_NAMES[name].lower()
+
+    @property
+    def merging_note(self) -> str:
+        """How values are merged into groups, where they are."""
+        return "The pair that loses least gain merges at each step, and the best stage is kept."
+
+    @property
+    def highest_p(self) -> float:
+        """The p-value above which a column cannot split."""
+        return 1.0
+
+    @property
+    def smallest_split(self) -> int:
+        """The rows that a node needs, where a setting says so apart from the branches' minimum."""
+        return 0
+
+    @property
+    def rules(self) -> Rules | None:
+        """How errors are estimated, where pruning goes by that."""
+        return None
+
+    @property
+    def price(self) -> float | None:
+        """The errors that a split must save for each leaf that it adds, where pruning asks that."""
+        return None
+
+    @cached_property
+    def root_risk(self) -> float:
+        return float(self.root.risks[0])
 
     @cached_property
     def costs(self) -> Floats | None:

@@ -1,14 +1,11 @@
 """Each algorithm's settings. The page's widgets and the command line's flags come from these."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from numbers import Integral, Real
-from typing import Any, ClassVar, Literal
-
-import numpy as np
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, ClassVar, Literal, Self
 
 from dtcore.data.encoding import level_text
 from dtcore.errors import UserError
+from dtcore.learn.setting import Setting
 
 CRITERIA = {
     "entropy": "Information gain",
@@ -30,34 +27,6 @@ Costs = Literal["balanced"] | tuple[tuple[str, str, float], ...] | None
 """(true class, predicted class, cost) for each error that does not cost 1."""
 
 
-@dataclass(frozen=True)
-class Setting:
-    """How to present and check one option. `unset` says what None means, where it is allowed."""
-
-    label: str
-    help: str
-    type: type
-    low: float | None = None
-    high: float | None = None
-    choices: Mapping[str, str] | None = None
-    unset: str | None = None
-
-    def check(self, name: str, value: Any) -> None:
-        if value is None and self.unset:
-            return
-        if self.choices is not None:
-            valid, wanted = value in list(self.choices), f"one of {', '.join(self.choices)}"
-        elif self.type is bool:
-            valid, wanted = isinstance(value, bool | np.bool_), "true or false"
-        else:
-            valid = isinstance(value, Integral if self.type is int else Real)
-            valid = valid and self.low <= value <= (self.high or np.inf)
-            limits = f"from {self.low} to {self.high}" if self.high else f"of {self.low} or more"
-            wanted = f"a {'whole ' if self.type is int else ''}number {limits}"
-        if not valid:
-            raise UserError(f"{name} must be {wanted}, not {value!r}.")
-
-
 def _setting(default: Any, *description: Any, **limits: Any) -> Any:
     return field(default=default, metadata={"setting": Setting(*description, **limits)})
 
@@ -67,14 +36,10 @@ def _criterion(default: str, allowed: tuple[str, ...]) -> Any:
     return _setting(default, "Criterion", help, str, choices={c: CRITERIA[c] for c in allowed})
 
 
-def _smallest_branch(default: int | None, **more: str) -> Any:
-    help = "Every branch of a split must get at least this many rows."
-    return _setting(default, "Minimum rows in a branch", help, int, low=1, **more)
-
-
-def _smallest_split(default: int | None, **more: str) -> Any:
-    help = "A node with fewer rows than this becomes a leaf."
-    return _setting(default, "Minimum rows to split", help, int, low=2, **more)
+def _smallest_branch(default: int | None, help: str = "", **more: str) -> Any:
+    help = help or "Every branch of a split must get at least this many rows."
+    label, brief = "Minimum rows in a branch", "{:,}+ rows a branch"
+    return _setting(default, label, help, int, low=1, brief=brief, **more)
 
 
 def _bins(default: int) -> Any:
@@ -84,7 +49,7 @@ def _bins(default: int) -> Any:
 
 def _prune() -> Any:
     help = "Cut back the branches that are unlikely to hold on new rows."
-    return _setting(True, "Prune", help, bool)
+    return _setting(True, "Prune", help, bool, brief="unpruned")
 
 
 def _as_costs(given: Any) -> Costs:
@@ -95,7 +60,7 @@ def _as_costs(given: Any) -> Costs:
         return "balanced"
     try:
         return tuple((level_text(a), level_text(b), float(cost)) for a, b, cost in given)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise UserError(
             'costs must be "balanced", or (true class, predicted class, cost) for each kind of '
             'error, as in [("bad", "good", 5)].'
@@ -108,11 +73,18 @@ class Options:
     title: ClassVar[str]
     summary: ClassVar[str]
     regression: ClassVar[bool] = False
+    can_prune: ClassVar[bool] = False
 
     criterion: str
     min_samples_leaf: int | None
     max_depth: int | None = _setting(
-        None, "Maximum depth", "The most questions on any path.", int, low=0, unset="no limit"
+        None,
+        "Maximum depth",
+        "The most questions on any path.",
+        int,
+        low=0,
+        unset="no limit",
+        brief="depth ≤ {}",
     )
     costs: Costs = None
 
@@ -130,6 +102,34 @@ class Options:
         """Every option but `costs`, whose shape depends on the classes."""
         return {f.name: f.metadata["setting"] for f in fields(cls) if f.metadata}
 
+    @property
+    def makes_rules(self) -> bool:
+        """Whether the model is a rule set."""
+        return False
+
+    @property
+    def model_title(self) -> str:
+        """The title, with the kind of model if that is not a single tree."""
+        return self.title
+
+    def has_effect(self, name: str) -> bool:
+        """Whether this is one of the settings, and the others let it change the model."""
+        return name in self.settings()
+
+    def changed(self, name: str, value: Any) -> Self:
+        """With a new value for one setting, to which the others give way."""
+        return replace(self, **{name: value})
+
+    def as_grown(self) -> Self:
+        """The settings that give one unpruned tree."""
+        return self
+
+    def way_of_splitting(self, is_numeric: bool) -> str:
+        """How a column becomes branches, in words that follow the title."""
+        if is_numeric:
+            return "cuts a number in two, at the threshold that scores best"
+        return "gives a branch to each value"
+
 
 @dataclass(frozen=True, kw_only=True)
 class ID3Options(Options):
@@ -141,28 +141,48 @@ class ID3Options(Options):
     min_samples_leaf: int = _smallest_branch(1)
     bins: int = _bins(4)
 
+    def way_of_splitting(self, is_numeric: bool) -> str:
+        binned = "has no thresholds, so it gives a branch to each bin of a number"
+        return binned if is_numeric else super().way_of_splitting(is_numeric)
+
 
 @dataclass(frozen=True, kw_only=True)
 class C45Options(Options):
     algorithm = "c4.5"
     title = "C4.5"
     summary = "ID3's successor: thresholds on numbers, shared-out missing values and pruning."
+    can_prune = True
 
     criterion: str = _criterion("gain_ratio", _IMPURITIES)
-    min_samples_leaf: int = _setting(
-        2,
-        "Minimum rows in a branch",
-        "At least two branches of a split must get this many rows (Quinlan's M).",
-        int,
-        low=1,
+    min_samples_leaf: int = _smallest_branch(
+        2, "At least two branches of a split must get this many rows (Quinlan's M)."
     )
     prune: bool = _prune()
     confidence: float = _setting(
         0.25, "Pruning confidence", "A lower value prunes more.", float, low=0.0001, high=0.5
     )
     rules: bool = _setting(
-        False, "Simplify into rules", "Predict with a short rule set made from the tree.", bool
+        False,
+        "Simplify into rules",
+        "Predict with a short rule set made from the tree.",
+        bool,
+        brief="",
     )
+
+    @property
+    def makes_rules(self) -> bool:
+        return self.rules
+
+    @property
+    def model_title(self) -> str:
+        return f"{self.title} rules" if self.rules else self.title
+
+    def has_effect(self, name: str) -> bool:
+        is_idle = not self.prune and name in ("confidence", "global_pruning")
+        return not is_idle and super().has_effect(name)
+
+    def as_grown(self) -> Self:
+        return replace(self, prune=False, rules=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -187,6 +207,7 @@ class C50Options(C45Options):
         int,
         low=1,
         high=100,
+        brief="",
     )
 
     def __post_init__(self) -> None:
@@ -194,16 +215,39 @@ class C50Options(C45Options):
         if self.rules and self.trials > 1:
             raise UserError("Choose rules or boosting: a rule set is made from a single tree.")
 
+    @property
+    def model_title(self) -> str:
+        return f"Boosted {self.title} ×{self.trials}" if self.trials > 1 else super().model_title
+
+    def has_effect(self, name: str) -> bool:
+        return self.trials == 1 if name == "rules" else super().has_effect(name)
+
+    def changed(self, name: str, value: Any) -> Self:
+        if name == "trials" and value > 1:
+            return replace(self, trials=value, rules=False)
+        return super().changed(name, value)
+
+    def as_grown(self) -> Self:
+        return replace(super().as_grown(), trials=1)
+
+    def way_of_splitting(self, is_numeric: bool) -> str:
+        if self.subsets and not is_numeric:
+            return "lets values that behave alike share a branch"
+        return super().way_of_splitting(is_numeric)
+
 
 @dataclass(frozen=True, kw_only=True)
 class CartOptions(Options):
     algorithm = "cart"
     title = "CART"
     summary = "Two branches at every split, pruned to the size that cross-validation favours."
+    can_prune = True
 
     criterion: str = _criterion("gini", _IMPURITIES)
     min_samples_leaf: int = _smallest_branch(1)
-    min_samples_split: int = _smallest_split(2)
+    min_samples_split: int = _setting(
+        2, "Minimum rows to split", "A node with fewer rows than this becomes a leaf.", int, low=2
+    )
     prune: bool = _prune()
     cp: float | None = _setting(
         None,
@@ -213,6 +257,7 @@ class CartOptions(Options):
         low=0.0,
         high=1.0,
         unset="by cross-validation",
+        brief="cp {:g}",
     )
     size_rule: str = _setting(
         "lowest",
@@ -229,6 +274,18 @@ class CartOptions(Options):
         low=0,
         high=20,
     )
+
+    def has_effect(self, name: str) -> bool:
+        if name == "size_rule":
+            return self.prune and self.cp is None
+        return self.prune if name == "cp" else super().has_effect(name)
+
+    def as_grown(self) -> Self:
+        return replace(self, prune=False)
+
+    def way_of_splitting(self, is_numeric: bool) -> str:
+        in_two = "divides a column's values into the best two groups"
+        return super().way_of_splitting(is_numeric) if is_numeric else in_two
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -267,6 +324,9 @@ class ChaidOptions(Options):
         True, "Bonferroni adjustment", "Allow for the many groupings that were possible.", bool
     )
 
+    def way_of_splitting(self, is_numeric: bool) -> str:
+        return "merges the values or bins that a significance test cannot tell apart"
+
 
 @dataclass(frozen=True, kw_only=True)
 class ChaidRegressionOptions(ChaidOptions):
@@ -281,6 +341,21 @@ CLASSIFIERS: dict[str, type[Options]] = {
 REGRESSORS: dict[str, type[Options]] = {
     kind.algorithm: kind for kind in (CartRegressionOptions, ChaidRegressionOptions)
 }
+VARIANTS: dict[str, Options] = {
+    "C4.5 rules": C45Options(rules=True),
+    "C5.0 rules": C50Options(rules=True),
+    "Boosted C5.0": C50Options(trials=10),
+}
+"""The classifiers' other kinds of model, to offer in a comparison."""
+
+
+def default_algorithm(regression: bool) -> str:
+    return "cart" if regression else "c4.5"
+
+
+def default_algorithms(regression: bool) -> tuple[str, str]:
+    """The two that a comparison starts with."""
+    return ("cart", "chaid") if regression else ("id3", "c4.5")
 
 
 def options_for(algorithm: str, regression: bool = False, **settings: Any) -> Options:

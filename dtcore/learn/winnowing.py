@@ -1,7 +1,6 @@
 """C5.0's winnowing: try a tree on half of the rows, and drop the columns that do not help."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,14 +8,13 @@ from dtcore.arrays import Floats
 from dtcore.data.dealing import Deck
 from dtcore.engine.grow import Growth
 from dtcore.engine.run import Run
+from dtcore.learn.learner import Learner
 from dtcore.model.models import TreeModel
 
-if TYPE_CHECKING:
-    from dtcore.learn.c50 import C50
 
-
-def winnow(run: Run, learner: "C50") -> tuple[int, ...]:
+def winnow(run: Run, learner_without: Callable[[tuple[int, ...]], Learner]) -> tuple[int, ...]:
     """The features to leave out. If the trial tree uses none, it is no guide and all stay."""
+    learner = learner_without(())
     table = learner.table
     halves = Deck.by_content(table).folds(2, np.random.default_rng(0))
     if not halves:
@@ -28,9 +26,8 @@ def winnow(run: Run, learner: "C50") -> tuple[int, ...]:
     def cost(model: TreeModel, values: Floats) -> float:
         return float(costs[labels, model.predict(values)].sum())
 
-    lenient = replace(learner, filters_gain=False)
     growths: list[Growth] = []
-    model = lenient.model(lenient.build(run.part(0, 0.5), trial, growths))
+    model = learner.model(learner.build(run.part(0, 0.5), trial, growths))
     tried = {int(j) for growth in growths for j in growth.tree.splits.column}
     base, harmful = cost(model, values), []
     for feature in sorted(model.used_features):
@@ -39,7 +36,7 @@ def winnow(run: Run, learner: "C50") -> tuple[int, ...]:
             harmful.append(feature)
         values[feature] = known
     if harmful:
-        without = replace(lenient, left_out=tuple(harmful))
+        without = learner_without(tuple(harmful))
         if cost(without.model(without.build(run.part(0.5, 1), trial, [])), values) > base:
             harmful = []
     kept = tried - set(harmful)

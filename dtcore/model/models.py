@@ -13,10 +13,11 @@ from dtcore.arrays import Floats, Ints, across
 from dtcore.data.schema import Schema
 from dtcore.data.table import Table
 from dtcore.model.split import Condition, Question, Split, merge
-from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT, Tree
+from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT, Author, Fate, Tree
 from dtcore.model.wording import PLAIN
 
 TIE = 1e-9
+_AUTHORS = {Fate.USER_SPLIT: Author.USER, Fate.IMPORTED: Author.IMPORT}
 
 
 def decide(probabilities: Floats, costs: Floats | None = None) -> Ints:
@@ -248,6 +249,15 @@ class Node:
         own, *surrogates = (Question.at(tree.splits, index, features) for index in indices)
         shares = tree.share[slice(*tree.first_child[self.id : self.id + 2])]
         return Split(own, tuple(surrogates), tuple(shares.tolist()))
+
+    @property
+    def fate(self) -> Fate:
+        return Fate(self.model.tree.history["fate"][self.id])
+
+    @property
+    def author(self) -> Author | None:
+        """Who chose the split. Where the user only asked for more growth, growth did."""
+        return None if self.is_leaf else _AUTHORS.get(self.fate, Author.GROWTH)
 
     @property
     def ways(self) -> tuple[Condition, ...]:

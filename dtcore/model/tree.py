@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from enum import IntEnum
+from enum import Enum, IntEnum
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -35,6 +35,15 @@ class Fate(IntEnum):
     USER_PRUNED = 9
     USER_GROWN = 10
     RESIZED = 11
+    IMPORTED = 12
+
+
+class Author(Enum):
+    """Who chose a node's split."""
+
+    GROWTH = "growth"
+    USER = "user"
+    IMPORT = "import"
 
 
 HISTORY = np.dtype(

@@ -28,6 +28,7 @@ FATES = {
     Fate.USER_PRUNED: "user_pruned",
     Fate.USER_GROWN: "user_grown",
     Fate.RESIZED: "resized",
+    Fate.IMPORTED: "imported",
 }
 
 
