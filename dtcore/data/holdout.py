@@ -1,42 +1,109 @@
 """Which rows a model learns from, and which it is tested on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from dtcore import formatting
 from dtcore.arrays import Ints
 from dtcore.data.dealing import Deck
+from dtcore.data.roles import Roles, Rows, labelled_rows, moment
+from dtcore.data.row_keys import row_keys
 from dtcore.data.table import Table, scoring_table, training_table
 from dtcore.errors import UserError
 from dtcore.formatting import listed
 
 SMALL_TABLE = 30
 DEFAULT_SHARE = 0.3
+NO_ROLES = Roles()
 
 
 @dataclass(frozen=True)
 class Holdout:
-    """With no `share` given, a random split holds out 30%, or nothing of a small table."""
+    """With no `share` given, 30% of the rows are held out, or nothing of a small table.
 
-    kind: Literal["random", "last", "file", "none"] = "random"
+    "latest" goes by the time column: that share of the rows, or all from the date `since` on.
+    "last" goes by the rows' order in the file.
+    """
+
+    kind: Literal["random", "latest", "last", "file", "none"] = "random"
     share: float | None = None
     last: int = 0
     seed: int = 0
+    since: str | None = None
+
+    def settled(self, size: int, has_time: bool) -> "Holdout":
+        """What it comes to for so many rows. Those that come to the same are equal."""
+        if self.seed < 0:
+            raise UserError("The seed must be 0 or more.")
+        if self.kind not in ("random", "latest"):
+            return Holdout(self.kind, last=self.last * (self.kind == "last"), seed=self.seed)
+        if self.kind == "latest" and not has_time:
+            raise UserError("Testing on the latest rows needs a time column. Choose one.")
+        if self.kind == "latest" and self.since is not None:
+            return Holdout("latest", seed=self.seed, since=self.since)
+        share = DEFAULT_SHARE * (size >= SMALL_TABLE) if self.share is None else self.share
+        if not 0 <= share < 1:
+            raise UserError("The test share must be at least 0 and less than 1, such as 0.3.")
+        if share == 0:
+            return Holdout("none", seed=self.seed)
+        return Holdout("latest" if has_time else "random", share, seed=self.seed)
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`train_rows` are positions in the frame; `test_rows` too, or in the test file's frame."""
+    """`train_rows` are positions in the frame; `test_rows` too, or in the test file's frame.
+
+    A row with a count can be on both sides, with some of its cases on each. `copies` are the
+    held-out rows that copy a training row. They are not in `test`.
+    """
 
     train: Table
     test: Table | None
     train_rows: Ints
     test_rows: Ints
     notes: tuple[str, ...]
+    copies: Table | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Division:
+    """The rows of a Dataset, before any is encoded. `holdout` is settled."""
+
+    target: str
+    regression: bool
+    holdout: Holdout
+    train: Rows
+    test: Rows
+    copies: Rows
+    n_labelled: int
+    notes: tuple[str, ...]
+
+    def dataset(self, features: Sequence[str]) -> Dataset:
+        """Encoded after the split, so that the schema owes nothing to the test rows."""
+        target, frame, positions = self.target, self.train.frame, self.train.positions
+        if not features:
+            raise UserError(f"There is no usable column to predict {target} from.")
+        if frame[target].nunique() < 2:
+            raise UserError(
+                f"Every row has the same {target}, so there is a single class and nothing to "
+                "learn. Choose another target."
+            )
+        columns = frame[list(features)].iloc[positions]
+        train = _marked(training_table(columns, self.train[target], self.regression), self.train)
+        test, copies = (self._scored(rows, train) for rows in (self.test, self.copies))
+        notes = self.notes
+        if test and (new := test.schema.classes[len(train.schema.classes) :]):
+            notes += (f"No training row is {listed(new, 5)}, so such test rows count as wrong.",)
+        return Dataset(train, test, positions, self.test.positions, notes, copies)
+
+    def _scored(self, rows: Rows, train: Table) -> Table | None:
+        if not len(rows):
+            return None
+        chosen = rows.frame.iloc[rows.positions]
+        return _marked(scoring_table(chosen, chosen[self.target], train.schema), rows)
 
 
 def prepare(
@@ -46,61 +113,64 @@ def prepare(
     holdout: Holdout,
     regression: bool = False,
     test_frame: pd.DataFrame | None = None,
+    roles: Roles = NO_ROLES,
 ) -> Dataset:
-    """Split first and encode after, so that the schema owes nothing to the test rows."""
-    rows = np.flatnonzero(frame[target].notna())
-    notes = []
-    if not len(rows):
-        raise UserError(f"No row has a value for {target}. Choose another target.")
-    if not features:
-        raise UserError(f"There is no usable column to predict {target} from.")
-    if frame[target].nunique() < 2:
-        raise UserError(
-            f"Every row has the same {target}, so there is a single class and nothing to learn. "
-            "Choose another target."
-        )
-    if len(rows) < len(frame):
-        notes.append(
-            f"Left out {formatting.counted(len(frame) - len(rows), 'row')} with no {target}."
-        )
-    if holdout.kind == "random" and holdout.share is None and len(rows) < SMALL_TABLE:
-        notes.append(f"Nothing was held out: a table under {SMALL_TABLE} rows trains on them all.")
-        holdout = Holdout("none")
+    return divide(frame, target, holdout, regression, test_frame, roles).dataset(features)
 
-    held = _held_out(frame[target].iloc[rows], holdout, regression)
-    train_rows, test_rows, tested = rows[~held], rows[held], frame
-    if holdout.kind == "file":
+
+def divide(
+    frame: pd.DataFrame,
+    target: str,
+    holdout: Holdout,
+    regression: bool = False,
+    test_frame: pd.DataFrame | None = None,
+    roles: Roles = NO_ROLES,
+) -> Division:
+    rows, notes = labelled_rows(frame, target, roles)
+    if not len(rows):
+        also = "".join(f" and a {name} above 0" for name in (roles.count, roles.weight) if name)
+        raise UserError(f"No row has a value for {target}{also}. Choose another target.")
+    asked, holdout = holdout, holdout.settled(rows.size, roles.time is not None)
+    train, nothing = rows, rows.take(np.arange(0))
+    test = copies = nothing
+    if holdout.kind == "none" and asked.kind != "none" and asked.share is None:
+        notes.append(f"Nothing was held out: a table under {SMALL_TABLE} rows trains on them all.")
+    elif holdout.kind in ("random", "latest"):
+        train, test = _dealt(rows, target, holdout, regression, roles)
+    elif holdout.kind == "last":
+        if not 0 < holdout.last < len(rows):
+            most = len(rows) - 1
+            raise UserError(f"The number of last rows to test on must be from 1 to {most:,}.")
+        train, test = map(rows.take, np.split(np.arange(len(rows)), [-holdout.last]))
+    elif holdout.kind == "file":
         if test_frame is None or target not in test_frame:
             raise UserError(f"Testing on a second file needs a file with a {target} column.")
-        test_rows, tested = np.flatnonzero(test_frame[target].notna()), test_frame
+        test = labelled_rows(test_frame, target, roles)[0]
+    if roles.copies and holdout.kind in ("last", "file"):
+        compared = [name for name in roles.copies if name in test.frame]
+        known, tested = (row_keys(part.frame[compared])[part.positions] for part in (train, test))
+        is_copy = np.isin(tested, known)
+        test, copies = (test.take(np.flatnonzero(chosen)) for chosen in (~is_copy, is_copy))
+    return Division(target, regression, holdout, train, test, copies, rows.size, tuple(notes))
 
-    columns = list(features)
-    train = training_table(
-        frame[columns].iloc[train_rows], frame[target].iloc[train_rows], regression
+
+def _dealt(
+    rows: Rows, target: str, holdout: Holdout, regression: bool, roles: Roles
+) -> tuple[Rows, Rows]:
+    strata = rows[target].astype("category").cat.codes
+    if regression and rows.frame[target].dtype.kind in "fiu":
+        strata = rows[target]
+    deck = Deck(strata.to_numpy(float), regression, rows.counts, rows.groups, rows.times)
+    since = None if holdout.since is None else moment(rows.frame[roles.time], holdout.since)
+    deal = deck.split(holdout.share or DEFAULT_SHARE, holdout.seed, since)
+    train, test = (rows.take(part.rows, part.counts) for part in deal)
+    if since is not None and not (len(train) and len(test)):
+        side = "from {} on" if len(train) else "before {}"
+        raise UserError(f"No {roles.time} is {side.format(holdout.since)}. Split at another.")
+    return train, test
+
+
+def _marked(table: Table, rows: Rows) -> Table:
+    return replace(
+        table, counts=rows.counts, weights=rows.weights, groups=rows.groups, times=rows.times
     )
-    test = None
-    if len(test_rows):
-        chosen = tested.iloc[test_rows]
-        test = scoring_table(chosen, chosen[target], train.schema)
-        if new := test.schema.classes[len(train.schema.classes) :]:
-            notes.append(f"No training row is {listed(new, 5)}, so such test rows count as wrong.")
-    return Dataset(train, test, train_rows, test_rows, tuple(notes))
-
-
-def _held_out(target: pd.Series, holdout: Holdout, regression: bool) -> np.ndarray:
-    n = len(target)
-    if holdout.kind == "last":
-        if not 0 < holdout.last < n:
-            raise UserError(f"The number of last rows to test on must be from 1 to {n - 1:,}.")
-        return np.arange(n) >= n - holdout.last
-    share = DEFAULT_SHARE if holdout.share is None else holdout.share
-    if not 0 <= share < 1:
-        raise UserError("The test share must be at least 0 and less than 1, such as 0.3.")
-    if holdout.seed < 0:
-        raise UserError("The seed must be 0 or more.")
-    held = np.zeros(n, bool)
-    if holdout.kind != "random" or share == 0:
-        return held
-    strata = target if regression else target.astype("category").cat.codes
-    held[Deck(strata.to_numpy(float), regression).split(share, holdout.seed).held.rows] = True
-    return held

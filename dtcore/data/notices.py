@@ -1,155 +1,253 @@
-"""Warnings about data that would make a tree look better or worse than it is."""
+"""What a user should know of a question, each with its remedies. The page and commands share it."""
 
-import numpy as np
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
 import pandas as pd
-import pyarrow as pa
 
-from dtcore import formatting
-from dtcore.arrays import Ints
-from dtcore.data.encoding import level_text
-from dtcore.data.reading import numbers
-from dtcore.data.target import is_continuous
-from dtcore.formatting import listed, quoted
+from dtcore.data import cautions
+from dtcore.data.encoding import describe_column
+from dtcore.data.framing import BLANK_LEAK, CHOSEN, ROLE_REASONS, Framing
+from dtcore.data.guessing.weights import offered_weight
+from dtcore.data.holdout import Holdout
+from dtcore.data.options import ColumnOptions
+from dtcore.data.question import NONE, Choices
+from dtcore.data.read import Reading
+from dtcore.data.roles import Role
+from dtcore.data.sentence import group_noun
+from dtcore.formatting import counted, listed, quoted
 
-FEW_ROWS = 5
-_MOST_ROWS = 20_000
-_MANY_NUMBERS = 20
-_FEWEST_ROWS = 20
-_BINS = 64
+_MOST_REMEDIES = 3
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A button's label, the choices after it, and the same as a command's options.
+
+    The fields that are set in `column` are changes to how that column is read.
+    """
+
+    label: str
+    choices: Choices
+    flag: str
+    column: ColumnOptions | None = None
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning says that the result may mislead. Any other notice says what was done."""
+
+    text: str
+    is_warning: bool = False
+    remedies: tuple[Remedy, ...] = ()
+
+
+def notices_of(reading: Reading, choices: Choices, framing: Framing) -> tuple[Notice, ...]:
+    """Warnings first."""
+    found = _Notices(reading, choices, framing)
+    about = (found.leaks, found.roles, found.copies, found.columns, found.test_rows, found.classes)
+    notices = [notice for each in about for notice in each()]
+    notices += map(Notice, framing.division.notes)
+    return tuple(sorted(notices, key=lambda notice: not notice.is_warning))
+
+
+def flag(option: str, *values: str) -> str:
+    """As it is typed in a shell."""
+    return " ".join(f"--{option}{'=' if v[:1] == '-' else ' '}{shlex.quote(v)}" for v in values)
+
+
+class _Notices:
+    def __init__(self, reading: Reading, choices: Choices, framing: Framing) -> None:
+        self.reading = reading
+        self.choices = choices
+        self.framing = framing
+        self.question = framing.question
+        self.division = framing.division
+
+    def leaks(self) -> Iterator[Notice]:
+        target = self.question.target
+        if names := self._left_out_for(BLANK_LEAK):
+            it = "it" if len(names) == 1 else "each"
+            yield Notice(
+                f"Left out {listed(names, 5)}: whether {it} is blank all but gives away {target}, "
+                "so it is probably filled in after the outcome.",
+                True,
+                self._using(names, True),
+            )
+        if names := list(self.framing.giveaways):
+            verb, it = ("all but gives", "it") if len(names) == 1 else ("each all but give", "one")
+            yield Notice(
+                f"{listed(names, 5)} {verb} away {target}. If {it} is known only after the "
+                "outcome, leave it out, or the tree will look better than it is.",
+                True,
+                self._using(names, False),
+            )
+
+    def roles(self) -> Iterator[Notice]:
+        question, choices, frame = self.question, self.choices, self.reading.frame
+        if question.count and choices.count is None:
+            yield Notice(
+                f"{question.count} says how many cases each row stands for: "
+                f"{self.division.n_labelled:,} in all.",
+                remedies=(self._without("count", "Count each row once"),),
+            )
+        if question.weight and choices.weight is None:
+            yield Notice(
+                f"The file declares {question.weight} as its rows' weights.",
+                remedies=(self._without("weight", "Weigh all rows alike"),),
+            )
+        elif choices.weight is None and (name := offered_weight(self.reading, question.predictors)):
+            weigh = choices.using([name], None).with_role("weight", name)
+            yield Notice(
+                f"{name} may be a sampling weight. It is used as an ordinary column.",
+                remedies=(Remedy(f"Weigh rows by {name}", weigh, flag("weight", name)),),
+            )
+        if question.group and choices.group is None:
+            groups = counted(frame[question.group].nunique(), *group_noun(question))
+            yield Notice(
+                f"{question.group} names {groups}. The rows of each stay on one side of every "
+                "test, or a tree could score by recognising them.",
+                remedies=(self._without("group", "Treat rows as unrelated"),),
+            )
+        if question.time and choices.time is None and question.holdout.kind != "latest":
+            yield Notice(
+                f"The rows are in order of {question.time}, so folds only look forward.",
+                remedies=(self._without("time", "Ignore the order"),),
+            )
+        elif question.time and choices.time is None and choices.holdout.kind != "latest":
+            yield Notice(
+                f"The rows are in order of {question.time}, so the tree learns from the earlier "
+                f"ones and is tested on those{self._since()}.",
+                remedies=(self._without("time", "Test on random rows"),),
+            )
+
+    def copies(self) -> Iterator[Notice]:
+        division, question = self.division, self.question
+        allow = (Remedy("Allow copies", replace(self.choices, copies=()), "--allow-copies"),)
+        if n_copies := division.copies.size:
+            rest = "" if division.test else " That leaves no row to test on."
+            verb, they = ("copies", "it is") if n_copies == 1 else ("copy", "they are")
+            yield Notice(
+                f"{n_copies:,} of {counted(n_copies + division.test.size, 'test row')} {verb} a "
+                f"training row, so {they} scored apart and not counted.{rest}",
+                True,
+                allow,
+            )
+        elif question.copies and not question.group and division.train.groups is not None:
+            n_copies = self.reading.frame.duplicated(list(question.copies)).sum()
+            yield Notice(
+                f"{counted(n_copies, 'row')} {'copies' if n_copies == 1 else 'copy'} another. "
+                "Identical rows stay on one side of every test.",
+                remedies=allow,
+            )
+
+    def columns(self) -> Iterator[Notice]:
+        told = (BLANK_LEAK, CHOSEN, *ROLE_REASONS.values())
+        for reason in dict.fromkeys(self.framing.left_out.values()):
+            names = [n for n in self._left_out_for(reason) if n not in self.choices.ignore]
+            if names and reason not in told:
+                varied = {c.name for c in self.reading.columns if c.distinct > 1}
+                remedies = self._using([name for name in names if name in varied], True)
+                yield Notice(f"Left out {listed(names, 5)}: {reason}.", remedies=remedies)
+        for name, series in self.reading.frame.items():
+            is_meant = name != self.question.group and name not in self.choices.ignore
+            if is_meant and (word := cautions.word_among_numbers(series)):
+                numeric = ColumnOptions(name, kind="numeric")
+                option = flag("kind", f"{name}=numeric")
+                yield Notice(
+                    f"{name} is read as {len(series.cat.categories):,} categories, because "
+                    f"{quoted(word)} is among its numbers. As numbers, such cells are missing.",
+                    name in self.question.predictors,
+                    (Remedy(f"Read {name} as numbers", self.choices, option, numeric),),
+                )
+
+    def test_rows(self) -> Iterator[Notice]:
+        question, division = self.question, self.division
+        train, test, kind = division.train, division.test, question.holdout.kind
+        if not test:
+            return
+        if question.group:
+            yield from self._groups_tested()
+        if kind == "random":  # such rows differ only by chance
+            return
+        # Later rows differ in much, and that is what they are there to test.
+        names = [question.target, *(question.predictors if kind != "latest" else ())]
+        names = [name for name in names if name in test.frame and name != question.time]
+        shifts = cautions.shifts(train, test, names)
+        if shift := shifts.pop(question.target, None):
+            advice = "Test scores will mislead unless you expect that mix."
+            if kind == "latest":
+                advice = "It changes over time, which makes it hard to predict."
+            yield Notice(
+                f"The test rows have another mix of {question.target} than the training rows: "
+                f"{shift}. {advice}",
+                kind != "latest",
+                self._usual_split() if kind == "last" else (),
+            )
+        if others := [f"{name} ({shift})" for name, shift in shifts.items()]:
+            yield Notice(f"The test rows differ from the training rows in {listed(others, 2)}.")
+
+    def classes(self) -> Iterator[Notice]:
+        if self.question.regression:
+            return
+        if rare := cautions.rare_classes(self.division.train, self.question.target):
+            names = [f"{name} ({counted(n, 'row')})" for name, n in rare.items()]
+            subject = "class has" if len(names) == 1 else "classes have"
+            yield Notice(
+                f"{len(names):,} {subject} very few rows to learn from: {listed(names, 5)}. "
+                "Their scores mean little."
+            )
+
+    def _groups_tested(self) -> Iterator[Notice]:
+        question, train, test = self.question, self.division.train, self.division.test
+        assert question.group is not None
+        noun = group_noun(question)[0]
+        if question.holdout.kind in ("last", "file") and question.group in test.frame:
+            known = pd.unique(train[question.group].dropna())
+            if seen := test[question.group].isin(known).sum():
+                yield Notice(
+                    f"In {seen:,} of {counted(len(test), 'test row')}, the {noun} is one that the "
+                    f"tree learned from. It may do worse on a new {noun}.",
+                    True,
+                    self._usual_split() if question.holdout.kind == "last" else (),
+                )
+        elif question.time and (unused := self.division.n_labelled - train.size - test.size):
+            yield Notice(
+                f"Left out {counted(unused, 'row')}, so that every test row is both "
+                f"later than the training rows and of another {noun}.",
+                remedies=(
+                    self._without("time", f"Hold out by {question.group} only"),
+                    self._without("group", f"Hold out by {question.time} only"),
+                ),
+            )
+
+    def _since(self) -> str:
+        test = self.division.test
+        if not test or test.times is None:
+            return " that follow"
+        column = describe_column(self.reading.frame[self.question.time])
+        return f" from {column.text(test.times.min())} on"
+
+    def _left_out_for(self, reason: str) -> list[str]:
+        return [name for name, own in self.framing.left_out.items() if own == reason]
+
+    def _using(self, names: list[str], use: bool) -> tuple[Remedy, ...]:
+        label, option = ("Put back", "use") if use else ("Leave out", "ignore")
+        return tuple(
+            Remedy(f"{label} {name}", self.choices.using([name], use), flag(option, name))
+            for name in names[:_MOST_REMEDIES]
+        )
+
+    def _without(self, role: Role, label: str) -> Remedy:
+        return Remedy(label, self.choices.with_role(role, NONE), f"--no-{role}")
+
+    def _usual_split(self) -> tuple[Remedy, ...]:
+        usual = replace(self.choices, holdout=Holdout(seed=self.choices.holdout.seed))
+        return (Remedy("Hold out 30% instead", usual, "--test-size 0.3"),)
 
 
 def for_split(train: pd.DataFrame, test: pd.DataFrame | None, target: str) -> list[str]:
-    """Every kind of notice. `train` has the used columns and the target."""
-    return [
-        *giveaway_columns(train.drop(columns=target), train[target]),
-        *numbers_as_categories(train.drop(columns=target)),
-        *([] if test is None else different_mix(train, test, target)),
-        *rare_classes(train[target]),
-    ]
+    from dtcore.data import old_notices
 
-
-def giveaway_columns(features: pd.DataFrame, target: pd.Series) -> list[str]:
-    """A sentence on each column that alone all but decides the target. Pass training rows."""
-    rows = np.flatnonzero(target.notna())
-    if len(rows) < _FEWEST_ROWS:
-        return []
-    if len(rows) > _MOST_ROWS:
-        rows = np.random.default_rng(0).choice(rows, _MOST_ROWS, replace=False)
-    test = _tracks if is_continuous(target) else _decides
-    outcome = target.iloc[rows]
-    names = [str(name) for name in features if test(features[name].iloc[rows], outcome)]
-    if not names:
-        return []
-    verb, it = ("all but gives", "it") if len(names) == 1 else ("each all but give", "one")
-    return [
-        f"{listed(names, 5)} {verb} away {target.name}. If {it} is known only after "
-        "the outcome, leave it out, or the tree will look better than it is."
-    ]
-
-
-def numbers_as_categories(features: pd.DataFrame) -> list[str]:
-    """A sentence on each column of many numbers that a recurring word has made categorical."""
-    notices = []
-    for name, column in features.select_dtypes("category").items():
-        levels = column.cat.categories
-        if len(levels) > _MANY_NUMBERS and not column.cat.ordered:
-            words = levels[~numbers.written_as_numbers(pa.array(levels.astype(str).tolist()))]
-            if 0 < len(words) <= len(levels) / 10:
-                notices.append(
-                    f"{name} is read as {len(levels):,} categories, because {quoted(words[0])} is "
-                    "among its numbers. Set its kind to numeric to take such cells as missing."
-                )
-    return notices
-
-
-def _decides(column: pd.Series, target: pd.Series) -> bool:
-    """Whether the column removes over 96% of the errors of always guessing the commonest class."""
-    labels, classes = pd.factorize(target)
-    baseline = len(labels) - np.bincount(labels).max()
-    if baseline < FEW_ROWS:
-        return False
-    groups = _groups(column, labels)
-    pairs, counts = np.unique(groups * len(classes) + labels, return_counts=True)
-    right = np.zeros(groups.max() + 1, np.int64)
-    np.maximum.at(right, pairs // len(classes), counts)
-    lone = (np.bincount(groups) == 1).sum()  # a value seen once is memorised, not predicted
-    return bool(len(labels) - right.sum() + lone < 0.04 * baseline)
-
-
-def _groups(column: pd.Series, labels: Ints) -> Ints:
-    """Rows by level or, for numbers, by runs of values with one commonest class."""
-    codes, values = pd.factorize(column, sort=True)
-    if isinstance(column.dtype, pd.CategoricalDtype) or len(values) <= FEW_ROWS:
-        return codes + 1
-    label_of = np.zeros(len(values), np.int64)
-    label_of[codes[codes >= 0]] = labels[codes >= 0]
-    runs = np.cumsum(np.diff(label_of, prepend=-1) != 0)
-    if runs[-1] > min(_BINS, max(labels.max() + 1, len(labels) // 20)):
-        runs = np.arange(len(values)) * min(_BINS, len(labels) // 10) // len(values) + 1
-    return np.append(runs, 0)[codes]
-
-
-def _tracks(column: pd.Series, target: pd.Series) -> bool:
-    """Whether a numeric column ranks the rows as a continuous target does."""
-    both = column.notna()
-    if column.dtype != np.float64 or both.mean() < 0.9:
-        return False
-    one, other = column[both].rank(), target[both].rank()
-    return bool(one.std() > 0 and other.std() > 0 and abs(one.corr(other)) >= 0.995)
-
-
-def rare_classes(target: pd.Series) -> list[str]:
-    """A sentence naming the classes with too few rows to learn. Pass training rows."""
-    if is_continuous(target):
-        return []
-    counts = target.value_counts().sort_values(kind="stable")
-    # In a textbook's dozen rows every class is small, and that is no news.
-    rare = counts[(counts > 0) & (counts < FEW_ROWS) & (counts * 4 <= counts.max())]
-    if rare.empty:
-        return []
-    names = [f"{level_text(name)} ({formatting.counted(n, 'row')})" for name, n in rare.items()]
-    subject = "class has" if len(names) == 1 else "classes have"
-    return [
-        f"{len(names):,} {subject} very few rows to learn from: {listed(names, 5)}. "
-        "Their scores mean little."
-    ]
-
-
-def different_mix(train: pd.DataFrame, test: pd.DataFrame, target: str) -> list[str]:
-    """Sentences on a target, and on columns, whose test rows differ by far more than chance."""
-    names = [name for name in train if name in test.columns]
-    shifts = {name: _shift(train[name], test[name], len(names)) for name in names}
-    notices = []
-    if shifts.get(target):
-        notices.append(
-            f"The test rows have another mix of {target} than the training rows: {shifts[target]}. "
-            "Test scores will mislead unless you expect that mix. A random split avoids it."
-        )
-    if others := [f"{name} ({text})" for name, text in shifts.items() if text and name != target]:
-        notices.append(f"The test rows differ from the training rows in {listed(others, 2)}.")
-    return notices
-
-
-def _shift(train: pd.Series, test: pd.Series, comparisons: int) -> str:
-    """The share that moved most, if it moved by 20 points and by too much to be luck."""
-    train, test = (part.iloc[:: len(part) // _MOST_ROWS + 1].dropna() for part in (train, test))
-    if min(len(train), len(test)) < FEW_ROWS:
-        return ""
-    if is_continuous(train) and train.dtype.kind == test.dtype.kind:
-        middle = train.sort_values().iloc[(len(train) - 1) // 2]
-        shown = f"{middle:%Y-%m-%d}" if train.dtype.kind == "M" else formatting.rounded(middle)
-        label, before, after = f"above {shown}", (train > middle).mean(), (test > middle).mean()
-    else:
-        shares = [part.value_counts(normalize=True).rename(level_text) for part in (train, test)]
-        table = pd.concat(
-            [share.groupby(share.index.astype(str)).sum() for share in shares], axis=1
-        )
-        table = table.fillna(0.0)
-        gain = table.iloc[:, 1] - table.iloc[:, 0]
-        label = (gain.abs() + 1e-9 * gain).idxmax()
-        before, after = table.loc[label]
-    pooled = (before * len(train) + after * len(test)) / (len(train) + len(test))
-    error = np.sqrt(pooled * (1 - pooled) * (1 / len(train) + 1 / len(test)))
-    if abs(after - before) < max(0.2, error * np.sqrt(2 * np.log(50 * comparisons))):
-        return ""
-    return f"{after:.0%} are {label}, against {before:.0%} in training"
+    return old_notices.for_split(train, test, target)

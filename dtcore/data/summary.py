@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dtcore import formatting
-from dtcore.data import notices
+from dtcore.data import old_notices as notices
 from dtcore.data.encoding import level_text
 from dtcore.data.options import DELIMITERS, NO_HEADER
 from dtcore.data.read import ColumnInfo, Reading

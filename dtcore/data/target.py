@@ -16,7 +16,7 @@ def default_target(reading: Reading) -> str:
     """The last usable column. A date, one value or a few stray remarks are nothing to predict."""
     usable = [c for c in reading.columns if c.used and c.kind != "date" and c.distinct > 1]
     if not usable:
-        raise UserError(f"No column is usable as the target.{_left_out(reading)}")
+        raise UserError(f"No column is usable as the target.{left_out_text(reading)}")
     filled = [column for column in usable if column.missing < 0.8 * len(reading.frame)]
     return (filled if len(filled) > 1 else usable)[-1].name
 
@@ -32,20 +32,25 @@ def feature_names(reading: Reading, target: str) -> list[str]:
     check_target(reading, target)
     names = [column.name for column in reading.columns if column.used and column.name != target]
     if not names:
-        raise UserError(f"There is no usable column to predict {target} from.{_left_out(reading)}")
+        raise UserError(
+            f"There is no usable column to predict {target} from.{left_out_text(reading)}"
+        )
     return names
 
 
-def is_continuous(series: pd.Series) -> bool:
+def is_continuous(series: pd.Series, counts: pd.Series | None = None) -> bool:
     """Whether a target holds amounts. A few whole numbers that recur are classes."""
-    if types.is_datetime64_any_dtype(series):
+    if series.dtype.kind in "Mm":
         return True
     if not types.is_numeric_dtype(series) or types.is_bool_dtype(series):
         return False
+    rows = series.count()
+    if counts is not None:
+        series, rows = series[counts > 0], counts[series.notna()].sum()
     values = series.dropna().unique().astype(float)
     if not np.isfinite(values).all() or (values != np.floor(values)).any():
         return True
-    distinct, rows = len(values), series.count()
+    distinct = len(values)
     if distinct <= 2:
         return False
     span = np.ptp(values) + 1
@@ -55,7 +60,7 @@ def is_continuous(series: pd.Series) -> bool:
     return not (is_numbering and distinct <= MOST_NUMBERED_CLASSES and rows >= 10 * distinct)
 
 
-def _left_out(reading: Reading) -> str:
+def left_out_text(reading: Reading) -> str:
     if len(reading.frame) == 1:
         return " The table has a single row, and a tree needs at least two that differ."
     reasons = [f"{column.name} ({column.reason})" for column in reading.columns if not column.used]

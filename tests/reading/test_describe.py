@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtcore.data import notices
+from dtcore.data import old_notices as notices
 from dtcore.data.read import read_table
 from dtcore.data.spreadsheet import to_csv
 from dtcore.data.target import default_target, feature_names, is_continuous

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from dtcore.data.holdout import Holdout, prepare
-from dtcore.data.notices import numbers_as_categories
+from dtcore.data.old_notices import numbers_as_categories
 from dtcore.data.target import default_target
 from tests.reading.helpers import one_column, read, values
 from tests.trees import ROOT

@@ -1,0 +1,54 @@
+"""The one way from a table and a user's choices to the question, its rows and its notices."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from dtcore.data.framing import frame_question
+from dtcore.data.holdout import Dataset
+from dtcore.data.notices import Notice, notices_of
+from dtcore.data.question import Choices, Question
+from dtcore.data.read import Reading
+from dtcore.data.sentence import sentence
+from dtcore.errors import UserError
+from dtcore.formatting import listed
+
+GUESS_ALL = Choices()
+
+
+@dataclass(frozen=True, eq=False)
+class Asked:
+    """`other_targets` are the next best guesses, which are worth offering if `is_unsure`.
+
+    `left_out` and `giveaways` are as in a Framing.
+    """
+
+    question: Question
+    dataset: Dataset
+    sentence: str
+    other_targets: tuple[str, ...]
+    is_unsure: bool
+    left_out: Mapping[str, str]
+    giveaways: tuple[str, ...]
+    notices: tuple[Notice, ...]
+
+
+def ask(reading: Reading, choices: Choices = GUESS_ALL, test: Reading | None = None) -> Asked:
+    """`test` is the second file, if the choices test on one."""
+    framing = frame_question(reading, choices, test)
+    question, division = framing.question, framing.division
+    if not question.predictors:
+        reasons = [f"{name} ({reason})" for name, reason in framing.left_out.items()]
+        why = f" Left out: {listed(reasons, 5)}." if reasons else ""
+        raise UserError(f"There is no usable column to predict {question.target} from.{why}")
+    dataset = division.dataset(question.predictors)
+    unlearned = (Notice(note, True) for note in dataset.notes[len(division.notes) :])
+    return Asked(
+        question,
+        dataset,
+        sentence(question, dataset),
+        framing.aim.other_targets,
+        framing.aim.is_unsure,
+        framing.left_out,
+        framing.giveaways,
+        (*unlearned, *notices_of(reading, choices, framing)),
+    )

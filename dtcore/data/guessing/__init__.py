@@ -1,0 +1,1 @@
+"""The guesses behind a question, one to a module. `data.asking` puts them together."""

@@ -1,0 +1,84 @@
+"""Columns that all but give the answer, by being blank or by their values. Pass training rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from dtcore.arrays import Ints
+from dtcore.data.roles import Rows
+
+FEW_ROWS = 5
+_FEWEST_ROWS = 20
+_BINS = 64
+
+
+def blank_leaks(rows: Rows, names: Sequence[str], target: str, regression: bool) -> list[str]:
+    """Those whose being blank removes four fifths of the errors of the best single guess."""
+    if len(rows) < _FEWEST_ROWS:
+        return []
+    outcome = rows[target]
+    test = _parts_amounts if regression else _parts_classes
+    values = outcome.to_numpy(float) if regression else pd.factorize(outcome)[0]
+    blanks = ((name, rows[name].isna().to_numpy()) for name in names)
+    return [
+        name
+        for name, blank in blanks
+        if FEW_ROWS <= blank.sum() <= len(blank) - FEW_ROWS and test(blank, values)
+    ]
+
+
+def giveaways(rows: Rows, names: Sequence[str], target: str, regression: bool) -> list[str]:
+    if len(rows) < _FEWEST_ROWS:
+        return []
+    outcome = rows[target]
+    if regression:
+        return [name for name in names if _tracks(rows[name], outcome)]
+    labels = pd.factorize(outcome)[0]
+    return [name for name in names if _decides(rows[name], labels)]
+
+
+def _parts_classes(blank: np.ndarray, labels: Ints) -> bool:
+    baseline = len(labels) - np.bincount(labels).max()
+    errors = len(labels) - sum(np.bincount(labels[side]).max() for side in (blank, ~blank))
+    return bool(baseline >= FEW_ROWS and errors <= 0.2 * baseline)
+
+
+def _parts_amounts(blank: np.ndarray, values: np.ndarray) -> bool:
+    with np.errstate(all="ignore"):
+        return bool(np.corrcoef(blank, values)[0, 1] ** 2 >= 0.8)
+
+
+def _decides(column: pd.Series, labels: Ints) -> bool:
+    """Whether the column removes over 96% of the errors of always guessing the commonest class."""
+    n_classes, baseline = labels.max() + 1, len(labels) - np.bincount(labels).max()
+    if baseline < FEW_ROWS:
+        return False
+    groups = _groups(column, labels)
+    pairs, counts = np.unique(groups * n_classes + labels, return_counts=True)
+    right = np.zeros(groups.max() + 1, np.int64)
+    np.maximum.at(right, pairs // n_classes, counts)
+    lone = (np.bincount(groups) == 1).sum()  # a value seen once is memorised, not predicted
+    return bool(len(labels) - right.sum() + lone < 0.04 * baseline)
+
+
+def _groups(column: pd.Series, labels: Ints) -> Ints:
+    """Rows by level or, for numbers, by runs of values with one commonest class."""
+    codes, values = pd.factorize(column, sort=True)
+    if isinstance(column.dtype, pd.CategoricalDtype) or len(values) <= FEW_ROWS:
+        return codes + 1
+    label_of = np.zeros(len(values), np.int64)
+    label_of[codes[codes >= 0]] = labels[codes >= 0]
+    runs = np.cumsum(np.diff(label_of, prepend=-1) != 0)
+    if runs[-1] > min(_BINS, max(labels.max() + 1, len(labels) // 20)):
+        runs = np.arange(len(values)) * min(_BINS, len(labels) // 10) // len(values) + 1
+    return np.append(runs, 0)[codes]
+
+
+def _tracks(column: pd.Series, target: pd.Series) -> bool:
+    """Whether a numeric column ranks the rows as a continuous target does."""
+    both = column.notna().to_numpy()
+    if column.dtype != np.float64 or both.mean() < 0.9:
+        return False
+    one, other = (series[both].rank().to_numpy() for series in (column, target))
+    return bool(one.std() > 0 and other.std() > 0 and abs(np.corrcoef(one, other)[0, 1]) >= 0.995)

@@ -1,0 +1,86 @@
+"""Names, account numbers and other columns of many values that cannot help on unseen rows."""
+
+import numpy as np
+import pandas as pd
+
+from dtcore.arrays import Floats, Ints
+from dtcore.data.guessing import names
+from dtcore.data.guessing.columns import codes_of, glance, is_whole, is_words
+from dtcore.data.read import ColumnInfo
+from dtcore.data.roles import Rows
+
+IDENTIFIER = "an identifier"
+MANY_VALUES = "too many values to help on unseen rows"
+_MANY = 50
+_SEVERAL = 15
+_FEWEST_NAMES = 6
+_LONG_NUMBER = 1_000_000
+_BINS = 10
+
+
+def why_memorising(train: Rows, column: ColumnInfo, target: str, regression: bool) -> str:
+    """Or nothing, if the column may help. Only the training rows have a say."""
+    whole = train.frame[column.name]
+    is_text = column.kind == "categorical"
+    if column.distinct < (3 if is_text else _SEVERAL):
+        return ""
+    if is_text and column.distinct < _SEVERAL and train.size > 4 * _SEVERAL and not column.missing:
+        return ""
+    if not is_text and not _are_codes(whole, train):
+        return ""
+    series = train[column.name]
+    codes = codes_of(series)
+    filled = train.take(np.flatnonzero(codes >= 0))
+    codes = codes[codes >= 0]
+    distinct = np.count_nonzero(np.bincount(codes))
+    if is_text and distinct == filled.size:
+        is_named = names.NUMBERING.is_in(column.name) or names.PERSON.is_all_of(column.name)
+        return IDENTIFIER if distinct >= (3 if is_named else _FEWEST_NAMES) else ""
+    if distinct < _SEVERAL or (distinct <= _MANY and filled.size >= 3 * distinct):
+        return ""
+    is_thin = filled.size < 2 * distinct
+    if is_thin and (is_text or names.identified(column.name) is not None):
+        return MANY_VALUES if is_text else IDENTIFIER
+    outcome = filled[target].to_numpy(float) if regression else codes_of(filled[target])
+    ways = [] if is_thin else [codes]
+    if not is_words(series):
+        ways.append((series.dropna().rank(method="min") * _BINS // (len(codes) + 1)).to_numpy(int))
+    if any(_helps(way, outcome, filled, regression) for way in ways):
+        return ""
+    return MANY_VALUES if is_text else IDENTIFIER
+
+
+def _are_codes(series: pd.Series, train: Rows) -> bool:
+    """Whole numbers that are named as codes, or are long, all as long, and all different."""
+    name = str(series.name)
+    if series.dtype != np.float64 or names.is_about_time(name):
+        return False
+    cells = series.take(glance(pd.Series(train.positions))).dropna()
+    if not is_whole(cells):
+        return False
+    last = names.words(name)[-1:]
+    if names.identified(name) is not None or any(word in names.NUMBERING for word in last):
+        return True
+    is_long = cells.min() >= _LONG_NUMBER and np.ptp(np.log10(cells.to_numpy()) // 1) == 0
+    return bool(is_long and cells.is_unique and (cells % 10 == 0).mean() < 0.5)
+
+
+def _helps(codes: Ints, outcome: np.ndarray, rows: Rows, regression: bool) -> bool:
+    """Whether the other rows with a value predict a row better than all the other rows do.
+
+    The row's whole group is left out. Errors are squared, for classes those of their shares.
+    """
+    cases = np.ones(len(codes)) if rows.counts is None else rows.counts
+    own = None if rows.groups is None else pd.factorize(rows.groups * (codes.max() + 1) + codes)[0]
+
+    def of_peers(values: Floats) -> Floats:
+        within = values if own is None else np.bincount(own, values * cases)[own]
+        return np.bincount(codes, values * cases)[codes] - within
+
+    peers, gain = of_peers(np.ones(len(codes))), 0.0
+    commonest = () if regression else np.argsort(-np.bincount(outcome, cases))[:_BINS]
+    with np.errstate(all="ignore"):
+        for values in [outcome] if regression else (outcome == label for label in commonest):
+            apart = values - np.average(values, weights=cases)
+            gain += cases @ (apart**2 - (apart - of_peers(apart) / (peers + 1)) ** 2)
+    return gain > 0

@@ -1,0 +1,71 @@
+"""A question in one plain sentence."""
+
+import numpy as np
+
+from dtcore.data.guessing import names
+from dtcore.data.holdout import Dataset, Division
+from dtcore.data.question import Question
+from dtcore.data.roles import Rows
+from dtcore.data.table import Table
+from dtcore.formatting import counted
+
+_REGULAR = "patient customer client student user subject school firm household hospital store state"
+_NOUNS = {
+    **{noun: noun + "s" for noun in _REGULAR.split()},
+    "person": "people",
+    "child": "children",
+    "company": "companies",
+    "family": "families",
+    "country": "countries",
+}
+_OF_PEOPLE = names.Vocabulary("gender married marital education educ ethnicity occupation")
+
+
+def sentence(question: Question, rows: Dataset | Division) -> str:
+    predictors = question.predictors
+    columns = predictors[0] if len(predictors) == 1 else counted(len(predictors), "column")
+    parts = [f"Predicting {question.target} from {columns}"]
+    if question.count:
+        parts.append(f"counting each row {question.count} times")
+    if question.weight:
+        parts.append(f"weighted by {question.weight}")
+    return ", ".join([*parts, _testing(question, rows)]) + "."
+
+
+def group_noun(question: Question) -> tuple[str, str]:
+    """What one group is called, and what several are."""
+    assert question.group is not None
+    thing = names.identified(question.group)
+    noun = "".join(names.words(question.group)) if thing is None else thing
+    if noun in _NOUNS:
+        return noun, _NOUNS[noun]
+    columns = (question.target, *question.predictors)
+    if names.PERSON.is_all_of(noun) or (not noun and any(map(_OF_PEOPLE.is_all_of, columns))):
+        return ("group", "groups") if noun == "animal" else ("person", "people")
+    return "group", "groups"
+
+
+def _testing(question: Question, rows: Dataset | Division) -> str:
+    holdout, test = question.holdout, rows.test
+    noun = "case" if question.count else "row"
+    if not test:
+        return f"learning from all {counted(_size(rows.train), noun)} and tested on none"
+    tested = counted(_size(test), noun)
+    if holdout.kind == "file":
+        return f"tested on {tested} of a second file"
+    if holdout.kind == "last":
+        return f"tested on the last {tested}"
+    unseen = tested
+    if question.group and test.groups is not None:
+        unseen = counted(len(np.unique(test.groups)), *group_noun(question))
+    unseen += " that the tree never saw"
+    if holdout.kind != "latest":
+        return f"tested on {unseen}"
+    latest = f"the latest {tested} by {question.time}"
+    if holdout.since is not None:
+        latest = f"{tested} with {question.time} from {holdout.since} on"
+    return f"tested on {latest}, of {unseen}" if question.group else f"tested on {latest}"
+
+
+def _size(rows: Table | Rows) -> float:
+    return len(rows) if rows.counts is None else rows.counts.sum()
