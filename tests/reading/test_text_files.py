@@ -65,6 +65,7 @@ SAME_TABLE = {
     "each row in one cell": "".join(f'"{line}"\n' for line in CLEAN.split()),
     "in the first column": CLEAN.replace("\n", ";;\n"),
     "psql": "size | colour | y\n---+---+---\n" + ROWS.replace(",", " | ") + "(4 rows)\n",
+    "end of a DOS file": CLEAN + "\x1a",
     "gzip": gzip.compress(CLEAN.encode()),
     "zip": zipped(table=CLEAN),
 }
@@ -112,6 +113,9 @@ def test_no_row_is_skipped_silently(form):
         ("Golf,,\nby me,2024,\na,b,y\nsun,weak,no\nrain,calm,yes\n", ["a", "b", "y"], 2),
         ("firm,n\nShell,1\nBP,2\nEsso,3\nTotal,2\n", ["firm", "n"], 4),
         ("firm,n\nShell,1\nBP,2\nEsso,3\nTotal,6\n", ["firm", "n"], 3),
+        ('"day" "close"\n3 358.76\n4 355.67\n', ["day", "close"], 2),
+        ("Name, first;age\nLee, Ann;3\nWu, Bo;5\n", ["Name, first", "age"], 2),
+        ("1,a|b,3\n2,a|c,4\n", ["column_1", "column_2", "column_3"], 2),
         ("price\n1,5\n2,25\n", ["price"], 2),
         ("grade,n\nGood,1\nPoor,2\nGood,5\nAverage,3\n", ["grade", "n"], 4),
         ("x,y\n1,A\n2,B\n3,A\n4,\n", ["x", "y"], 4),
@@ -133,6 +137,13 @@ def test_punctuation_survives_and_lines_are_counted():
     expected = ["Bath, UK", "St John's", 'a"b', "two\nlines", "back\\slash"]
     assert values(reading.frame["ticket type"]) == expected
     assert reading.lines.tolist() == [2, 3, 4, 5, 7]
+
+
+def test_lines_are_counted_past_the_first_rows_and_among_comments():
+    text = "v,y\n" + "a,A\n" * 400 + '"two\r\nlines",B\n# aside\n  \nb,B\n'
+    assert read(text).lines[-3:].tolist() == [401, 402, 406]
+    with pytest.raises(UserError, match="Line 407 opens a quote"):
+        read(text + 'c,"A\nd,B\n')
 
 
 def test_quotes_escaped_by_a_backslash():

@@ -3,26 +3,25 @@
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv as arrow_csv
 
 from dtcore import formatting
-from dtcore.arrays import Ints
 from dtcore.data.options import DELIMITERS, ReadOptions
 from dtcore.data.reading import limits, numbers
-from dtcore.data.reading.dialect import Dialect, find_dialect
+from dtcore.data.reading.dialect import NOT_A_TABLE, find_dialect
 from dtcore.data.reading.grid import Grid, Row, to_columns
 from dtcore.data.reading.layout import HEAD_ROWS, Layout, filled, find_layout, name_key
-from dtcore.data.reading.rows import is_remark
+from dtcore.data.reading.records import Dialect, Records, line_count
+from dtcore.data.reading.rows import MOST_FOOTERS, blank_rows, is_remark
 from dtcore.errors import UserError
 from dtcore.formatting import quoted
 
-_HEAD_CHARACTERS = 2_000_000
-_MOST_FOOTERS = 20
+_SAMPLE_CHARACTERS = 2_000_000
 
 
 def read_delimited(
@@ -33,62 +32,59 @@ def read_delimited(
     if hint := re.match(rb'(?i)"?sep=([ -~\t])"?[,;\t]*(?:\r\n?|\n)', text):
         text, first_line = text[hint.end() :], 2
         delimiter = hint[1].decode() if delimiter is None else delimiter
-    if text.endswith(b"\x1a"):  # the end-of-file mark of DOS programs
-        text = text[:-1]
-    sample = _lines(text).readlines(_HEAD_CHARACTERS)[:HEAD_ROWS]
-    if any(len(line) > limits.MAX_LINE_CHARACTERS for line in sample):
-        raise UserError(
-            f"A line is longer than the limit of {limits.MAX_LINE_CHARACTERS:,} characters."
-        )
+    sample = _lines(text).readlines(_SAMPLE_CHARACTERS)[:HEAD_ROWS]
+    limits.check_line(max(map(len, sample), default=0))
     if len(re.findall(b"[\0-\x08]", text[:10_000])) * 5 > len(text[:10_000]):
-        raise UserError("This is not a text table, or its encoding is another one.")
-    breaks = _count_breaks(text)
-    if b'"' not in text:
-        limits.check_shape(breaks - 1, 1)
+        raise UserError(NOT_A_TABLE)
+    most_rows = 0 if b'"' in text else line_count(text)
+    limits.check_shape(most_rows - 1, 1)
     if delimiter is None and sample and name_key(sample[0]) in map(name_key, expected):
         delimiter = ""
     dialect = find_dialect(text, sample, delimiter)
-    head = _head(dialect.records(_lines(text), first_line), options.header_row or 0)
+    text = dialect.standard(text)
+    head = _head(text, dialect, first_line, options.header_row or 0)
     layout = find_layout(head, options.header_row, expected, "line")
     header, notes = _fit_header(layout, dialect, is_quoted=sample[-1].startswith(dialect.quote))
-    if header is None:
-        width = Counter(len(record.cells) for record in layout.body).most_common(1)[0][0]
-    else:
-        width = len(header)
-    limits.check_shape(0, width)
+    widths = Counter(len(record.cells) for record in layout.body or head)
+    usual = widths.most_common(1)[0][0]
+    width = usual if header is None else len(header)
+    skip = layout.first_line - first_line
+    limits.check_shape(most_rows - skip, width)
+    text = text[sum(len(line.encode()) for line in islice(_lines(text), skip)) :]
     if width == 1:  # here a blank line is a missing value, except at the end
         text = text.rstrip(b"\r\n")
-    skip = layout.first_line - first_line
-    body = _read_regular(text, dialect, skip, breaks, width)
-    if body is None:
-        rest = dialect.records(islice(_lines(text), skip, None), layout.first_line)
-        spare = header is not None and not header[-1].strip()
-        columns, lines = to_columns(_checked(rest, width, spare, dialect, notes), width)
-    else:
-        columns, lines = body[0], body[1] + layout.first_line
+    may_end_early = header is not None and not header[-1].strip()
+    is_short = may_end_early and usual == width - 1
+    body = dialect.parse(text, width - is_short, layout.first_line)
+    dialect.check_quotes(text, body.long, width, layout.first_line)
+    if body.long:
+        count, first = formatting.counted(len(body.long), "row"), min(body.long)
+        notes.append(f"Quoted text runs over several lines in {count}, from line {first}.")
+    columns = body.columns + [pa.chunked_array([pa.repeat("", len(body.lines))])] * is_short
     guesses = ReadOptions(None, encoding, dialect.delimiter, layout.header_row)
-    return Grid("text", header, columns, lines, guesses, (*layout.notes, *notes))
+    grid = Grid("text", header, columns, body.lines, guesses, (*layout.notes, *notes))
+    if body.uneven:
+        grid = _with_uneven(grid, body, dialect, may_end_early)
+    limits.check_shape(len(grid.lines), width)
+    return grid
 
 
 def _lines(text: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
 
 
-def _count_breaks(text: bytes) -> int:
-    """As `text.count`, at several times its speed."""
-    data, step = np.frombuffer(text, np.uint8), 1 << 18
-    return sum(int(np.count_nonzero(data[i : i + step] == 10)) for i in range(0, len(data), step))
-
-
-def _head(records: Iterator[Row], header_row: int) -> list[Row]:
-    head: list[Row] = []
-    for record in records:
-        limits.check_shape(0, len(record.cells))
-        if filled(record.cells):
-            head.append(record)
-        if len(head) >= HEAD_ROWS and record.line > header_row + 1:
-            break
-    return head
+def _head(text: bytes, dialect: Dialect, first_line: int, header_row: int) -> list[Row]:
+    """The first records, without one that the end of the sample may have cut short."""
+    filled_lines = re.finditer(rb"[^\s,;|][^\r\n]*", text)
+    last = next(islice(filled_lines, HEAD_ROWS + header_row, None), None)
+    sample = text[: last.end()] if last else text
+    records = dialect.parse(sample, 1, first_line)
+    limits.check_shape(0, max((record.width for record in records.uneven), default=1))
+    rows = dialect.rows(records)
+    cut = rows.pop().line if last and len(rows) > 1 else 0
+    whole = {line: end for line, end in records.long.items() if line != cut}
+    dialect.check_quotes(sample, whole, 0, first_line)
+    return rows
 
 
 def _fit_header(
@@ -131,84 +127,50 @@ def _have_row_names(rows: list[list[str]], dialect: Dialect, is_quoted: bool) ->
     return not is_cut
 
 
-def _read_regular(
-    text: bytes, dialect: Dialect, skip: int, breaks: int, width: int
-) -> tuple[list[pa.ChunkedArray], Ints] | None:
-    """The quick way, for a file with one row of the right width on each line; else None."""
-    if width == 1 or dialect.delimiter == " " or dialect.backslash or dialect.padded:
-        return None
-    offset = sum(len(line.encode()) for line in islice(_lines(text), skip))
-    count = breaks - text.count(b"\n", 0, offset) + (not text.endswith(b"\n"))
-    if b'"' not in text:
-        limits.check_shape(count, width)
-    names = [str(j) for j in range(width)]
-    try:
-        table = arrow_csv.read_csv(
-            pa.BufferReader(pa.py_buffer(text)[offset:]),
-            arrow_csv.ReadOptions(column_names=names, block_size=1 << 23),
-            arrow_csv.ParseOptions(
-                delimiter=dialect.delimiter,
-                quote_char=dialect.quote,
-                newlines_in_values=dialect.quote.encode() in text,
-                ignore_empty_lines=False,
-            ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        )
-    except pa.ArrowInvalid:
-        return None
-    limits.check_shape(len(table), width)
-    return (table.columns, np.arange(count)) if len(table) == count else None
+def _with_uneven(grid: Grid, body: Records, dialect: Dialect, may_end_early: bool) -> Grid:
+    """A row of another width is blank, a comment, a footer or an error: it is never padded.
 
-
-def _checked(
-    records: Iterator[Row], width: int, spare: bool, dialect: Dialect, notes: list[str]
-) -> Iterator[Row]:
-    """Rows of the table's width. Any other is a comment, a footer or an error: never padded.
-
-    `spare`: the last column has no name, so a row may end before it.
+    `may_end_early`: the last column has no name, so a row may end before it.
     """
+    width = len(grid.columns)
+    blank = blank_rows(grid)
+    last_filled = int(grid.lines[~blank].max(initial=0))
+    gaps = grid.lines[blank & (grid.lines > last_filled)][:1].tolist()
+    rows: list[Row] = []
     footers: list[Row] = []
-    comments: list[int] = []
-    after_blank, previous, long_rows = False, None, []
-    for record in records:
+    comments: list[Row] = []
+    for record in dialect.cells(body.uneven):
         line, cells = record
-        if previous and line > previous.line + 1:
-            _check_ditto(previous, dialect)
-            long_rows.append(previous.line)
-        previous = record
-        if len(cells) == width and not footers:
-            after_blank = not cells[0] and not filled(cells)
-            yield record
-        elif not filled(cells):
-            after_blank = True
-            yield Row(line, [""] * width)
+        after_blank = any(last_filled < gap < line for gap in gaps[:1] + gaps[-1:])
+        if not filled(cells):
+            gaps.append(line)
+            rows.append(Row(line, [""] * width))
         elif cells[0].startswith("#") and not cells[0].startswith(("#N", "#D", "#V", "#R")):
-            comments.append(line)
-        elif spare and len(cells) == width - 1 and not footers:
-            yield Row(line, [*cells, ""])
-        elif len(footers) < _MOST_FOOTERS and _is_footer(cells, width, after_blank, dialect):
+            comments.append(record)
+        elif may_end_early and 0 <= width - len(cells) <= 1 and not footers:
+            last_filled = max(last_filled, line)
+            rows.append(Row(line, [*cells, ""][:width]))
+        elif (
+            line > last_filled
+            and len(footers) < MOST_FOOTERS
+            and _is_footer(cells, width, after_blank, dialect)
+        ):
             footers.append(record)
         else:
             raise _uneven(footers[0] if footers else record, width, dialect)
-    if long_rows:
-        count = formatting.counted(len(long_rows), "row")
-        notes.append(f"Quoted text runs over several lines in {count}, from line {long_rows[0]}.")
+    if rows:
+        more, lines = to_columns(rows, width)
+        lines = np.concatenate([grid.lines, lines])
+        order = np.argsort(lines)
+        joined = (
+            pa.chunked_array(a.chunks + b.chunks) for a, b in zip(grid.columns, more, strict=True)
+        )
+        grid = replace(grid, columns=[column.take(order) for column in joined], lines=lines[order])
+    notes = [f"Skipped line {line} below the table ({quoted(c[0])})." for line, c in footers]
     if comments:
         count = formatting.counted(len(comments), "comment")
-        notes.append(f"Skipped {count} starting with #, from line {comments[0]}.")
-    notes.extend(f"Skipped line {line} below the table ({quoted(c[0])})." for line, c in footers)
-
-
-def _check_ditto(record: Row, dialect: Dialect) -> None:
-    """Two cells that hold just a quote mark would pass for one cell, and hide the rows between."""
-    edges = (dialect.delimiter or "\n", "\n", "\r")
-    for cell in record.cells:
-        is_row = cell.count(edges[0]) >= len(record.cells) - 1 > 0 and "\n" in cell
-        if is_row and cell.startswith(edges) and cell.endswith(edges[0]):
-            raise UserError(
-                f"Line {record.line} has a lone quote ({dialect.quote}) that takes in the lines "
-                "after it. Write the value in its place."
-            )
+        notes.insert(0, f"Skipped {count} starting with #, from line {comments[0].line}.")
+    return replace(grid, notes=(*grid.notes, *notes))
 
 
 def _is_footer(cells: list[str], width: int, after_blank: bool, dialect: Dialect) -> bool:

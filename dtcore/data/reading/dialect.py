@@ -1,99 +1,45 @@
 """Bytes to UTF-8, and how a text file separates and quotes its cells."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+
+import chardet
 
 from dtcore.data.reading import numbers
-from dtcore.data.reading.grid import Row
+from dtcore.data.reading.records import Dialect
 from dtcore.errors import UserError
 
 ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1256"),
     *("cp932", "gb18030", "cp949", "big5"),
 )
+NOT_A_TABLE = (
+    "This is not a table, or its encoding is another one. "
+    "Use CSV or other text, Excel, ARFF, Parquet, SPSS, Stata or SAS."
+)
 _CANDIDATES = "\t;|,"
-_SAMPLE_CHARACTERS = 20_000
-
-csv.field_size_limit(2**31 - 1)
+_DOS_END = b"\x1a"
 
 
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text in UTF-8, and the encoding that it had."""
-    if encoding is None and data.isascii() and b"\0" not in data:
-        return data, "utf-8"  # already so; on a large file this saves a third of the time
-    import chardet
-
     encoding = (
         encoding
         or chardet.detect(
-            data, include_encodings=ENCODINGS, prefer_superset=True, max_bytes=len(data)
+            data.removesuffix(_DOS_END), include_encodings=ENCODINGS, max_bytes=len(data)
         )["encoding"]
     )
     if encoding is None:
-        raise UserError("This is not a table. Use CSV or other text, Excel, ARFF or Parquet.")
+        raise UserError(NOT_A_TABLE)
     try:
-        return data.decode(encoding).removeprefix("\ufeff").encode(), encoding
+        text = data.decode(encoding).removeprefix("\ufeff").encode().removesuffix(_DOS_END)
     except LookupError:
         raise UserError(f"There is no encoding called {encoding}. Try utf-8 or cp1252.") from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise UserError(f"Line {line} is not {encoding} text. Choose another encoding.") from None
-
-
-@dataclass(frozen=True)
-class Dialect:
-    """The delimiter " " is any run of spaces and tabs, and "" makes each line one cell."""
-
-    delimiter: str
-    quote: str = '"'
-    backslash: bool = False
-    padded: bool = False
-
-    def records(self, lines: Iterable[str], first_line: int = 1) -> Iterator[Row]:
-        """Each row with its line. A stray quote must not swallow the lines after it."""
-        taken: list[str] = []
-
-        def feed() -> Iterator[str]:
-            for line in lines:
-                if self.delimiter == " ":
-                    line = line.replace("\t", " ").strip() + "\n"
-                if self.backslash:
-                    line = re.sub(r"\\([\\\"'])", self._unescape, line)
-                taken.append(line)
-                yield line
-
-        line = first_line
-        for cells in self._reader(feed(), strict=False):
-            if len(taken) > 1:
-                try:
-                    list(self._reader(taken, strict=True))
-                except csv.Error:
-                    raise UserError(
-                        f"Line {line} opens a quote ({self.quote}) that is not closed properly. "
-                        "Close it, or remove it."
-                    ) from None
-            yield Row(line, cells)
-            line += len(taken)
-            taken.clear()
-
-    def _unescape(self, match: re.Match[str]) -> str:
-        return match[1] * 2 if match[1] == self.quote else match[1]
-
-    def _reader(self, lines: Iterable[str], strict: bool) -> Iterator[list[str]]:
-        return csv.reader(
-            lines,
-            delimiter=self.delimiter or "\x1f",
-            quotechar=self.quote,
-            skipinitialspace=self.padded or self.delimiter == " ",
-            strict=strict,
-        )
-
-    def rows(self, lines: Iterable[str]) -> list[list[str]]:
-        return list(self._reader(lines, strict=False))
+    return text, "utf-8" if encoding == "ascii" else encoding
 
 
 def find_dialect(text: bytes, head: list[str], delimiter: str | None) -> Dialect:
@@ -120,7 +66,9 @@ def find_dialect(text: bytes, head: list[str], delimiter: str | None) -> Dialect
 
 
 def _find_delimiter(lines: list[str]) -> str:
-    """The mark that gives the most rows one width. CleverCSV chooses among equals."""
+    """The mark that gives the most rows one width. Among equals, the one with cleaner cells."""
+    if re.fullmatch(r'"[^"]*"( "[^"]*")+\s*', lines[0]):  # R's write.table
+        return " "
     if len(lines) > 1 and _is_one_column_of_numbers(lines):
         return ""
     evenness = {mark: _evenness(lines, mark) for mark in _CANDIDATES}
@@ -132,13 +80,12 @@ def _find_delimiter(lines: list[str]) -> str:
         return " "
     if not best or (best < 0.5 and not any(tied[0] in line for line in (lines[0], lines[-1]))):
         return ""
-    if len(tied) == 1:
-        return tied[0]
-    import clevercsv
+    return max(tied, key=lambda mark: _clean_share(lines[-1], mark))
 
-    sample = "".join(lines)[:_SAMPLE_CHARACTERS].replace("\0", "")
-    found = clevercsv.Detector().detect(sample, delimiters=tied)
-    return found.delimiter if found and found.delimiter in tied else tied[0]
+
+def _clean_share(line: str, mark: str) -> float:
+    cells = re.sub('"[^"]*"', "", line).split(mark)
+    return sum(not re.search(f"^ |[{_CANDIDATES}]", cell) for cell in cells) / len(cells)
 
 
 def _commas_are_in_values(lines: list[str], evenness: dict[str, float]) -> bool:
@@ -159,24 +106,31 @@ def _is_one_column_of_numbers(lines: list[str]) -> bool:
     return named and all(numbers.is_number(line.strip()) for line in lines[1:])
 
 
+def _widths(lines: list[str], mark: str) -> list[int]:
+    """The number of cells in each record."""
+    dialect = Dialect(mark, padded=True)
+    records = dialect.parse(dialect.standard("".join(lines).encode()), 1)
+    widths = dict.fromkeys(records.lines.tolist(), 1) | {r.line: r.width for r in records.uneven}
+    return [widths[line] for line in sorted(widths)] or [1]
+
+
 def _evenness(lines: list[str], mark: str) -> float:
     """The share of rows that have the commonest width above one."""
-    rows = Dialect(mark, padded=True).rows(lines)
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    return max(widths.values(), default=0) / max(len(rows), 1)
+    widths = _widths(lines, mark) if any(mark in line for line in lines) else [1]
+    return max(Counter(width for width in widths if width > 1).values(), default=0) / len(widths)
 
 
 def _is_spaced(lines: list[str], rival: float) -> bool:
     """Whether runs of spaces part the cells, as in R's and UCI's files, and not mere words."""
-    rows = Dialect(" ").rows(" ".join(line.replace('\\"', "").split()) for line in lines) or [[]]
-    width, count = Counter(map(len, rows)).most_common(1)[0]
-    count += len(rows[0]) == width - 1
-    if width < 2 or count < 0.8 * len(rows):
+    widths = _widths([line.replace('\\"', "") for line in lines], " ")
+    width, count = Counter(widths).most_common(1)[0]
+    count += widths[0] == width - 1
+    if width < 2 or count < 0.8 * len(widths):
         return False
     if rival >= 0.5:
         cells = lines[-1].split("\t")
         runs = any(
             len(parts := c.split()) > 2 and all(map(numbers.is_number, parts)) for c in cells
         )
-        return runs or (count == len(rows) and rival < 1 and len(rows[0]) == width)
-    return len(rows[0]) > 1 or (width > 2 and any(map(numbers.is_number, rows[-1])))
+        return runs or (count == len(widths) and rival < 1 and widths[0] == width)
+    return widths[0] > 1 or (width > 2 and any(map(numbers.is_number, lines[-1].split())))

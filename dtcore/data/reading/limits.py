@@ -27,6 +27,11 @@ def check_unpacked_size(size: int) -> None:
         )
 
 
+def check_line(length: int) -> None:
+    if length > MAX_LINE_CHARACTERS:
+        raise UserError(f"A line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters.")
+
+
 def check_shape(rows: int, columns: int) -> None:
     for count, limit, noun in (
         (columns, MAX_COLUMNS, "columns"),

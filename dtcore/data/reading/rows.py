@@ -13,7 +13,7 @@ from dtcore.data.reading.grid import Grid
 from dtcore.errors import UserError
 from dtcore.formatting import quoted
 
-_MOST_FOOTERS = 20
+MOST_FOOTERS = 20
 _TOTAL = re.compile(
     r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|gesamtergebnis|totale|totaal|somme|suma|razem"
     r"|average|mean|итого|合计|合計)\s*:?"
@@ -87,7 +87,7 @@ def _equal_to(grid: Grid, cells: list[str]) -> Mask:
 
 def _footers(grid: Grid, rows: np.ndarray, keeps_gaps: bool) -> list[tuple[int, str]]:
     found: list[tuple[int, str]] = []
-    for i in range(len(rows) - 1, max(1, len(rows) - _MOST_FOOTERS), -1):
+    for i in range(len(rows) - 1, max(1, len(rows) - MOST_FOOTERS), -1):
         row = int(rows[i])
         cells = [column[row].as_py().strip(SPACES) for column in grid.columns]
         j, label = next((j, cell) for j, cell in enumerate(cells) if cell)
