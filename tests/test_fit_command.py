@@ -37,7 +37,7 @@ def test_every_algorithm_is_tested_on_held_out_rows(dtcore, algorithm):
 def test_the_other_test_splits(dtcore):
     iris = SAMPLES / "iris.csv"
     assert "98.0% training accuracy" in dtcore(iris, "--test-size", 0)[1]
-    assert "98.0% test accuracy" in dtcore(iris, "--test-file", iris)[1]
+    assert "98.0% test accuracy" in dtcore(iris, "--test-file", iris, "--allow-copies")[1]
     assert "0.0% test accuracy" in dtcore(iris, "--test-last", 50)[1]
 
 

@@ -3,12 +3,12 @@
 import argparse
 import json
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
-from dtcore.commands import training
+from dtcore.commands import asking, training
 from dtcore.errors import UserError
 from dtcore.evaluate import tables
 from dtcore.evaluate.contenders import contenders
@@ -39,15 +39,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "0 judges by the held-out rows alone",
     )
     add("--json", action="store_true", help="print every figure as JSON")
-    training.add_data_arguments(parser)
+    asking.add_question_arguments(parser)
     training.add_cost_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    holdout, only_folds = training.holdout_of(args), args.test_size == 0
+    choices, only_folds = asking.choices_of(args), args.test_size == 0
     if only_folds and args.repeats == 0:
         raise UserError("With --test-size 0 and --repeats 0 there is nothing to judge by.")
-    _, dataset = training.load(args, holdout if only_folds else always_holding_out(holdout))
+    if not only_folds:
+        choices = replace(choices, holdout=always_holding_out(choices.holdout))
+    _, asked = asking.load(args, choices)
+    dataset = asked.dataset
     train, costs = dataset.train, training.costs_of(args)
     regression = train.schema.is_regression
     names = args.algorithms or default_algorithms(regression)
@@ -66,6 +69,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print(json.dumps(_plain(_as_data(judged.verdict, held, crossed)), indent=2))
         return
+    print(asked.sentence, end="\n\n")
     if held:
         print(f"Trained on {len(train):,} rows and tested on {len(held.test):,}\n")
         _print_table(tables.main_table(held))

@@ -1,48 +1,63 @@
-"""Show how a file is read: its columns, its classes and what was done to it."""
+"""Show how a file is read: its columns, what was done to it and what would be asked."""
 
 import argparse
 import json
-import sys
 from typing import Any
 
 from dtcore import formatting
-from dtcore.commands.reading import add_read_arguments, read_options
-from dtcore.data.read import Reading, read_file
-from dtcore.data.summary import Summary, data_notices, how_read, mean, summarise, values_text
-from dtcore.data.target import default_target
+from dtcore.commands import asking
+from dtcore.data.framing import Framing, frame_question
+from dtcore.data.holdout import TOO_SMALL
+from dtcore.data.notices import notices_of
+from dtcore.data.read import Reading
+from dtcore.data.roles import ROLES
+from dtcore.data.sentence import sentence
+from dtcore.data.summary import Summary, how_read, mean, summarise, values_text
 from dtcore.formatting import listed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a CSV, Excel, ARFF or Parquet file")
-    parser.add_argument("--target", metavar="COL", help="default: the last usable column")
     parser.add_argument("--json", action="store_true", help="print JSON")
-    add_read_arguments(parser)
+    asking.add_question_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    reading = read_file(args.file, read_options(args))
-    summary = summarise(reading, default_target(reading) if args.target is None else args.target)
-    print(json.dumps(_as_json(summary), indent=2) if args.json else _as_text(reading, summary))
-    for notice in (*summary.notes, *data_notices(summary)):
-        print(notice, file=sys.stderr)
+    choices = asking.choices_of(args)
+    files = asking.read(args, choices)
+    reading = files.reading
+    framing = frame_question(reading, choices, files.test)
+    aim = framing.aim
+    summary = summarise(reading, aim.target, aim.regression, aim.count)
+    if args.json:
+        print(json.dumps(_as_json(summary, framing), indent=2))
+    else:
+        print(_as_text(reading, summary, framing))
+    notices = (n for n in notices_of(reading, choices, framing) if n.text != TOO_SMALL)
+    asking.tell(files, aim.other_targets if aim.is_unsure else (), notices)
 
 
-def _as_json(summary: Summary) -> dict[str, Any]:
+def _as_json(summary: Summary, framing: Framing) -> dict[str, Any]:
     columns = [
         {
             "name": column.name,
             "kind": "categorical" if column.kind == "ordered" else column.kind,
-            "used": column.used,
+            "used": column.name not in framing.left_out,
             "missing": column.missing,
             "mean": mean(summary.frame[column.name]),
         }
         for column in summary.columns
     ]
-    return {"rows": len(summary.frame), "classes": summary.classes, "columns": columns}
+    aim = framing.aim
+    question = {"target": aim.target, "other_targets": aim.other_targets}
+    return {
+        "rows": len(summary.frame),
+        "classes": summary.classes,
+        "question": question | {role: getattr(aim, role) for role in ROLES},
+        "columns": columns,
+    }
 
 
-def _as_text(reading: Reading, summary: Summary) -> str:
+def _as_text(reading: Reading, summary: Summary, framing: Framing) -> str:
     if summary.classes is None:
         outcome = f"continuous, {values_text(summary.frame[summary.target])}"
     else:
@@ -53,7 +68,7 @@ def _as_text(reading: Reading, summary: Summary) -> str:
             column.kind,
             f"{column.missing:,}",
             f"{column.distinct:,}",
-            "yes" if column.used else f"no: {column.reason}",
+            f"no: {reason}" if (reason := framing.left_out.get(column.name)) else "yes",
             values_text(summary.frame[column.name]),
         )
         for column in summary.columns
@@ -67,5 +82,7 @@ def _as_text(reading: Reading, summary: Summary) -> str:
     ]
     rows = formatting.counted(len(summary.frame), "row")
     size = f"{rows}, {formatting.counted(len(reading.columns), 'column')}"
-    top = [f"{reading.name}: {size}", how_read(reading), f"Target {summary.target}: {outcome}", ""]
-    return "\n".join(top + lines)
+    top = [f"{reading.name}: {size}", how_read(reading), f"Target {summary.target}: {outcome}"]
+    if framing.question.predictors:
+        top.append(sentence(framing.question, framing.division))
+    return "\n".join([*top, "", *lines])

@@ -2,9 +2,9 @@
 
 import argparse
 
-from dtcore.commands import training
+from dtcore.commands import asking, training
 from dtcore.commands.output import output_path, write_whole
-from dtcore.commands.reading import read_options
+from dtcore.data.sentence import giveaway_caution
 from dtcore.evaluate.headline import headline
 from dtcore.explain import as_text, explain, full_worksheet
 from dtcore.explain.explanation import root_only_reason
@@ -25,24 +25,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--explain", action="store_true", help="print the worksheet of every node")
     add("--output", metavar="MODEL.json", help="save the model")
     add("--jobs", type=int, default=1, metavar="N", help="threads; -1 for one on every core")
-    training.add_data_arguments(parser)
+    asking.add_question_arguments(parser)
     training.add_setting_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     output = output_path(args.output, args.file, args.test_file)
-    holdout = training.holdout_of(args)
-    reading, dataset = training.load(args, holdout)
-    regression = dataset.train.schema.is_regression
+    files, asked = asking.load(args, asking.choices_of(args))
+    dataset, regression = asked.dataset, asked.question.regression
     algorithm = args.algorithm or ("cart" if regression else "c4.5")
     options = options_for(algorithm, regression, **training.settings_of(args))
     fitted = fit(dataset.train, options, n_jobs=args.jobs)
     if output:  # before printing, which ends when its reader does, as in `| head`
-        work = project.Project.of(reading, read_options(args), holdout, dataset, fitted)
+        work = project.Project.of(
+            files.reading, files.options, asked.question.holdout, dataset, fitted
+        )
         write_whole(output, [project.save(work).encode()])
     training.notify([*fitted.notes, *root_only_reason(fitted)])
+    print(asked.sentence, end="\n\n")
     print(to_text(fitted.model).rstrip(), end="\n\n")
     print(*headline(fitted, dataset.test), sep="\n")
+    if asked.giveaways:
+        print(giveaway_caution(asked.giveaways))
     if args.explain:
         _print_worksheets(fitted)
 

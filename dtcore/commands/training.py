@@ -1,61 +1,20 @@
-"""The arguments that say what to learn and how, which `fit` and `compare` share."""
+"""The arguments that say how to learn, which `fit` and `compare` share."""
 
 import argparse
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
-from dtcore.commands.reading import add_read_arguments, read_options
-from dtcore.data.holdout import Dataset, Holdout, prepare
-from dtcore.data.read import Reading, file_bytes, read_file, read_like
-from dtcore.data.target import default_target, feature_names, is_continuous
 from dtcore.errors import UserError
 from dtcore.learn.options import CLASSIFIERS, Costs, Setting
 
 
-def add_data_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("file", metavar="FILE")
-    add("--target", metavar="COL", help="the column to predict (default: the last usable one)")
-    add("--task", choices=("classification", "regression"), help="default: by the target's values")
-    add("--seed", type=int, default=0, metavar="N", help="of the random test split (default: 0)")
-    add = parser.add_mutually_exclusive_group().add_argument
-    add("--test-size", type=float, metavar="SHARE", help="default: 0.3; 0 trains on all rows")
-    add("--test-last", type=int, metavar="N", help="test on the last N rows")
-    add("--test-file", metavar="FILE", help="test on a second file")
-    add_read_arguments(parser)
-
-
-def holdout_of(args: argparse.Namespace) -> Holdout:
-    if args.test_file:
-        return Holdout("file")
-    if args.test_last is not None:
-        return Holdout("last", last=args.test_last)
-    return Holdout("random", args.test_size, seed=args.seed)
-
-
-def load(args: argparse.Namespace, holdout: Holdout) -> tuple[Reading, Dataset]:
-    """Read and split the file, with what was done on standard error."""
-    reading = read_file(args.file, read_options(args))
-    target = args.target or default_target(reading)
-    features = feature_names(reading, target)
-    regression = args.task == "regression" if args.task else is_continuous(reading.frame[target])
-    test = None
-    if args.test_file:
-        test = read_like(file_bytes(args.test_file), args.test_file, reading.formats, target=target)
-    frames = {"test_frame": test.frame} if test else {}
-    dataset = prepare(reading.frame, target, features, holdout, regression, **frames)
-    unused = (c for c in reading.columns if not c.used and c.name != target)
-    left_out = [f"Left out {column.name}: {column.reason}." for column in unused]
-    if not args.target and target != reading.columns[-1].name:
-        left_out.append(f"The target is {target}, the last usable column. --target names another.")
-    notify([*reading.notes, *left_out, *(test.notes if test else ()), *dataset.notes])
-    return reading, dataset
-
-
 def notify(notes: Iterable[str]) -> None:
-    for note in notes:
-        print(note, file=sys.stderr)
+    """The work goes on when nobody reads them any more, as after `2>&1 | head`."""
+    with suppress(BrokenPipeError):
+        for note in notes:
+            print(note, file=sys.stderr)
 
 
 def add_setting_arguments(parser: argparse.ArgumentParser) -> None:

@@ -17,6 +17,7 @@ from dtcore.formatting import listed
 
 SMALL_TABLE = 30
 DEFAULT_SHARE = 0.3
+TOO_SMALL = f"Nothing was held out: a table under {SMALL_TABLE} rows trains on them all."
 NO_ROLES = Roles()
 
 
@@ -134,7 +135,7 @@ def divide(
     train, nothing = rows, rows.take(np.arange(0))
     test = copies = nothing
     if holdout.kind == "none" and asked.kind != "none" and asked.share is None:
-        notes.append(f"Nothing was held out: a table under {SMALL_TABLE} rows trains on them all.")
+        notes.append(TOO_SMALL)
     elif holdout.kind in ("random", "latest"):
         train, test = _dealt(rows, target, holdout, regression, roles)
     elif holdout.kind == "last":

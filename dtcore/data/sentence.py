@@ -1,5 +1,7 @@
 """A question in one plain sentence."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from dtcore.data.guessing import names
@@ -7,7 +9,7 @@ from dtcore.data.holdout import Dataset, Division
 from dtcore.data.question import Question
 from dtcore.data.roles import Rows
 from dtcore.data.table import Table
-from dtcore.formatting import counted
+from dtcore.formatting import counted, listed
 
 _REGULAR = "patient customer client student user subject school firm household hospital store state"
 _NOUNS = {
@@ -30,6 +32,12 @@ def sentence(question: Question, rows: Dataset | Division) -> str:
     if question.weight:
         parts.append(f"weighted by {question.weight}")
     return ", ".join([*parts, _testing(question, rows)]) + "."
+
+
+def giveaway_caution(giveaways: Sequence[str]) -> str:
+    """What a result or a verdict adds when a predictor's values all but give the answer."""
+    verb = "alone all but gives" if len(giveaways) == 1 else "each all but give"
+    return f"{listed(giveaways, 5)} {verb} the answer."
 
 
 def group_noun(question: Question) -> tuple[str, str]:

@@ -26,7 +26,10 @@ class Summary:
     notes: tuple[str, ...]
 
 
-def summarise(reading: Reading, target: str) -> Summary:
+def summarise(
+    reading: Reading, target: str, regression: bool | None = None, count: str | None = None
+) -> Summary:
+    """With `count`, the classes are in cases and not in rows."""
     check_target(reading, target)
     frame, notes = reading.frame, reading.notes
     columns = [column for column in reading.columns if column.name != target]
@@ -35,9 +38,10 @@ def summarise(reading: Reading, target: str) -> Summary:
         notes = (*notes, f"Left out {formatting.counted(lacking, 'row')} with no {target}.")
         columns = [_recount(column, frame[column.name]) for column in columns]
     classes = None
-    if not is_continuous(frame[target]):
-        counts = frame[target].value_counts(sort=False).sort_index()
-        classes = {level_text(label): int(count) for label, count in counts.items() if count}
+    if not (is_continuous(frame[target]) if regression is None else regression):
+        by_class = frame.groupby(frame[target])
+        counts = by_class[count].sum() if count else by_class.size()
+        classes = {level_text(label): int(n) for label, n in counts.items() if n}
     return Summary(target, frame, classes, tuple(columns), notes)
 
 

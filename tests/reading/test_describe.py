@@ -134,4 +134,10 @@ def test_describe_json_of_a_continuous_target_and_infinities(tmp_path, capsys):
     (tmp_path / "t.csv").write_text("x:y\n1:0,5\ninf:1,5\n3:2,5\n")
     run_describe(tmp_path / "t.csv", "--json", "--delimiter", ":", "--decimal", "comma")
     column = {"name": "x", "kind": "numeric", "used": True, "missing": 0, "mean": 2}
-    assert json.loads(capsys.readouterr().out) == {"rows": 3, "classes": None, "columns": [column]}
+    roles = dict.fromkeys(("count", "weight", "group", "time"))
+    assert json.loads(capsys.readouterr().out) == {
+        "rows": 3,
+        "classes": None,
+        "question": {"target": "y", "other_targets": ["x"], **roles},
+        "columns": [column],
+    }

@@ -23,7 +23,7 @@ _EVENT = Vocabulary(
     default defaulted fraud fraudulent spam approved approval accepted admit admitted admission
     passed pass failed fail failure success converted conversion purchase purchased bought buy buys
     clicked subscribed cancelled canceled readmitted disease stroke malignant play played choice
-    chosen species promoted hired won winner dropout delinquent responded participation cheat
+    chosen species promoted hired won winner dropout delinquent responded participation cheat sold
     uberlebt bestanden gekauft kauft spielen gekundigt sobrevivio aprobado compra jugar juega
     abandono especie survecu reussi achat achete jouer joue espece sobreviveu aprovado jogar comprou
     giocare promosso geslaagd lulus kelulusan beli membeli main bermain layak diterima выжил купил
