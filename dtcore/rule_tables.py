@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from dtcore.arrays import Bools, Floats, Ints
 from dtcore.data.table import Table
@@ -93,7 +94,8 @@ class RuleReport:
     @cached_property
     def by_class(self) -> tuple[Figures | None, Figures | None]:
         """The training and test figures of each of `classes`, with its rules joined by OR."""
-        training = self._joined(self.in_training, self.train)
+        train = self.train if isinstance(self.book.model, RuleSet) else None
+        training = self._joined(self.in_training, train)
         return training, self._joined(self.in_test, self.test) if self.in_test else None
 
     def class_frame(self) -> pd.DataFrame:
@@ -107,21 +109,15 @@ class RuleReport:
         return pd.DataFrame(names | _columns(*self.by_class))
 
     def _joined(self, figures: Figures, table: Table | None) -> Figures | None:
-        model = self.book.model
-        stats = np.zeros((len(self.classes), len(figures.totals)))
-        if not isinstance(model, RuleSet):
-            np.add.at(stats, np.searchsorted(self.classes, self.book.outcomes), figures.stats)
-            return Figures(stats, figures.totals, self.classes, False)
+        book, rules = self.book, np.arange(len(self.book))
+        joins = sparse.csr_array(
+            (np.ones(len(book)), (np.searchsorted(self.classes, book.outcomes), rules))
+        )
+        if not book.needs_rows(table):
+            return Figures(joins @ figures.stats, figures.totals, self.classes, False)
         if table is None:
             return None
-        for counts, label in zip(stats, self.classes, strict=True):
-            covered = np.zeros(len(table), bool)
-            for rule in model.rules:
-                if rule.label == label:
-                    covered |= rule.covers(table.values)
-            counts += np.bincount(table.labels[covered], minlength=len(counts))
-            counts += figures.stats[-1] * (label == model.default.label)
-        return Figures(stats, figures.totals, self.classes, False)
+        return Figures.of(table, (joins @ book.covers(table)).minimum(1), self.classes)
 
 
 def rule_frame(book: RuleBook, test: Table | None = None) -> pd.DataFrame:

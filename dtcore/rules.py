@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import special
+from scipy import sparse
 
 from dtcore import formatting
-from dtcore.arrays import Bools, Floats, Ints
+from dtcore.arrays import Bools, Floats, Ints, offsets_of, owners_of
 from dtcore.data.table import Table
+from dtcore.data.weighing import amounts_of, class_totals
+from dtcore.evaluate.units import Units, ratio, wilson
 from dtcore.model.models import TreeModel
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.split import Condition
@@ -16,20 +18,33 @@ from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT
 from dtcore.model.wording import ALWAYS, OTHERWISE, PLAIN, Terms, Wording
 
 NOTABLE_FALL = 0.05
-_Z = float(special.ndtri(0.975))
 
 
 @dataclass(frozen=True, eq=False)
 class Figures:
     """One entry for each rule, on some rows. What needs a covered row is NaN without one.
 
-    `stats` is as in a Tree. `totals` is the same for all the rows.
+    `stats` is as in a Tree. `totals` is the same for all the rows. With groups or weights,
+    `effective` is the number of independent rows that those covered are worth.
     """
 
     stats: Floats
     totals: Floats
     outcomes: np.ndarray
     is_regression: bool
+    effective: Floats | None = None
+
+    @classmethod
+    def of(cls, table: Table, covers: sparse.csr_array, outcomes: Ints) -> "Figures":
+        """For a target with classes. `covers` is rules × rows: the part of each that is covered."""
+        totals, rows = class_totals(table), np.arange(len(table))
+        classes = sparse.csr_array(
+            (amounts_of(table), (rows, table.labels)), (len(rows), len(totals))
+        )
+        right = covers.copy()
+        right.data *= table.labels[right.indices] == outcomes[owners_of(right.indptr)]
+        effective = Units(table).effective_sizes(covers, right)
+        return cls((covers @ classes).toarray(), totals, outcomes, False, effective)
 
     @property
     def n_rows(self) -> float:
@@ -51,19 +66,16 @@ class Figures:
 
     @property
     def confidence(self) -> Floats:
-        return _ratio(self.right, self.covered)
+        return ratio(self.right, self.covered)
 
     @property
     def lift(self) -> Floats:
-        return _ratio(self.confidence, self.totals[self.outcomes] / self.n_rows)
+        return ratio(self.confidence, self.totals[self.outcomes] / self.n_rows)
 
     @property
     def interval(self) -> tuple[Floats, Floats]:
         """Wilson's 95% interval for the confidence."""
-        share, pull = self.confidence, _ratio(np.full(len(self.stats), _Z**2), self.covered)
-        reach = np.sqrt(np.maximum(pull * share * (1 - share), 0) + pull**2 / 4)
-        low, high = ((share + pull / 2 + sign * reach) / (1 + pull) for sign in (-1, 1))
-        return np.clip(low, 0, share), np.clip(high, share, 1)
+        return wilson(self.confidence, self.covered if self.effective is None else self.effective)
 
     @property
     def mean(self) -> Floats:
@@ -72,7 +84,7 @@ class Figures:
     @property
     def error(self) -> Floats:
         """The root mean squared error of the rule's prediction."""
-        return np.sqrt(_ratio(self.stats[:, SQUARED_ERROR], self.covered))
+        return np.sqrt(ratio(self.stats[:, SQUARED_ERROR], self.covered))
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,29 +163,37 @@ class RuleBook:
         A tree's rule covers the rows that reach its leaf, in part or by a surrogate too. A rule
         set's covers those that meet its conditions, whichever rule decides them.
         """
-        model = self.model
-        if isinstance(model, TreeModel):
-            stats = model.tree.stats if table is None else model.stats_of(table)
-            return Figures(stats[self.nodes], stats[0], self.outcomes, model.schema.is_regression)
-        if table is None:
+        model, is_regression = self.model, self.model.schema.is_regression
+        if table is None and isinstance(model, RuleSet):
             counts = np.array([rule.counts for rule in (*model.rules, model.default)], float)
             return Figures(counts, np.array(model.class_counts), self.outcomes, False)
-        labels, n_classes = table.labels, len(table.schema.classes)
-        counts, uncovered = np.zeros((len(self), n_classes)), np.ones(len(table), bool)
-        for position, rule in enumerate(model.rules):
-            covered = rule.covers(table.values)
-            counts[position] = np.bincount(labels[covered], minlength=n_classes)
-            uncovered &= ~covered
-        counts[-1] = np.bincount(labels[uncovered], minlength=n_classes)
-        totals = np.bincount(labels, minlength=n_classes).astype(np.float64)
-        return Figures(counts, totals, self.outcomes, False)
+        if table is not None and self.needs_rows(table):
+            return Figures.of(table, self.covers(table), self.outcomes)
+        assert isinstance(model, TreeModel)
+        stats = model.tree.stats if table is None else model.stats_of(table)
+        return Figures(stats[self.nodes], stats[0], self.outcomes, is_regression)
+
+    def needs_rows(self, table: Table | None) -> bool:
+        """Whether figures take more than each leaf's totals: rules overlap, or rows are unlike."""
+        if isinstance(self.model, RuleSet):
+            return True
+        return not (table is None or table.schema.is_regression or Units(table).are_alike)
+
+    def covers(self, table: Table) -> sparse.csr_array:
+        """Rules × rows: the part of each row that each rule covers."""
+        model = self.model
+        if isinstance(model, TreeModel):
+            landed = zip(*model.tree.landings(table.values), strict=True)
+            rows, nodes, shares = map(np.concatenate, landed)
+            by_node = sparse.csr_array((shares, (nodes, rows)), (len(model.tree), len(table)))
+            return by_node[self.nodes]
+        met = [np.flatnonzero(rule.covers(table.values)) for rule in model.rules]
+        met.append(np.setdiff1d(np.arange(len(table)), np.concatenate([np.zeros(0, int), *met])))
+        rows, starts = np.concatenate(met), offsets_of(np.array(list(map(len, met))))
+        return sparse.csr_array((np.ones(len(rows)), rows, starts), (len(self), len(table)))
 
 
 def did_not_hold(training: Figures, test: Figures) -> Bools:
     """The rules whose confidence fell by more than chance explains, and by enough to matter."""
     fall = training.confidence - test.confidence
     return (test.interval[1] < training.confidence) & (fall > NOTABLE_FALL)
-
-
-def _ratio(amounts: Floats, wholes: Floats) -> Floats:
-    return amounts / np.where(wholes > 0, wholes, np.nan)

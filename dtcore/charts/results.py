@@ -49,7 +49,13 @@ def size_curve(curve: SizeCurve, regression: bool) -> go.Figure:
     )
 
 
-def predicted_against_actual(name: str, actual: Floats, predicted: Floats) -> go.Figure:
+def predicted_against_actual(
+    name: str, actual: Floats, predicted: Floats, amounts: Floats | None = None
+) -> go.Figure:
+    """With `amounts`, a dot's area follows what its row counts for."""
+    sizes = np.full(len(actual), 7.0)
+    if amounts is not None:
+        sizes = np.clip(sizes * np.sqrt(amounts / amounts.mean()), 3, 30)
     shown = slice(None, None, len(actual) // _MOST_POINTS + 1)
     ends = [min(actual.min(), predicted.min()), max(actual.max(), predicted.max())]
     traces = [
@@ -66,7 +72,11 @@ def predicted_against_actual(name: str, actual: Floats, predicted: Floats) -> go
             y=predicted[shown],
             mode="markers",
             name="Rows",
-            marker={"color": palette.faded(palette.ACCENT, 0.6), "size": 7},
+            marker={
+                "color": palette.faded(palette.ACCENT, 0.6),
+                "size": sizes[shown],
+                "line": {"width": 0},
+            },
             hovertemplate="Actual %{x:.4g}, predicted %{y:.4g}<extra></extra>",
         ),
     ]

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from dtcore.arrays import Floats
-from dtcore.data.holdout import SMALL_TABLE
 from dtcore.data.table import Table
 from dtcore.engine.run import Progress
 from dtcore.evaluate import paired
@@ -15,8 +14,8 @@ from dtcore.evaluate.contenders import Contender, step
 from dtcore.evaluate.folds import Folds
 from dtcore.evaluate.held_out import shared_measure
 from dtcore.evaluate.measure import Measure
-from dtcore.evaluate.metrics import LEVEL
-from dtcore.evaluate.verdict import Entry, Judge, Verdict
+from dtcore.evaluate.units import LEVEL, Units
+from dtcore.evaluate.verdict import Entry, Judge, Verdict, too_few
 from dtcore.learn.fitting import fit
 
 
@@ -43,14 +42,16 @@ def cross_validate(
     contenders: Sequence[Contender],
     folds: Folds | None = None,
     progress: Progress | None = None,
+    giveaways: Sequence[str] = (),
 ) -> CrossValidation:
     """Edited trees are left out. `progress` may raise, which stops the work."""
     contenders = tuple(contender for contender in contenders if not contender.edited)
-    measure, folds = shared_measure(table, contenders), folds or Folds.suited_to(len(table))
+    measure, units = shared_measure(table, contenders), Units(table)
+    folds = (folds or Folds.usual(table)).fitted_to(table)
     scores, sizes = np.empty((2, len(contenders), len(folds)))
     baseline = np.empty(len(folds))
     for fold, (kept, held) in enumerate(folds.tables(table)):
-        baseline[fold] = measure.score(held, measure.guesses(kept, len(held)))
+        baseline[fold] = measure.baseline(kept, held)
         for k, contender in enumerate(contenders):
             doing = f"Fold {fold + 1} of {len(folds)}: {contender.name}"
             report = step(progress, fold * len(contenders) + k, scores.size, doing)
@@ -59,11 +60,13 @@ def cross_validate(
     judge = Judge(
         measure,
         partial(paired.corrected_resampled_t, n_folds=folds.n_folds),
-        f"Corrected resampled t-test on {folds} of the {len(table):,} training rows",
+        f"Corrected resampled t-test on {folds} of the {units.text('training')}",
         measure.baseline_text(table),
         baseline.mean(),
         baseline,
-        too_few=(f"{len(table)} training rows are" if len(table) < SMALL_TABLE else ""),
+        too_few(units, "training"),
+        units.notes,
+        giveaways,
     )
     entries = map(Entry, contenders, scores.mean(axis=1), sizes.mean(axis=1), scores)
     verdict = judge.verdict(list(entries))

@@ -8,6 +8,7 @@ from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.data.dealing import Deck
 from dtcore.data.table import Table
+from dtcore.data.weighing import size_of
 from dtcore.edits.sizes import Sizes
 from dtcore.engine.run import Progress
 from dtcore.evaluate.contenders import step
@@ -46,7 +47,7 @@ def size_curve(
     table: Table, options: Options, folds: Folds, progress: Progress | None = None
 ) -> Curve:
     """In each fold the tree is grown unpruned, then cut back weakest link first to each size."""
-    measure = Measure.of(table, options.costs)
+    measure, folds = Measure.of(table, options.costs), folds.fitted_to(table)
     n_steps, doing = len(folds) + 1, f"{options.title} at each size"
     most = fit(table, options.as_grown(), step(progress, 0, n_steps, doing)).model.n_leaves
     points = []
@@ -74,7 +75,7 @@ def learning_curve(
     table: Table, options: Options, folds: Folds, progress: Progress | None = None
 ) -> Curve:
     """In each fold the algorithm learns from more and more rows, in the classes' proportions."""
-    measure = Measure.of(table, options.costs)
+    measure, folds = Measure.of(table, options.costs), folds.fitted_to(table)
     n_steps, doing = len(folds) * len(_SHARES_OF_ROWS), f"{options.title} on fewer rows"
     points: list[tuple[float, ...]] = []
     for kept, held in folds.tables(table):
@@ -82,7 +83,7 @@ def learning_curve(
         for share in _SHARES_OF_ROWS:
             part = deck.split(1 - share, folds.seed).kept.of(kept) if share < 1 else kept
             model = fit(part, options, step(progress, len(points), n_steps, doing)).model
-            points.append((Deck.of(part).size, *_both_scores(measure, model, part, held)))
+            points.append((size_of(part), *_both_scores(measure, model, part, held)))
     return Curve.of(np.reshape(points, (len(folds), -1, 3)))
 
 

@@ -1,12 +1,13 @@
 """Where two models differ: in their questions, in their answers, and in the columns they need."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dtcore.arrays import Floats, Ints
 from dtcore.data.table import Table
+from dtcore.data.weighing import counts_of
 from dtcore.engine.run import Progress
 from dtcore.evaluate import paired
 from dtcore.evaluate.contenders import step
@@ -113,7 +114,7 @@ def importances(comparison: Comparison, progress: Progress | None = None) -> Flo
     Unlike a sum of gains, this means the same for every criterion, for rules and for boosting.
     """
     measure, outcomes, rng = comparison.measure, comparison.outcomes, np.random.default_rng(0)
-    test = comparison.test.take(rng.permutation(len(comparison.test))[:_MOST_SHUFFLED_ROWS])
+    test = _some_rows(comparison.test, rng)
     orders = [rng.permutation(len(test)) for _ in range(SHUFFLES)]
     worse = np.zeros((len(outcomes), len(test.values)))
     for k, outcome in enumerate(outcomes):
@@ -128,3 +129,10 @@ def importances(comparison: Comparison, progress: Progress | None = None) -> Flo
                 worse[k, j] += measure.sign * (intact - measure.score_model(model, test)) / SHUFFLES
             test.values[j] = column
     return worse
+
+
+def _some_rows(table: Table, rng: np.random.Generator) -> Table:
+    """A copy to shuffle, with a line for each row that a count stands for."""
+    ends = np.cumsum(np.ceil(counts_of(table))).astype(np.int64)
+    drawn = rng.choice(ends[-1], min(ends[-1], _MOST_SHUFFLED_ROWS), replace=False)
+    return replace(table.take(np.searchsorted(ends, drawn, side="right")), counts=None)

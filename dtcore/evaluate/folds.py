@@ -1,12 +1,13 @@
 """Stratified folds of a table, the same for every contender."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dtcore.data.dealing import Deal, Deck
 from dtcore.data.table import Table
+from dtcore.data.weighing import size_of
 from dtcore.errors import UserError
 
 MOST_FOLDS = 20
@@ -16,9 +17,12 @@ FEWEST_ROWS = 4
 
 @dataclass(frozen=True)
 class Folds:
+    """`manner` says how the rows are dealt, once the folds are fitted to a table."""
+
     n_folds: int = 10
     repeats: int = 1
     seed: int = 0
+    manner: str = ""
 
     def __post_init__(self) -> None:
         if not 2 <= self.n_folds <= MOST_FOLDS or not 1 <= self.repeats <= MOST_REPEATS:
@@ -37,22 +41,52 @@ class Folds:
         """For choosing a size, where each fold's tree should be close to that of all the rows."""
         return cls(10 if 50 <= n_rows <= 20_000 else cls.suited_to(n_rows).n_folds, 1, seed)
 
+    @classmethod
+    def usual(cls, table: Table, seed: int = 0) -> "Folds":
+        """Small tables need repeats to steady the result, and large ones cannot afford them."""
+        return cls.suited_to(round(size_of(table)), seed)._adapted(table)
+
+    @classmethod
+    def for_sizing(cls, table: Table, seed: int = 0) -> "Folds":
+        """One round, in which each fold's tree is close to that of all the rows."""
+        return cls.once(round(size_of(table)), seed)._adapted(table)
+
+    def fitted_to(self, table: Table) -> "Folds":
+        """The folds that the table can fill: fewer for few groups, and one round if in time."""
+        deck, folds = Deck.of(table), self._adapted(table)
+        if deck.size < (needed := max(folds.n_folds, FEWEST_ROWS)):
+            raise UserError(
+                f"{folds.n_folds} folds need at least {needed} training rows, not {deck.size}."
+            )
+        if folds.manner and len(deck.folds(folds.n_folds, self._rng())) < folds.n_folds:
+            few = "groups" if table.times is None else "different times"
+            raise UserError(f"The training rows have too few {few} to cross-validate.")
+        return folds
+
+    def _adapted(self, table: Table) -> "Folds":
+        manners = {"by whole groups": table.groups, "forward in time": table.times}
+        manner = " and ".join(text for text, marks in manners.items() if marks is not None)
+        deck, n = Deck.of(table), self.n_folds
+        while manner and n > 2 and len(deck.folds(n, self._rng())) < n:
+            n -= 1
+        repeats = self.repeats if table.times is None else 1
+        return replace(self, n_folds=n, repeats=repeats, manner=manner)
+
+    def _rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
+
     def __len__(self) -> int:
         return self.n_folds * self.repeats
 
     def __str__(self) -> str:
         repeats = f"{self.repeats} × " if self.repeats > 1 else ""
-        return f"{repeats}{self.n_folds}-fold cross-validation"
+        return f"{repeats}{self.n_folds}-fold cross-validation {self.manner}".rstrip()
 
     def deals(self, table: Table) -> Iterator[Deal]:
         """For each fold of each repeat, the rows to learn from and the rows to score."""
-        if len(table) < (needed := max(self.n_folds, FEWEST_ROWS)):
-            raise UserError(
-                f"{self.n_folds} folds need at least {needed} training rows, not {len(table)}."
-            )
-        deck, rng = Deck.of(table), np.random.default_rng(self.seed)
-        for _ in range(self.repeats):
-            yield from deck.folds(self.n_folds, rng)
+        folds, deck, rng = self.fitted_to(table), Deck.of(table), self._rng()
+        for _ in range(folds.repeats):
+            yield from deck.folds(folds.n_folds, rng)
 
     def tables(self, table: Table) -> Iterator[tuple[Table, Table]]:
         return ((kept.of(table), held.of(table)) for kept, held in self.deals(table))

@@ -7,9 +7,10 @@ import numpy as np
 from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.data.table import Table
-from dtcore.learn.costs import cost_matrix
+from dtcore.data.weighing import amounts_of, size_of
+from dtcore.evaluate.measure import Measure, NumberFigures
+from dtcore.evaluate.units import Units
 from dtcore.learn.fitting import Fit
-from dtcore.model.models import decide
 
 
 @dataclass(frozen=True)
@@ -25,91 +26,86 @@ class Result:
         return f"{self.value} {self.name}" + (f" ({self.baseline})" if self.baseline else "")
 
 
-def headline(fit: Fit, test: Table | None, predicted: np.ndarray | None = None) -> list[Result]:
+def headline(
+    fit: Fit, test: Table | None, predicted: np.ndarray | None = None, copies: Table | None = None
+) -> list[Result]:
     """Scores on the test rows, or on the training rows if there are none, and then the size.
 
-    `predicted` is for a caller that already has the model's answers on those rows.
+    `predicted` is for a caller that already has the model's answers on those rows. `copies` are
+    the held-out rows that copy a training row.
     """
-    table, rows = (fit.table, "training") if test is None else (test, "test")
+    table, kind = (fit.table, "training") if test is None else (test, "test")
     predicted = fit.model.predict(table.values) if predicted is None else predicted
     score = _regression if table.schema.is_regression else _classification
-    return [*score(fit, table, predicted, rows), *_size(fit)]
+    return [*score(fit, table, predicted, kind), *_copies(fit, copies), *_size(fit)]
 
 
 def beats_baseline(fit: Fit, test: Table, predicted: np.ndarray) -> bool:
     """By the measure that the headline leads with."""
-    train = fit.table
-    if test.schema.is_regression:
-        errors = [np.mean((says - test.target) ** 2) for says in (predicted, train.target.mean())]
-    else:
-        costs = _test_costs(fit, test)
-        guess = decide(
-            np.bincount(train.labels, minlength=costs.shape[1]) / len(train),
-            costs[: costs.shape[1]],
-        )
-        errors = [costs[test.labels, says].mean() for says in (predicted, guess)]
-    return bool(errors[0] < errors[1])
+    measure = Measure.of(fit.table, fit.options.costs)
+    return measure.sign * (measure.score(test, predicted) - measure.baseline(fit.table, test)) > 0
 
 
-def _test_costs(fit: Fit, table: Table) -> Floats:
-    """Missing a class that only the test rows have costs 1, like any error not listed."""
-    costs = 1 - np.eye(len(table.schema.classes), len(fit.table.schema.classes))
-    if (given := cost_matrix(fit.options.costs, fit.table)) is not None:
-        costs[: len(given)] = given
-    return costs
-
-
-def _classification(fit: Fit, table: Table, predicted: np.ndarray, rows: str) -> list[Result]:
-    classes = fit.table.schema.classes
-    shares = np.bincount(fit.table.labels, minlength=len(classes)) / len(fit.table)
-    majority, right = int(decide(shares)), int((predicted == table.labels).sum())
+def _classification(fit: Fit, table: Table, predicted: np.ndarray, kind: str) -> list[Result]:
+    train, accuracy, rows = fit.table, Measure.of(fit.table), _rows(table, kind)
+    right = formatting.count(round(amounts_of(table)[predicted == table.labels].sum()))
     results = [
         Result(
-            formatting.percent(right / len(table)),
-            f"{rows} accuracy",
-            f"majority baseline {formatting.percent(np.mean(table.labels == majority))}",
-            f"Right on {right:,} of {formatting.counted(len(table), f'{rows} row')}. The baseline "
-            f"always says {classes[majority]}, the majority class in training.",
+            accuracy.text(accuracy.score(table, predicted)),
+            f"{kind} accuracy",
+            f"majority baseline {accuracy.text(accuracy.baseline(train, table))}",
+            f"Right on {right} of {rows}. The baseline always says {accuracy.guess_text(train)}, "
+            "the majority class in training.",
         )
     ]
-    if fit.options.costs is not None:
-        costs = _test_costs(fit, table)
-        cheapest = int(decide(shares, costs[: len(classes)]))
-        results.insert(
-            0,
-            Result(
-                f"{costs[table.labels, predicted].mean():,.3f}",
-                "expected cost",
-                f"baseline {costs[table.labels, cheapest].mean():,.3f}",
-                f"The mean cost of a {rows} row. The baseline always says {classes[cheapest]}, "
-                "the cheapest single answer in training.",
-            ),
-        )
-    return results
+    if fit.options.costs is None:
+        return results
+    cost = Measure.of(train, fit.options.costs)
+    expected = Result(
+        cost.text(cost.score(table, predicted)),
+        cost.name,
+        f"baseline {cost.text(cost.baseline(train, table))}",
+        f"The mean cost of a {kind} row. The baseline always says {cost.guess_text(train)}, "
+        "the cheapest single answer in training.",
+    )
+    return [expected, *results]
 
 
-def _regression(fit: Fit, table: Table, predicted: Floats, rows: str) -> list[Result]:
-    mean = fit.table.target.mean()
-    errors, guesses = predicted - table.target, mean - table.target
-    baseline = f"The baseline always says {formatting.rounded(mean)}, the mean in training."
-    over = f"over {formatting.counted(len(table), f'{rows} row')}"
+def _regression(fit: Fit, table: Table, predicted: Floats, kind: str) -> list[Result]:
+    measure, over = Measure.of(fit.table), f"over {_rows(table, kind)}"
+    own = NumberFigures.of(table, predicted)
+    guessed = NumberFigures.of(table, measure.guesses(fit.table, len(table)))
+    baseline = f"The baseline always says {measure.guess_text(fit.table)}, the mean in training."
     results = [
         Result(
-            formatting.rounded(float(measure(errors))),
+            measure.text(score),
             name,
-            f"baseline {formatting.rounded(float(measure(guesses)))}",
+            f"baseline {measure.text(other)}",
             f"{meaning} {over}. {baseline}",
         )
-        for name, meaning, measure in (
-            (f"{rows} RMSE", "Root mean squared error", lambda e: np.sqrt(np.mean(e**2))),
-            ("MAE", "Mean absolute error", lambda e: np.mean(np.abs(e))),
+        for name, meaning, score, other in (
+            (f"{kind} RMSE", "Root mean squared error", own.rmse, guessed.rmse),
+            ("MAE", "Mean absolute error", own.mae, guessed.mae),
         )
     ]
-    if variance := table.target.var():
-        explained = 1 - np.mean(errors**2) / variance
+    if not np.isnan(own.r2):
         meaning = f"The share of the variance explained, {over}. Their own mean scores 0."
-        results.append(Result(f"{explained:.3f}", "R²", meaning=meaning))
+        results.append(Result(f"{own.r2:.3f}", "R²", meaning=meaning))
     return results
+
+
+def _rows(table: Table, kind: str) -> str:
+    return Units(table).text(kind) + ("" if table.weights is None else ", weighted")
+
+
+def _copies(fit: Fit, copies: Table | None) -> list[Result]:
+    if copies is None:
+        return []
+    measure = Measure.of(fit.table, fit.options.costs)
+    rows = formatting.counted(size_of(copies), "copy of a training row", "copies of training rows")
+    meaning = "The model has seen these rows, so they are scored apart and are no part of the test."
+    score = measure.text(measure.score_model(fit.model, copies))
+    return [Result(score, f"{measure.name} on {rows}", "not counted", meaning)]
 
 
 def _size(fit: Fit) -> list[Result]:

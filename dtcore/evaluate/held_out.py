@@ -1,7 +1,8 @@
 """Contenders side by side on the same held-out rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,19 +10,24 @@ from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.data.holdout import DEFAULT_SHARE, SMALL_TABLE, Holdout
 from dtcore.data.table import Table
+from dtcore.data.weighing import amounts_of
 from dtcore.engine.run import Progress
 from dtcore.errors import UserError
 from dtcore.evaluate import metrics, paired
 from dtcore.evaluate.contenders import Contender, step, timed_fit
-from dtcore.evaluate.measure import Measure
-from dtcore.evaluate.metrics import ClassFigures, NumberFigures, Ranking
-from dtcore.evaluate.verdict import Entry, Judge, Verdict
+from dtcore.evaluate.measure import Measure, NumberFigures
+from dtcore.evaluate.metrics import ClassFigures, Ranking
+from dtcore.evaluate.units import Units
+from dtcore.evaluate.verdict import Entry, Judge, Verdict, too_few
 from dtcore.learn.fitting import Fit
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """`training` and `test` are in the comparison's measure. The rest is of the test rows."""
+    """`training`, `test` and `copies` are in the comparison's measure.
+
+    `copies` is on the held-out copies of training rows, if any. The rest is of the test rows.
+    """
 
     training: float
     test: float
@@ -29,6 +35,7 @@ class Scores:
     predicted: np.ndarray
     losses: Floats
     figures: ClassFigures | NumberFigures
+    copies: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +63,10 @@ class Comparison:
 
     def rankings(self, position: int) -> dict[str, Ranking]:
         """Each contender's ROC and lift for one of the training classes, if the rows allow."""
-        is_class = self.test.labels == position
+        is_class, amounts = self.test.labels == position, amounts_of(self.test)
         found = {
             o.name: metrics.ranking(
-                is_class, o.fit.model.predict_proba(self.test.values)[:, position]
+                is_class, o.fit.model.predict_proba(self.test.values)[:, position], amounts
             )
             for o in self.outcomes
         }
@@ -86,57 +93,75 @@ def compare(
     test: Table | None,
     contenders: Sequence[Contender],
     progress: Progress | None = None,
+    copies: Table | None = None,
+    giveaways: Sequence[str] = (),
 ) -> Comparison:
+    """`copies` are scored apart from the test rows. The verdict names the `giveaways`."""
     measure = shared_measure(train, contenders)
+    if test is None and copies is not None:
+        raise UserError("Every test row copies a training row, so nothing can be compared.")
     if test is None:
         raise UserError("There are too few rows to hold any out, so nothing can be compared.")
+    scores = partial(_scores, measure, train, test, copies)
     outcomes = []
     for number, contender in enumerate(contenders):
         report = step(progress, number, len(contenders), f"Testing {contender.name}")
         fitted = contender.fitted or timed_fit(train, contender.options, report)
-        training = measure.score_model(fitted.model, train)
-        scores = _scores(measure, test, fitted.model.predict(test.values), training)
-        outcomes.append(Outcome(contender, fitted, scores))
-    training = measure.score(train, measure.guesses(train, len(train)))
-    baseline = _scores(measure, test, measure.guesses(train, len(test)), training)
+        outcomes.append(Outcome(contender, fitted, scores(fitted.model.predict)))
+    baseline = scores(lambda values: measure.guesses(train, values.shape[1]))
 
-    rows = formatting.counted(len(test), "test row")
-    name = "Exact McNemar test" if measure.is_accuracy else "Paired permutation test"
+    units = Units(test)
+    name, paired_test = "Paired permutation test", paired.sign_flip
+    if measure.is_accuracy and units.are_alike:
+        name, paired_test = "Exact McNemar test", paired.mcnemar
     judge = Judge(
         measure,
-        paired.mcnemar if measure.is_accuracy else paired.sign_flip,
-        f"{name} on {rows}",
+        lambda by_row: paired_test(units.totals(by_row), units.repeats),
+        f"{name} on {units.text('test')}",
         measure.baseline_text(train),
         baseline.test,
         baseline.losses,
-        too_few=(f"{rows} {'is' if len(test) == 1 else 'are'}" if len(test) < SMALL_TABLE else ""),
+        too_few(units, "test"),
+        units.notes,
+        giveaways,
     )
     verdict = judge.verdict(
         [Entry(o.contender, o.scores.test, o.fit.model.n_leaves, o.scores.losses) for o in outcomes]
     )
-    cautions = _cautions(measure, test, contenders)
+    cautions = _cautions(measure, units, contenders)
     return Comparison(train, test, measure, tuple(outcomes), baseline, verdict, cautions)
 
 
-def _scores(measure: Measure, test: Table, predicted: np.ndarray, training: float) -> Scores:
+def _scores(
+    measure: Measure,
+    train: Table,
+    test: Table,
+    copies: Table | None,
+    predict: Callable[[Floats], np.ndarray],
+) -> Scores:
+    predicted, n_classes = predict(test.values), len(test.schema.classes)
     losses = measure.losses(test, predicted)
-    figures = (
-        metrics.number_figures(test.target, predicted)
+    return Scores(
+        measure.score(train, predict(train.values)),
+        measure.score(test, predicted),
+        metrics.interval(measure, test, losses),
+        predicted,
+        losses,
+        NumberFigures.of(test, predicted)
         if test.schema.is_regression
-        else metrics.class_figures(test.labels, predicted, len(test.schema.classes))
+        else metrics.class_figures(test.labels, predicted, n_classes, amounts_of(test)),
+        None if copies is None else measure.score(copies, predict(copies.values)),
     )
-    score, interval = measure.from_loss(losses.mean()), metrics.interval(measure, losses)
-    return Scores(training, score, interval, predicted, losses, figures)
 
 
-def _cautions(measure: Measure, test: Table, contenders: Sequence[Contender]) -> tuple[str, ...]:
+def _cautions(measure: Measure, units: Units, contenders: Sequence[Contender]) -> tuple[str, ...]:
     cautions = []
-    if len(test) < SMALL_TABLE:
+    if units.size < SMALL_TABLE:
         effect = "can swing the scores"
-        if not measure.schema.is_regression:
-            effect = f"moves accuracy by {100 / len(test):.0f} points"
-        rows = formatting.counted(len(test), "test row")
-        cautions.append(f"With only {rows}, a single row {effect}.")
+        if not measure.schema.is_regression and units.are_alike:
+            effect = f"moves accuracy by {100 / units.size:.0f} points"
+        few = formatting.counted(units.size, f"test {units.noun}")
+        cautions.append(f"With only {few}, a single {units.noun} {effect}.")
     if any(contender.edited for contender in contenders):
         cautions.append(
             "The tree was edited with the test results in sight, so its score may flatter it."

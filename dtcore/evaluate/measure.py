@@ -8,6 +8,7 @@ from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.data.schema import Schema
 from dtcore.data.table import Table
+from dtcore.data.weighing import class_totals, mean_of, size_of
 from dtcore.learn.costs import cost_matrix
 from dtcore.learn.options import Costs
 from dtcore.model.models import Model, decide
@@ -60,7 +61,7 @@ class Measure:
         return float(1 - mean_loss if self.is_accuracy else mean_loss)
 
     def score(self, table: Table, predicted: np.ndarray) -> float:
-        return self.from_loss(self.losses(table, predicted).mean())
+        return self.from_loss(mean_of(table, self.losses(table, predicted)))
 
     def score_model(self, model: Model, table: Table) -> float:
         return self.score(table, model.predict(table.values))
@@ -68,11 +69,32 @@ class Measure:
     def guesses(self, train: Table, n_rows: int) -> np.ndarray:
         """The baseline's answers: the training rows' mean, majority class or cheapest class."""
         if self.schema.is_regression:
-            return np.full(n_rows, train.target.mean())
-        shares = np.bincount(train.labels, minlength=len(self.schema.classes)) / len(train)
-        return np.full(n_rows, decide(shares, self.costs))
+            return np.full(n_rows, mean_of(train, train.target))
+        return np.full(n_rows, decide(class_totals(train) / size_of(train), self.costs))
+
+    def baseline(self, train: Table, table: Table) -> float:
+        return self.score(table, self.guesses(train, len(table)))
+
+    def guess_text(self, train: Table) -> str:
+        (guess,) = self.guesses(train, 1)
+        return self.text(guess) if self.schema.is_regression else self.schema.classes[guess]
 
     def baseline_text(self, train: Table) -> str:
-        if self.schema.is_regression:
-            return "always answering the mean"
-        return f"always answering “{self.schema.classes[self.guesses(train, 1)[0]]}”"
+        answer = "the mean" if self.schema.is_regression else f"“{self.guess_text(train)}”"
+        return f"always answering {answer}"
+
+
+@dataclass(frozen=True)
+class NumberFigures:
+    """`r2` is NaN where the target does not vary."""
+
+    rmse: float
+    mae: float
+    r2: float
+
+    @classmethod
+    def of(cls, table: Table, predicted: Floats) -> "NumberFigures":
+        measure = Measure(table.schema)
+        rmse, spread = measure.score(table, predicted), measure.baseline(table, table)
+        r2 = 1 - (rmse / spread) ** 2 if np.ptp(table.target) and spread else np.nan
+        return cls(rmse, mean_of(table, np.abs(predicted - table.target)), r2)

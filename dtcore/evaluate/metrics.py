@@ -4,18 +4,19 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy import sparse
 from sklearn import metrics
 
 from dtcore.arrays import Floats, Ints
+from dtcore.data.table import Table
+from dtcore.data.weighing import mean_of
 from dtcore.evaluate.measure import Measure
-
-LEVEL = 0.95
+from dtcore.evaluate.units import Units, wilson
 
 
 @dataclass(frozen=True, eq=False)
 class ClassFigures:
-    """`confusion` is [true, predicted]. A figure that would divide by zero is NaN."""
+    """`confusion` is [true, predicted], rounded if weighted. A figure without a divisor is NaN."""
 
     accuracy: float
     balanced_accuracy: float
@@ -24,13 +25,6 @@ class ClassFigures:
     precision: Floats
     recall: Floats
     f1: Floats
-
-
-@dataclass(frozen=True)
-class NumberFigures:
-    rmse: float
-    mae: float
-    r2: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +41,11 @@ class Ranking:
         return np.interp(shares, self.share_of_rows, self.true_positive_rate) / shares
 
 
-def class_figures(truth: Ints, predicted: Ints, n_classes: int) -> ClassFigures:
+def class_figures(
+    truth: Ints, predicted: Ints, n_classes: int, amounts: Floats | None = None
+) -> ClassFigures:
     classes = np.arange(n_classes)
-    confusion = metrics.confusion_matrix(truth, predicted, labels=classes)
+    confusion = metrics.confusion_matrix(truth, predicted, labels=classes, sample_weight=amounts)
     # The filled cells stand in for the rows, which is far quicker on a large table.
     true, said = np.nonzero(confusion)
     cells = {"labels": classes, "sample_weight": confusion[true, said]}
@@ -58,36 +54,33 @@ def class_figures(truth: Ints, predicted: Ints, n_classes: int) -> ClassFigures:
             true, said, zero_division=np.nan, **cells
         )
         kappa = metrics.cohen_kappa_score(true, said, **cells)
-    accuracy, balanced = float(confusion.trace() / len(truth)), float(np.nanmean(recall))
-    return ClassFigures(accuracy, balanced, float(kappa), confusion, precision, recall, f1)
+    accuracy, balanced = float(confusion.trace() / confusion.sum()), float(np.nanmean(recall))
+    rows = np.rint(confusion).astype(np.int64)
+    return ClassFigures(accuracy, balanced, float(kappa), rows, precision, recall, f1)
 
 
-def number_figures(truth: Floats, predicted: Floats) -> NumberFigures:
-    return NumberFigures(
-        float(metrics.root_mean_squared_error(truth, predicted)),
-        float(metrics.mean_absolute_error(truth, predicted)),
-        float(metrics.r2_score(truth, predicted)) if truth.var() else np.nan,
-    )
-
-
-def interval(measure: Measure, losses: Floats) -> tuple[float, float]:
+def interval(measure: Measure, table: Table, losses: Floats) -> tuple[float, float]:
     """Wilson's for accuracy, and otherwise Student's on the mean loss's logarithm."""
-    n = len(losses)
+    units, mean = Units(table), mean_of(table, losses)
     if measure.is_accuracy:
-        low, high = stats.binomtest(int(n - losses.sum()), n).proportion_ci(LEVEL, "wilson")
-        return float(low), float(high)
-    mean = losses.mean()
-    if n < 2 or not mean:
+        every, right = (sparse.csr_array(a[None]) for a in (np.ones(len(table)), 1 - losses))
+        low, high = wilson(np.array([1 - mean]), units.effective_sizes(every, right))
+        return float(low[0]), float(high[0])
+    if units.size < 2 or not mean:
         return np.nan, np.nan
-    factor = np.exp(stats.t.ppf((1 + LEVEL) / 2, n - 1) * stats.sem(losses / mean))
+    factor = np.exp(units.reach(losses / mean - 1))
     return measure.from_loss(mean / factor), measure.from_loss(mean * factor)
 
 
-def ranking(is_class: np.ndarray, probabilities: Floats) -> Ranking | None:
+def ranking(
+    is_class: np.ndarray, probabilities: Floats, amounts: Floats | None = None
+) -> Ranking | None:
     """None unless some rows are of the class and some are not."""
-    share = is_class.mean()
-    if not 0 < share < 1:
+    if is_class.all() or not is_class.any():
         return None
+    share = np.average(is_class, weights=amounts)
     # Probabilities that differ only by rounding are a tie.
-    false, true, _ = metrics.roc_curve(is_class, probabilities.round(12), drop_intermediate=False)
+    false, true, _ = metrics.roc_curve(
+        is_class, probabilities.round(12), sample_weight=amounts, drop_intermediate=False
+    )
     return Ranking(false, true, true * share + false * (1 - share), float(metrics.auc(false, true)))

@@ -16,22 +16,24 @@ def differences(first: Floats, second: Floats) -> Floats:
     return np.where(np.isclose(first, second, rtol=_ROUNDING, atol=0), 0.0, first - second)
 
 
-def mcnemar(by_row: Floats) -> float:
+def mcnemar(by_unit: Floats, repeats: Floats | None = None) -> float:
     """The exact test: of the rows that only one gets right, is each as likely to have them?"""
-    n = np.count_nonzero(by_row)
-    return float(stats.binomtest(int((by_row > 0).sum()), n).pvalue) if n else 1.0
+    repeats = np.ones(len(by_unit)) if repeats is None else repeats
+    ahead, behind = round(repeats[by_unit > 0].sum()), round(repeats[by_unit < 0].sum())
+    return min(float(2 * stats.binom.cdf(min(ahead, behind), ahead + behind, 0.5)), 1.0)
 
 
-def sign_flip(by_row: Floats) -> float:
+def sign_flip(by_unit: Floats, repeats: Floats | None = None) -> float:
     """McNemar's test for amounts: how often would random signs give as large a total?
 
     A t-test would miss plain gaps in squared errors, where a few rows dwarf the rest. It takes
-    over once the rows are many. SciPy's permutation test is too slow for a page.
+    over once the units are many. SciPy's permutation test is too slow for a page.
     """
-    differing = by_row[by_row != 0]
-    n = len(differing)
-    if n > _MOST_FLIPPED:
-        return _t_test(by_row, len(by_row), 0.0)
+    repeats = np.ones(len(by_unit)) if repeats is None else repeats
+    times = np.rint(repeats).astype(np.int64) * (by_unit != 0)
+    if (n := int(times.sum())) > _MOST_FLIPPED:
+        return _t_test(by_unit, repeats.sum(), 0.0, repeats)
+    differing = by_unit.repeat(times)
     if 2**n <= _FLIPS:
         flipped = np.arange(2**n)[:, None] >> np.arange(n) & 1
     else:
@@ -69,13 +71,16 @@ def holm(p_values: Floats) -> Floats:
     return np.minimum(adjusted, 1.0)
 
 
-def _t_test(sample: Floats, n: int, overlap: float) -> float:
+def _t_test(sample: Floats, n: float, overlap: float, repeats: Floats | None = None) -> float:
     if not sample.any():
         return 1.0
-    error = _standard_error(sample, n, overlap)
-    return float(2 * stats.t.sf(abs(sample.mean()) / error, n - 1)) if error else 0.0
+    mean, error = np.average(sample, weights=repeats), _standard_error(sample, n, overlap, repeats)
+    return float(2 * stats.t.sf(abs(mean) / error, n - 1)) if error else 0.0
 
 
-def _standard_error(sample: Floats, n: int, overlap: float) -> float:
+def _standard_error(
+    sample: Floats, n: float, overlap: float, repeats: Floats | None = None
+) -> float:
     unit = np.abs(sample).max() or 1.0  # squaring a squared error could overflow
-    return float(np.sqrt((1 / n + overlap) * (sample / unit).var(ddof=1)) * unit)
+    variance = np.cov(sample / unit, fweights=None if repeats is None else np.rint(repeats))
+    return float(np.sqrt((1 / n + overlap) * variance) * unit)

@@ -76,7 +76,7 @@ def find_good_tree(
 ) -> Search:
     """Give it the training rows only, so that the test rows stay a fair check of its choice."""
     measure = Measure.of(table, costs)
-    folds = folds or Folds.once(len(table))
+    folds = (folds or Folds.for_sizing(table)).fitted_to(table)
     n_steps = len(folds) + 1
     sizes = _distinct_trees(table, costs, step(progress, 0, n_steps, "Choosing sizes to try"))
     scores = np.empty((len(folds), len(sizes)))

@@ -34,6 +34,8 @@ def _scored(measure: Measure, scores: Scores) -> dict[str, str]:
         "95% interval": _interval(measure, scores.interval),
         f"Training {measure.name}": measure.text(scores.training),
     }
+    if scores.copies is not None:
+        cells["On copies of training rows"] = measure.text(scores.copies)
     if not isinstance(figures, ClassFigures):
         return cells | {"MAE": formatting.rounded(figures.mae), "R²": _decimal(figures.r2)}
     return cells | {

@@ -7,10 +7,13 @@ from itertools import combinations
 import numpy as np
 
 from dtcore.arrays import Floats
+from dtcore.data.holdout import SMALL_TABLE
 from dtcore.evaluate import paired
 from dtcore.evaluate.contenders import Contender
 from dtcore.evaluate.measure import Measure
 from dtcore.evaluate.names import size_text
+from dtcore.evaluate.units import Units
+from dtcore.formatting import counted, listed
 
 ALPHA = 0.05
 _FRACTIONS = dict(
@@ -57,6 +60,7 @@ class Judge:
 
     On pure noise a pruned tree really does beat an overgrown one, by being nearer the baseline.
     `too_few` names the evidence where there is too little of it, such as "4 test rows".
+    `notes` say how the rows were counted. `giveaways` are columns that all but give the answer.
     """
 
     measure: Measure
@@ -66,6 +70,8 @@ class Judge:
     baseline_score: float
     baseline_paired: Floats
     too_few: str = ""
+    notes: Sequence[str] = ()
+    giveaways: Sequence[str] = ()
 
     def verdict(self, entries: Sequence[Entry]) -> Verdict:
         ranked = sorted(entries, key=lambda entry: (-self.measure.sign * entry.score, entry.size))
@@ -86,7 +92,9 @@ class Judge:
             method += f", adjusted for {len(mutual)} comparisons (Holm)"
         elif not winner:
             method += f": {p_text(mutual[0].adjusted)}"
-        return Verdict(winner, sentence, method + ".", (*mutual, *against_baseline))
+        sentence = " ".join(filter(None, (sentence, giveaway_sentence(self.giveaways))))
+        method = " ".join([f"{method}.", *self.notes])
+        return Verdict(winner, sentence, method, (*mutual, *against_baseline))
 
     def _pairs(self, matches: Sequence[tuple[Entry, Entry | None]]) -> list[Pair]:
         p_values = [
@@ -136,6 +144,22 @@ class Judge:
             nobody = "neither" if is_a_pair else "none"
             sentence += f", {'but' if smaller else 'and'} {nobody} clearly beats {baseline}"
         return sentence + "."
+
+
+def giveaway_sentence(columns: Sequence[str]) -> str:
+    if not columns:
+        return ""
+    gives, it_is = (
+        ("alone all but gives", "it is") if len(columns) == 1 else ("each all but give", "they are")
+    )
+    return f"{listed(columns)} {gives} the answer, so this holds only if {it_is} known beforehand."
+
+
+def too_few(units: Units, kind: str) -> str:
+    """'4 test rows are', if that is too little evidence."""
+    if units.size >= SMALL_TABLE:
+        return ""
+    return f"{counted(units.size, f'{kind} {units.noun}')} {'is' if units.size == 1 else 'are'}"
 
 
 def p_text(p_value: float) -> str:

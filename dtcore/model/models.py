@@ -12,6 +12,7 @@ from dtcore import formatting
 from dtcore.arrays import Floats, Ints, across
 from dtcore.data.schema import Schema
 from dtcore.data.table import Table
+from dtcore.data.weighing import amounts_of
 from dtcore.model.split import Condition, Question, Split, merge
 from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT, Author, Fate, Tree
 from dtcore.model.wording import PLAIN
@@ -113,8 +114,9 @@ class TreeModel(Model):
         width = 3 if self.schema.is_regression else len(table.schema.classes)
         sums = np.zeros((n, width))
         centre = self.tree.stats[0, MEAN] if self.schema.is_regression else 0.0
-        for rows, nodes, weights in self.tree.landings(table.values):
-            target = table.target[rows] - centre
+        amounts = amounts_of(table)
+        for rows, nodes, shares in self.tree.landings(table.values):
+            target, weights = table.target[rows] - centre, shares * amounts[rows]
             if self.schema.is_regression:
                 for power in range(3):
                     sums[:, power] += np.bincount(nodes, weights * target**power, n)
