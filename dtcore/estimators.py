@@ -5,20 +5,26 @@ from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import ArrayLike
+from pandas.api import types
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_regressor
 from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dtcore.arrays import Floats
-from dtcore.data.encoding import encode, level_text
+from dtcore.data.column_format import ColumnFormat
+from dtcore.data.encoding import encode, encode_column, level_text
+from dtcore.data.schema import Column, Kind
 from dtcore.data.table import training_table
 from dtcore.errors import UserError
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import Costs, options_for
 
 Features: TypeAlias = pd.DataFrame | ArrayLike
+_MIXED = ("mixed", "mixed-integer")
+_FEW_CODES = 10
 
 
 class _Tree(BaseEstimator):
@@ -50,7 +56,7 @@ class _Tree(BaseEstimator):
         frame = _frame(X)
         validate_data(self, frame, skip_check_array=True)
         check_consistent_length(frame, target)
-        table = training_table(frame, target, options.regression)
+        table = training_table(_with_numbers(frame), target, options.regression)
         self.model_ = fit(table, options, n_jobs=n_jobs).model
         return self
 
@@ -60,13 +66,20 @@ class _Tree(BaseEstimator):
         frame, schema = _frame(X), self.model_.schema
         names = [column.name for column in schema.features]
         is_named = hasattr(self, "feature_names_in_") or {*map(str, frame.columns)} == {*names}
-        if not (is_named and isinstance(X, pd.DataFrame)):
+        if not (is_named and _is_table(X)):
             validate_data(self, frame, reset=False, skip_check_array=True)
             frame = frame.set_axis(names, axis=1)
         return encode(frame, schema, self.model_.used_features)
 
 
+def _is_table(X: Features) -> bool:
+    """Whether it has named columns, as the frames of pandas, Arrow and Polars do."""
+    return hasattr(X, "columns") and hasattr(X, "__arrow_c_stream__")
+
+
 def _frame(X: Features) -> pd.DataFrame:
+    if _is_table(X) and not isinstance(X, pd.DataFrame):
+        X = pa.table(X).to_pandas(date_as_object=False)
     if not isinstance(X, pd.DataFrame):
         cells = np.array(X, dtype=object) if isinstance(X, list) else X
         return pd.DataFrame(check_array(cells, dtype=None, ensure_all_finite=False), copy=False)
@@ -75,10 +88,30 @@ def _frame(X: Features) -> pd.DataFrame:
     return X
 
 
+def _with_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    """A few texts among measurements must not turn each measurement into a category."""
+    frame = frame.copy(deep=False)
+    for name, dtype in frame.dtypes.items():
+        if dtype == np.dtype(object) and types.infer_dtype(frame[name]) in _MIXED:
+            cells = frame[name].dropna()
+            numbers = cells[cells.map(types.is_number)]
+            if len(numbers) > len(cells) / 2 and numbers.nunique() > _FEW_CODES:
+                frame[name] = _numbers(frame[name])
+    return frame
+
+
+def _numbers(series: pd.Series) -> pd.Series:
+    name = str(series.name)
+    column = Column(name, Kind.NUMERIC, format=ColumnFormat(name, "numeric"))
+    return pd.Series(encode_column(series, column), series.index, name=series.name)
+
+
 def _target(y: ArrayLike) -> pd.Series:
     if y is None:
         raise UserError("This estimator requires y to be passed, but the target y is None.")
     target = y if isinstance(y, pd.Series) else pd.Series(column_or_1d(y, warn=True))
+    if target.dtype == object and target.map(types.is_list_like).any():
+        raise UserError("The target y has cells that hold several values. Give one for each row.")
     if target.isna().any():
         raise UserError("The target y has missing values (NaN). Leave those rows out first.")
     return target.rename("target") if target.name is None else target
@@ -113,7 +146,7 @@ class _Classifier(ClassifierMixin, _Tree):
 
 class _Regressor(RegressorMixin, _Tree):
     def fit(self, X: Features, y: ArrayLike) -> Self:
-        return self._fit(X, _target(y).astype(np.float64))
+        return self._fit(X, _numbers(_target(y)))
 
     def predict(self, X: Features) -> Floats:
         values = self._values(X)

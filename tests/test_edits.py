@@ -1,4 +1,3 @@
-import json
 from contextlib import suppress
 
 import numpy as np
@@ -6,7 +5,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dtcore import edits
 from dtcore.data.holdout import Holdout, prepare
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import read_bytes
@@ -112,9 +110,6 @@ def test_replay_names_the_first_edit_whose_branch_is_gone():
     below = Prune(address(golf.model.node(1)))
     with pytest.raises(UserError, match=r"Edit 2 \(Prune under Outlook\).*no longer has"):
         replay(golf, [ForceSplit((), "Windy"), below])
-    assert edits.from_json(json.loads(json.dumps(edits.to_json(below)))) == below
-    with pytest.raises(UserError, match="damaged"):
-        edits.from_json({"edit": "prune", "at": 3})
 
 
 def test_only_a_single_tree_can_be_edited():

@@ -1,18 +1,40 @@
-"""What a model remembers of how its columns were written."""
+"""How a column is written, which decides what each of its cells means."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from dtcore.data.options import ColumnKind
+
+Clock = Literal["h:m", "h:m:s", "m:s"]
 
 
 @dataclass(frozen=True)
 class ColumnFormat:
-    """How a column was written, without any of its cells. None: the file did not show it."""
+    """Found once, in the training file. Test files, scoring and the exports all go by it.
+
+    None: the file did not show it. It holds none of the column's cells.
+    """
 
     name: str
     kind: ColumnKind
     decimal: str | None = None
     percent: bool = False
+    fractions: bool = False
+    """It holds shares of one, so 12.5% is 0.125 here, where it is otherwise 12.5."""
+    single: bool = False
+    """Its numbers are 32-bit floats, each of which stands for its shortest decimal."""
+    thousandths: bool = False
+    """It has a decimal comma, and numbers like 1,234 but none like 1.234."""
     day_first: bool | None = None
-    na_is_level: bool = False
-    merge_spellings: bool = True
+    clock: Clock = "h:m"
+    """How a time is written. In all but "m:s", 12:30 is hours and minutes."""
+    missing: tuple[str, ...] = ()
+    """The user's codes for a missing value."""
+    kept: tuple[str, ...] = ()
+    """Words such as NA that are values here, and elsewhere mean missing."""
+    whole_scale: bool = True
+    """Whether a model places the ordered values that no training row has."""
+    separators: str = ""
+    """The marks between ticked answers, if a cell lists several."""
+    plain: bool = True
+    """Whether every cell was written in a form that SQL and PMML read."""

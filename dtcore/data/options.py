@@ -18,6 +18,7 @@ class ColumnOptions:
 
     `missing` lists the codes, such as 999, that stand for a missing value. `decimal` and
     `day_first` settle values that fit both ways. With `fractions`, 12.5% is 0.125.
+    Without `whole_scale`, a model knows only the ordered values that its training rows have.
     """
 
     name: str
@@ -29,6 +30,7 @@ class ColumnOptions:
     decimal: str | None = None
     day_first: bool | None = None
     fractions: bool = False
+    whole_scale: bool = True
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "order", tuple(self.order))

@@ -1,13 +1,18 @@
-"""The columns that a model knows: their names, kinds and levels."""
+"""The columns that a model knows: their names, kinds and levels, and how each is read."""
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Literal
 
 import numpy as np
 
 from dtcore import formatting
+from dtcore.data.column_format import ColumnFormat
+from dtcore.data.reading import times
 
 MAX_CLASSES = 1_000
+_PLAIN = ColumnFormat("", "numeric")
+Part = Literal["weekday", "month", "hour", "answer"]
 
 
 class Kind(StrEnum):
@@ -18,24 +23,45 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Column:
-    """A date column is numeric, in seconds since 1970."""
+    """A date is numeric, in seconds since 1970, and so is a time of day or a duration, in seconds.
+
+    With a `part`, it is derived from the file's column that `format` describes: a part of a date,
+    or whether `answer` is ticked.
+    """
 
     name: str
     kind: Kind
     levels: tuple[str, ...] = ()
-    is_date: bool = False
+    format: ColumnFormat = _PLAIN
+    part: Part | None = None
+    answer: str = ""
+
+    @property
+    def source(self) -> str:
+        """The file's column that it is read from."""
+        return self.format.name if self.part else self.name
 
     @property
     def is_numeric(self) -> bool:
         return self.kind is Kind.NUMERIC
 
+    @property
+    def is_date(self) -> bool:
+        return self.is_numeric and self.format.kind == "date" and not self.part
+
+    @property
+    def is_time(self) -> bool:
+        return self.is_numeric and self.format.kind == "time"
+
     def text(self, value: float) -> str:
-        """An encoded value as the user wrote it: a level's name, a date or an exact number."""
+        """An encoded value as a user writes it: a level's name, a date, a time or a number."""
         if not self.is_numeric:
             return self.levels[int(value)]
         if self.is_date and np.isfinite(value):
             moment = np.datetime64(round(value * 1e6), "us")
             return str(np.datetime_as_string(moment, unit="auto")).replace("T", " ")
+        if self.is_time and np.isfinite(value):
+            return times.text(value, self.format.clock)
         return formatting.exact(value)
 
 
@@ -51,3 +77,8 @@ class Schema:
     @property
     def is_regression(self) -> bool:
         return self.target.is_numeric
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The file's columns that the features are read from."""
+        return tuple(dict.fromkeys(column.source for column in self.features))

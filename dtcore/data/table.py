@@ -1,6 +1,6 @@
 """Rows as the engine takes them: encoded columns, with their target."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +8,15 @@ import numpy as np
 import pandas as pd
 
 from dtcore.arrays import Floats, Ints
-from dtcore.data.encoding import UNSEEN, categorical_column, describe_column, encode, encode_column
+from dtcore.data.column_format import ColumnFormat
+from dtcore.data.encoding import (
+    UNSEEN,
+    categorical_column,
+    describe_column,
+    describe_features,
+    encode,
+    encode_column,
+)
 from dtcore.data.schema import MAX_CLASSES, Schema
 from dtcore.errors import UserError
 
@@ -49,10 +57,20 @@ class Table:
         return replace(self, values=self.values.take(rows, axis=1), **taken)
 
 
-def training_table(features: pd.DataFrame, target: pd.Series, regression: bool = False) -> Table:
-    """Encode the rows with a schema that is learned from them alone."""
-    columns = tuple(describe_column(features[name]) for name in features.columns)
-    outcome = describe_column(target) if regression else categorical_column(target)
+def training_table(
+    features: pd.DataFrame,
+    target: pd.Series,
+    regression: bool = False,
+    formats: Sequence[ColumnFormat] = (),
+    derive: bool = False,
+) -> Table:
+    """Encode the rows with a schema that is learned from them alone.
+
+    `formats` are the file's. With `derive`, dates and ticked answers offer their parts.
+    """
+    columns = describe_features(features, formats, derive)
+    form = next((form for form in formats if form.name == target.name), None)
+    outcome = (describe_column if regression else categorical_column)(target, form)
     if regression and (not outcome.is_numeric or outcome.is_date):
         raise UserError(f"Regression needs a target of numbers, and {outcome.name} is not one.")
     if len(outcome.levels) > MAX_CLASSES:
@@ -73,9 +91,6 @@ def scoring_table(
     outcome = schema.target
     encoded = encode_column(target, outcome)
     if not outcome.is_numeric and (encoded == UNSEEN).any():
-        # UCI's test files end each row with a full stop.
-        stopped = replace(outcome, levels=tuple(f"{level}." for level in outcome.levels))
-        encoded = np.where(encoded == UNSEEN, encode_column(target, stopped), encoded)
         unseen = target[encoded == UNSEEN]
         new = categorical_column(unseen)
         encoded[encoded == UNSEEN] = len(outcome.levels) + encode_column(unseen, new)

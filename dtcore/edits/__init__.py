@@ -8,8 +8,6 @@ from dtcore.edits.kinds import (
     Prune,
     Regrow,
     Resize,
-    from_json,
-    to_json,
 )
 from dtcore.model.address import address
 
@@ -24,7 +22,5 @@ __all__ = [
     "address",
     "apply",
     "can_edit",
-    "from_json",
     "replay",
-    "to_json",
 ]

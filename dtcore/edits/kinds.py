@@ -1,10 +1,7 @@
 """The edits, as data that msgspec saves and reads."""
 
-from typing import Any
-
 import msgspec
 
-from dtcore.errors import UserError
 from dtcore.formatting import counted
 from dtcore.model.address import Address
 
@@ -64,15 +61,3 @@ class Resize(_Edit, frozen=True, tag="resize"):
 
 
 Edit = ForceSplit | Prune | GrowLevel | Regrow | Resize
-
-
-def to_json(edit: Edit) -> dict[str, Any]:
-    return dict(msgspec.to_builtins(edit))
-
-
-def from_json(saved: Any) -> Edit:
-    try:
-        edit: Edit = msgspec.convert(saved, Edit)
-    except msgspec.ValidationError:
-        raise UserError("The saved file is damaged: one of its edits cannot be read.") from None
-    return edit

@@ -4,12 +4,14 @@ The kernels check no bounds, so this proves everything that they take on trust.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from dtcore.arrays import offsets_of
+from dtcore.data import derived
+from dtcore.data.column_format import ColumnFormat
 from dtcore.data.schema import MAX_CLASSES, Column, Schema
 from dtcore.kernels.splits import NO_BRANCH, Splits
 from dtcore.model.models import Ensemble, Model, TreeModel
@@ -28,9 +30,11 @@ class Damaged(ValueError):
     """Records of the right shape that make no model."""
 
 
-def decode(record: records.ModelRecord) -> tuple[Model, tuple[TreeModel, ...]]:
+def decode(
+    record: records.ModelRecord, formats: Sequence[ColumnFormat]
+) -> tuple[Model, tuple[TreeModel, ...]]:
     """The model that predicts, and the trees to draw."""
-    decoder = _Decoder(record.schema)
+    decoder = _Decoder(record.schema, formats)
     n_rules = len(record.rule_set.rules) if record.rule_set else 0
     size = n_rules + sum(len(tree.nodes) for tree in record.trees)
     _require(size * len(decoder.schema.classes) <= _MOST_COUNTS, "the model is too large to open")
@@ -48,21 +52,33 @@ def _require(holds: object, fault: str) -> None:
         raise Damaged(fault)
 
 
+def _column(record: records.ColumnRecord, formats: Mapping[str, ColumnFormat]) -> Column:
+    name = record.name
+    form = formats.get(name if record.part is None else record.source or "")
+    if form is None:
+        raise Damaged("the model has a column that its data lacks")
+    column = Column(name, record.kind, record.levels, form, record.part, record.answer)
+    valid = len(set(column.levels)) == len(column.levels)
+    if column.part:
+        is_offered = form.separators if column.part == "answer" else form.kind == "date"
+        valid = bool(is_offered) and (column.kind, column.levels) == derived.PARTS[column.part]
+    elif column.is_numeric:
+        valid = not column.levels and form.kind in ("numeric", "date", "time")
+    _require(valid, f"the values of {name} repeat or do not suit its kind")
+    return column
+
+
 class _Decoder:
-    def __init__(self, record: records.SchemaRecord) -> None:
-        *features, target = (
-            Column(c.name, c.kind, c.levels, c.is_date) for c in (*record.features, record.target)
-        )
-        for column in (*features, target):
-            valid = not column.levels if column.is_numeric else not column.is_date
-            valid = valid and len(set(column.levels)) == len(column.levels)
-            _require(valid, f"the values of {column.name} repeat or do not suit its kind")
+    def __init__(self, record: records.SchemaRecord, formats: Sequence[ColumnFormat]) -> None:
+        by_name = {form.name: form for form in formats}
+        *features, target = (_column(c, by_name) for c in (*record.features, record.target))
         self.schema = Schema(tuple(features), target)
         self.positions = {column.name: j for j, column in enumerate(features)}
         _require(0 < len(self.positions) == len(features), "the columns are absent or repeat")
         has_classes = 0 < len(target.levels) <= MAX_CLASSES
         _require(
-            has_classes or (target.is_numeric and not target.is_date), "the target is unusable"
+            has_classes or (target.is_numeric and not (target.is_date or target.part)),
+            "the target is unusable",
         )
 
     def tree(self, record: records.TreeRecord) -> TreeModel:
@@ -216,5 +232,8 @@ class _Decoder:
 
     @staticmethod
     def _cut(cut: float, column: Column) -> float:
-        _require(not column.is_date or abs(cut) < _LONGEST_TIME, "a date is out of range")
+        _require(
+            not (column.is_date or column.is_time) or abs(cut) < _LONGEST_TIME,
+            "a date or time is out of range",
+        )
         return cut

@@ -17,13 +17,8 @@ _MOST_LISTED_COUNTS = 12
 
 
 def encode(model: Model, trees: Sequence[TreeModel]) -> records.ModelRecord:
-    """The levels of a column that no question asks about are left out."""
     schema = model.schema
-    asked = asked_features(model, trees)
-    features = [
-        records.ColumnRecord(c.name, c.kind, c.levels if j in asked else (), c.is_date)
-        for j, c in enumerate(schema.features)
-    ]
+    features = _features(model, trees)
     target = records.ColumnRecord(schema.target.name, schema.target.kind, schema.classes)
     return records.ModelRecord(
         records.SchemaRecord(features, target),
@@ -35,6 +30,24 @@ def encode(model: Model, trees: Sequence[TreeModel]) -> records.ModelRecord:
         ],
         _rule_set(model) if isinstance(model, RuleSet) else None,
     )
+
+
+def _features(model: Model, trees: Sequence[TreeModel]) -> list[records.ColumnRecord]:
+    """Without the values of a column that no question asks about, be they levels or answers."""
+    asked, features = asked_features(model, trees), model.schema.features
+    named = asked.union(*(tree.tree.history["removed_column"].tolist() for tree in trees))
+    sources = {features[j].source for j in named if j >= 0}
+    kept: dict[str, records.ColumnRecord] = {}
+    for j, c in enumerate(features):
+        if c.part is None:
+            kept[c.name] = records.ColumnRecord(c.name, c.kind, c.levels if j in asked else ())
+        elif j in named or c.part != "answer":
+            kept[c.name] = records.ColumnRecord(
+                c.name, c.kind, c.levels, c.source, c.part, c.answer
+            )
+        elif c.source not in sources:
+            kept[c.source] = records.ColumnRecord(c.source, c.kind)
+    return list(kept.values())
 
 
 def _nodes(model: TreeModel) -> Iterator[records.NodeRecord]:

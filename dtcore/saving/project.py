@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -13,8 +13,9 @@ import numpy as np
 from dtcore.data.column_format import ColumnFormat
 from dtcore.data.holdout import Dataset, Holdout
 from dtcore.data.options import ReadOptions
+from dtcore.data.question import Question
 from dtcore.data.read import Reading, file_bytes
-from dtcore.edits import Edit, EditedFit, from_json, to_json
+from dtcore.edits import Edit, EditedFit
 from dtcore.errors import UserError
 from dtcore.evaluate.headline import Result, headline
 from dtcore.learn.fitting import Fit
@@ -22,10 +23,11 @@ from dtcore.learn.options import Options, options_for
 from dtcore.model.models import Model, TreeModel, asked_features
 from dtcore.saving.decoding import Damaged, decode
 from dtcore.saving.encoding import encode
-from dtcore.saving.records import ModelRecord, Position, Record
+from dtcore.saving.migrations import File1, from_format_1
+from dtcore.saving.records import DataRecord, FileRecord, Record, SettingsRecord
 
 FORMAT = "decision-tree-explorer"
-VERSION = 1
+VERSION = 2
 _BOM = b"\xef\xbb\xbf"
 
 
@@ -39,7 +41,7 @@ class Project:
     model: Model
     trees: tuple[TreeModel, ...]
     options: Options
-    holdout: Holdout
+    question: Question
     edits: tuple[Edit, ...]
     data_name: str
     fingerprint: str
@@ -56,12 +58,15 @@ class Project:
         cls,
         reading: Reading,
         read_options: ReadOptions,
-        holdout: Holdout,
+        question: Question | Holdout,
         dataset: Dataset,
         fit: Fit,
     ) -> "Project":
+        if isinstance(question, Holdout):
+            schema = fit.table.schema
+            question = Question(schema.target.name, schema.is_regression, schema.sources, question)
         asked = asked_features(fit.model, fit.trees)
-        used = {fit.table.schema.target.name, *(fit.table.schema.features[j].name for j in asked)}
+        used = {fit.table.schema.target.name, *(fit.table.schema.features[j].source for j in asked)}
         ranks = {}
         for column in read_options.columns:
             if column.order and column.name not in used:
@@ -73,7 +78,7 @@ class Project:
             fit.model,
             fit.trees,
             fit.options,
-            holdout,
+            question,
             fit.edits if isinstance(fit, EditedFit) else (),
             Path(reading.name).name,
             fingerprint(dataset),
@@ -87,12 +92,17 @@ class Project:
         )
 
     @property
+    def holdout(self) -> Holdout:
+        return self.question.holdout
+
+    @property
     def target(self) -> str:
         return self.model.schema.target.name
 
     @property
     def features(self) -> tuple[str, ...]:
-        return tuple(column.name for column in self.model.schema.features)
+        """The file's columns that the model learned from."""
+        return self.model.schema.sources
 
 
 def present_levels(reading: Reading, name: str) -> list[str]:
@@ -110,6 +120,9 @@ def fingerprint(dataset: Dataset) -> str:
         for column, values in zip(columns, (*table.values, table.target), strict=True):
             digest.update(msgspec.json.encode([column.name, column.levels]))
             digest.update(np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8").data)
+        for role in ("counts", "weights", "groups", "times"):
+            if (by_row := getattr(table, role)) is not None:
+                digest.update(role.encode() + by_row.astype("<f8").tobytes())
     return digest.hexdigest()
 
 
@@ -118,41 +131,13 @@ class _Header(msgspec.Struct):
     version: Annotated[int, msgspec.Meta(ge=1)] = VERSION
 
 
-class _Data(Record):
-    name: str
-    fingerprint: str
-    training_rows: Position
-    test_rows: Position
-    read_options: ReadOptions
-    columns: tuple[ColumnFormat, ...]
-    ranks: dict[str, tuple[Position, ...]] | None = None
-
-
-class _Settings(Record):
-    algorithm: str
-    options: dict[str, bool | int | float | str | None]
-    holdout: Holdout
-    costs: Literal["balanced"] | tuple[tuple[str, str, float], ...] | None = None
-
-
-class _File(Record):
-    format: str
-    version: int
-    data: _Data
-    settings: _Settings
-    edits: tuple[dict[str, Any], ...]
-    results: tuple[Result, ...]
-    notes: tuple[str, ...]
-    model: ModelRecord
-
-
 def save(project: Project) -> str:
     """The file's text, to be written as UTF-8. The same work always gives the same text."""
     options = project.options
-    file = _File(
+    file = FileRecord(
         FORMAT,
         VERSION,
-        _Data(
+        DataRecord(
             project.data_name,
             project.fingerprint,
             project.n_train,
@@ -161,22 +146,18 @@ def save(project: Project) -> str:
             project.formats,
             dict(project.ranks) or None,
         ),
-        _Settings(
+        project.question,
+        SettingsRecord(
             options.algorithm,
             {name: getattr(options, name) for name in options.settings()},
-            project.holdout,
             options.costs,
         ),
-        tuple(map(to_json, project.edits)),
+        project.edits,
         project.results,
         project.notes,
         encode(project.model, project.trees),
     )
     return _laid_out(file) + "\n"
-
-
-def save_file(project: Project, path: str | PathLike[str]) -> None:
-    Path(path).expanduser().write_bytes(save(project).encode())
 
 
 def is_saved_work(data: bytes) -> bool:
@@ -199,7 +180,9 @@ def load(data: bytes | str, name: str = "The file") -> Project:
             f"this one reads up to {VERSION}). Upgrade to open it."
         )
     try:
-        return _project(msgspec.json.decode(text, type=_File))
+        if header.version == 1:
+            return _project(from_format_1(msgspec.json.decode(text, type=File1)))
+        return _project(msgspec.json.decode(text, type=FileRecord))
     except (ValueError, RecursionError) as fault:
         reason = str(fault).replace("`", "").removesuffix(".")
         reason = reason.removeprefix("The saved file is damaged: ")
@@ -210,17 +193,19 @@ def load_file(path: str | PathLike[str]) -> Project:
     return load(file_bytes(path), Path(path).name)
 
 
-def _project(file: _File) -> Project:
-    model, trees = decode(file.model)
+def _project(file: FileRecord) -> Project:
+    model, trees = decode(file.model, file.data.columns)
     data, settings = file.data, file.settings
     if settings.options.keys() & {"algorithm", "regression", "costs"}:
         raise Damaged("the options name something that is no option")
-    holdout = settings.holdout
+    question, schema = file.question, model.schema
+    if (question.target, question.regression) != (schema.target.name, schema.is_regression):
+        raise Damaged("the question is about another target than the model")
+    if set(question.predictors) != set(schema.sources):
+        raise Damaged("the question has other columns than the model")
+    holdout = question.holdout
     if min(holdout.last, holdout.seed) < 0 or not 0 <= (holdout.share or 0) < 1:
         raise Damaged("the test split is out of range")
-    schema = model.schema
-    if {c.name for c in (*schema.features, schema.target)} - {c.name for c in data.columns}:
-        raise Damaged("the model has a column that its data lacks")
     options = options_for(
         settings.algorithm, model.schema.is_regression, costs=settings.costs, **settings.options
     )
@@ -228,8 +213,8 @@ def _project(file: _File) -> Project:
         model,
         trees,
         options,
-        settings.holdout,
-        tuple(map(from_json, file.edits)),
+        question,
+        file.edits,
         data.name,
         data.fingerprint,
         data.read_options,

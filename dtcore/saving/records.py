@@ -1,13 +1,18 @@
-"""The shape of a model in a saved file, as docs/saved-work.md describes it.
+"""The shape of a saved file, as docs/saved-work.md describes it.
 
-Files of every released version must stay readable: add optional fields, and change none.
+Files of every released version must stay readable: a change here needs a migration.
 """
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from dtcore.data.schema import MAX_CLASSES, Kind
+from dtcore.data.column_format import ColumnFormat
+from dtcore.data.options import ReadOptions
+from dtcore.data.question import Question
+from dtcore.data.schema import MAX_CLASSES, Kind, Part
+from dtcore.edits import Edit
+from dtcore.evaluate.headline import Result
 from dtcore.model.tree import Fate
 
 Position = Annotated[int, Meta(ge=0, lt=2**31)]
@@ -37,10 +42,14 @@ class Record(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
 
 
 class ColumnRecord(Record):
+    """With a `part`, it is derived from the file's column `source`."""
+
     name: str
     kind: Kind
     levels: tuple[str, ...] = ()
-    is_date: bool = False
+    source: str | None = None
+    part: Part | None = None
+    answer: str = ""
 
 
 class SchemaRecord(Record):
@@ -114,3 +123,31 @@ class ModelRecord(Record):
     schema: SchemaRecord
     trees: Annotated[list[TreeRecord], Meta(min_length=1)]
     rule_set: RuleSetRecord | None = None
+
+
+class DataRecord(Record):
+    name: str
+    fingerprint: str
+    training_rows: Position
+    test_rows: Position
+    read_options: ReadOptions
+    columns: tuple[ColumnFormat, ...]
+    ranks: dict[str, tuple[Position, ...]] | None = None
+
+
+class SettingsRecord(Record):
+    algorithm: str
+    options: dict[str, bool | int | float | str | None]
+    costs: Literal["balanced"] | tuple[tuple[str, str, float], ...] | None = None
+
+
+class FileRecord(Record):
+    format: str
+    version: int
+    data: DataRecord
+    question: Question
+    settings: SettingsRecord
+    edits: tuple[Edit, ...]
+    results: tuple[Result, ...]
+    notes: tuple[str, ...]
+    model: ModelRecord

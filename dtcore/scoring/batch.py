@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dtcore import formatting
-from dtcore.arrays import Bools, Floats
+from dtcore.arrays import Bools, Floats, Ints
 from dtcore.data.column_format import ColumnFormat
-from dtcore.data.encoding import UNSEEN, encode
+from dtcore.data.encoding import UNSEEN, encode, encode_column
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import GUESS_ALL, Reading, read_like
-from dtcore.data.reading.layout import name_key
+from dtcore.data.reading.layout import column_names, name_key
 from dtcore.data.schema import MAX_CLASSES, Schema
 from dtcore.data.spreadsheet import to_csv
 from dtcore.data.table import scoring_table
@@ -33,10 +33,12 @@ _ROWS_PER_PART = 100_000
 class Scored:
     """`frame` has the file's cells and then the columns `added`.
 
-    Where the file has the target, `results` score it and `confusion` counts actual × predicted.
+    `header` names them as the file does, where two may be alike. Where the file has the target,
+    `results` score it and `confusion` counts actual × predicted.
     """
 
     frame: pd.DataFrame
+    header: tuple[str, ...]
     added: tuple[str, ...]
     flagged: Bools
     notes: tuple[str, ...]
@@ -44,11 +46,11 @@ class Scored:
     confusion: pd.DataFrame | None
 
     def csv_parts(self) -> Iterator[bytes]:
-        """The download, in pieces: its rules can make it far larger than the file."""
-        header = to_csv(self.frame.iloc[:0])
-        yield header
+        """The download, in pieces, to bound the memory."""
+        yield to_csv(self.frame.iloc[:0].set_axis(self.header, axis=1))
+        skip = len(to_csv(self.frame.iloc[:0]))
         for start in range(0, len(self.frame), _ROWS_PER_PART):
-            yield to_csv(self.frame.iloc[start : start + _ROWS_PER_PART])[len(header) :]
+            yield to_csv(self.frame.iloc[start : start + _ROWS_PER_PART])[skip:]
 
 
 def score_file(
@@ -70,10 +72,14 @@ def score(model: Model, reading: Reading) -> Scored:
             f"{MAX_PROBABILITIES // len(schema.classes):,} rows can be scored at once. "
             "Split the file."
         )
-    values = encode(reading.frame, schema, model.used_features)
+    # In a file of one column, an empty row is a case whose value is missing.
+    spacers = reading.blank & (len(reading.columns) > 1)
+    cases = np.flatnonzero(~spacers)
+    frame = reading.frame.iloc[cases] if spacers.any() else reading.frame
+    values = encode(frame, schema, model.used_features)
     predicted = model.predict(values)
     rules = deciders(model, values, predicted)
-    flags, notes = _value_flags(model, reading, values)
+    flags, notes = _value_flags(model, reading, cases, values)
     flags["no branch for one of its values"] = rules.stopped & ~_any(flags, len(predicted))
     flags["shared among leaves, of which the rule is the main one"] = rules.shared
 
@@ -93,40 +99,45 @@ def score(model: Model, reading: Reading) -> Scored:
         columns |= zip((f"probability_{c}" for c in schema.classes), probabilities, strict=True)
     columns["rule"] = _texts(rules.texts, rules.which)
     columns["flags"] = _joined(flags, len(predicted))
-    names = _free_names(list(columns), list(reading.cells.columns))
+    own, _ = column_names(list(reading.headers))
+    names = _free_names(list(columns), own)
     notes += [
         f"The file already has a column {wanted}. It is kept, and the new one is {name}."
         for wanted, name in zip(columns, names, strict=True)
         if wanted != name
     ]
     added = pd.DataFrame(dict(zip(names, columns.values(), strict=True)))
+    flagged = np.zeros(len(spacers), bool)
+    flagged[cases] = _any(flags, len(predicted))
+    if spacers.any():
+        added = added.set_axis(cases).reindex(reading.cells.index)
     return Scored(
-        pd.concat([reading.cells, added], axis=1),
+        pd.concat([reading.cells.set_axis(own, axis=1), added], axis=1),
+        (*reading.headers, *names),
         tuple(names),
-        _any(flags, len(predicted)),
+        flagged,
         (*reading.notes, *notes),
-        *_against_target(model, reading.frame, predicted),
+        *_against_target(model, frame, predicted),
     )
 
 
 def _value_flags(
-    model: Model, reading: Reading, values: Floats
+    model: Model, reading: Reading, cases: Ints, values: Floats
 ) -> tuple[dict[str, Bools], list[str]]:
     """The rows that each flag is for, and a sentence on each kind of flag."""
     found: dict[str, dict[str, Bools]] = {"unseen": {}, "missing": {}, "unreadable": {}}
-    absent = []
+    absent = {}
     for j in consulted_features(model):
         column = model.schema.features[j]
-        if column.name not in reading.frame:
-            absent.append(column.name)
+        if column.source not in reading.frame:
+            absent[column.source] = j
             continue
-        unreadable = np.zeros(values.shape[1], bool)
-        unreadable[reading.unparsed.get(column.name, [])] = True
+        unreadable = np.isin(cases, reading.unparsed.get(column.source, []))
         unseen = (values[j] == UNSEEN) & (not column.is_numeric)
         kinds = unseen, np.isnan(values[j]) & ~unreadable, unreadable
         for columns, rows in zip(found.values(), kinds, strict=True):
             if rows.any():
-                columns[column.name] = rows
+                columns[column.source] = rows
     notes = [
         f"{formatting.counted(_any(columns, values.shape[1]).sum(), 'row')} with {kind} values "
         f"(in {listed(list(columns), 5)}): scored, and flagged."
@@ -135,10 +146,12 @@ def _value_flags(
     ]
     if found["unseen"]:
         name, rows_unseen = next(iter(found["unseen"].items()))
-        example = quoted(str(reading.frame[name].iloc[rows_unseen.argmax()]))
+        example = quoted(str(reading.frame[name].iloc[cases[rows_unseen.argmax()]]))
         notes[0] += f" One is {example}. Such a row may get the answer of the node where it stops."
     if absent:
-        notes.append(f"Did without {listed(absent, 5)}, used only when another value is missing.")
+        notes.append(
+            f"Did without {listed(list(absent), 5)}, used only when another value is missing."
+        )
     flags = {
         f"{kind} value in {name}": rows
         for kind, columns in found.items()
@@ -185,13 +198,14 @@ def _against_target(
     schema, name = model.schema, model.schema.target.name
     if name not in frame:
         return (), None
-    known = (np.isfinite(frame[name]) if schema.is_regression else frame[name].notna()).to_numpy()
+    encoded = encode_column(frame[name], schema.target)
+    known = np.isfinite(encoded)
     if not known.any():
         return (), None
     actual, predicted = frame[name][known], predicted[known]
     rows = f"{formatting.counted(len(actual), 'row')} with a known {name}"
     if schema.is_regression:
-        errors = predicted - actual.to_numpy()
+        errors = predicted - encoded[known]
         rmse, mae = np.sqrt(np.mean(errors**2)), np.mean(np.abs(errors))
         return (
             Result(formatting.rounded(rmse), "RMSE", f"on {rows}", "Root mean squared error"),

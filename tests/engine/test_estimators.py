@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from sklearn.base import is_regressor
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -136,6 +137,79 @@ def test_a_date_that_could_be_misread_is_refused():
     )
     with pytest.raises(UserError, match="01/02/2024"):
         model.predict(pd.DataFrame({"x": ["01/02/2024"]}))
+
+
+def iris():
+    table = sample("iris.csv")
+    return table.iloc[:, :-1], table.iloc[:, -1]
+
+
+def test_numbers_given_as_text_are_read_or_refused():
+    X, y = iris()
+    model = dtcore.C45Classifier().fit(X, y)
+    commas = X.map(lambda value: str(value).replace(".", ","))
+    assert (model.predict(commas) == model.predict(X)).all()
+    unnamed = dtcore.C45Classifier().fit(X.to_numpy(), y)
+    assert (unnamed.predict(commas.to_numpy()) == model.predict(X)).all()
+    gaps = model.predict_proba(X[:1] * np.nan)
+    for word in ("", "NA", "?", None):
+        assert (model.predict_proba(X[:1].map(lambda _, word=word: word)) == gaps).all()
+    for text, fault in ("hello", "is not one"), ("1,500", "two ways"):
+        with pytest.raises(UserError, match=f"{text}.*{fault}"):
+            model.predict(X[:1].map(lambda _, text=text: text))
+
+
+def test_a_text_among_measurements_does_not_make_them_categories():
+    X, y = iris()
+    mixed = X.astype(object)
+    mixed.iloc[0, 2] = "1,4"
+    fitted = dtcore.C45Classifier().fit
+    assert (fitted(mixed, y).predict(X + 0.01) == fitted(X, y).predict(X + 0.01)).all()
+    mixed.iloc[0, 2] = "hello"
+    with pytest.raises(UserError, match="hello"):
+        fitted(mixed, y)
+
+
+@pytest.mark.parametrize("library", ["arrow", "polars"])
+def test_other_libraries_frames_keep_their_names_and_types(library):
+    def convert(frame):
+        table = pa.Table.from_pandas(frame)
+        return table if library == "arrow" else pytest.importorskip("polars").from_arrow(table)
+
+    X, y = iris()
+    X = X.assign(day=pd.date_range("2024", periods=len(X)).date, word=["a", "b", None] * 50)
+    expected = dtcore.C45Classifier().fit(X, y)
+    model = dtcore.C45Classifier().fit(convert(X), y)
+    assert model.feature_names_in_.tolist() == list(X)
+    assert model.model_.schema == expected.model_.schema
+    for fitted in (model, expected):
+        assert (fitted.predict(convert(X.iloc[:, ::-1])) == expected.predict(X)).all()
+
+
+def test_a_regressor_given_text_names_it():
+    X, y = iris()
+    with pytest.raises(UserError, match=r"needs a number.*setosa"):
+        dtcore.CARTRegressor().fit(X, y)
+
+
+@pytest.mark.parametrize("cell", [[1, 2], {"a": 1}, np.arange(2), {1}], ids=str)
+def test_cells_that_hold_several_values_are_refused(cell):
+    lists, numbers = pd.DataFrame({"x": [cell] * 4}), pd.DataFrame({"x": range(4)})
+    model = dtcore.C45Classifier()
+    for attempt in (
+        lambda: model.fit(lists, list("AABB")),
+        lambda: model.fit(numbers, lists.x),
+        lambda: model.fit(numbers, list("AABB")).predict(lists),
+    ):
+        with pytest.raises(UserError, match="several values"):
+            attempt()
+
+
+def test_an_ordered_value_that_no_training_row_has_follows_the_order():
+    sizes = pd.Categorical(["S", "M", "L"] * 6, ["XS", "S", "M", "L", "XL"], ordered=True)
+    for kind in (dtcore.C45Classifier, dtcore.C50Classifier, dtcore.CARTClassifier):
+        model = kind().fit(pd.DataFrame({"size": sizes}), ["no", "no", "yes"] * 6)
+        assert model.predict(pd.DataFrame({"size": ["XL", "XS"]})).tolist() == ["yes", "no"]
 
 
 def test_numbered_columns_go_by_their_numbers_and_a_fraction_is_a_share_of_the_rows():

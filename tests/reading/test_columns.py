@@ -99,7 +99,9 @@ def test_dates(cell, expected):
     assert values(one_column([cell, "NA"]).frame.v) == [pd.Timestamp(expected), None]
 
 
-@pytest.mark.parametrize("cells", [["1.2.10", "1.3.11"], ["31/02/2024"], ["May", "June"], ["9:30"]])
+@pytest.mark.parametrize(
+    "cells", [["1.2.10", "1.3.11"], ["31/02/2024"], ["May", "June"], ["2:1", "0:3"]]
+)
 def test_what_only_resembles_a_date_stays_text(cells):
     assert values(one_column(cells).frame.v) == cells
 

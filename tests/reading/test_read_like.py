@@ -1,8 +1,6 @@
 """A test file or a file to score, read as the training file was."""
 
-import dataclasses
-import json
-
+import msgspec
 import pandas as pd
 import pytest
 
@@ -76,6 +74,6 @@ def test_a_single_column_whose_name_and_values_have_spaces():
 
 
 def test_formats_are_plain_json_without_cells():
-    saved = json.dumps([dataclasses.asdict(column) for column in FORMATS])
-    assert tuple(ColumnFormat(**column) for column in json.loads(saved)) == FORMATS
-    assert "EU" not in saved
+    saved = msgspec.json.encode(FORMATS)
+    assert msgspec.json.decode(saved, type=tuple[ColumnFormat, ...]) == FORMATS
+    assert b"EU" not in saved

@@ -50,10 +50,20 @@ def test_c45_shares_a_blank_value_out():
     ]
 
 
-def test_a_row_of_empty_cells_is_scored_in_its_place():
-    scored = Trained(ZONES, "c4.5").download("size,zone\n1,south\n,\n1,north\n,\n\n")
-    assert scored.prediction.tolist() == ["B", "C", "A"]
-    assert scored["flags"][1].startswith("missing value in size")
+def test_a_spacer_row_keeps_its_place_and_gets_no_prediction():
+    trained, text = Trained(ZONES, "c4.5"), "size,zone,id\n1,south,a\n,,\nx,north,b\n,,c\n,,\n\n"
+    scored = trained.download(text)
+    assert scored.prediction.tolist() == ["B", "", "A", "C"]
+    assert set(scored.iloc[1]) == {""}
+    assert scored["flags"][2].startswith("unreadable value in size")
+    assert trained.score(text).flagged.tolist() == [False, False, True, True]
+
+
+def test_the_files_own_headers_are_kept():
+    scored = Trained(ZONES, "c4.5").score(" SIZE ,Zone,note,note,\n1,south,a,b,c\n")
+    header, row = b"".join(scored.csv_parts()).decode("utf-8-sig").splitlines()
+    assert header.startswith(" SIZE ,Zone,note,note,,prediction,")
+    assert row.startswith("1,south,a,b,c,B,")
 
 
 @pytest.mark.parametrize("blank", ["", '""'])

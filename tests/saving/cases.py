@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from dtcore import edits
+from dtcore.data.column_format import ColumnFormat
 from dtcore.data.encoding import encode
-from dtcore.data.holdout import Holdout, prepare
+from dtcore.data.holdout import Holdout
 from dtcore.data.options import ReadOptions
+from dtcore.data.question import Question
 from dtcore.data.read import read_bytes
 from dtcore.data.table import training_table
 from dtcore.learn.fitting import fit
@@ -148,7 +150,8 @@ def _chain(depth, shares):
     target = {"name": "y", "kind": "nominal", "levels": ["odd", "even"]}
     schema = {"features": [{"name": "x", "kind": "numeric"}], "target": target}
     record = msgspec.convert({"schema": schema, "trees": [{"nodes": nodes[::-1]}]}, ModelRecord)
-    return Case(*decode(record), pd.DataFrame({"x": [*range(0, depth + 9, 7), np.nan]}))
+    formats = ColumnFormat("x", "numeric"), ColumnFormat("y", "categorical")
+    return Case(*decode(record, formats), pd.DataFrame({"x": [*range(0, depth + 9, 7), np.nan]}))
 
 
 def fitted_on(frame, target, algorithm, **settings):
@@ -164,6 +167,9 @@ def project(text, algorithm="c4.5", options=None, changes=(), holdout=None, **se
     reading = read_bytes(text.encode(), "data.csv", options)
     *features, target = reading.frame.columns
     regression = settings.pop("regression", False)
-    dataset = prepare(reading.frame, target, features, holdout, regression)
+    question = Question(
+        target, regression, tuple(features), holdout, settings.pop("derived", False)
+    )
+    dataset = question.dataset(reading)
     fitted = fit(dataset.train, options_for(algorithm, regression, **settings))
-    return Project.of(reading, options, holdout, dataset, edits.replay(fitted, changes))
+    return Project.of(reading, options, question, dataset, edits.replay(fitted, changes))

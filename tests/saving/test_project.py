@@ -38,7 +38,9 @@ SECRETS = "x,note,size,y\n" + "".join(
 def test_a_model_comes_back_with_the_same_answers_and_history(kind):
     example = case(kind)
     text = msgspec.json.encode(encode(example.model, example.trees))
-    model, trees = decode(msgspec.json.decode(text, type=ModelRecord))
+    schema = example.model.schema
+    formats = [column.format for column in (*schema.features, schema.target)]
+    model, trees = decode(msgspec.json.decode(text, type=ModelRecord), formats)
     values = encode_rows(example.rows, model.schema)
     assert np.array_equal(model.predict(values), example.model.predict(example.values))
     assert np.array_equal(model.predict_proba(values), example.model.predict_proba(example.values))
@@ -61,7 +63,12 @@ def test_a_file_of_version_1_opens_whole(path):
     predicted = saved.model.predict(encode_rows(rows.frame, saved.model.schema))
     classes = saved.model.schema.classes
     assert [classes[k] if classes else f"{k:.6f}" for k in predicted] == answers
-    assert _holds(json.loads(save(saved)), stored)
+    again = json.loads(save(saved))
+    assert again["question"]["holdout"].items() >= stored["settings"].pop("holdout").items()
+    for column in stored["model"]["schema"]["features"]:
+        column.pop("is_date", None)
+    del stored["data"]["columns"], stored["data"]["read_options"]["columns"]  # see test_migrations
+    assert _holds(again, stored)
 
 
 def _holds(new, old):
@@ -116,7 +123,7 @@ def test_a_split_at_an_infinite_value_is_kept_though_json_has_no_infinity():
     ("change", "message"),
     [
         (lambda text: text[: len(text) // 2], "damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 2, "new": 0'), "newer"),
+        (lambda text: text.replace('"version": 2', '"version": 3, "new": 0'), "newer"),
         (lambda text: text.replace('"children":[1,2]', '"children":[0,2]'), "damaged.*child"),
         (lambda text: text.replace('"children":[1,2]', '"children":[1,1]'), "damaged.*child"),
         (lambda text: text.replace('"column":"x"', '"column":"w"'), "node 0.*no column w"),

@@ -1,7 +1,7 @@
 """A column of text as its distinct values, and which of those stand for a missing value."""
 
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +19,7 @@ _EXCEL_ERRORS = (
 ALWAYS_MISSING = frozenset(
     ("", "?", "N/A", "n/a", "N/a", "NaN", "nan", "NAN", "NaT", "<NA>", "\\N", *_EXCEL_ERRORS)
 )
+MISSING_AMONG_WORDS = ALWAYS_MISSING | {"NA", "NULL"}
 MISSING_AMONG_NUMBERS = (
     ALWAYS_MISSING
     | {
@@ -47,23 +48,26 @@ _SAMPLE = 2_000
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Row i holds `texts[codes[i]]`. Texts are trimmed, and two of them can be equal."""
+    """Row i holds `texts[codes[i]]`. Texts are trimmed, and two of them can be equal.
+
+    `rewritten`: some needed more than trimming, as ="007" and full-width digits do.
+    """
 
     texts: pa.Array
     codes: NDArray[np.int32]
     counts: NDArray[np.int64]
+    rewritten: bool
 
     @classmethod
     def of(cls, column: pa.ChunkedArray) -> "Cells":
         if _are_measurements(column[:_SAMPLE]):  # few recur, so looking for repeats only costs
             codes = np.arange(len(column), dtype=np.int32)
-            return cls(
-                _tidy(column.combine_chunks()), codes, np.broadcast_to(np.int64(1), len(column))
-            )
+            texts, rewritten = _tidy(column.combine_chunks())
+            return cls(texts, codes, np.broadcast_to(np.int64(1), len(column)), rewritten)
         encoded = column.dictionary_encode().combine_chunks()
         codes = encoded.indices.to_numpy()
-        texts = _tidy(encoded.dictionary)
-        return cls(texts, codes, np.bincount(codes, minlength=len(texts)))
+        texts, rewritten = _tidy(encoded.dictionary)
+        return cls(texts, codes, np.bincount(codes, minlength=len(texts)), rewritten)
 
     def distinct(self) -> "Cells":
         """The same cells, with no text twice."""
@@ -72,7 +76,7 @@ class Cells:
         if len(encoded.dictionary) == len(self.texts):
             return self
         counts = np.bincount(merged, self.counts).astype(np.int64)
-        return Cells(encoded.dictionary, merged[self.codes], counts)
+        return Cells(encoded.dictionary, merged[self.codes], counts, self.rewritten)
 
     def rows(self, chosen: Mask) -> NDArray[np.int64]:
         """The rows that hold one of the chosen texts."""
@@ -90,28 +94,37 @@ def _are_measurements(sample: pa.ChunkedArray) -> bool:
     return len(distinct) > 0.8 * _SAMPLE and matches(distinct, "^[-+.,0-9eE]*$").mean() > 0.9
 
 
-def _tidy(texts: pa.Array) -> pa.Array:
+def tidy(texts: Sequence[str]) -> list[str]:
+    return _tidy(pa.array(texts, pa.string()))[0].to_pylist()
+
+
+def _tidy(texts: pa.Array) -> tuple[pa.Array, bool]:
     """Undo what differs between programs and not to the eye, and spreadsheets' marks for text."""
     # One look at the raw bytes spares most columns these passes.
     raw = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
     is_ascii = raw.max(initial=0) < 128
     if is_ascii and raw.min(initial=127) > ord("'"):
-        return texts
+        return texts, False
+    rewritten = False
     if not is_ascii:
         wide = ~as_mask(pc.string_is_ascii(texts))
-        plain = [_plain(text) for text in texts.filter(wide).to_pylist()]
+        spaced = [
+            text.strip(SPACES).replace("\u00a0", " ") for text in texts.filter(wide).to_pylist()
+        ]
+        plain = [_plain(text) for text in spaced]
+        rewritten = plain != spaced
         texts = pc.replace_with_mask(texts, pa.array(wide), pa.array(plain, texts.type))
-    texts = pc.utf8_trim(texts, SPACES)
+    texts = trimmed = pc.utf8_trim(texts, SPACES)
     if (raw == ord("=")).any():
         texts = pc.replace_substring_regex(texts, '^="([^"]*)"$', r"\1")
     if (raw == ord("'")).any():
         texts = pc.replace_substring_regex(texts, "^'([=+@-])", r"\1")
-    return texts
+    return texts, rewritten or not texts.equals(trimmed)
 
 
 def _plain(text: str) -> str:
-    is_full_width = min(text) >= "！" and max(text) <= "～"
-    return unicodedata.normalize("NFKC" if is_full_width else "NFC", text).replace("\u00a0", " ")
+    is_full_width = min(text, default="") >= "！" and max(text) <= "～"
+    return unicodedata.normalize("NFKC" if is_full_width else "NFC", text)
 
 
 def is_blank(column: pa.ChunkedArray) -> bool:
@@ -120,7 +133,8 @@ def is_blank(column: pa.ChunkedArray) -> bool:
 
 
 def among(texts: pa.Array, choices: Collection[str]) -> Mask:
-    found = pc.binary_length(texts).to_numpy() <= max(len(choice.encode()) for choice in choices)
+    longest = max((len(choice.encode()) for choice in choices), default=-1)
+    found = pc.binary_length(texts).to_numpy() <= longest
     found[found] = as_mask(pc.is_in(only(texts, found), pa.array(list(choices), pa.string())))
     return found
 
@@ -133,6 +147,17 @@ def matches(texts: pa.Array, pattern: str) -> Mask:
     if not len(texts):  # compiling the pattern is most of the cost for a short column
         return np.zeros(0, bool)
     return as_mask(pc.match_substring_regex(texts, pattern))
+
+
+def integers(parts: pa.StructArray, name: str) -> NDArray[np.int64]:
+    """What a pattern's group has matched, and 0 where it took no part."""
+    return pc.utf8_lpad(parts.field(name), 1, "0").cast(pa.int64()).to_numpy()
+
+
+def microseconds(parts: pa.StructArray) -> NDArray[np.int64]:
+    """Of the digits after a second's decimal mark, in the group `part`."""
+    digits = pc.utf8_slice_codeunits(pc.utf8_rpad(parts.field("part"), 6, "0"), 0, 6)
+    return digits.cast(pa.int64()).to_numpy()
 
 
 def as_mask(flags: pa.Array | pa.ChunkedArray) -> Mask:

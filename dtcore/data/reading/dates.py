@@ -7,8 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dtcore.arrays import Ints
-from dtcore.data.reading.cells import Mask, matches
+from dtcore.data.reading.cells import Mask, integers, matches, microseconds
 
 Moments = NDArray[np.datetime64]
 
@@ -27,8 +26,8 @@ _MONTH_NAMES = (
     "nov november novembre noviembre novembro",
     "dec december dez dezember déc décembre dic diciembre dezembro dicembre",
 )
-_MONTHS = {name: i + 1 for i, names in enumerate(_MONTH_NAMES) for name in names.split()}
-_NAME = f"(?P<name>{'|'.join(_MONTHS)})\\.?"
+MONTHS = {name: i + 1 for i, names in enumerate(_MONTH_NAMES) for name in names.split()}
+_NAME = f"(?P<name>{'|'.join(MONTHS)})\\.?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
@@ -40,32 +39,54 @@ _TIME = (
 _EITHER_ORDER = (
     rf"(?P<first>\d\d?)/(?P<next>\d\d?)/{_YEAR}",
     r"(?P<first>\d\d?)[.-] ?(?P<next>\d\d?)[.-] ?(?P<year>\d{4})",
-    r"(?P<first>\d\d)[.-](?P<next>\d\d)[.-](?P<year>\d\d)",  # 1.2.10 is a version
+    r"(?P<first>\d\d?)[.-](?P<next>\d\d?)[.-](?P<year>\d\d)",
 )
 _ONE_ORDER = (
     r"(?P<year>\d{4})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)[.日]?",
     rf"{_WEEKDAY}{_DAY}[ /-]?(?:de )?{_NAME},?[ /-]?(?:de )?{_YEAR}",
     rf"{_WEEKDAY}{_NAME}[ /-]{_DAY},?[ /-]{_YEAR}",
     r"(?P<year>(?:19|20)\d\d)-(?P<month>0[1-9]|1[0-2])",
-    rf"{_NAME}[ -](?P<year>\d{{4}})",
+    rf"{_NAME},?[ /-]?(?P<year>\d{{4}})",
+    rf"{_NAME}(?:[/-]| ?['’])?(?P<year>\d\d)",  # "Jan 24" is more often a day
+    r"(?P<month>0[1-9]|1[0-2])/(?P<year>(?:19|20)\d\d)",
 )
+_VERSION = r"^(?:\d\.\d\d?|\d\d\.\d)\.\d\d$"
 
 
 def _whole(form: str) -> str:
     return f"(?i)^(?:{form}){_TIME}$"
 
 
+FORMS = tuple(map(_whole, _ONE_ORDER + _EITHER_ORDER))
 _ANY_DATE = re.sub(r"\?P<\w+>", "?:", _whole("|".join(_ONE_ORDER + _EITHER_ORDER)))
 
 
 def is_date(text: str) -> bool:
-    return bool(len(text) < 80 and re.search(r"\d\d", text) and re.match(_ANY_DATE, text))
+    is_likely = len(text) < 80 and re.search(r"\d\d", text) and not re.match(_VERSION, text)
+    return bool(is_likely and re.match(_ANY_DATE, text))
 
 
 def written_as_dates(texts: pa.Array) -> Mask:
     found = matches(texts, r"\d\d")
     found[found] = matches(texts.filter(found), _ANY_DATE)
+    if found.any() and _only_resemble_dates(texts.filter(found)):
+        found[:] = False
     return found
+
+
+def _only_resemble_dates(texts: pa.Array) -> bool:
+    """1.2.10 is a version unless such texts range over the days, and Jan-24 a day if they do."""
+    if matches(texts, _VERSION).mean() > 0.5:
+        starts = integers(pc.extract_regex(texts, r"^(?P<start>\d*)"), "start")
+        return len(set(starts)) < 6 or starts.max() <= 12
+    ends = integers(pc.extract_regex(texts, r"^\D+(?P<end>\d\d)$").drop_null(), "end")
+    return len(ends) == len(texts) and 1 <= ends.min() <= 3 and 29 <= ends.max() <= 31
+
+
+def are_plain(texts: pa.Array) -> bool:
+    """Whether all are like 2024-12-31 18:00, with or without the time and a zone."""
+    time = r"[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d(?::\d\d)?)?"
+    return bool(matches(texts, rf"^\d{{4}}-\d\d-\d\d(?:{time})?$").all())
 
 
 def ambiguous(texts: pa.Array) -> Mask:
@@ -79,20 +100,20 @@ def ambiguous(texts: pa.Array) -> Mask:
 def shown_day_first(texts: pa.Array) -> bool | None:
     """Whether the day comes first in most of the dates that can be read only one way."""
     parts = pc.extract_regex(texts, r"^(?P<first>\d\d?)[/.-] ?(?P<next>\d\d?)[/.-]").drop_null()
-    days, months = ((_integers(parts, name) > 12).sum() for name in ("first", "next"))
+    days, months = ((integers(parts, name) > 12).sum() for name in ("first", "next"))
     return None if days == months else bool(days > months)
 
 
 def parse(texts: pa.Array, day_first: bool) -> Moments:
     """NaT where a text is no date."""
     moments = np.full(len(texts), np.datetime64("NaT", "us"))
-    for form in _ONE_ORDER + _EITHER_ORDER:
+    for form in FORMS:
         rest = np.flatnonzero(np.isnat(moments))
         if not len(rest):
             break
-        fits = rest[matches(texts.take(rest), _whole(form))]
+        fits = rest[matches(texts.take(rest), form)]
         if len(fits):
-            parts = pc.extract_regex(texts.take(fits), _whole(form))
+            parts = pc.extract_regex(texts.take(fits), form)
             moments[fits] = _days(parts, day_first) + _time_of_day(parts)
     return moments
 
@@ -108,19 +129,19 @@ def parse_numbered(texts: pa.Array) -> Moments:
 
 def _days(parts: pa.StructArray, day_first: bool) -> Moments:
     fields = {field.name for field in parts.type}
-    year = _integers(parts, "year")
+    year = integers(parts, "year")
     short = pc.utf8_length(parts.field("year")).to_numpy() == 2
     year = np.where(short, year + np.where(year < 50, 2000, 1900), year)
     if "first" in fields:
-        first, following = _integers(parts, "first"), _integers(parts, "next")
+        first, following = integers(parts, "first"), integers(parts, "next")
         day, month = (first, following) if day_first else (following, first)
     else:
-        day = _integers(parts, "day") if "day" in fields else np.ones_like(year)
+        day = integers(parts, "day") if "day" in fields else np.ones_like(year)
         if "name" in fields:
             names = pc.utf8_lower(parts.field("name")).to_pylist()
-            month = np.array([_MONTHS.get(name, 0) for name in names])
+            month = np.array([MONTHS.get(name, 0) for name in names])
         else:
-            month = _integers(parts, "month")
+            month = integers(parts, "month")
     start = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = start.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     real = (year > 0) & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == start)
@@ -128,16 +149,11 @@ def _days(parts: pa.StructArray, day_first: bool) -> Moments:
 
 
 def _time_of_day(parts: pa.StructArray) -> NDArray[np.timedelta64]:
-    hour, minute, second = (_integers(parts, name) for name in ("hour", "minute", "second"))
+    hour, minute, second = (integers(parts, name) for name in ("hour", "minute", "second"))
     real = (hour <= 24) & (minute < 60) & (second <= 60)
     hour = np.where(matches(parts.field("half"), "[aA]"), hour % 12, hour)
     hour = np.where(matches(parts.field("half"), "[pP]"), hour % 12 + 12, hour)
-    zone = _integers(parts, "zone_hour") * 60 + _integers(parts, "zone_minute")
+    zone = integers(parts, "zone_hour") * 60 + integers(parts, "zone_minute")
     minutes = hour * 60 + minute + np.where(matches(parts.field("side"), "-"), zone, -zone)
-    fraction = pc.utf8_slice_codeunits(pc.utf8_rpad(parts.field("part"), 6, "0"), 0, 6)
-    micros = (minutes * 60 + second) * 1_000_000 + fraction.cast(pa.int64()).to_numpy()
+    micros = (minutes * 60 + second) * 1_000_000 + microseconds(parts)
     return np.where(real, micros.astype("timedelta64[us]"), np.timedelta64("NaT", "us"))
-
-
-def _integers(parts: pa.StructArray, name: str) -> Ints:
-    return pc.utf8_lpad(parts.field(name), 1, "0").cast(pa.int64()).to_numpy()

@@ -1,23 +1,37 @@
-"""Numbers as people write them: decimal commas, thousands, currency and percent."""
+"""Numbers as people write them: decimal commas, thousands, currency, percent and 125K."""
 
 import re
+from decimal import Context, Decimal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dtcore.arrays import Floats
-from dtcore.data.reading.cells import Mask, as_mask, matches, only
+from dtcore.arrays import Floats, Ints
+from dtcore.data.reading.cells import Mask, among, as_mask, matches, only
 
 _SAMPLE = 1_000
+_ANY_SIZE = Context(traps=[])
 _GAP = "[ \u00a0\u2009\u202f]"
 _CURRENCY = (
     "(?:(?:US|R|A|C|AU|CA|NZ|HK)?\\$|[€£¥￥₹₽₩₺₪₫₴₦₱฿]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK"
     "|PLN|CZK|BRL|CNY|zł|Kč|kr\\.?|Ft|Rs\\.?|円|元)"
 )
 UNIT = f"{_GAP}*(?:{_CURRENCY}|%){_GAP}*"
+POWERS = {"k": 3, "K": 3, "m": 6, "M": 6, "B": 9, "bn": 9}
+_SCALED = r"[0-9.,] ?(?:[kKmMB]|bn)"
 _PLAIN = r"^[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf|infinity))$"
-_EITHER_WAY = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}(?:[^0-9.,eE].*|EUR)?$"
+EITHER_WAY = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}(?:[^0-9.,eE].*|EUR)?$"
+_FEW_CODES = 8
+_CODE_NAME = (
+    r"zip|post|code|phone|fips|\b(?:id|no|nr|number|key|ref|plz|cap|cep|cp|tel|account|sku|isbn"
+    r"|ean|upc|ssn|sic|naics|icd\d*|state|county|tract|district|region|dept|department|branch"
+    r"|store|route|ward|class|type|group|category)\W*$"
+)
+_AMOUNT_NAME = (
+    r"\b(?:hour|hr|minute|second|day|week|month|year|age|amount|balance|price|cost|income|salary"
+    r"|total|count|quantity|qty|score|weight|height|distance)s?\b"
+)
 
 
 def _pattern(decimal: str) -> str:
@@ -26,15 +40,18 @@ def _pattern(decimal: str) -> str:
         f"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:(?:{group}|{_GAP}|['’])[0-9]{{3}})+"
         f"|[1-9][0-9]?(?:{group}[0-9]{{2}})+{group}[0-9]{{3}})"  # lakhs and crores
     )
-    digits = f"(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][+-]?[0-9]+)?"
-    amount = f"(?:{UNIT}{digits}|{digits}(?:{UNIT})?)"
+    mantissa = f"(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)"
+    digits = f"{mantissa}(?:[eE][+-]?[0-9]+|[kKMB]|bn)?"
+    # Without a currency, 300 K is a temperature and 5m a length.
+    money = f"{_CURRENCY}{_GAP}*{mantissa} ?(?:[kKmMB]|bn)|{mantissa} ?[kKM]{_GAP}*{_CURRENCY}"
+    amount = f"(?:{UNIT}{digits}|{digits}(?:{UNIT})?|{money})"
     signed = f"[+−–-]?{amount}|{UNIT}[−–-]{digits}|(?:{UNIT})?\\({amount}\\)"
     ledger = f"{whole}{point}[0-9]+-|{_CURRENCY}{_GAP}*-|-{_GAP}*{_CURRENCY}"
     return f"^(?:{signed}|{ledger}|[+-]?(?i:inf|infinity))$"
 
 
-_WRITTEN = {decimal: _pattern(decimal) for decimal in ".,"}
-_ANY_NUMBER = "|".join(_WRITTEN.values())
+WRITTEN = {decimal: _pattern(decimal) for decimal in ".,"}
+_ANY_NUMBER = "|".join(WRITTEN.values())
 
 
 def is_number(text: str) -> bool:
@@ -49,8 +66,11 @@ def written_as_numbers(texts: pa.Array) -> Mask:
     return found
 
 
-def parse(texts: pa.Array, decimal: str, strict: bool = False) -> Floats:
-    """NaN where a text is no number. Unless strict, one that needs the other mark gets it."""
+def parse(texts: pa.Array, decimal: str, strict: bool = False, fractions: bool = False) -> Floats:
+    """NaN where a text is no number. Unless strict, one that needs the other mark gets it.
+
+    12.5% is 12.5, or with `fractions` 0.125.
+    """
     if decimal == "." and matches(texts[:_SAMPLE], _PLAIN).all():
         try:
             return texts.cast(pa.float64()).to_numpy()
@@ -62,17 +82,32 @@ def parse(texts: pa.Array, decimal: str, strict: bool = False) -> Floats:
         values[plain] = texts.filter(plain).cast(pa.float64()).to_numpy()
     for mark in decimal if strict else (decimal, other_mark(decimal)):
         rest = np.flatnonzero(np.isnan(values))
-        fits = rest[matches(texts.take(rest), _WRITTEN[mark])]
-        if len(fits):
-            values[fits] = _undress(texts.take(fits), mark)
+        fitting = rest[matches(texts.take(rest), WRITTEN[mark])]
+        if len(fitting):
+            values[fitting] = _undress(texts.take(fitting), mark, fractions)
     return values
 
 
-def _undress(texts: pa.Array, decimal: str) -> Floats:
+def parse_truths(texts: pa.Array) -> Floats:
+    """1 for true and 0 for false, as a database has a column of those two, and otherwise NaN."""
+    lowered = pc.ascii_lower(texts)
+    return np.select([among(lowered, ["true"]), among(lowered, ["false"])], [1.0, 0.0], np.nan)
+
+
+def _undress(texts: pa.Array, decimal: str, fractions: bool) -> Floats:
     negative = matches(texts, r"^[^0-9]*[(−–-]|-$")
     bare = pc.replace_substring_regex(texts, f"{UNIT}|{_GAP}|['’(){other_mark(decimal)}]", "")
     bare = pc.replace_substring(pc.utf8_trim(bare, "+−–-"), ",", ".")
     bare = pc.if_else(pc.equal(bare, ""), "0", bare)  # accountants write zero as "$ -"
+    # An exponent moves the point exactly, where a product would round: 1.1 * 1000 is not 1100.
+    if matches(bare, "[kKmMBb]").any():
+        for suffix, power in POWERS.items():
+            bare = pc.replace_substring(bare, suffix, f"e{power}")
+    if fractions and (shares := matches(texts, "%")).any():
+        moved = [
+            str(Decimal(text).scaleb(-2, _ANY_SIZE)) for text in bare.filter(shares).to_pylist()
+        ]
+        bare = pc.replace_with_mask(bare, pa.array(shares), pa.array(moved, bare.type))
     return np.where(negative, -1.0, 1.0) * bare.cast(pa.float64()).to_numpy() + 0.0
 
 
@@ -86,21 +121,84 @@ def shown_decimal(texts: pa.Array) -> str | None:
         marked = part.filter(~as_mask(pc.ascii_is_decimal(part)))
         if matches(marked, r"^-?[0-9]+\.[0-9]+$").all() and not ambiguous(marked).all():
             return "."
-        point, comma = (matches(marked, _WRITTEN[mark]).sum() for mark in ".,")
+        point, comma = (matches(marked, WRITTEN[mark]).sum() for mark in ".,")
         if point != comma:
             return "." if point > comma else ","
     return None
 
 
+def speak_for_others(texts: pa.Array, counts: Ints) -> bool:
+    """Whether a column's decimal mark is more than a stray cell, or a list such as 1,2."""
+    marked = ~as_mask(pc.ascii_is_decimal(texts))
+    return counts[marked].sum() >= 0.1 * counts.sum() and not are_lists(texts)
+
+
+def are_lists(texts: pa.Array) -> bool:
+    """Whether all with a comma are rising pairs of the others, as 1,2 and 1,3 among 1, 2 and 3."""
+    has_comma = as_mask(pc.match_substring(texts, ","))
+    if not has_comma.any():
+        return False
+    own = set(texts.filter(as_mask(pc.ascii_is_decimal(texts))).to_pylist())
+    pairs = [text.split(",", 1) for text in texts.filter(has_comma).to_pylist()]
+    are_halves = all(last == "5" for _, last in pairs)
+    return not are_halves and all({a, b} <= own and int(a) < int(b) for a, b in pairs)
+
+
+def currency_decimal(texts: pa.Array) -> str | None:
+    """$8,500 and £8,500 are thousands, wherever they are written."""
+    return "." if matches(texts[:_SAMPLE], r"^[^0-9R]*[$£¥￥₹₩][^.]*,").any() else None
+
+
+def are_plain(texts: pa.Array) -> bool:
+    """Whether all are digits with at most a sign, a point and an exponent, given that all parse."""
+    raw = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
+    if ord("-") <= raw.min(initial=48) and raw.max(initial=48) <= ord("9"):
+        return not matches(texts[:_SAMPLE], r".-|\..*\.").any()
+    try:
+        texts.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
+def doubtfully_scaled(texts: pa.Array) -> Mask:
+    """12B and 3M, which are seats or months unless there is also a 125K, a 1.5M or a $3M."""
+    scaled = matches(texts, _SCALED)
+    is_sure = matches(texts.filter(scaled), f"[kK.,]|bn|{_CURRENCY}").any()
+    return scaled & (not is_sure)
+
+
 def ambiguous(texts: pa.Array) -> Mask:
     """1,234 and 1.234, which are about one or about a thousand."""
-    return matches(texts, _EITHER_WAY)
+    return matches(texts, EITHER_WAY)
 
 
 def has_leading_zero(texts: pa.Array, values: Floats) -> Mask:
     found = values == np.floor(values)
     found[found] = matches(only(texts, found), "^0[0-9]+$")
     return found
+
+
+def are_padded_amounts(name: str, texts: pa.Array, values: Floats) -> bool:
+    """Whether numbers with leading zeros are amounts (00290, the hour 09) and not codes.
+
+    Amounts of a fixed width differ in size, so many have several zeros. Few postcodes do.
+    """
+    words = re.sub("(?<=[a-z])(?=[A-Z])|_", " ", name).lower()
+    padded = has_leading_zero(texts, values)
+    widths = pc.utf8_length(texts.filter(padded)).unique().to_pylist()
+    if len(widths) > 1 or re.search(_CODE_NAME, words):
+        return False
+    if re.search(_AMOUNT_NAME, words):
+        return True
+    if len(texts) < _FEW_CODES:
+        return False
+    if widths == [2]:
+        return bool(np.nanmax(values) <= 60)
+    width = widths[0]
+    is_fixed = (pc.utf8_length(texts).to_numpy() == width).mean() >= 0.9
+    sizes = np.floor(np.log10(np.abs(values[~np.isnan(values)]) + 0.5))
+    return bool(is_fixed and np.mean(sizes < max(width - 2, 2)) >= 0.1 and np.ptp(sizes) > 0)
 
 
 def is_bound(texts: pa.Array) -> Mask:
