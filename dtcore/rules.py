@@ -147,9 +147,15 @@ class RuleBook:
 
         With markup in the `wording`, give the `outcome` in markup too.
         """
-        outcome = outcome or f"{self.model.schema.target.name} = {self.label(position)}"
-        bare = OTHERWISE if self.is_default(position) else ALWAYS
-        return wording.rule(self.conditions_of(np.array([position]))[0], outcome, bare)
+        (conditions,) = self.conditions_of(np.array([position]))
+        return wording.rule(conditions, outcome or self.outcome(position), self.bare(position))
+
+    def outcome(self, position: int) -> str:
+        return f"{self.model.schema.target.name} = {self.label(position)}"
+
+    def bare(self, position: int) -> str:
+        """The rule's first word if it has no conditions."""
+        return OTHERWISE if self.is_default(position) else ALWAYS
 
     def terms(self, position: int) -> Terms:
         """The conditions, or words in their place, for joining to other rules' by OR."""

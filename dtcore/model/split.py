@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from dtcore.arrays import Bools, Floats
 from dtcore.data.schema import Column, Kind
 from dtcore.kernels.splits import Splits
+
+_LONGEST_LIST = 40  # characters
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,24 @@ class Condition:
             return f"{name} is missing" if self.missing else f"{name} has no possible value"
         known = self._levels_text() if self.levels is not None else self._interval_text()
         return f"({known} or is missing)" if self.missing else known
+
+    @cached_property
+    def is_long(self) -> bool:
+        """Whether its values are too many to repeat for each row that is scored."""
+        n = len(self.levels or ())
+        if n > _LONGEST_LIST and self.column.kind is Kind.NOMINAL:
+            return True
+        return n > 1 and len(self._levels_text()) > len(self.column.name) + _LONGEST_LIST
+
+    def text_for(self, value: float) -> str:
+        """As said of one row: in place of a long list, only the row's own value."""
+        if not self.is_long:
+            return self.text()
+        if self.missing and np.isnan(value):
+            return f"{self.column.name} is missing"
+        if value in (self.levels or ()):
+            return f"{self.column.name} = {self.column.text(value)}"
+        return f"{self.column.name} in {{{len(self.levels or ()):,} values}}"
 
     def _level_names(self) -> list[str]:
         return [self.column.levels[level] for level in sorted(self.levels or ())]

@@ -60,7 +60,7 @@ def answer(model: Model, case: Floats) -> Answer:
     fitting: tuple[int, ...] = ()
     if isinstance(model, RuleSet):
         fitting = tuple(i for i, rule in enumerate(model.rules) if rule.covers(case)[0])
-        reason = _rule_set_reason(model, fitting, int(predicted[0]))
+        reason = _rule_set_reason(model, case, fitting, int(predicted[0]))
     elif isinstance(model, Ensemble):
         reason = _vote_reason(model, case, int(predicted[0]), trial)
     else:
@@ -103,10 +103,10 @@ def _tree_reason(model: TreeModel, case: Floats, ends: dict[int, float], label: 
     rows = _rows_at(node)
     if node.split:
         lack = _lack(node.split.question.column, case[node.split.question.feature, 0])
-        way = f"With {_all_of(merge(met))}, the" if met else "The"
+        way = f"With {_all_of(merge(met), case)}, the" if met else "The"
         ending = f"{way} case stops at a node where {lack}, and takes its answer: {rows}."
     elif met:
-        ending = f"Because {_all_of(merge(met))}, the case reaches a leaf where {rows}."
+        ending = f"Because {_all_of(merge(met), case)}, the case reaches a leaf where {rows}."
     elif detours:
         ending = f"That leads to a leaf where {rows}."
     else:
@@ -124,8 +124,8 @@ def _detour(node: Node, condition: Condition, case: Floats) -> str:
     for surrogate in split.surrogates if split else ():
         for stand_in in surrogate.conditions():
             if stand_in.holds(case)[0]:
-                return f"As {lack}, {stand_in.text()} stands in for {condition.text()}."
-    return f"As {lack}, the case follows most training rows to {condition.text()}."
+                return f"As {lack}, {_said(stand_in, case)} stands in for {_said(condition, case)}."
+    return f"As {lack}, the case follows most training rows to {_said(condition, case)}."
 
 
 def _shared_reason(model: TreeModel, case: Floats, ends: dict[int, float], label: str) -> str:
@@ -154,15 +154,15 @@ def _vote_reason(model: Ensemble, case: Floats, predicted: int, trial: int) -> s
     )
 
 
-def _rule_set_reason(model: RuleSet, fitting: tuple[int, ...], predicted: int) -> str:
+def _rule_set_reason(model: RuleSet, case: Floats, fitting: tuple[int, ...], predicted: int) -> str:
     classes = model.schema.classes
     if not fitting:
         return f"No rule fits the case, so it gets the default class, {classes[predicted]}."
     if not model.voting or len(fitting) == 1:
         rule, which = model.rules[fitting[0]], "first" if len(fitting) > 1 else "only"
         return (
-            f"Because {_all_of(rule.conditions)}, rule {fitting[0] + 1} is the {which} one that "
-            f"fits: {_rows_of(rule, classes)}."
+            f"Because {_all_of(rule.conditions, case)}, rule {fitting[0] + 1} is the {which} "
+            f"one that fits: {_rows_of(rule, classes)}."
         )
     votes: dict[int, int] = {}
     for rule in (model.rules[position] for position in fitting):
@@ -182,8 +182,12 @@ def _lack(column: Column, value: float) -> str:
     return f"{column.name} = {column.text(value)} has no branch"
 
 
-def _all_of(conditions: tuple[Condition, ...]) -> str:
-    *most, last = (condition.text() for condition in conditions)
+def _said(condition: Condition, case: Floats) -> str:
+    return condition.text_for(case[condition.feature, 0])
+
+
+def _all_of(conditions: tuple[Condition, ...], case: Floats) -> str:
+    *most, last = (_said(condition, case) for condition in conditions)
     return f"{', '.join(most)} and {last}" if most else last
 
 

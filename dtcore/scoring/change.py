@@ -27,7 +27,7 @@ _TRIES_PER_ROUND = 20_000
 _MOST_ROUNDS = 8
 _LEAVES_PER_TREE = 30
 _CELLS_AT_ONCE = 1 << 22
-_DAY = 86_400
+_DAY_MINUTE_SECOND = 86_400, 60, 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +66,14 @@ class _Search:
         values, distances, n = [np.zeros(0)], [np.zeros(0)], 0
         for j in consulted_features(model):
             column, now = model.schema.features[j], float(case[j, 0])
-            new = _numbers(column, _cuts(model, j), now) if column.is_numeric else _levels(column)
+            known = train.values[j] if train else None
+            new = _levels(column)
+            if column.is_numeric:
+                new = _numbers(column, _cuts(model, j), now, known)
             new = new[new != now]
             self.moves[j], n = np.arange(n, n + len(new)), n + len(new)
             values.append(new)
-            distances.append(_distances(column, now, new, train.values[j] if train else None))
+            distances.append(_distances(column, now, new, known))
         self.value, self.cost = np.concatenate(values), np.concatenate(distances) + self.per_column
         self.feature = np.repeat(list(self.moves), [len(m) for m in self.moves.values()]).astype(
             int
@@ -181,24 +184,32 @@ def _levels(column: Column) -> Floats:
     return np.arange(float(len(column.levels)))
 
 
-def _numbers(column: Column, cuts: Floats, now: float) -> Floats:
+def _numbers(column: Column, cuts: Floats, now: float, known: Floats | None) -> Floats:
     """The value nearest to `now` in each other range that the cuts make."""
-    limits = np.append(cuts[1:], np.inf)[: len(cuts)]
-    above = [
-        min(_just_above(column, cut, now), limit)
-        for cut, limit in zip(cuts.tolist(), limits.tolist(), strict=True)
-        if not cut < now
-    ]
-    if np.isnan(now):
-        return np.array([*cuts[:1], *above] or [0.0])
-    return np.array([*cuts[cuts < now], *above])
+    below, above = cuts[:1] if np.isnan(now) else cuts[cuts < now], cuts[~(cuts < now)]
+    if unit := _unit(column, cuts, now, known):
+        found = np.concatenate([below // unit, above // unit + 1]) * unit
+    else:
+        nearest = [_just_above(cut, now) for cut in above.tolist()]
+        found = np.append(below, np.minimum(nearest, np.append(above, np.inf)[1:]))
+    return np.unique(found) if len(cuts) else np.zeros(int(np.isnan(now)))
 
 
-def _just_above(column: Column, cut: float, now: float) -> float:
+def _unit(column: Column, cuts: Floats, now: float, known: Floats | None) -> int | None:
+    """What the column's values are whole numbers of, if anything.
+
+    Without training rows, the cuts tell: those between whole numbers are whole or end in a half.
+    """
+    values = np.append(2 * cuts if known is None else known, now)
+    values = values[np.isfinite(values)]
+    if np.abs(cuts).max(initial=0) >= 2**52:  # adding 1 would change nothing
+        return None
+    units = _DAY_MINUTE_SECOND if column.is_date else (1,)
+    return next((unit for unit in units if not (values % unit).any()), None)
+
+
+def _just_above(cut: float, now: float) -> float:
     """The next value that is written with no more decimals than these two."""
-    if column.is_date:
-        unit = _DAY if cut % (_DAY / 2) == 0 and not now % _DAY > 0 else 1
-        return (cut // unit + 1) * unit
     written = [Decimal(repr(value)).normalize() for value in (cut, now) if np.isfinite(value)]
     step = Decimal(1).scaleb(min(0, *(int(value.as_tuple().exponent) for value in written)))
     return max(float(written[0] + step), float(np.nextafter(cut, np.inf)))

@@ -1,13 +1,15 @@
 """Which columns a model looks at, and which rule gave each row its answer."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
-from dtcore.model.models import Ensemble, Model, Node, TreeModel, trees_of
+from dtcore.model.models import Ensemble, Model, TreeModel, trees_of
 from dtcore.model.ruleset import RuleSet
-from dtcore.model.wording import PLAIN
+from dtcore.model.split import Condition
+from dtcore.model.wording import ALWAYS, PLAIN, Terms
 from dtcore.rules import RuleBook
 
 
@@ -30,21 +32,28 @@ def deciders(model: Model, values: Floats, predicted: np.ndarray) -> Deciders:
     """Of boosted trees, the surest one that voted for the answer gives the rule."""
     n = len(predicted)
     which, shared, stopped = np.zeros(n, np.int64), np.zeros(n, bool), np.zeros(n, bool)
+    texts: list[str] = []
+
+    def word(rows: Ints, terms: Terms, outcome: str, bare: str = ALWAYS, source: str = "") -> None:
+        variants, which[rows] = _for_rows(terms, values, rows)
+        which[rows] += len(texts)
+        texts.extend(source + PLAIN.rule(variant, outcome, bare) for variant in variants)
+
     if isinstance(model, RuleSet):
         book = RuleBook(model)
-        listed = [book.text(position) for position in range(len(book))]
-        return Deciders(listed, model.deciding_rules(values), shared, stopped)
-    trees, trials = trees_of(model), surest_trials(model, values, predicted)
-    texts: list[str] = []
-    for trial, tree in enumerate(trees):
-        rows = np.flatnonzero(trials == trial)
-        own = values if len(rows) == n else values.take(rows, axis=1)
+        for position, rows in _by_value(model.deciding_rules(values)):
+            word(rows, book.conditions[position], book.outcome(position), book.bare(position))
+        return Deciders(texts, which, shared, stopped)
+    trees = trees_of(model)
+    for trial, rows in _by_value(surest_trials(model, values, predicted)):
+        tree, own = trees[trial], values if len(rows) == n else values.take(rows, axis=1)
         nodes, shared[rows] = _main_nodes(tree, own, predicted[rows])
         stopped[rows] = ~tree.tree.is_leaf[nodes]
-        reached, positions = np.unique(nodes, return_inverse=True)
-        which[rows] = positions + len(texts)
         source = f"Trial {trial + 1}: " if len(trees) > 1 else ""
-        texts += (source + _rule_at(tree.node(node)) for node in reached)
+        for index, there in _by_value(nodes):
+            node = tree.node(index)
+            stop = [f"{node.split.question.column.name} fits no branch"] if node.split else []
+            word(rows[there], [*node.conditions, *stop], node.outcome, source=source)
     return Deciders(texts, which, shared, stopped)
 
 
@@ -58,9 +67,25 @@ def surest_trials(model: Model, values: Floats, predicted: np.ndarray) -> Ints:
     return trials
 
 
-def _rule_at(node: Node) -> str:
-    stop = [f"{node.split.question.column.name} fits no branch"] if node.split else []
-    return PLAIN.rule([*node.conditions, *stop], node.outcome)
+def _by_value(numbers: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each number that occurs, with its positions."""
+    order = np.argsort(numbers, kind="stable")
+    distinct, starts = np.unique(numbers[order], return_index=True)
+    return zip(distinct.tolist(), np.split(order, starts[1:]), strict=False)
+
+
+def _for_rows(terms: Terms, values: Floats, rows: Ints) -> tuple[list[list[str]], Ints]:
+    """The different ways in which a rule's terms read for its rows, and each row's way."""
+    ways, by_term = np.zeros(len(rows), np.int64), []
+    for term in terms:
+        if isinstance(term, Condition) and term.is_long:
+            distinct, codes = np.unique(values[term.feature, rows], return_inverse=True)
+            ways = np.unique(ways * len(distinct) + codes, return_inverse=True)[1]
+            by_term.append(([term.text_for(value) for value in distinct.tolist()], codes))
+        else:
+            by_term.append(([term if isinstance(term, str) else term.text()], np.zeros_like(ways)))
+    firsts = np.unique(ways, return_index=True)[1].tolist()
+    return [[texts[codes[row]] for texts, codes in by_term] for row in firsts], ways
 
 
 def _main_nodes(model: TreeModel, values: Floats, predicted: np.ndarray) -> tuple[Ints, Bools]:

@@ -84,9 +84,38 @@ def test_a_number_moves_to_the_nearer_threshold(kind):
         kind,
         **({"bins": 6} if kind == "id3" else {}),
     )
-    down, up = ("0.5", "4.6") if kind == "cart" else ("0", "5")
-    assert change(trained, x=1).text == f"With x = {down} instead of 1, the answer would be A."
-    assert change(trained, x=4).text == f"With x = {up} instead of 4, the answer would be C."
+    assert change(trained, x=1).text == "With x = 0 instead of 1, the answer would be A."
+    assert change(trained, x=4).text == "With x = 5 instead of 4, the answer would be C."
+
+
+@pytest.mark.parametrize("knows_rows", [False, True])
+@pytest.mark.parametrize(
+    ("low", "high", "down", "up"),
+    [
+        (2, 3, 2, 3),
+        (-8, -3, -6, -5),
+        (1.2, 1.5, 1.35, 1.36),
+        ("2024-01-10", "2024-01-13", "2024-01-11", "2024-01-12"),
+    ],
+)
+def test_whole_numbers_and_days_stay_whole(low, high, down, up, knows_rows):
+    trained = Trained(rows("x,y", (f"{low},A", 5), (f"{high},B", 5)), "cart")
+    for now, new in ((high, down), (low, up)):
+        case = encode_case(trained.model.schema, {"x": now})
+        found = smallest_change(trained.model, case, trained.train if knows_rows else None)
+        assert found.text.startswith(f"With x = {new} instead of {now},")
+
+
+@pytest.mark.parametrize("kind", ["cart", "c5.0", "voting rules"])
+def test_a_rows_rule_has_its_own_value_in_place_of_a_long_list(kind):
+    lines = [(f"town{k},{'AB'[k % 2]}", 8) for k in range(120)]
+    data = rows("town,y", *lines)
+    trained = Trained(data, kind)
+    scored = trained.score(data)
+    frame = scored.frame
+    assert list(frame.rule) == list("IF town = " + frame.town + " THEN y = " + frame.y)
+    assert sum(map(len, scored.csv_parts())) < 10 * len(data)
+    assert "town5" not in ask(trained, town="town7").reason
 
 
 def test_a_date_moves_by_whole_days():
