@@ -13,7 +13,8 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
-from dtcore.data.holdout import Holdout, prepare
+from dtcore.data.holdout import NO_ROLES, Holdout, prepare
+from dtcore.data.roles import Roles
 from dtcore.data.table import Table
 from dtcore.engine.run import Progress
 from dtcore.evaluate.contenders import contenders
@@ -24,7 +25,10 @@ from dtcore.learn.fitting import Fit, fit
 from dtcore.learn.options import Options, options_for
 
 ID3, C45 = options_for("id3"), options_for("c4.5")
+CHAID = options_for("chaid", regression=True)
 OWN_COLUMNS = 2
+BY_ID = Roles(group="id")
+Maker = Callable[[np.random.Generator, int], pd.DataFrame]
 
 
 def noise(rng: np.random.Generator, n: int, share: float = 0.5) -> pd.DataFrame:
@@ -45,22 +49,56 @@ def alike(rng: np.random.Generator, n: int, numeric: bool = False) -> pd.DataFra
     return pd.DataFrame(columns, columns=list("abcdefghij")).assign(y=y)
 
 
+def panel(
+    rng: np.random.Generator, n: int, numeric: bool = False, even: bool = True
+) -> pd.DataFrame:
+    """As `alike`, but each person comes about 7 times, with much the same values."""
+    people = alike(rng, n // 7, numeric)
+    visits = np.full(len(people), 7) if even else rng.geometric(1 / 7, len(people))
+    frame = people.loc[people.index.repeat(visits)].rename_axis("id").reset_index()
+    frame[list("abcdefghij")] += rng.normal(scale=0.1, size=(len(frame), 10))
+    return frame
+
+
+def revisited(rng: np.random.Generator, n: int) -> pd.DataFrame:
+    """As `threshold`, with each person 7 times."""
+    people = threshold(rng, n // 7)
+    return people.loc[people.index.repeat(7)].rename_axis("id").reset_index()
+
+
+def surveyed(rng: np.random.Generator, n: int) -> pd.DataFrame:
+    return alike(rng, n).assign(weight=rng.lognormal(7, 0.7, n))
+
+
+def tabulated(rng: np.random.Generator, n: int) -> pd.DataFrame:
+    """A line with a count for each combination of four yes/no columns and the target."""
+    frame = alike(rng, n)
+    frame = (frame[list("abcd")] > 0.5).astype(float).assign(y=frame.y)
+    return frame.value_counts().astype(float).reset_index()
+
+
+def dated(rng: np.random.Generator, n: int) -> pd.DataFrame:
+    return alike(rng, n).assign(day=np.arange(n) // 3 * 1.0)
+
+
 @dataclass(frozen=True)
 class Case:
     """With `blinkered`, each contender learns from columns of its own."""
 
     title: str
-    make: Callable[[np.random.Generator, int], pd.DataFrame]
+    make: Maker
     n_rows: int
     settings: tuple[Options, ...] = (ID3, C45)
     blinkered: bool = False
+    roles: Roles = NO_ROLES
 
     def verdicts(self, n_tables: int, by_folds: bool) -> Iterator[Verdict]:
         field = contenders(self.settings)
         for seed in range(n_tables):
             frame = self.make(np.random.default_rng(seed), self.n_rows)
             split, regression = Holdout(share=0.3, seed=seed), self.settings[0].regression
-            data = prepare(frame, "y", list(frame.columns[:-1]), split, regression)
+            features = [name for name in "abcdefghij" if name in frame]
+            data = prepare(frame, "y", features, split, regression, roles=self.roles)
             with _blinkers(self.settings if self.blinkered else ()):
                 if by_folds:
                     verdict = cross_validate(data.train, field).verdict
@@ -76,6 +114,11 @@ def equals(title: str, n_rows: int, options: Options, copies: int = 2) -> Case:
     """Copies of one algorithm on different but equally telling columns: none is better."""
     settings = tuple(replace(options) for _ in range(copies))
     return Case(title, partial(alike, numeric=options.regression), n_rows, settings, True)
+
+
+def marked(title: str, n_rows: int, make: Maker, roles: Roles, options: Options = C45) -> Case:
+    """Two equally good contenders, on rows that are not plain."""
+    return replace(equals(title, n_rows, options), make=make, roles=roles)
 
 
 @contextmanager
@@ -102,11 +145,22 @@ CASES = (
     equals(
         "Equally good: two C4.5, costs 5 to 1", 300, replace(C45, costs=(("True", "False", 5),))
     ),
-    equals("Equally good: two CHAID regressions", 300, options_for("chaid", regression=True)),
+    equals("Equally good: two CHAID regressions", 300, CHAID),
+    marked("Equally good: 100 people", 700, panel, BY_ID),
+    marked("Equally good: 300 people", 2100, panel, BY_ID),
+    marked("Equally good: 300 people, uneven visits", 2100, partial(panel, even=False), BY_ID),
+    marked(
+        "Equally good: 300 people, regressions", 2100, partial(panel, numeric=True), BY_ID, CHAID
+    ),
+    marked("Equally good: 300 people, taken as unrelated rows", 2100, panel, NO_ROLES),
+    marked("Equally good: sampling weights", 500, surveyed, Roles(weight="weight")),
+    marked("Equally good: counts", 2000, tabulated, Roles(count="count")),
+    marked("Equally good: in time order", 500, dated, Roles(time="day")),
     Case("Pure noise", noise, 20),
     Case("Pure noise, classes 3 to 1", partial(noise, share=0.25), 500),
     Case("C4.5 is better", threshold, 300),
     Case("C4.5 is better", threshold, 1000),
+    Case("C4.5 is better: 300 people", revisited, 2100, roles=BY_ID),
 )
 
 

@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 
 from dtcore.commands import asking, training
+from dtcore.data.table import Table
+from dtcore.data.weighing import size_of
 from dtcore.errors import UserError
 from dtcore.evaluate import tables
 from dtcore.evaluate.contenders import contenders
 from dtcore.evaluate.cross_validation import CrossValidation, cross_validate
-from dtcore.evaluate.folds import FEWEST_ROWS, Folds
+from dtcore.evaluate.folds import Folds
 from dtcore.evaluate.held_out import Comparison, Scores, always_holding_out, compare
+from dtcore.evaluate.units import Units
 from dtcore.evaluate.verdict import Verdict
 from dtcore.learn.options import Costs, Options, default_algorithms, options_for
 
@@ -55,23 +58,25 @@ def run(args: argparse.Namespace) -> None:
     regression = train.schema.is_regression
     names = args.algorithms or default_algorithms(regression)
     field = contenders([_options(name, regression, costs) for name in names])
-    usual = Folds.suited_to(len(train))
-    n_folds = usual.n_folds if args.folds is None else args.folds
-    skipped = args.repeats == 0 or (len(train) < FEWEST_ROWS and not only_folds)
-    folds = None if skipped else Folds(n_folds, args.repeats or usual.repeats, args.seed)
+    folds = None if args.repeats == 0 else _folds(args, train, is_needed=only_folds)
 
-    held = None if only_folds else compare(train, dataset.test, field, _show_progress)
-    crossed = cross_validate(train, field, folds, _show_progress) if folds else None
+    held = crossed = None
+    test, copies, giveaways = dataset.test, dataset.copies, asked.giveaways
+    if not only_folds and not (folds and copies and not test):
+        held = compare(train, test, field, _show_progress, copies, giveaways)
+    if folds:
+        crossed = cross_validate(train, field, folds, _show_progress, giveaways)
     _show_progress(1.0, "")
     training.notify(held.cautions if held else ())
     judged = crossed or held
     assert judged is not None
     if args.json:
-        print(json.dumps(_plain(_as_data(judged.verdict, held, crossed)), indent=2))
+        data = {"question": asked.sentence} | _as_data(judged.verdict, held, crossed)
+        print(json.dumps(_plain(data), indent=2))
         return
     print(asked.sentence, end="\n\n")
     if held:
-        print(f"Trained on {len(train):,} rows and tested on {len(held.test):,}\n")
+        print(f"Trained on {size_of(train):,.0f} rows and tested on {size_of(held.test):,.0f}\n")
         _print_table(tables.main_table(held))
     if held and crossed:
         print(f"On this one split: {held.verdict.sentence}\n")
@@ -79,6 +84,20 @@ def run(args: argparse.Namespace) -> None:
         print(f"{crossed.folds} of the training rows\n")
         _print_table(tables.fold_table(crossed))
     print(f"Verdict: {judged.verdict.sentence}\n{judged.verdict.method}")
+
+
+def _folds(args: argparse.Namespace, train: Table, is_needed: bool) -> Folds | None:
+    """None for a table that fills no folds, unless they were asked for."""
+    usual = Folds.usual(train, args.seed)
+    n_folds = usual.n_folds if args.folds is None else args.folds
+    folds = Folds(n_folds, args.repeats or usual.repeats, args.seed)
+    try:
+        return folds.fitted_to(train)
+    except UserError as error:
+        if is_needed or args.folds is not None:
+            raise
+        training.notify([f"{error} The verdict is that of the held-out rows."])
+        return None
 
 
 def _options(text: str, regression: bool, costs: Costs) -> Options:
@@ -139,6 +158,7 @@ def _tests(verdict: Verdict) -> list[dict[str, Any]]:
 def _held_out(held: Comparison) -> dict[str, Any]:
     def scored(scores: Scores) -> dict[str, Any]:
         own = {"training": scores.training, "test": scores.test, "interval": scores.interval}
+        own |= {} if scores.copies is None else {"copies": scores.copies}
         return own | asdict(scores.figures)
 
     results = [
@@ -149,8 +169,9 @@ def _held_out(held: Comparison) -> dict[str, Any]:
     ]
     return _judgement(held.verdict) | {
         "measure": held.measure.name,
-        "training_rows": len(held.train),
-        "test_rows": len(held.test),
+        "training_rows": round(size_of(held.train)),
+        "test_rows": round(size_of(held.test)),
+        "test_groups": None if held.test.groups is None else round(Units(held.test).size),
         "classes": held.test.schema.classes or None,
         "contenders": results,
         "baseline": scored(held.baseline),

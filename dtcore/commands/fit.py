@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
     training.notify([*fitted.notes, *root_only_reason(fitted)])
     print(asked.sentence, end="\n\n")
     print(to_text(fitted.model).rstrip(), end="\n\n")
-    print(*headline(fitted, dataset.test), sep="\n")
+    print(*headline(fitted, dataset.test, copies=dataset.copies), sep="\n")
     if asked.giveaways:
         print(giveaway_caution(asked.giveaways))
     if args.explain:

@@ -64,8 +64,8 @@ class Folds:
         return folds
 
     def _adapted(self, table: Table) -> "Folds":
-        manners = {"by whole groups": table.groups, "forward in time": table.times}
-        manner = " and ".join(text for text, marks in manners.items() if marks is not None)
+        manners = {"grouped": table.groups, "forward": table.times}
+        manner = " ".join(text for text, marks in manners.items() if marks is not None)
         deck, n = Deck.of(table), self.n_folds
         while manner and n > 2 and len(deck.folds(n, self._rng())) < n:
             n -= 1
@@ -80,7 +80,8 @@ class Folds:
 
     def __str__(self) -> str:
         repeats = f"{self.repeats} × " if self.repeats > 1 else ""
-        return f"{repeats}{self.n_folds}-fold cross-validation {self.manner}".rstrip()
+        manner = f"{self.manner} " if self.manner else ""
+        return f"{repeats}{self.n_folds}-fold {manner}cross-validation"
 
     def deals(self, table: Table) -> Iterator[Deal]:
         """For each fold of each repeat, the rows to learn from and the rows to score."""

@@ -8,12 +8,13 @@ import numpy as np
 
 from dtcore.arrays import Floats
 from dtcore.data.holdout import SMALL_TABLE
+from dtcore.data.sentence import giveaway_caution
 from dtcore.evaluate import paired
 from dtcore.evaluate.contenders import Contender
 from dtcore.evaluate.measure import Measure
 from dtcore.evaluate.names import size_text
 from dtcore.evaluate.units import Units
-from dtcore.formatting import counted, listed
+from dtcore.formatting import counted
 
 ALPHA = 0.05
 _FRACTIONS = dict(
@@ -92,7 +93,8 @@ class Judge:
             method += f", adjusted for {len(mutual)} comparisons (Holm)"
         elif not winner:
             method += f": {p_text(mutual[0].adjusted)}"
-        sentence = " ".join(filter(None, (sentence, giveaway_sentence(self.giveaways))))
+        if self.giveaways:
+            sentence += f" Note that {giveaway_caution(self.giveaways)}"
         method = " ".join([f"{method}.", *self.notes])
         return Verdict(winner, sentence, method, (*mutual, *against_baseline))
 
@@ -144,15 +146,6 @@ class Judge:
             nobody = "neither" if is_a_pair else "none"
             sentence += f", {'but' if smaller else 'and'} {nobody} clearly beats {baseline}"
         return sentence + "."
-
-
-def giveaway_sentence(columns: Sequence[str]) -> str:
-    if not columns:
-        return ""
-    gives, it_is = (
-        ("alone all but gives", "it is") if len(columns) == 1 else ("each all but give", "they are")
-    )
-    return f"{listed(columns)} {gives} the answer, so this holds only if {it_is} known beforehand."
 
 
 def too_few(units: Units, kind: str) -> str:
