@@ -7,10 +7,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dtcore import formatting
-from dtcore.arrays import Ints
+from dtcore.arrays import Floats, Ints
 from dtcore.charts import style
 from dtcore.charts.palette import ACCENT, class_colour
 from dtcore.data.encoding import level_text
+from dtcore.data.reading import times
+from dtcore.data.reading.values import as_floats
 
 MOST_BARS = 12
 _MOST_CLASSES = 10
@@ -20,38 +22,47 @@ _MOST_CLASSES = 10
 class Bars:
     """`of_row` is each row's bar, or -1 for a missing or infinite value.
 
-    `edges` are the bounds of a histogram's bars, and None where a bar is a value.
+    `edges` are the bounds of a histogram's bars, and None where each bar has its label.
     """
 
     labels: list[str]
     of_row: Ints
     edges: np.ndarray | None = None
 
-    def counts(self, rows: np.ndarray | slice = slice(None)) -> list[int]:
-        return np.bincount(self.of_row[rows] + 1, minlength=len(self.labels) + 1)[1:].tolist()
+    def counts(
+        self, rows: np.ndarray | slice = slice(None), amounts: Floats | None = None
+    ) -> list[int]:
+        """With `amounts`, each row counts for so many."""
+        weights = None if amounts is None else amounts[rows]
+        totals = np.bincount(self.of_row[rows] + 1, weights, len(self.labels) + 1)[1:]
+        return list(map(round, totals.tolist()))
 
 
 def bars(series: pd.Series) -> Bars:
     if isinstance(series.dtype, pd.CategoricalDtype):
         return _level_bars(series)
-    is_date = series.dtype.kind == "M"
-    values = series.to_numpy()
-    if is_date:
-        values = (values - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    is_date, is_time = series.dtype.kind == "M", series.dtype.kind == "m"
+    values = as_floats(series.to_numpy())
     finite = np.isfinite(values)
     known = values[finite]
     of_row = np.full(len(values), -1)
 
     def text(value: float) -> str:
+        if is_time:
+            return times.text(round(value))
         return str(np.datetime64(int(value), "s"))[:10] if is_date else formatting.rounded(value)
 
     if len(np.unique(known[:1_000])) <= MOST_BARS and len(few := np.unique(known)) <= MOST_BARS:
         of_row[finite] = np.searchsorted(few, known)
-        return Bars([text(value) if is_date else level_text(value) for value in few], of_row)
+        return Bars(
+            [text(value) if is_date or is_time else level_text(value) for value in few], of_row
+        )
     steps = np.linspace(0, 1, MOST_BARS + 1)
     edges = known.min() * (1 - steps) + known.max() * steps  # their difference could overflow
     of_row[finite] = np.searchsorted(edges[1:-1], known, side="right")
     labels = [f"{text(edges[i])} to {text(edges[i + 1])}" for i in range(MOST_BARS)]
+    if is_time:  # an axis would count in seconds
+        return Bars(labels, of_row)
     return Bars(labels, of_row, (edges * 1e3).astype("datetime64[ms]") if is_date else edges)
 
 
@@ -67,15 +78,17 @@ def _level_bars(series: pd.Series) -> Bars:
     return Bars(labels, bar_of[codes])
 
 
-def column_figure(series: pd.Series, classes: pd.Series | None, height: int = 250) -> go.Figure:
+def column_figure(
+    series: pd.Series, classes: pd.Series | None, height: int = 250, amounts: Floats | None = None
+) -> go.Figure:
     """Rows by value, stacked by class if there are classes and few enough to tell apart."""
     spread = bars(series)
-    groups = [("Rows", spread.counts(), ACCENT)]
+    groups = [("Rows", spread.counts(amounts=amounts), ACCENT)]
     if classes is not None:
         codes, names = pd.factorize(classes, sort=True)
         if len(names) <= _MOST_CLASSES:
             groups = [
-                (level_text(name), spread.counts(codes == k), class_colour(k))
+                (level_text(name), spread.counts(codes == k, amounts), class_colour(k))
                 for k, name in enumerate(names)
             ]
     edges, places = spread.edges, list(range(len(spread.labels)))

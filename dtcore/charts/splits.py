@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from dtcore.arrays import Floats
 from dtcore.charts import palette, style
-from dtcore.data.schema import Column
+from dtcore.data.derived import DAY
 from dtcore.explain.column import ColumnWork
 
 _BINS = 30
@@ -25,7 +25,7 @@ def cut_chart(work: ColumnWork, score_name: str) -> go.Figure | None:
     if work.cases.table.schema.is_regression:
         step = len(values) // _MOST_POINTS + 1
         marker = {"color": palette.faded(palette.ACCENT, 0.55), "size": 6}
-        x = _axis(column, values[::step])
+        x = _axis(work, values[::step])
         traces = [_points(x, target[::step], marker, None) | {"hoverinfo": "x+y"}]
         above = style.label(work.cases.table.schema.target.name, 18)
     else:
@@ -35,7 +35,7 @@ def cut_chart(work: ColumnWork, score_name: str) -> go.Figure | None:
     line = {"color": palette.ACCENT, "width": 2, "dash": "dot"}
     lines = [
         {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}
-        for x in _axis(column, np.array(cuts))
+        for x in _axis(work, np.array(cuts))
     ]
     layout: dict[str, Any] = {"yaxis": {"title": {"text": above}}}
     if curve:
@@ -52,7 +52,7 @@ def cut_chart(work: ColumnWork, score_name: str) -> go.Figure | None:
         bargap=0.08,
         shapes=lines,
         legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False},
-        xaxis={"anchor": "y2" if curve else "y", "title": {"text": style.label(column.name, 48)}},
+        xaxis={"anchor": "y2" if curve else "y", **_axis_labels(work)},
         **layout,
     )
 
@@ -90,9 +90,7 @@ def _class_histogram(
     for name, colour, own in parts:
         heights = np.histogram(values[own], edges, weights=weights[own])[0]
         bar = _bars(edges, heights.round(2))
-        bars.append(
-            bar | {"x": _axis(work.column, bar["x"]), "name": name, "marker": {"color": colour}}
-        )
+        bars.append(bar | {"x": _axis(work, bar["x"]), "name": name, "marker": {"color": colour}})
     return bars
 
 
@@ -105,7 +103,7 @@ def _score_curve(work: ColumnWork) -> list[dict[str, Any]]:
     shown = np.union1d(shown, np.array(best, int))
     shown = shown[np.isfinite(profile.middle[shown])]
     x, y, marked = (
-        _axis(work.column, profile.middle[shown]),
+        _axis(work, profile.middle[shown]),
         profile.gain[shown],
         profile.boundary[shown],
     )
@@ -142,5 +140,20 @@ def _edges(values: Floats) -> Floats:
     return np.linspace(low / 2, high / 2, _BINS + 1) * 2
 
 
-def _axis(column: Column, values: Floats) -> np.ndarray:
-    return (values * 1e3).astype("datetime64[ms]") if column.is_date else values
+def _is_within_a_day(work: ColumnWork) -> bool:
+    return work.column.is_time and 0 <= np.nanmin(work.values) <= np.nanmax(work.values) < DAY
+
+
+def _axis(work: ColumnWork, values: Floats) -> np.ndarray:
+    """Plotly has no axis for times. They are drawn as one day's moments or, if longer, as hours."""
+    if work.column.is_date or _is_within_a_day(work):
+        return (values * 1e3).astype("datetime64[ms]")
+    return values / 3_600 if work.column.is_time else values
+
+
+def _axis_labels(work: ColumnWork) -> dict[str, Any]:
+    title = style.label(work.column.name, 48)
+    if _is_within_a_day(work):
+        clock = "%H:%M" if np.nanmax(work.values) - np.nanmin(work.values) > 600 else "%H:%M:%S"
+        return {"title": {"text": title}, "tickformat": clock, "hoverformat": "%H:%M:%S"}
+    return {"title": {"text": title + " (hours)" * work.column.is_time}}

@@ -8,26 +8,26 @@ that a bounded search finds. Every candidate is checked by predicting it.
 import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import Decimal
 from itertools import islice
 
 import numpy as np
 
-from dtcore.arrays import Bools, Floats, Ints, owners_of
+from dtcore.arrays import Bools, Floats, Ints
+from dtcore.data.derived import date_part
 from dtcore.data.encoding import UNSEEN
-from dtcore.data.schema import Column, Kind
+from dtcore.data.schema import Column
 from dtcore.data.table import Table
 from dtcore.model.models import Model, TreeModel, trees_of
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.split import Condition, merge
 from dtcore.scoring.case import label_of
 from dtcore.scoring.deciding import consulted_features
+from dtcore.scoring.moves import distances, new_values
 
 _TRIES_PER_ROUND = 20_000
 _MOST_ROUNDS = 8
 _LEAVES_PER_TREE = 30
 _CELLS_AT_ONCE = 1 << 22
-_DAY_MINUTE_SECOND = 86_400, 60, 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,31 +50,38 @@ def smallest_change(model: Model, case: Floats, train: Table | None = None) -> C
     changed = search.apply(search.best[None])
     features = tuple(sorted(search.feature[search.best].tolist()))
     label = label_of(model, model.predict(changed)[0])
-    steps = [_step(model.schema.features[j], case[j, 0], changed[j, 0]) for j in features]
+    both = np.hstack([case, changed]).tolist()
+    steps = [_step(model.schema.features[j], *both[j]) for j in features]
     text = f"With {' and '.join(steps)}, the answer would be {label}."
     return Change(changed, features, label, text)
 
 
 class _Search:
-    """A move gives one feature a new value. Each costs more than all the distances together."""
+    """A move gives one feature a new value. Each costs more than all the distances together.
+
+    A date's weekday, month and hour never move by themselves. They follow the date.
+    """
 
     def __init__(self, model: Model, case: Floats, train: Table | None) -> None:
         self.model, self.case = model, case
         self.answer = model.predict(case)[0]
         self.per_column = len(case) + 1.0
         self.moves: dict[int, Ints] = {}
-        values, distances, n = [np.zeros(0)], [np.zeros(0)], 0
-        for j in consulted_features(model):
-            column, now = model.schema.features[j], float(case[j, 0])
-            known = train.values[j] if train else None
-            new = _levels(column)
-            if column.is_numeric:
-                new = _numbers(column, _cuts(model, j), now, known)
-            new = new[new != now]
+        columns, consulted = model.schema.features, consulted_features(model)
+        dates = {column.name: j for j, column in enumerate(columns) if column.is_date}
+        self.date_of = {
+            j: dates[c.source] for j, c in enumerate(columns) if c.part and c.source in dates
+        }
+        self.dated: dict[int, Floats] = {}
+        values, lengths, n = [np.zeros(0)], [np.zeros(0)], 0
+        for j in sorted({self.date_of.get(j, j) for j in consulted}):
+            now, known = float(case[j, 0]), train.values[j] if train else None
+            parts = [columns[k] for k in consulted if self.date_of.get(k) == j]
+            new = new_values(model, j, now, known, parts)
             self.moves[j], n = np.arange(n, n + len(new)), n + len(new)
             values.append(new)
-            distances.append(_distances(column, now, new, known))
-        self.value, self.cost = np.concatenate(values), np.concatenate(distances) + self.per_column
+            lengths.append(distances(columns[j], now, new, known))
+        self.value, self.cost = np.concatenate(values), np.concatenate(lengths) + self.per_column
         self.feature = np.repeat(list(self.moves), [len(m) for m in self.moves.values()]).astype(
             int
         )
@@ -114,6 +121,8 @@ class _Search:
         """Features × a case for each row of moves."""
         cases = self.case.repeat(len(changes), axis=1)
         cases[self.feature[changes], np.arange(len(changes))[:, None]] = self.value[changes]
+        for part, date in self.date_of.items():
+            cases[part] = date_part(self.model.schema.features[part], cases[date])
         return cases
 
     def _check(self, changes: Ints) -> Floats:
@@ -152,13 +161,23 @@ class _Search:
     def _to_meet(self, conditions: tuple[Condition, ...]) -> list[int] | None:
         """The cheapest moves that meet the conditions, if any do."""
         needed = []
-        for condition in conditions:
-            if not condition.holds(self.case)[0]:
+        unmet = (c for c in conditions if not c.holds(self.case)[0])
+        for j, condition in {self.date_of.get(c.feature, c.feature): c for c in unmet}.items():
+            if j in self.date_of.values():
+                moves = self._dates_into(j, conditions)
+            else:
                 moves = self._moves_into(condition)
-                if not len(moves):
-                    return None
-                needed.append(int(moves[self.cost[moves].argmin()]))
+            if not len(moves):
+                return None
+            needed.append(int(moves[self.cost[moves].argmin()]))
         return needed
+
+    def _dates_into(self, date: int, conditions: tuple[Condition, ...]) -> Ints:
+        """The moves that meet all the conditions on a date and on its parts."""
+        if date not in self.dated:
+            self.dated[date] = self.apply(self.moves[date][:, None])
+        own = (c for c in conditions if self.date_of.get(c.feature, c.feature) == date)
+        return self.moves[date][np.all([c.holds(self.dated[date]) for c in own], axis=0)]
 
     def _moves_into(self, condition: Condition) -> Ints:
         """Of a condition that the case does not meet."""
@@ -167,67 +186,6 @@ class _Search:
         if condition.levels is not None:  # looked up, since a column may have very many
             return moves[np.searchsorted(values, sorted(condition.levels))]
         return moves[condition.holds(np.broadcast_to(values, (len(self.case), len(moves))))]
-
-
-def _cuts(model: Model, feature: int) -> Floats:
-    cuts = [np.zeros(0)]
-    for splits in (tree.tree.splits for tree in trees_of(model)):
-        cuts.append(splits.keys[splits.column[owners_of(splits.first_key)] == feature])
-    if isinstance(model, RuleSet):
-        own = (c for rule in model.rules for c in rule.conditions if c.feature == feature)
-        cuts.append(np.array([cut for c in own for cut in (c.low, c.high) if cut is not None]))
-    distinct = np.unique(np.concatenate(cuts))
-    return distinct[np.isfinite(distinct)]
-
-
-def _levels(column: Column) -> Floats:
-    return np.arange(float(len(column.levels)))
-
-
-def _numbers(column: Column, cuts: Floats, now: float, known: Floats | None) -> Floats:
-    """The value nearest to `now` in each other range that the cuts make."""
-    below, above = cuts[:1] if np.isnan(now) else cuts[cuts < now], cuts[~(cuts < now)]
-    if unit := _unit(column, cuts, now, known):
-        found = np.concatenate([below // unit, above // unit + 1]) * unit
-    else:
-        nearest = [_just_above(cut, now) for cut in above.tolist()]
-        found = np.append(below, np.minimum(nearest, np.append(above, np.inf)[1:]))
-    return np.unique(found) if len(cuts) else np.zeros(int(np.isnan(now)))
-
-
-def _unit(column: Column, cuts: Floats, now: float, known: Floats | None) -> int | None:
-    """What the column's values are whole numbers of, if anything.
-
-    Without training rows, the cuts tell: those between whole numbers are whole or end in a half.
-    """
-    values = np.append(2 * cuts if known is None else known, now)
-    values = values[np.isfinite(values)]
-    if np.abs(cuts).max(initial=0) >= 2**52:  # adding 1 would change nothing
-        return None
-    units = _DAY_MINUTE_SECOND if column.is_date else (1,)
-    return next((unit for unit in units if not (values % unit).any()), None)
-
-
-def _just_above(cut: float, now: float) -> float:
-    """The next value that is written with no more decimals than these two."""
-    written = [Decimal(repr(value)).normalize() for value in (cut, now) if np.isfinite(value)]
-    step = Decimal(1).scaleb(min(0, *(int(value.as_tuple().exponent) for value in written)))
-    return max(float(written[0] + step), float(np.nextafter(cut, np.inf)))
-
-
-def _distances(column: Column, now: float, new: Floats, known: Floats | None) -> Floats:
-    """From 0 to 1. Another category, or a value where there was none, counts as 1."""
-    if not np.isfinite(now) or column.kind is Kind.NOMINAL:
-        return np.ones(len(new))
-    if column.kind is Kind.ORDINAL:
-        return np.ones(len(new)) if now == UNSEEN else np.abs(new - now) / len(column.levels)
-    gaps = np.abs(new / 2 - now / 2)
-    relative = gaps / (gaps + (abs(now) / 2 or 1))
-    if known is None:
-        return relative
-    ordered = np.sort(known[~np.isnan(known)])
-    passed = np.abs(np.searchsorted(ordered, new) - np.searchsorted(ordered, now))
-    return (passed + relative) / (len(ordered) + 1)
 
 
 def _step(column: Column, old: float, new: float) -> str:

@@ -1,11 +1,17 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from dtcore.data.encoding import categorical_column, describe_features
+from dtcore.data.schema import Schema
+from dtcore.data.table import scoring_table
+from dtcore.learn.fitting import fit
+from dtcore.learn.options import options_for
 from dtcore.scoring.case import answer, encode_case
 from dtcore.scoring.change import smallest_change
-from tests.rules.helpers import TREES, Trained, every_model, every_tree, noisy, rows
+from tests.rules.helpers import MODELS, TREES, Trained, every_model, every_tree, noisy, rows
 
 
 def ask(trained, **cells):
@@ -116,6 +122,29 @@ def test_a_rows_rule_has_its_own_value_in_place_of_a_long_list(kind):
     assert list(frame.rule) == list("IF town = " + frame.town + " THEN y = " + frame.y)
     assert sum(map(len, scored.csv_parts())) < 10 * len(data)
     assert "town5" not in ask(trained, town="town7").reason
+
+
+def test_a_time_moves_by_whole_minutes():
+    trained = Trained(rows("at,y", ("16:50,A", 5), ("17:05,B", 5)), "cart")
+    assert change(trained, at="9:00").text.startswith("With at = 16:58 instead of 09:00")
+
+
+@every_model
+def test_a_weekday_changes_only_with_its_date(kind):
+    days = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=200)})
+    is_open = (days.day.dt.day_of_week < 5) | (days.day > "2024-06-01")
+    schema = Schema(describe_features(days, derive=True), categorical_column(is_open))
+    table, (algorithm, settings) = scoring_table(days, is_open, schema), MODELS[kind]
+    model = fit(table, options_for(algorithm, **settings)).model
+    answers = model.predict(table.values)
+    for row in (9, 12, 190):
+        found = smallest_change(model, table.values[:, [row]], table)
+        day = found.text.split()[3]
+        assert found.features == (0,)
+        assert np.array_equal(found.case, encode_case(schema, {"day": day}))
+        assert model.predict(found.case) != answers[row]
+        nearest = np.abs(np.flatnonzero(answers != answers[row]) - row).min()
+        assert abs(pd.Timestamp(day) - days.day[row]).days <= nearest
 
 
 def test_a_date_moves_by_whole_days():
