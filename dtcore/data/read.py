@@ -2,6 +2,7 @@
 
 import difflib
 import hashlib
+import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -18,13 +19,19 @@ from dtcore.data.options import ColumnKind, ReadOptions
 from dtcore.data.reading import limits, rows, usage
 from dtcore.data.reading.cells import is_blank
 from dtcore.data.reading.columns import TypedColumn, column_notes, type_columns
-from dtcore.data.reading.files import read_grid
+from dtcore.data.reading.files import COMPANIONS, companion_names, read_grid
 from dtcore.data.reading.grid import Grid, SkippedRow
 from dtcore.data.reading.layout import column_names, name_key
 from dtcore.errors import UserError
 from dtcore.formatting import listed
 
 GUESS_ALL = ReadOptions()
+_DECLARED_REASONS = {
+    "target": "",
+    "weight": "the rows' weights",
+    "aside": "marked in the file as no predictor",
+    "index": "a row label",
+}
 
 
 @dataclass(frozen=True)
@@ -67,10 +74,11 @@ class Reading:
     blank: Bools
     target: str | None
     weight: str | None
+    line_word: str
 
 
 def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
-    """Every column of a CSV, Excel, ARFF or Parquet file, as float64, datetime64 or Categorical.
+    """Every column of a table in any of the formats, as float64, datetime64 or Categorical.
 
     The keywords are the fields of ReadOptions, such as `sheet`, `delimiter` and `decimal`.
     """
@@ -78,7 +86,7 @@ def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
 
 
 def read_file(path: str | PathLike[str], options: ReadOptions = GUESS_ALL) -> Reading:
-    return read_bytes(file_bytes(path), Path(path).name, options)
+    return read_bytes(file_bytes(path), Path(path).name, options, companion_bytes(path))
 
 
 def file_bytes(path: str | PathLike[str]) -> bytes:
@@ -91,10 +99,32 @@ def file_bytes(path: str | PathLike[str]) -> bytes:
         raise UserError(f"Cannot open {path}: {(error.strerror or str(error)).lower()}.") from None
 
 
-def read_bytes(data: bytes, name: str, options: ReadOptions = GUESS_ALL) -> Reading:
+def companion_bytes(path: str | PathLike[str]) -> bytes | None:
+    """The C4.5 names file or the SAS catalog that lies beside a table, if there is one."""
+    beside = filter(os.path.isfile, companion_names(Path(path).expanduser()))
+    return next(map(file_bytes, beside), None)
+
+
+def sort_uploads(names: Sequence[str]) -> tuple[int, int | None]:
+    """Which of several files is the table, and which its companion."""
+    companions = [i for i, name in enumerate(names) if Path(name).suffix.lower() in COMPANIONS]
+    tables = [i for i in range(len(names)) if i not in companions]
+    if not tables:
+        raise UserError(f"{listed(names)} only describes a table. Add the table itself.")
+    if len(tables) > 1 or len(companions) > 1:
+        raise UserError(
+            f"Choose one table, not {listed(names)}. A .names or .sas7bcat file can go with it."
+        )
+    return tables[0], companions[0] if companions else None
+
+
+def read_bytes(
+    data: bytes, name: str, options: ReadOptions = GUESS_ALL, companion: bytes | None = None
+) -> Reading:
+    """`companion` is the content of a file that describes the table: see `companion_bytes`."""
     with ThreadPoolExecutor(1) as pool:
-        fingerprint = pool.submit(_fingerprint, data, options)
-        grid, names = _name_columns(read_grid(data, options))
+        fingerprint = pool.submit(_fingerprint, data, (options, companion))
+        grid, names = _name_columns(read_grid(data, options, (), companion))
         for column in options.columns:
             if column.name not in names:
                 raise unknown_column(column.name, names)
@@ -108,19 +138,20 @@ def read_like(
     formats: Sequence[ColumnFormat],
     options: ReadOptions = GUESS_ALL,
     target: str | None = None,
+    companion: bytes | None = None,
 ) -> Reading:
     """A test file or a file to score, with the names, kinds and conventions of `formats`.
 
     Given `target`, a file without a header may also lack that one column.
     """
     expected = [column.name for column in formats]
-    grid = read_grid(data, options, expected)
+    grid = read_grid(data, options, expected, companion)
     if grid.header is None:
         grid = replace(grid, header=_names_by_position(grid, expected, target))
     grid, names = _name_columns(grid)
     typed = type_columns(grid, _match_names(names, expected), options, formats)
     return _reading(
-        name, _fingerprint(data, (options, tuple(formats), target)), grid, typed, options
+        name, _fingerprint(data, (options, tuple(formats), target, companion)), grid, typed, options
     )
 
 
@@ -191,14 +222,14 @@ def _reading(
         decimal=next((form.decimal for form in formats if form.decimal), None),
         day_first=next((form.day_first for form in formats if form.day_first is not None), None),
     )
-    roles = {column.role: name for name, column in zip(names, grid.declared, strict=False)}
+    roles = {says.role: name for name, says in [*zip(names, grid.declared, strict=False)][::-1]}
     return Reading(
         name=name,
         fingerprint=fingerprint,
         frame=frame,
         cells=pa.table(grid.columns, names).to_pandas(types_mapper=pd.ArrowDtype),
         lines=grid.lines,
-        columns=_column_infos(frame, typed, options, has_header=bool(grid.guesses.header_row)),
+        columns=_column_infos(frame, typed, options, grid),
         formats=formats,
         notes=(*grid.notes, *column_notes(typed)),
         unparsed={column.format.name: column.unparsed for column in typed if len(column.unparsed)},
@@ -210,21 +241,24 @@ def _reading(
         blank=rows.blank_rows(grid),
         target=roles.get("target"),
         weight=roles.get("weight"),
+        line_word=grid.line_word,
     )
 
 
 def _column_infos(
-    frame: pd.DataFrame, typed: list[TypedColumn], options: ReadOptions, has_header: bool
+    frame: pd.DataFrame, typed: list[TypedColumn], options: ReadOptions, grid: Grid
 ) -> tuple[ColumnInfo, ...]:
     infos = []
     for j, column in enumerate(typed):
         name, distinct = column.format.name, column.distinct
         filled = int(frame[name].count())
         reason = usage.why_useless(filled, len(frame), distinct)
-        is_unnamed = has_header and name == "column_1" and j == 0 and len(typed) > 2
+        is_unnamed = grid.guesses.header_row and name == "column_1" and j == 0 and len(typed) > 2
         if is_unnamed and usage.are_row_names(frame[name], distinct):
             reason = "a row number"
         reason = reason or usage.why_misleading(frame[name], distinct, j, len(typed))
+        if grid.declared and (role := grid.declared[j].role):
+            reason = _DECLARED_REASONS[role]
         use = options.column(name).use
         if use is not None:
             reason = "" if use else reason or "your choice"

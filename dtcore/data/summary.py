@@ -12,7 +12,15 @@ from dtcore.data.options import DELIMITERS, NO_HEADER
 from dtcore.data.read import ColumnInfo, Reading
 from dtcore.data.target import check_target, is_continuous
 
-_FILE_TYPES = {"text": "Delimited text", "excel": "Workbook", "arff": "ARFF", "parquet": "Parquet"}
+_FILE_TYPES = {
+    "text": "Delimited text",
+    "excel": "Workbook",
+    "arff": "ARFF",
+    "parquet": "Parquet",
+    "spss": "SPSS",
+    "stata": "Stata",
+    "sas": "SAS",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,8 +119,7 @@ def how_read(reading: Reading) -> str:
     if guesses.header_row == NO_HEADER:
         parts.append("no header")
     elif guesses.header_row:
-        word = "line" if reading.file_type == "text" else "row"
-        parts.append(f"header on {word} {guesses.header_row}")
+        parts.append(f"header on {reading.line_word} {guesses.header_row}")
     if guesses.decimal:
         parts.append("decimal point" if guesses.decimal == "." else "decimal comma")
     if guesses.day_first is not None:

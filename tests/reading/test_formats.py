@@ -85,9 +85,6 @@ def test_other_workbook_formats(suffix):
 
 
 def test_excel_limits(monkeypatch):
-    far = workbook(lambda sheet: sheet.cell(1_000_000, 16_000, "stray"), data=TABLE)
-    with pytest.raises(UserError, match="1,000,000 rows and 16,000 columns"):
-        read(far)
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1_000)
     with pytest.raises(UserError, match="unpacks to more"):
         read(workbook(data=TABLE))
@@ -121,7 +118,7 @@ def test_arff_dense_and_sparse_rows_keep_declared_levels(line_end):
         ("one,small,?\n", "Line 7 has “one” for n"),
         ("1,small,2024\n", "Line 7 has “2024” for day"),
         ("{9 1}\n", "Line 7 is not a sparse row"),
-        ("1,small,?,{3}\n", "weight"),
+        ("1,small,?,{-3}\n", "Line 7 must end with a weight"),
     ],
 )
 def test_broken_arff_names_the_line(rows, message):

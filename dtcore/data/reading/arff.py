@@ -4,7 +4,6 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
@@ -14,24 +13,21 @@ from dtcore.data.options import ReadOptions
 from dtcore.data.reading import limits, numbers
 from dtcore.data.reading.cells import Cells, among
 from dtcore.data.reading.grid import Declared, Grid, Row, to_columns
+from dtcore.data.reading.java_dates import EPOCH, DatePattern
 from dtcore.errors import UserError
 from dtcore.formatting import quoted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}},]|[^\s{{}},%]+")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
-_JAVA_FIELDS = {
-    **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d"},
-    **{"d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "ss": "%S"},
-    **{"SSS": "%f", "a": "%p", "Z": "%z", "XXX": "%z", "X": "%z", "EEE": "%a"},
-}
+_NO_WEIGHT = "1"
 
 
 @dataclass(frozen=True)
 class _Attribute:
     name: str
     declared: Declared
-    date_format: str = ""
+    dates: DatePattern | None = None
 
 
 def is_arff(text: bytes) -> bool:
@@ -41,7 +37,7 @@ def is_arff(text: bytes) -> bool:
     return False
 
 
-def read_arff(text: bytes, encoding: str) -> Grid:
+def read_arff(text: bytes, encoding: str, metadata: bool) -> Grid:
     """`text` is UTF-8."""
     statements = _statements(text)
     attributes = []
@@ -50,20 +46,28 @@ def read_arff(text: bytes, encoding: str) -> Grid:
         if keyword == "@data":
             break
         if keyword == "@attribute":
-            attributes.append(_attribute(line, tokens))
+            attributes.append(_attribute(line, tokens, metadata))
         elif keyword != "@relation":
             raise UserError(f"Line {line} should be an @attribute, or the @data before the rows.")
     if not attributes:
         raise UserError("The ARFF file declares no @attribute.")
     limits.check_shape(0, len(attributes))
-    zeros = [(*attribute.declared.levels, "0")[0] for attribute in attributes]
-    columns, lines = to_columns((_row(*item, zeros) for item in statements), len(attributes))
+    zeros = [_zero(attribute.declared) for attribute in attributes]
+    columns, lines = to_columns((_row(*item, zeros) for item in statements), len(zeros) + 1)
     if not len(lines):
         raise UserError("The file has column names but no rows of data.")
-    columns = [_checked(*pair, lines) for pair in zip(attributes, columns, strict=True)]
+    if (numbers.parse(columns[-1].unique(), ".") != 1).any():
+        name = "row weight" if any(a.name == "weight" for a in attributes) else "weight"
+        attributes.append(_Attribute(name, Declared("numeric", stored=True, role="weight")))
+    columns = [_checked(*pair, lines) for pair in zip(attributes, columns, strict=False)]
     names = [attribute.name for attribute in attributes]
     declared = tuple(attribute.declared for attribute in attributes)
     return Grid("arff", names, columns, lines, ReadOptions(encoding=encoding), declared=declared)
+
+
+def _zero(declared: Declared) -> str:
+    """What a sparse row means by leaving a value out. It is never a missing value."""
+    return EPOCH if declared.kind in ("date", "time") else (*declared.levels, "0")[0]
 
 
 def _statements(text: bytes) -> Iterator[tuple[int, list[str]]]:
@@ -94,7 +98,7 @@ def _values(tokens: list[str]) -> list[str]:
     return [" ".join(group) for group in groups]
 
 
-def _attribute(line: int, tokens: list[str]) -> _Attribute:
+def _attribute(line: int, tokens: list[str], metadata: bool) -> _Attribute:
     if len(tokens) < 3:
         raise UserError(f"The @attribute on line {line} needs a name and a type.")
     name, kind = _value(tokens[1]), tokens[2].lower()
@@ -106,12 +110,12 @@ def _attribute(line: int, tokens: list[str]) -> _Attribute:
     if kind == "string":
         return _Attribute(name, Declared("categorical"))
     if kind == "date":
-        pattern = re.sub(
-            r"'([^']*)'|([A-Za-z])\2*",
-            lambda match: _JAVA_FIELDS.get(match[0], match[1] or match[0]),
-            _value(tokens[3]) if len(tokens) > 3 else "",
+        if len(tokens) == 3:
+            return _Attribute(name, Declared("date"))
+        dates = DatePattern(
+            _value(tokens[3]) if len(tokens) == 4 else " ".join(tokens[3:]), metadata
         )
-        return _Attribute(name, Declared("date"), pattern)
+        return _Attribute(name, Declared("time" if dates.is_time else "date"), dates)
     raise UserError(
         f"Line {line} gives {name} the type {quoted(' '.join(tokens[2:]))}. "
         "Use numeric, string, date or a list of values in { }."
@@ -119,10 +123,12 @@ def _attribute(line: int, tokens: list[str]) -> _Attribute:
 
 
 def _row(line: int, tokens: list[str], zeros: list[str]) -> Row:
-    """`zeros` are the values that a sparse row leaves out."""
+    """`zeros` are the values that a sparse row leaves out. The row's weight comes last."""
+    weight = _NO_WEIGHT
     if tokens[-1] == "}" and "{" in tokens[1:]:
-        if tokens[-2] not in ("1", "1.0"):
-            raise UserError(f"Line {line} gives its row a weight, and weights are not supported.")
+        weight = tokens[-2]
+        if tokens[-3] != "{" or not re.fullmatch(r"(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", weight):
+            raise UserError(f"Line {line} must end with a weight of 0 or more, such as {{2.5}}.")
         tokens = tokens[:-4] if tokens[-4:-3] == [","] else tokens[:-3]
     if tokens[:1] != ["{"]:
         cells = _values(tokens)
@@ -132,7 +138,7 @@ def _row(line: int, tokens: list[str], zeros: list[str]) -> Row:
             raise UserError(
                 f"Line {line} has {len(cells):,} values where {len(zeros):,} are declared."
             )
-        return Row(line, cells)
+        return Row(line, [*cells, weight])
     cells = zeros.copy()
     items = [token for token in tokens[1:-1] if token != ","]
     positions = items[::2]
@@ -141,7 +147,7 @@ def _row(line: int, tokens: list[str], zeros: list[str]) -> Row:
         raise UserError(f"Line {line} is not a sparse row of the form {{position value, ...}}.")
     for position, token in zip(positions, items[1::2], strict=True):
         cells[int(position)] = _value(token)
-    return Row(line, cells)
+    return Row(line, [*cells, weight])
 
 
 def _checked(attribute: _Attribute, column: pa.ChunkedArray, lines: Ints) -> pa.ChunkedArray:
@@ -152,8 +158,8 @@ def _checked(attribute: _Attribute, column: pa.ChunkedArray, lines: Ints) -> pa.
         wrong = ~among(cells.texts, declared.levels)
     elif declared.kind == "numeric":
         wrong = np.isnan(numbers.parse(cells.texts, ".", strict=True))
-    elif attribute.date_format:
-        texts = pa.array([_iso(text, attribute.date_format) for text in cells.texts.to_pylist()])
+    elif attribute.dates:
+        texts = pa.array([attribute.dates.iso(text) for text in cells.texts.to_pylist()])
         wrong, column = among(texts, [""]), pa.chunked_array([texts.take(cells.codes)])
     wrong &= ~among(cells.texts, ["", "NaN"])
     if wrong.any():
@@ -163,10 +169,3 @@ def _checked(attribute: _Attribute, column: pa.ChunkedArray, lines: Ints) -> pa.
             "which its @attribute line does not allow."
         )
     return column
-
-
-def _iso(text: str, pattern: str) -> str:
-    try:
-        return datetime.strptime(text, pattern).isoformat(" ").removesuffix(" 00:00:00")
-    except (ValueError, re.error):
-        return ""

@@ -13,11 +13,11 @@ import pyarrow as pa
 from dtcore import formatting
 from dtcore.data.options import DELIMITERS, ReadOptions
 from dtcore.data.reading import limits, numbers
-from dtcore.data.reading.dialect import NOT_A_TABLE, find_dialect
-from dtcore.data.reading.grid import Grid, Row, to_columns
+from dtcore.data.reading.dialect import find_dialect
+from dtcore.data.reading.grid import Grid, Row, skipped_row, to_columns
 from dtcore.data.reading.layout import HEAD_ROWS, Layout, filled, find_layout, name_key
 from dtcore.data.reading.records import Dialect, Records, line_count
-from dtcore.data.reading.rows import MOST_FOOTERS, blank_rows, is_remark
+from dtcore.data.reading.rows import CHOSEN, MOST_FOOTERS, NOTE, blank_rows, is_remark
 from dtcore.errors import UserError
 from dtcore.formatting import quoted
 
@@ -34,8 +34,6 @@ def read_delimited(
         delimiter = hint[1].decode() if delimiter is None else delimiter
     sample = _lines(text).readlines(_SAMPLE_CHARACTERS)[:HEAD_ROWS]
     limits.check_line(max(map(len, sample), default=0))
-    if len(re.findall(b"[\0-\x08]", text[:10_000])) * 5 > len(text[:10_000]):
-        raise UserError(NOT_A_TABLE)
     most_rows = 0 if b'"' in text else line_count(text)
     limits.check_shape(most_rows - 1, 1)
     if delimiter is None and sample and name_key(sample[0]) in map(name_key, expected):
@@ -43,7 +41,7 @@ def read_delimited(
     dialect = find_dialect(text, sample, delimiter)
     text = dialect.standard(text)
     head = _head(text, dialect, first_line, options.header_row or 0)
-    layout = find_layout(head, options.header_row, expected, "line")
+    layout = find_layout(head, options, expected, "line")
     header, notes = _fit_header(layout, dialect, is_quoted=sample[-1].startswith(dialect.quote))
     widths = Counter(len(record.cells) for record in layout.body or head)
     usual = widths.most_common(1)[0][0]
@@ -62,11 +60,19 @@ def read_delimited(
         notes.append(f"Quoted text runs over several lines in {count}, from line {first}.")
     columns = body.columns + [pa.chunked_array([pa.repeat("", len(body.lines))])] * is_short
     guesses = ReadOptions(None, encoding, dialect.delimiter, layout.header_row)
-    grid = Grid("text", header, columns, body.lines, guesses, (*layout.notes, *notes))
+    grid = Grid(
+        "text",
+        header,
+        columns,
+        body.lines,
+        guesses,
+        (*layout.notes, *notes),
+        skipped=layout.skipped,
+    )
     if body.uneven:
-        grid = _with_uneven(grid, body, dialect, may_end_early)
+        grid = _with_uneven(grid, body, dialect, may_end_early, set(options.skip_rows))
     limits.check_shape(len(grid.lines), width)
-    return grid
+    return grid.declaring(layout.declared) if layout.declared else grid
 
 
 def _lines(text: bytes) -> io.TextIOWrapper:
@@ -127,7 +133,9 @@ def _have_row_names(rows: list[list[str]], dialect: Dialect, is_quoted: bool) ->
     return not is_cut
 
 
-def _with_uneven(grid: Grid, body: Records, dialect: Dialect, may_end_early: bool) -> Grid:
+def _with_uneven(
+    grid: Grid, body: Records, dialect: Dialect, may_end_early: bool, skip: set[int]
+) -> Grid:
     """A row of another width is blank, a comment, a footer or an error: it is never padded.
 
     `may_end_early`: the last column has no name, so a row may end before it.
@@ -139,12 +147,15 @@ def _with_uneven(grid: Grid, body: Records, dialect: Dialect, may_end_early: boo
     rows: list[Row] = []
     footers: list[Row] = []
     comments: list[Row] = []
+    chosen: list[Row] = []
     for record in dialect.cells(body.uneven):
         line, cells = record
         after_blank = any(last_filled < gap < line for gap in gaps[:1] + gaps[-1:])
         if not filled(cells):
             gaps.append(line)
             rows.append(Row(line, [""] * width))
+        elif line in skip:
+            chosen.append(record)
         elif cells[0].startswith("#") and not cells[0].startswith(("#N", "#D", "#V", "#R")):
             comments.append(record)
         elif may_end_early and 0 <= width - len(cells) <= 1 and not footers:
@@ -170,7 +181,9 @@ def _with_uneven(grid: Grid, body: Records, dialect: Dialect, may_end_early: boo
     if comments:
         count = formatting.counted(len(comments), "comment")
         notes.insert(0, f"Skipped {count} starting with #, from line {comments[0].line}.")
-    return replace(grid, notes=(*grid.notes, *notes))
+    kinds = ((comments, "a comment"), (footers, NOTE), (chosen, CHOSEN))
+    skipped = [skipped_row(record, why, why == CHOSEN) for found, why in kinds for record in found]
+    return replace(grid, notes=(*grid.notes, *notes), skipped=(*grid.skipped, *skipped))
 
 
 def _is_footer(cells: list[str], width: int, after_blank: bool, dialect: Dialect) -> bool:

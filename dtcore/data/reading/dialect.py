@@ -24,22 +24,21 @@ _DOS_END = b"\x1a"
 
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text in UTF-8, and the encoding that it had."""
-    encoding = (
+    content = data.removesuffix(_DOS_END)
+    used = (
         encoding
-        or chardet.detect(
-            data.removesuffix(_DOS_END), include_encodings=ENCODINGS, max_bytes=len(data)
-        )["encoding"]
+        or chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(data))["encoding"]
+        or "utf-8"  # a few control characters make a short text look binary
     )
-    if encoding is None:
-        raise UserError(NOT_A_TABLE)
     try:
-        text = data.decode(encoding).removeprefix("\ufeff").encode().removesuffix(_DOS_END)
+        text = data.decode(used).removeprefix("\ufeff").encode().removesuffix(_DOS_END)
     except LookupError:
-        raise UserError(f"There is no encoding called {encoding}. Try utf-8 or cp1252.") from None
+        raise UserError(f"There is no encoding called {used}. Try utf-8 or cp1252.") from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise UserError(f"Line {line} is not {encoding} text. Choose another encoding.") from None
-    return text, "utf-8" if encoding == "ascii" else encoding
+        wrong = f"Line {line} is not {used} text. Choose another encoding."
+        raise UserError(wrong if encoding else NOT_A_TABLE) from None
+    return text, "utf-8" if used == "ascii" else used
 
 
 def find_dialect(text: bytes, head: list[str], delimiter: str | None) -> Dialect:

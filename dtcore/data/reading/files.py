@@ -5,64 +5,93 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from pathlib import PurePosixPath
+from pathlib import PurePath, PurePosixPath
 
 import pyarrow.compute as pc
 
 from dtcore.data.options import ReadOptions
-from dtcore.data.reading import arff, limits, rows
+from dtcore.data.reading import arff, limits, rows, statistical
 from dtcore.data.reading.cells import is_blank
 from dtcore.data.reading.delimited import read_delimited
-from dtcore.data.reading.dialect import to_utf8
-from dtcore.data.reading.grid import Grid
+from dtcore.data.reading.dialect import NOT_A_TABLE, to_utf8
+from dtcore.data.reading.grid import Grid, damaged
 from dtcore.data.reading.layout import filled
+from dtcore.data.reading.names_file import read_with_names
 from dtcore.errors import UserError
 from dtcore.formatting import listed
 
 _TABLES = ("csv", "tsv", "tab", "txt", "data", "dat", "arff", "parquet", "pq")
+_STATISTICAL = ("sav", "zsav", "por", "dta", "sas7bdat", "xpt")
 _WORKBOOKS = ("xlsx", "xlsm", "xlsb", "xls", "ods")
-EXTENSIONS = (*_TABLES, *_WORKBOOKS, "test", "zip", "gz")
+# The ending of a companion's name, and those of the tables that it describes.
+COMPANIONS = {".names": (".data", ".test", ".cases"), ".sas7bcat": (".sas7bdat",)}
+EXTENSIONS = (
+    *_TABLES,
+    *_WORKBOOKS,
+    *_STATISTICAL,
+    "test",
+    "cases",
+    "names",
+    "sas7bcat",
+    "zip",
+    "gz",
+)
+_WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {
     rb"%PDF-": "a PDF",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image",
+    rb"RD[XA][23]\n|X\n\0\0\0[\x02\x03]": "R's own data",
+    rb"ARROW1|FEA1": "in Arrow's Feather format",
+    rb"\x80[\x02-\x05][\x95c}\]]": "a Python pickle",
+    rb"\x89HDF|MATLAB \d\.\d MAT": "HDF5 or MATLAB data",
+    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "packed, but not as zip or gzip",
     rb"SQLite format": "a database",
     rb"(?i)\s*<(!doctype|html|\?xml|table)": "HTML or XML",
     rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[': "JSON",
 }
 
 
-def read_grid(data: bytes, options: ReadOptions, expected: Sequence[str] = ()) -> Grid:
+def read_grid(
+    data: bytes, options: ReadOptions, expected: Sequence[str] = (), companion: bytes | None = None
+) -> Grid:
     """`expected` are the names of a model's columns, which help to find the header.
 
-    In a file for a model, a row of empty cells is a case too, so that answers line up with rows.
+    In a file for a model, a row of empty cells stays, so that answers line up with rows.
     """
     limits.check_file_size(len(data))
-    try:
-        data, notes = _unpack(data)
-        if data.startswith(b"PK\3\4"):
-            _check_workbook(data)
-    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError) as error:
-        raise UserError(
-            f"The file is damaged or locked, and cannot be unpacked ({error})."
-        ) from None
-    grid = _read(data, options, expected)
+    with _unpacking():
+        data, inside, notes = _unpack(data)
+        grid = _read(data, options, expected, (companion or inside) if options.metadata else None)
     if options.delimiter is None and (text := _text_in_one_column(grid)):
-        inner = rows.data_rows(read_delimited(text, "utf-8", ReadOptions(), expected))
+        inner = read_delimited(text, "utf-8", replace(options, header_row=None), expected)
+        inner = rows.data_rows(inner, options.keep_rows, keeps_gaps=False)
         notes.append("Each row was in a single cell, and was split into columns.")
         grid = replace(
-            grid,
-            header=inner.header,
-            columns=inner.columns,
-            lines=inner.lines,
-            declared=(),
+            inner,
+            file_type=grid.file_type,
+            guesses=grid.guesses,
+            sheets=grid.sheets,
             notes=(*grid.notes, *inner.notes),
+            skipped=(*grid.skipped, *inner.skipped),
         )
     encoding = grid.guesses.encoding
     if encoding and options.encoding is None and not encoding.lower().startswith("utf"):
         notes.append(f"The encoding {encoding} is a guess. If letters look wrong, set another.")
-    return replace(grid, notes=(*notes, *grid.notes))
+    return rows.chosen_rows(replace(grid, notes=(*notes, *grid.notes)), options.skip_rows)
+
+
+def sheet_names(data: bytes) -> tuple[str, ...]:
+    """A workbook's sheets, to offer beside a refusal. Nothing for any other file."""
+    with suppress(UserError), _unpacking():
+        data = _unpack(data)[0]
+        if data.startswith(_WORKBOOK_STARTS):
+            from dtcore.data.reading.workbooks import excel
+
+            return excel.sheet_names(data)
+    return ()
 
 
 def first_lines(data: bytes, encoding: str | None, count: int = 30) -> str:
@@ -71,29 +100,46 @@ def first_lines(data: bytes, encoding: str | None, count: int = 30) -> str:
         text = to_utf8(data[:20_000], encoding)[0].decode()
     except UserError:
         return ""
-    return "" if "\0" in text else "\n".join(line[:300] for line in text.splitlines()[:count])
+    return "" if _is_binary(text) else "\n".join(line[:300] for line in text.splitlines()[:count])
 
 
-def _read(data: bytes, options: ReadOptions, expected: Sequence[str]) -> Grid:
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        from dtcore.data.reading.excel import read_workbook
+def _read(
+    data: bytes, options: ReadOptions, expected: Sequence[str], companion: bytes | None
+) -> Grid:
+    if data.startswith(_WORKBOOK_STARTS):
+        from dtcore.data.reading.workbooks import excel
 
-        return rows.data_rows(read_workbook(data, options, expected), keeps_gaps=bool(expected))
+        grid = excel.read_workbook(data, options, expected)
+        return rows.data_rows(grid, options.keep_rows, keeps_gaps=bool(expected))
     if data.startswith(b"PAR1") and b"\0" in data:
         from dtcore.data.reading.parquet import read_parquet
 
-        return read_parquet(data)
+        return read_parquet(data, options.metadata)
+    if found := statistical.statistical_format(data):
+        return statistical.read_statistical(data, *found, options, companion)
+    if statistical.is_catalog(data):
+        raise UserError("This file holds SAS value labels. Open it with its .sas7bdat table.")
     for signature, what in _OTHER_FORMATS.items():
         if re.match(signature, data[:1_000].removeprefix(b"\xef\xbb\xbf")):
             raise UserError(f"This file is {what}. Save the table as CSV, Excel, ARFF or Parquet.")
     if not data:
         raise UserError("The file is empty: it has no rows.")
     text, encoding = to_utf8(data, options.encoding)
+    if _is_binary(text[:10_000].decode(errors="ignore")):
+        raise UserError(NOT_A_TABLE)
     if arff.is_arff(text):
-        return arff.read_arff(text, encoding)
-    return rows.data_rows(
-        read_delimited(text, encoding, options, expected), keeps_gaps=bool(expected)
-    )
+        return arff.read_arff(text, encoding, options.metadata)
+    if companion:
+        grid = read_with_names(text, encoding, options, expected, companion)
+    else:
+        grid = read_delimited(text, encoding, options, expected)
+    return rows.data_rows(grid, options.keep_rows, keeps_gaps=bool(expected))
+
+
+def _is_binary(text: str) -> bool:
+    """Text may have a stray control character, or be padded with NUL."""
+    controls = len(re.findall("[\1-\x08\x0e-\x1a]", text))
+    return controls > max(8, len(text) // 50) or text.count("\0") * 5 > len(text)
 
 
 def _text_in_one_column(grid: Grid) -> bytes:
@@ -113,38 +159,51 @@ def _text_in_one_column(grid: Grid) -> bytes:
     return "\n".join(lines).encode()
 
 
-def _unpack(data: bytes) -> tuple[bytes, list[str]]:
-    """The table inside a gzip file or a zip archive, or else the data itself."""
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    try:
+        yield
+    except (zipfile.BadZipFile, zlib.error, gzip.BadGzipFile, EOFError, RuntimeError) as error:
+        raise damaged("The file is damaged or locked, and cannot be unpacked", error) from None
+
+
+def _unpack(data: bytes) -> tuple[bytes, bytes | None, list[str]]:
+    """The table inside a gzip file or a zip archive, or else the data itself; and its companion."""
     if data.startswith(b"\x1f\x8b"):
         size = 0
         with gzip.open(io.BytesIO(data)) as stream:  # measured first, so a bomb takes no memory
             while block := stream.read(1 << 24):
                 size += len(block)
                 limits.check_unpacked_size(size)
-        return gzip.decompress(data), []
+        return gzip.decompress(data), None, []
     if not data.startswith(b"PK\3\4"):
-        return data, []
+        return data, None, []
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         names = archive.namelist()
         if "[Content_Types].xml" in names or "mimetype" in names:
-            return data, []
+            return data, None, []
         tables = [name for name in names if _is_table(PurePosixPath(name))]
         if len(tables) != 1:
             found = f"several tables ({listed(tables)})" if tables else "no table"
             raise UserError(f"The archive holds {found}. Unpack it and open one file.")
-        limits.check_unpacked_size(size := archive.getinfo(tables[0]).file_size)
-        with archive.open(tables[0]) as member:
-            return member.read(size), [f"Read {tables[0]} from the archive."]
+        beside = [name for name in companion_names(PurePosixPath(tables[0])) if name in names]
+        companion = _member(archive, beside[0]) if beside else None
+        return _member(archive, tables[0]), companion, [f"Read {tables[0]} from the archive."]
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    limits.check_unpacked_size(size := archive.getinfo(name).file_size)
+    with archive.open(name) as member:
+        return member.read(size)
+
+
+def companion_names(table: PurePath) -> list[str]:
+    """The files that may describe this one: C4.5's names, or SAS's value labels."""
+    endings = [ending for ending, tables in COMPANIONS.items() if table.suffix.lower() in tables]
+    found = [table.with_suffix(e.upper() if table.suffix.isupper() else e) for e in endings]
+    return list(map(str, found + [table.with_name("formats.sas7bcat")] * (".sas7bcat" in endings)))
 
 
 def _is_table(path: PurePosixPath) -> bool:
     is_aside = path.name.lower().startswith((".", "readme", "license"))
-    return path.suffix[1:].lower() in (*_TABLES, *_WORKBOOKS) and not is_aside
-
-
-def _check_workbook(data: bytes) -> None:
-    from dtcore.data.reading.excel import check_extent
-
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()))
-        check_extent(archive)
+    return path.suffix[1:].lower() in (*_TABLES, *_WORKBOOKS, *_STATISTICAL) and not is_aside

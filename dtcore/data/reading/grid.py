@@ -1,18 +1,21 @@
 """A file's table as text, which is what every file format is first turned into."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dtcore.arrays import Ints
 from dtcore.data.options import ColumnKind, ReadOptions
 from dtcore.data.reading import limits
+from dtcore.errors import UserError
 
 _CELLS_PER_BATCH = 500_000
+CELLS_SHOWN = 20
 
 
 class Row(NamedTuple):
@@ -43,7 +46,7 @@ class Declared:
     levels: tuple[str, ...] = ()
     stored: bool = False
     single: bool = False
-    role: Literal["target", "weight", "aside"] | None = None
+    role: Literal["target", "weight", "aside", "index"] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +66,29 @@ class Grid:
     @property
     def line_word(self) -> str:
         return "line" if self.file_type in ("text", "arff") else "row"
+
+    def declaring(self, declared: Sequence[Declared]) -> "Grid":
+        """With these for its first columns. Where the values are listed, ? is none of them."""
+        declared = (*declared, *[Declared()] * (len(self.columns) - len(declared)))
+        columns = [
+            pc.replace_substring_regex(column, r"^\s*(?:[?~]|N/A)\s*$", "")
+            if says.levels
+            else column
+            for column, says in zip(self.columns, declared, strict=True)
+        ]
+        return replace(self, columns=columns, declared=declared)
+
+
+def skipped_row(row: Row, why: str, can_keep: bool = False) -> SkippedRow:
+    text = ", ".join(filter(None, map(str.strip, row.cells[:CELLS_SHOWN])))
+    return SkippedRow(row.line, text[:200], why, can_keep)
+
+
+def damaged(sentence: str, error: BaseException) -> UserError:
+    """With the library's own words, unless they quote the file's bytes."""
+    words = " ".join(str(error).split())
+    is_plain = len(words) < 120 and words.isascii() and words.isprintable() and "\\x" not in words
+    return UserError(f"{sentence} ({words})." if words and is_plain else f"{sentence}.")
 
 
 def to_columns(records: Iterable[Row], width: int) -> tuple[list[pa.ChunkedArray], Ints]:

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dtcore.data.options import NO_HEADER
+from dtcore.data.options import NO_HEADER, ReadOptions
 from dtcore.data.reading import dates, numbers
 from dtcore.data.reading.cells import MISSING_AMONG_NUMBERS, SPACES
-from dtcore.data.reading.grid import Row
+from dtcore.data.reading.grid import Declared, Row, SkippedRow, skipped_row
+from dtcore.data.reading.header_rows import find_header_rows
 from dtcore.errors import UserError
 from dtcore.formatting import quoted
 
@@ -26,6 +27,8 @@ class Layout:
     body: list[Row]
     first_line: int
     notes: tuple[str, ...]
+    skipped: tuple[SkippedRow, ...]
+    declared: tuple[Declared, ...] = ()
 
     @property
     def header_row(self) -> int:
@@ -41,12 +44,15 @@ def name_key(name: str) -> str:
 
 
 def find_layout(
-    head: Sequence[Row], header_row: int | None, expected: Sequence[str], word: str
+    head: Sequence[Row], options: ReadOptions, expected: Sequence[str], word: str
 ) -> Layout:
     """`expected` are the names that a model knows, and `word` is "line" or "row"."""
     records = [record for record in head if filled(record.cells)]
     if not records:
         raise UserError("The file is empty: it has no rows.")
+    header_row = options.header_row
+    if header_row != NO_HEADER and (layout := _of_header_rows(records, options, expected, word)):
+        return layout
     if header_row:
         start = next((i for i, record in enumerate(records) if record.line == header_row), None)
         if start is None:
@@ -62,6 +68,7 @@ def find_layout(
         if header_row is None and not has_header and start and _is_sparse_header(records, start):
             start, has_header = start - 1, True
     notes = []
+    skipped = [skipped_row(record, "above the table") for record in records[:start]]
     if start:
         span = f"{word}s {records[0].line} to {records[start - 1].line}"
         span = span if start > 1 else f"{word} {records[0].line}"
@@ -70,15 +77,41 @@ def find_layout(
     if not has_header and header_row is None:
         notes.append(f"Found no header: {word} {records[start].line} is the first row of data.")
     body = records[start + has_header :]
-    first = records[start].line
-    if has_header:
-        first += 1 + sum(len(re.findall(r"\r\n?|\n", c)) for c in records[start].cells) * (
-            word == "line"
-        )
-    if has_header and _is_units_row([record.cells for record in body]):
+    first = _line_after(records[start], word) if has_header else records[start].line
+    is_units = has_header and _is_units_row([record.cells for record in body])
+    if is_units and body[0].line not in options.keep_rows:
         notes.append(f"Skipped {word} {body[0].line}, which holds units or dashes and no data.")
+        skipped.append(
+            skipped_row(body[0], "units or dashes", len(body[0].cells) == len(body[1].cells))
+        )
         body, first = body[1:], body[1].line
-    return Layout(records[start] if has_header else None, body, first, tuple(notes))
+    return Layout(records[start] if has_header else None, body, first, tuple(notes), tuple(skipped))
+
+
+def _of_header_rows(
+    records: list[Row], options: ReadOptions, expected: Sequence[str], word: str
+) -> Layout | None:
+    """The layout of a file that starts with Orange's or Qualtrics' header."""
+    found = find_header_rows(records, options.metadata)
+    if found is None or any(row.line in options.keep_rows for row in found.rows):
+        return None
+    keys = set(map(name_key, expected))
+    choices = [row for row in found.choices if options.header_row in (None, row.line)]
+    if not choices:
+        return None
+    header = max(choices, key=lambda row: len(keys.intersection(map(name_key, row.cells))))
+    others = [row for row in found.rows if row.line != header.line]
+    skipped = tuple(skipped_row(row, found.what, row.line > header.line) for row in others)
+    lines = " and ".join(f"{word} {row.line}" for row in others)
+    notes = (f"Took the names from {word} {header.line}, and skipped {lines} as {found.what}.",)
+    body = records[len(found.rows) :]
+    first = body[0].line if body else _line_after(found.rows[-1], word)
+    return Layout(header, body, first, notes if others else (), skipped, found.declared)
+
+
+def _line_after(record: Row, word: str) -> int:
+    breaks = sum(len(re.findall(r"\r\n?|\n", cell)) for cell in record.cells)
+    return record.line + 1 + breaks * (word == "line")
 
 
 def _row_with_names(records: Sequence[Row], expected: Sequence[str]) -> int | None:

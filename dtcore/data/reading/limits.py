@@ -9,6 +9,7 @@ MAX_ROWS = 20_000_000
 MAX_COLUMNS = 10_000
 MAX_CELLS = 250_000_000
 MAX_SHEET_CELLS = 30_000_000
+MAX_EMPTY_SHEET_CELLS = 3_000_000
 
 
 def check_file_size(size: int) -> None:
@@ -42,10 +43,12 @@ def check_shape(rows: int, columns: int) -> None:
             raise UserError(f"The table has {count:,} {noun}, and the limit is {limit:,}.")
 
 
-def check_sheet(rows: int, columns: int) -> None:
-    """A sheet is loaded as one rectangle, so a stray far-off cell costs as much as a full one."""
-    if rows * columns > MAX_SHEET_CELLS:
+def check_sheet(name: str, rows: int, columns: int, filled: int) -> None:
+    """A sheet is loaded as one rectangle, so its empty cells cost as much as full ones."""
+    limit = min(MAX_SHEET_CELLS, max(MAX_EMPTY_SHEET_CELLS, 200 * filled))
+    if rows * columns > limit:
+        what = "a workbook" if limit == MAX_SHEET_CELLS else "a sheet so empty"
         raise UserError(
-            f"A sheet spans {rows:,} rows and {columns:,} columns, and the limit for a workbook "
-            f"is {MAX_SHEET_CELLS:,} cells. Clear any stray cells, or save the table as CSV."
+            f"The sheet {name} spans {rows:,} rows and {columns:,} columns, and the limit for "
+            f"{what} is {limit:,} cells. Clear any stray cells, or save the table as CSV."
         )

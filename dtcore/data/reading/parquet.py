@@ -1,5 +1,8 @@
 """Parquet to a grid, with its declared types and the order of its categories."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -7,21 +10,31 @@ import pyarrow.parquet as pq
 from pyarrow import types
 
 from dtcore.data.reading import limits
-from dtcore.data.reading.grid import Declared, Grid
+from dtcore.data.reading.grid import Declared, Grid, damaged
+from dtcore.data.reading.stored import as_text, declared_by
 from dtcore.errors import UserError
 
+_NO_MEMORY = ("bad_alloc", "Out of memory", "Failed to launch worker thread", "Allocation error")
 
-def read_parquet(data: bytes) -> Grid:
+
+def read_parquet(data: bytes, metadata: bool) -> Grid:
     try:
         table = _load(data)
-        columns = [_text(column) for column in table.columns]
-        declared = tuple(_declared(column) for column in table.columns)
-    except (pa.ArrowException, OSError) as error:
-        raise UserError(f"The Parquet file is damaged ({error}).") from None
+        names, stored = table.column_names, table.columns
+        if not metadata:
+            stored = [_bare(column) for column in stored]
+        columns, declared = list(map(as_text, stored)), tuple(map(declared_by, stored))
+        about = table.schema.pandas_metadata or {}
+    except MemoryError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        if any(sign in str(error) for sign in _NO_MEMORY):
+            raise MemoryError from None
+        raise damaged("The Parquet file is damaged", error) from None
     if not len(table) or not columns:
         raise UserError("The file has no rows of data.")
-    lines = np.arange(1, len(table) + 1)
-    return Grid("parquet", table.column_names, columns, lines, declared=declared)
+    grid = Grid("parquet", names, columns, np.arange(1, len(table) + 1), declared=declared)
+    return _as_pandas_had_it(grid, stored, about) if metadata else grid
 
 
 def _load(data: bytes) -> pa.Table:
@@ -33,7 +46,10 @@ def _load(data: bytes) -> pa.Table:
     limits.check_unpacked_size(size)
     texts = [j for j, field in enumerate(schema) if field.type in (pa.string(), pa.large_string())]
     names = [schema.names[j] for j in texts]
-    table = pq.ParquetFile(pa.BufferReader(data), read_dictionary=names).read()
+    # Spark's INT96 moments would otherwise be nanoseconds, which end in 2262.
+    table = pq.ParquetFile(
+        pa.BufferReader(data), read_dictionary=names, coerce_int96_timestamp_unit="us"
+    ).read()
     limits.check_unpacked_size(
         sum(
             pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
@@ -48,27 +64,37 @@ def _load(data: bytes) -> pa.Table:
     return table
 
 
-def _text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    kind = column.type
-    if types.is_dictionary(kind):
-        return _text(column.cast(kind.value_type))
-    if types.is_boolean(kind):
-        column = pc.if_else(column, "True", "False")
-    elif types.is_timestamp(kind):
-        column = column.cast(pa.timestamp(kind.unit))  # in UTC, which needs no zone database
-    try:
-        return column.cast(pa.string()).fill_null("")
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, structs and raw bytes
-        texts = ["" if value is None else str(value) for value in column.to_pylist()]
-        return pa.chunked_array([texts], pa.string())
+def _bare(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A duration as its count of the file's units, and a list in its brackets."""
+    if types.is_duration(column.type):
+        return column.cast(pa.int64())
+    if types.is_nested(column.type):
+        return pa.chunked_array(
+            [[None if v is None else str(v) for v in column.to_pylist()]], pa.string()
+        )
+    return column
 
 
-def _declared(column: pa.ChunkedArray) -> Declared:
-    kind = column.type
-    if types.is_dictionary(kind):
-        values = pa.chunked_array([chunk.dictionary for chunk in column.chunks], kind.value_type)
-        levels = dict.fromkeys(text.strip() for text in _text(values).to_pylist() if text.strip())
-        return Declared("ordered" if kind.ordered else "categorical", tuple(levels))
-    if types.is_floating(kind) or types.is_decimal(kind) or types.is_integer(kind):
-        return Declared(stored=True)
-    return Declared("date" if types.is_timestamp(kind) or types.is_date(kind) else None)
+def _as_pandas_had_it(grid: Grid, stored: list[pa.ChunkedArray], about: dict[str, Any]) -> Grid:
+    """The index comes first, as in a CSV. Parquet marks only categories of text as such."""
+    assert grid.header is not None
+    described = {c.get("field_name"): c for c in about.get("columns", ())}
+    declared, header = list(grid.declared), list(grid.header)
+    index = [j for j, name in enumerate(header) if name in about.get("index_columns", ())]
+    for j, name in enumerate(grid.header):
+        column = described.get(name, {})
+        if column.get("pandas_type") == "categorical" and not declared[j].levels:
+            values = pa.chunked_array([stored[j].drop_null().unique().sort()])
+            kind: Any = (
+                "ordered" if (column.get("metadata") or {}).get("ordered") else "categorical"
+            )
+            declared[j] = Declared(kind, tuple(as_text(values).to_pylist()))
+        if name.startswith("__index_level_"):
+            declared[j], header[j] = replace(declared[j], role="index"), ""
+    order = sorted(range(len(header)), key=lambda j: j not in index and bool(header[j]))
+    return replace(
+        grid,
+        header=[header[j] for j in order],
+        columns=[grid.columns[j] for j in order],
+        declared=tuple(declared[j] for j in order),
+    )

@@ -1,6 +1,7 @@
 """Rows that are not data: blank ones, the header again, totals and notes below the table."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,15 +10,13 @@ import pyarrow.compute as pc
 from dtcore import formatting
 from dtcore.data.reading import dates, numbers
 from dtcore.data.reading.cells import SPACES, Mask, as_mask
-from dtcore.data.reading.grid import Grid
+from dtcore.data.reading.grid import CELLS_SHOWN, Grid, Row, SkippedRow, skipped_row
+from dtcore.data.reading.totals import find_totals
 from dtcore.errors import UserError
-from dtcore.formatting import quoted
+from dtcore.formatting import listed, quoted
 
 MOST_FOOTERS = 20
-_TOTAL = re.compile(
-    r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|gesamtergebnis|totale|totaal|somme|suma|razem"
-    r"|average|mean|итого|合计|合計)\s*:?"
-)
+TOTAL, NOTE, CHOSEN = "a total", "a note below the table", "your choice"
 _REMARK = re.compile(r"[#*(©`].*|.*\w: .*|.*:|\S+(\s+\S+){2,}|\d+ (rows?|records?)\b.*", re.DOTALL)
 
 
@@ -27,38 +26,85 @@ def is_remark(text: str) -> bool:
     return bool(_REMARK.fullmatch(text)) and not numbers.is_number(text) and not dates.is_date(text)
 
 
-def data_rows(grid: Grid, keeps_gaps: bool = False) -> Grid:
-    """The grid without such rows, and with a note on each kind that it lost.
+def data_rows(grid: Grid, keep_rows: Sequence[int], keeps_gaps: bool) -> Grid:
+    """The grid without such rows, but for those in `keep_rows`, and with a note on each kind.
 
-    `keeps_gaps` keeps the empty rows above the last filled one, as cases with nothing known.
+    `keeps_gaps` keeps the empty rows above the last filled one, so that answers line up with rows.
     """
     if not len(grid.lines):
         raise UserError("The file has column names but no rows of data.")
     if len(grid.columns) == 1:  # its blank rows are missing values
         return grid
     blank = blank_rows(grid)
-    notes = []
+    is_data = np.isin(grid.lines, keep_rows)
+    notes, skipped = [], []
     if not keeps_gaps and (inside := int(np.trim_zeros(~blank).size - (~blank).sum())):
         notes.append(f"Skipped {formatting.counted(inside, 'blank row')}.")
     keep = ~blank
-    if grid.header and (again := _headers_again(grid, grid.header)).any():
+    if grid.header and (again := _headers_again(grid, grid.header) & ~is_data).any():
         where = f"{grid.line_word} {grid.lines[again.argmax()]}"
         count = formatting.counted(int(again.sum()), "repeat")
         notes.append(f"Skipped {count} of the header, starting on {where}.")
+        skipped += _listed_rows(grid, again, "the header again")
         keep &= ~again
-    for row, text in _footers(grid, np.flatnonzero(keep), keeps_gaps):
-        notes.append(
-            f"Skipped {grid.line_word} {grid.lines[row]} below the table ({quoted(text)})."
-        )
-        keep[row] = False
+    footers = _footers(grid, np.flatnonzero(keep), keeps_gaps) & ~is_data
+    totals = find_totals(grid, keep & ~footers, is_data)
+    if totals.any():  # a note may lie above them
+        footers |= _footers(grid, np.flatnonzero(keep & ~totals), keeps_gaps) & ~is_data
+        found = _listed_rows(grid, totals, TOTAL)
+        places = listed([f"{grid.line_word} {row.line} ({quoted(row.text, 25)})" for row in found])
+        notes.append(f"Skipped {formatting.counted(len(found), 'total')}: {places}.")
+        skipped += found
+    for row in _listed_rows(grid, footers, NOTE):
+        notes.append(f"Skipped {grid.line_word} {row.line} below the table ({quoted(row.text)}).")
+        skipped.append(row)
+    keep &= ~footers & ~totals
     if not keep.any():
         raise UserError("The file has column names but no rows of data.")
     if keeps_gaps:
         keep |= blank & (np.arange(len(keep)) < np.flatnonzero(keep)[-1])
-    if keep.all():
+    return _with_only(grid, keep, notes, skipped)
+
+
+def chosen_rows(grid: Grid, skip_rows: Sequence[int]) -> Grid:
+    """The grid without the rows that the user leaves out."""
+    if not skip_rows:
         return grid
-    columns = [column.filter(keep) for column in grid.columns]
-    return replace(grid, columns=columns, lines=grid.lines[keep], notes=(*grid.notes, *notes))
+    chosen = np.isin(grid.lines, skip_rows)
+    if chosen.all():
+        raise UserError("Every row is left out. Put some back.")
+    skipped = _listed_rows(grid, chosen, CHOSEN)
+    lines = sorted(row.line for row in (*grid.skipped, *skipped) if row.why == CHOSEN)
+    absent = sorted(set(skip_rows) - {row.line for row in (*grid.skipped, *skipped)})
+    notes = [
+        sentence.format(
+            f"{grid.line_word}{'s' * (len(found) > 1)} {listed(list(map(str, found)), 5)}"
+        )
+        for sentence, found in (
+            ("Left out {}, as you chose.", lines),
+            ("There is no row to leave out on {}.", absent),
+        )
+        if found
+    ]
+    return _with_only(grid, ~chosen, notes, skipped)
+
+
+def _with_only(grid: Grid, keep: Mask, notes: list[str], skipped: list[SkippedRow]) -> Grid:
+    return replace(
+        grid,
+        columns=grid.columns if keep.all() else [column.filter(keep) for column in grid.columns],
+        lines=grid.lines[keep],
+        notes=(*grid.notes, *notes),
+        skipped=tuple(sorted((*grid.skipped, *skipped), key=lambda row: row.line)),
+    )
+
+
+def _listed_rows(grid: Grid, chosen: Mask, why: str) -> list[SkippedRow]:
+    if not chosen.any():
+        return []
+    cells = (column.filter(chosen).to_pylist() for column in grid.columns[:CELLS_SHOWN])
+    rows = zip(grid.lines[chosen].tolist(), *cells, strict=True)
+    return [skipped_row(Row(line, texts), why, can_keep=True) for line, *texts in rows]
 
 
 def blank_rows(grid: Grid) -> Mask:
@@ -85,8 +131,8 @@ def _equal_to(grid: Grid, cells: list[str]) -> Mask:
     return same
 
 
-def _footers(grid: Grid, rows: np.ndarray, keeps_gaps: bool) -> list[tuple[int, str]]:
-    found: list[tuple[int, str]] = []
+def _footers(grid: Grid, rows: np.ndarray, keeps_gaps: bool) -> Mask:
+    found = np.zeros(len(grid.lines), bool)
     for i in range(len(rows) - 1, max(1, len(rows) - MOST_FOOTERS), -1):
         row = int(rows[i])
         cells = [column[row].as_py().strip(SPACES) for column in grid.columns]
@@ -97,31 +143,13 @@ def _footers(grid: Grid, rows: np.ndarray, keeps_gaps: bool) -> list[tuple[int, 
         if label in above:
             break
         set_apart = (np.diff(grid.lines[rows[max(0, i - 5) : i + 1]]) > 1).any()
-        is_total = _TOTAL.fullmatch(label) and rest and all(map(numbers.is_number, rest))
-        is_total = is_total and _is_summary(grid, row, j, cells, above)
         usual_remark = sum(map(is_remark, above)) * 2 > len(above)
         is_word = not numbers.is_number(label) and not dates.is_date(label)
         is_note = j == 0 and not rest and not usual_remark
         is_note = is_note and (is_remark(label) or (set_apart and is_word and len(cells) > 2))
         if keeps_gaps and not set_apart and not re.match(r"[#*(©`]|.*:", label):
             is_note = False  # a long name, of whom nothing more is known
-        if not (is_total or is_note or (label.endswith(":") and len(rest) == 1 and set_apart)):
+        if not (is_note or (label.endswith(":") and len(rest) == 1 and set_apart)):
             break
-        found.append((row, label))
-    return found[::-1]
-
-
-def _is_summary(grid: Grid, row: int, j: int, cells: list[str], above: list[str]) -> bool:
-    """A grade called Average, or a firm called Total, is a value if its row is like the rest."""
-    previous = [column[row - 1].as_py().strip(SPACES) for column in grid.columns]
-    has_gaps = any(before and not cell for before, cell in zip(previous, cells, strict=True))
-    if has_gaps or any(map(numbers.is_number, above[-5:])):
-        return True
-    if re.match("(?i)average|mean", cells[j]):
-        return False
-    for column in grid.columns[j + 1 :]:
-        texts = pc.utf8_trim(column[: row + 1].combine_chunks(), SPACES)
-        amounts = numbers.parse(texts, numbers.shown_decimal(texts) or ".")
-        if amounts[-1] and np.isclose(np.nansum(amounts[:-1]), amounts[-1], rtol=0.01):
-            return True
-    return False
+        found[row] = True
+    return found

@@ -1,0 +1,117 @@
+"""Headers of several rows, as Orange and Qualtrics write them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from dtcore.data.reading import numbers
+from dtcore.data.reading.grid import Declared, Row
+
+_TEXT = ("s", "string", "text")
+_KINDS: dict[str, Any] = {
+    **dict.fromkeys(("c", "continuous", "n", "numeric"), "numeric"),
+    **dict.fromkeys(("d", "discrete", "categorical", *_TEXT), "categorical"),
+    **dict.fromkeys(("t", "time", ""), None),
+}
+_ROLES: dict[str, Any] = {
+    **dict.fromkeys(("c", "class"), "target"),
+    **dict.fromkeys(("w", "weight"), "weight"),
+    **dict.fromkeys(("m", "meta", "i", "ignore"), "aside"),
+}
+_FLAGGED_NAME = re.compile(r"([cmiw]?[CDST]|[CDST]?[cmiw])#(\S.*)")
+_QUALTRICS_OWN = {"startdate", "enddate", "recordeddate", "responseid", "ipaddress"}
+
+
+@dataclass(frozen=True)
+class HeaderRows:
+    """`rows` are all the header's rows. The names are those of one of the `choices`, best first."""
+
+    rows: list[Row]
+    choices: list[Row]
+    what: str
+    declared: tuple[Declared, ...] = ()
+
+
+def find_header_rows(records: Sequence[Row], metadata: bool) -> HeaderRows | None:
+    """`records` are the first filled rows. Without `metadata`, the first one has the names."""
+    if len(records) < 2:
+        return None
+    found = _qualtrics(records) or _orange(records) or _flagged_names(records[0])
+    return found if metadata or not found else HeaderRows(found.rows, [records[0]], found.what)
+
+
+def _qualtrics(records: Sequence[Row]) -> HeaderRows | None:
+    """Short names, then the questions, then (but not in a workbook) each column's import id."""
+    names, questions = records[:2]
+    keys = [[cell.replace(" ", "").casefold() for cell in row.cells] for row in (names, questions)]
+    what = "part of Qualtrics' header"
+    for count, row in enumerate(records[1:3], 2):
+        if sum(bool(re.match(r"""\{\s*["']ImportId""", c)) for c in row.cells) * 2 > len(row.cells):
+            return HeaderRows(list(records[:count]), list(records[: count - 1])[::-1], what)
+    is_own = any(a == b and a in _QUALTRICS_OWN for a, b in zip(*keys, strict=False))
+    if is_own and names.cells != questions.cells:
+        return HeaderRows([names, questions], [questions, names], what)
+    return None
+
+
+def _orange(records: Sequence[Row]) -> HeaderRows | None:
+    """Names, then types, then flags. The row of flags may be blank or end early."""
+    names, types = records[:2]
+    width = len(names.cells)
+    kinds = [cell.strip() for cell in _padded(types, width)]
+    if not any(kind and kind.lower() in _KINDS for kind in kinds):
+        return None
+    rows, flags = [names, types], [""] * width
+    if len(records) > 2 and records[2].line == types.line + 1:
+        words = [word for cell in records[2].cells for word in _words(cell)]
+        if all(word in _ROLES or "=" in word for word in words):
+            rows, flags = list(records[:3]), _padded(records[2], width)
+        elif not any(kind in ("continuous", "discrete") for kind in kinds):
+            return None
+    body = [_padded(record, width) for record in records[len(rows) :]]
+    columns = [{row[j].strip() for row in body} - {"", "?", "~"} for j in range(width)]
+    if not body or not all(map(_fits, kinds, columns)):
+        return None
+    if all(kind in values for kind, values in zip(kinds, columns, strict=True) if kind):
+        return None  # answers such as c and d
+    is_spelled_out = any(len(cell) > 3 for cell in (*flags, *set(kinds) & set(_KINDS)))
+    if not is_spelled_out and not all(kinds) and len(rows) == 3:
+        return None
+    declared = tuple(map(_declared, kinds, map(_words, flags)))
+    return HeaderRows(rows, [names], "part of Orange's header", declared)
+
+
+def _fits(kind: str, values: set[str]) -> bool:
+    if kind.lower() not in _KINDS:
+        return len(_words(kind)) > 1 and len(values & set(_words(kind))) * 2 >= len(values)
+    return _KINDS[kind.lower()] != "numeric" or sum(map(numbers.is_number, values)) * 2 >= len(
+        values
+    )
+
+
+def _flagged_names(names: Row) -> HeaderRows | None:
+    """Orange's header of one row, with names such as cD#species."""
+    found = [_FLAGGED_NAME.fullmatch(cell) for cell in names.cells]
+    if not any(found):
+        return None
+    plain = [match[2] if match else cell for match, cell in zip(found, names.cells, strict=True)]
+    marks = [match[1] if match else "" for match in found]
+    declared = tuple(_declared(re.sub("[a-z]", "", m), re.findall("[a-z]", m)) for m in marks)
+    return HeaderRows([names], [Row(names.line, plain)], "", declared)
+
+
+def _declared(kind: str, flags: list[str]) -> Declared:
+    role = next((_ROLES[flag] for flag in flags if flag in _ROLES), None)
+    if kind.lower() not in _KINDS:
+        return Declared("categorical", tuple(dict.fromkeys(_words(kind))), role=role)
+    return Declared(_KINDS[kind.lower()], role=role or ("aside" if kind.lower() in _TEXT else None))
+
+
+def _words(cell: str) -> list[str]:
+    """Spaces part them, unless a backslash comes first."""
+    return [word.replace("\\ ", " ") for word in re.findall(r"(?:\\ |\S)+", cell)]
+
+
+def _padded(row: Row, width: int) -> list[str]:
+    return (row.cells + [""] * width)[:width]

@@ -1,0 +1,1 @@
+"""Excel and OpenDocument workbooks. calamine reads the values, and the rest is found here."""
