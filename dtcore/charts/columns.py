@@ -59,6 +59,8 @@ def bars(series: pd.Series) -> Bars:
         )
     steps = np.linspace(0, 1, MOST_BARS + 1)
     edges = known.min() * (1 - steps) + known.max() * steps  # their difference could overflow
+    if is_time and np.ptp(known) > 3_600:
+        edges[1:-1] = np.rint(edges[1:-1] / 60) * 60
     of_row[finite] = np.searchsorted(edges[1:-1], known, side="right")
     labels = [f"{text(edges[i])} to {text(edges[i + 1])}" for i in range(MOST_BARS)]
     if is_time:  # an axis would count in seconds

@@ -141,7 +141,7 @@ def _edges(values: Floats) -> Floats:
 
 
 def _is_within_a_day(work: ColumnWork) -> bool:
-    return work.column.is_time and 0 <= np.nanmin(work.values) <= np.nanmax(work.values) < DAY
+    return work.column.is_time and not ((work.values < 0) | (work.values >= DAY)).any()
 
 
 def _axis(work: ColumnWork, values: Floats) -> np.ndarray:

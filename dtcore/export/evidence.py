@@ -1,9 +1,12 @@
 """The parts of the report that need the rows: results by class, and the comparison."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+from dtcore.data.guessing import leaks
 from dtcore.data.holdout import Dataset
 from dtcore.data.read import Reading
+from dtcore.data.roles import Rows
 from dtcore.edits import EditedFit
 from dtcore.errors import UserError
 from dtcore.evaluate import tables
@@ -13,7 +16,6 @@ from dtcore.explain import Section
 from dtcore.learn.fitting import Fit
 from dtcore.learn.options import Options, default_algorithms, options_for
 from dtcore.saving.project import Project
-from dtcore.saving.reopening import split_again
 
 _WIDEST_MATRIX = 20
 
@@ -30,6 +32,13 @@ class Evidence:
     fit: Fit
     rivals: tuple[Options, ...] = ()
 
+    @cached_property
+    def giveaways(self) -> list[str]:
+        """The predictors that all but give the answer."""
+        train, schema = self.dataset.train, self.dataset.train.schema
+        rows = Rows(self.reading.frame, self.dataset.train_rows, train.counts).sample()
+        return leaks.giveaways(rows, schema.sources, schema.target.name, schema.is_regression)
+
 
 def results_and_comparison(
     project: Project, evidence: Evidence
@@ -39,7 +48,7 @@ def results_and_comparison(
     except UserError as error:
         return [], [Section("", f"No comparison could be made. {error}")]
     verdict = found.verdict
-    text = " ".join([*remarks, verdict.method.removesuffix(".") + ".", *found.cautions])
+    text = " ".join([*remarks, verdict.method, *found.cautions])
     comparison = [Section(verdict.sentence, text, _frozen(tables.main_table(found)))]
     if remarks or project.options.regression:
         return [], comparison
@@ -58,15 +67,17 @@ def _compare(project: Project, evidence: Evidence) -> tuple[Comparison, list[str
     rivals = evidence.rivals or [options_for(name, options.regression) for name in usual]
     settings = dict.fromkeys([options, *(replace(rival, costs=options.costs) for rival in rivals)])
     own, *others = contenders(list(settings))
-    if dataset.test is None:
-        holdout = always_holding_out(project.holdout)
-        dataset = split_again(replace(project, holdout=holdout), evidence.reading)
-        remark = "The model above saw every row, so each contender was grown again on fewer."
-        return compare(dataset.train, dataset.test, [own, *others]), [remark]
-    lineup = [replace(own, fitted=fit)]
-    if isinstance(fit, EditedFit):
+    lineup, remarks, holdout = [replace(own, fitted=fit)], [], always_holding_out(project.holdout)
+    if holdout != project.holdout and dataset.test is None:
+        lineup, dataset = (
+            [own],
+            replace(project.question, holdout=holdout).dataset(evidence.reading),
+        )
+        remarks = ["The model above saw every row, so each contender was grown again on fewer."]
+    elif isinstance(fit, EditedFit):
         lineup = [Contender.of_edited(fit), replace(own, fitted=fit.original)]
-    return compare(dataset.train, dataset.test, [*lineup, *others]), []
+    train, test, copies = dataset.train, dataset.test, dataset.copies
+    return compare(train, test, [*lineup, *others], None, copies, evidence.giveaways), remarks
 
 
 def _frozen(rows: tables.Rows) -> tuple[tuple[str, ...], ...]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from dtcore import formatting
 from dtcore.charts import tree as chart
+from dtcore.data.sentence import giveaway_caution, sentence
 from dtcore.evaluate.headline import headline
 from dtcore.explain import Section, explain, full_worksheet
 from dtcore.explain.explanation import root_only_reason
@@ -57,9 +58,13 @@ def to_report(project: Project, evidence: Evidence | None = None) -> str:
     return render(
         "report.html.jinja",
         project=project,
+        question=sentence(project.question, dataset) if dataset else "",
+        caution=giveaway_caution(evidence.giveaways) if evidence and evidence.giveaways else "",
         has_data=evidence is not None,
         is_rule_set=isinstance(project.model, RuleSet),
-        results=headline(fit, dataset.test) if dataset and fit else project.results,
+        results=headline(fit, dataset.test, copies=dataset.copies)
+        if dataset and fit
+        else project.results,
         notes=notes,
         drawings=[chart.standalone(tree, f"tree-{k}") for k, tree in enumerate(trees)],
         n_nodes=sum(len(tree.tree) for tree in project.trees),

@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from dtcore import formatting
+from dtcore.data.roles import ROLES
 from dtcore.data.table import Table
+from dtcore.evaluate.units import Units
 from dtcore.explain import Section
 from dtcore.formatting import listed
 from dtcore.model.models import Model, TreeModel
@@ -45,6 +47,7 @@ def rules(model: Model, trees: Sequence[TreeModel], test: Table | None) -> Secti
     text = [_NUMBER_DEFINITIONS if training.is_regression else _DEFINITIONS]
     if tested and not tested.is_regression:
         text.append("Test confidence has its 95% interval.")
+    text += Units(test).notes if test else []
     if isinstance(model, RuleSet):
         text.insert(0, how_rules_decide(model))
     elif len(trees) > 1:
@@ -84,19 +87,24 @@ def _figures(figures: Figures, failed: np.ndarray | None) -> list[Callable[[int]
 
 
 def settings(project: Project) -> Section:
-    options, holdout = project.options, project.holdout
+    options, question, holdout = project.options, project.question, project.holdout
     tested = formatting.counted(project.n_test, "row")
+    whole = f" in whole groups of {question.group}" if question.group else ""
     splits = {
-        "random": f"{tested}, chosen at random with seed {holdout.seed}",
+        "random": f"{tested}{whole}, chosen at random with seed {holdout.seed}",
+        "latest": f"The latest {tested} by {question.time}",
         "last": f"The last {tested}",
         "file": f"{tested} of a second file",
     }
-    unused = [c.name for c in project.formats if c.name not in (project.target, *project.features)]
+    roles = [(role.capitalize(), name) for role in ROLES if (name := getattr(question, role))]
+    used = {project.target, *project.features, *(name for _, name in roles)}
+    unused = [c.name for c in project.formats if c.name not in used]
     table = [
         ("Setting", "Value"),
         ("Data", project.data_name),
         ("Target", project.target),
         ("Columns", listed(project.features, 100)),
+        *roles,
         *([("Left out", listed(unused, 100))] if unused else []),
         ("Training rows", f"{project.n_train:,}"),
         ("Test rows", splits.get(holdout.kind, tested) if project.n_test else "None"),

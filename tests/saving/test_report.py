@@ -3,14 +3,17 @@
 import html
 import re
 
+import pandas as pd
 import pytest
 
 from dtcore.cli import main
 from dtcore.export.formats import FORMATS
 from dtcore.export.report import to_report
+from dtcore.model.split import Question
 from dtcore.resources import home
 from dtcore.saving.project import load_file
 from tests.saving.test_project import FILES
+from tests.trees import fitted, nodes
 
 SAMPLES = home() / "sample_data"
 
@@ -100,9 +103,30 @@ def test_other_data_is_refused_since_its_calculations_would_mislead(export, tmp_
 
 def test_a_model_tested_on_a_second_file_asks_for_it(export):
     data = SAMPLES / "iris.csv"
-    run = export(data, "--test-file", str(data))
+    run = export(data, "--test-file", str(data), "--allow-copies")
     assert "--test-file" in run("--format", "html", "--data", data)[2]
     assert (
         "150 rows of a second file"
         in run("--format", "html", "--data", data, "--test-file", data)[1]
     )
+
+
+def test_the_report_states_the_question_and_names_a_giveaway(export, tmp_path):
+    data = tmp_path / "visits.csv"
+    lines = (f"{k // 5},{k % 7},{'uv'[k // 5 % 2]},{'AB'[k // 5 % 2]}" for k in range(500))
+    data.write_text("\n".join(["patient,x,code,y", *lines]))
+    run = export(data, "--target", "y", "--group", "patient", "--allow-copies")
+    said = words(run("--format", "html", "--data", data)[1])
+    question = said.index("Predicting y from 2 columns, tested on 30 patients")
+    assert question < said.index("test accuracy") < said.index("code alone all but gives")
+    assert "Note that code alone all but gives the answer." in said
+    assert "150 test rows in 30 groups" in said
+    assert "Group patient" in said
+
+
+def test_a_deep_trees_rules_work_out_each_split_once(monkeypatch):
+    frame = pd.DataFrame({"x": range(200), "y": ["A", "B"] * 100})
+    model, calls, conditions = fitted(frame, "cart", prune=False).model, [], Question.conditions
+    monkeypatch.setattr(Question, "conditions", lambda q: calls.append(q) or conditions(q))
+    assert len({node.rule for node in nodes(model)}) == len(model.tree)
+    assert len(calls) == model.depth == 199
