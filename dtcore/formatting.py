@@ -32,7 +32,10 @@ def percent(share: float) -> str:
 
 def quoted(text: str, length: int = 40) -> str:
     """A cell as a message shows it."""
-    text = " ".join(text.split())
+    text = " ".join(text.split())[: length + 1]
+    text = "".join(
+        letter if letter.isprintable() else "\N{REPLACEMENT CHARACTER}" for letter in text
+    )
     return f"“{text if len(text) <= length else text[: length - 1] + '…'}”"
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dtcore.commands.output import output_path, write_whole
 from dtcore.commands.training import notify
-from dtcore.data.read import file_bytes, read_like
+from dtcore.data.read import companion_bytes, file_bytes, read_like
 from dtcore.errors import UserError
 from dtcore.export.evidence import Evidence
 from dtcore.export.formats import FORMATS
@@ -44,7 +44,9 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _evidence(project: Project, args: argparse.Namespace) -> Evidence:
-    reading, _ = reopening.read_again(project, file_bytes(args.data), Path(args.data).name)
+    reading, _ = reopening.read_again(
+        project, file_bytes(args.data), Path(args.data).name, companion_bytes(args.data)
+    )
     test = None
     if project.holdout.kind == "file":
         if not args.test_file:
@@ -52,7 +54,7 @@ def _evidence(project: Project, args: argparse.Namespace) -> Evidence:
         data = file_bytes(args.test_file)
         test = read_like(data, args.test_file, reading.formats, target=project.target)
     dataset = reopening.split_again(project, reading, test)
-    fitted, _ = reopening.edit_again(project, fit(dataset.train, project.options))
+    fitted, _ = reopening.edit_again(fit(dataset.train, project.options), project.edits)
     found = reopening.differences(project, dataset, fitted)
     if not reopening.is_same_model(project, fitted):
         raise UserError(

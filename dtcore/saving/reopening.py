@@ -1,9 +1,11 @@
 """Saved work joined by its data again, which gives back the calculations behind the tree."""
 
+from collections.abc import Sequence
+
 from dtcore.data.holdout import Dataset, prepare
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import Reading, read_bytes
-from dtcore.edits import apply
+from dtcore.edits import Edit, apply
 from dtcore.engine.run import Progress
 from dtcore.errors import UserError
 from dtcore.formatting import listed
@@ -12,10 +14,12 @@ from dtcore.model.text import to_text
 from dtcore.saving.project import Project, fingerprint, present_levels
 
 
-def read_again(project: Project, data: bytes, name: str) -> tuple[Reading, ReadOptions]:
+def read_again(
+    project: Project, data: bytes, name: str, companion: bytes | None = None
+) -> tuple[Reading, ReadOptions]:
     """The training file read as it was then, with the same columns in use, and how that is done."""
     options = project.read_options
-    reading = read_bytes(data, name, options)
+    reading = read_bytes(data, name, options, companion)
     if absent := [c for c in (*project.features, project.target) if c not in reading.frame]:
         raise UserError(f"{name} lacks columns that the model was grown on: {listed(absent)}.")
     for column, ranks in project.ranks.items():
@@ -27,7 +31,7 @@ def read_again(project: Project, data: bytes, name: str) -> tuple[Reading, ReadO
         if info.name != project.target and info.used != (info.name in features):
             options = options.with_column(info.name, use=not info.used)
     if options != project.read_options:
-        reading = read_bytes(data, name, options)
+        reading = read_bytes(data, name, options, companion)
     return reading, options
 
 
@@ -42,10 +46,12 @@ def split_again(project: Project, reading: Reading, test: Reading | None = None)
     )
 
 
-def edit_again(project: Project, learned: Fit, progress: Progress | None = None) -> tuple[Fit, str]:
+def edit_again(
+    learned: Fit, edits: Sequence[Edit], progress: Progress | None = None
+) -> tuple[Fit, str]:
     """The fit after the saved edits, as far as they fit, and why the rest do not."""
     fit = learned
-    for number, edit in enumerate(project.edits, 1):
+    for number, edit in enumerate(edits, 1):
         try:
             fit = apply(fit, edit, progress)
         except UserError:

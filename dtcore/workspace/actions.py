@@ -1,0 +1,126 @@
+"""What a visitor can do to their choices. An action changes only what it names."""
+
+from dataclasses import replace
+from typing import Any
+
+from dtcore.learn.options import Costs, Options
+from dtcore.model.address import address
+from dtcore.model.models import Node
+from dtcore.samples import Sample
+from dtcore.workspace.state import File, Scoring, Settings, Setup, State, View
+from dtcore.workspace.workspace import MAIN_CHART, Workspace
+
+MOST_CONTENDERS = 8
+_OWN_TABLES_HELD = 2  # besides those with edits
+
+
+def start_afresh(workspace: Workspace) -> None:
+    workspace.state = State()
+    workspace.drop_files()
+
+
+def turn_to(workspace: Workspace, setup: Setup) -> None:
+    """Work on this table with these choices. The last table's are kept for a return to it."""
+    state = workspace.state
+    others = tuple(other for other in state.setups if other.file != setup.file)
+    if setup.file != state.setup.file:
+        view = View(tabs=state.view.tabs, shows_pruned=state.view.shows_pruned)
+        state = replace(state, view=view, scoring=None)
+        workspace.clear_cache("reading")  # which makes way for the next, unless it is this one
+    workspace.state = replace(state, setups=(*others, setup))
+    release_files(workspace)
+
+
+def setup_of(workspace: Workspace, file: File) -> Setup:
+    """A table's choices as they were left."""
+    left = next((setup for setup in workspace.state.setups if setup.file == file), None)
+    return replace(left, file=file) if left else Setup(file)
+
+
+def choose_table(workspace: Workspace, table: File | Sample) -> None:
+    if isinstance(table, File):
+        turn_to(workspace, setup_of(workspace, table))
+    else:
+        usual = Setup.of_sample(table)
+        is_known = any(setup.file == usual.file for setup in workspace.state.setups)
+        turn_to(workspace, setup_of(workspace, usual.file) if is_known else usual)
+
+
+def release_files(workspace: Workspace) -> None:
+    """Let go of the bytes of older tables. Their choices stay, for when they are given again."""
+    state = workspace.state
+    own = [setup for setup in state.setups if setup.file.kind == "table"][-_OWN_TABLES_HELD:]
+    saved = [setup for setup in state.setups if setup.file.kind == "saved work"][-1:]
+    edited = [history.setup for history in state.histories if history.timeline.edits]
+    wanted = [file for setup in (state.setup, *own, *saved, *edited) for file in setup.files]
+    wanted += [part.file for part in (state.opened, state.scoring) if part]
+    digests = {file.digest for file in wanted}
+    workspace.files = {key: data for key, data in workspace.files.items() if key in digests}
+
+
+def change_setup(workspace: Workspace, **changes: Any) -> None:
+    turn_to(workspace, replace(workspace.state.setup, **changes))
+
+
+def set_costs(workspace: Workspace, costs: Costs) -> None:
+    change_setup(workspace, costs=costs)
+
+
+def set_settings(workspace: Workspace, new: Settings) -> None:
+    """Use this algorithm with these settings. Each other algorithm keeps its own."""
+    others = tuple(
+        settings
+        for settings in workspace.state.settings
+        if (settings.algorithm, settings.regression) != (new.algorithm, new.regression)
+    )
+    workspace.state = replace(workspace.state, settings=(*others, new))
+
+
+def set_options(workspace: Workspace, options: Options) -> None:
+    set_settings(workspace, Settings.of(options))
+
+
+def choose_algorithm(workspace: Workspace, algorithm: str) -> None:
+    set_settings(workspace, workspace.settings(algorithm))
+
+
+def open_tree(workspace: Workspace, options: Options, with_edits: bool = False) -> None:
+    """Show a tree that was compared or found. Any edits of it are kept, in sight or not."""
+    set_options(workspace, options)
+    key = workspace.problem().tree_key(Settings.of(options))
+    look(workspace, unedited=None if with_edits else key, step=None, trial=0)
+
+
+def set_contenders(workspace: Workspace, contenders: list[Settings]) -> None:
+    """Those for the present kind of target."""
+    regression = workspace.aim().regression
+    others = tuple(one for one in workspace.state.contenders if one.regression != regression)
+    workspace.state = replace(workspace.state, contenders=(*others, *contenders[:MOST_CONTENDERS]))
+
+
+def add_contenders(workspace: Workspace, *added: Options) -> None:
+    set_contenders(workspace, [*workspace.contenders(), *map(Settings.of, added)])
+
+
+def change_contender(workspace: Workspace, position: int, options: Options | None) -> None:
+    """None removes it."""
+    contenders = workspace.contenders()
+    contenders[position : position + 1] = [Settings.of(options)] if options else []
+    set_contenders(workspace, contenders)
+
+
+def set_scoring(workspace: Workspace, scoring: Scoring) -> None:
+    workspace.state = replace(workspace.state, scoring=scoring)
+    release_files(workspace)
+
+
+def look(workspace: Workspace, **changes: Any) -> None:
+    workspace.state = replace(workspace.state, view=replace(workspace.state.view, **changes))
+
+
+def select(workspace: Workspace, node: Node, chart: str = MAIN_CHART) -> None:
+    look(workspace, selections={**workspace.state.view.selections, chart: address(node)})
+
+
+def open_tab(workspace: Workspace, tabs: str, position: int) -> None:
+    look(workspace, tabs={**workspace.state.view.tabs, tabs: position})

@@ -1,0 +1,36 @@
+"""The cache. It holds only what can be computed again, so it may be emptied at any time."""
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar, cast
+
+from dtcore.errors import UserError
+
+T = TypeVar("T")
+
+
+class Memo:
+    """The latest few results of one computation. A refusal is kept too, so it is not retried."""
+
+    def __init__(self) -> None:
+        self._results: dict[Hashable, tuple[Any, str | None]] = {}
+        self._lock = threading.RLock()  # an outdated run may still be at work beside the new one
+
+    def get(self, key: Hashable, compute: Callable[[], T], keep: int) -> T:
+        with self._lock:
+            result = self._results.pop(key, None)
+            while len(self._results) >= keep:
+                del self._results[next(iter(self._results))]
+            if result is None:
+                try:
+                    result = compute(), None
+                except UserError as error:
+                    result = None, str(error)
+            self._results[key] = result
+        value, refusal = result
+        if refusal is not None:
+            raise UserError(refusal)
+        return cast(T, value)
+
+    def values(self) -> list[Any]:
+        return [value for value, _ in list(self._results.values())]

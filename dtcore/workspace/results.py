@@ -1,0 +1,91 @@
+"""What follows from a visitor's choices. Each `key` changes when what it stands for does."""
+
+import hashlib
+from dataclasses import dataclass
+
+from dtcore.data.asking import Asked
+from dtcore.data.column_format import ColumnFormat
+from dtcore.data.holdout import Dataset
+from dtcore.data.question import Question
+from dtcore.data.read import Reading
+from dtcore.edits import Edit
+from dtcore.learn.fitting import Fit
+from dtcore.learn.options import Options
+from dtcore.model.models import Model, TreeModel
+from dtcore.saving.project import Project
+from dtcore.workspace.state import Settings, Setup
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """The data, split into training and test rows.
+
+    The keys come from the rows themselves, so two ways to say the same thing give the same key.
+    """
+
+    setup: Setup
+    reading: Reading
+    test_reading: Reading | None
+    asked: Asked
+    train_key: str
+    data_key: str
+
+    @property
+    def question(self) -> Question:
+        return self.asked.question
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.asked.dataset
+
+    @property
+    def target(self) -> str:
+        return self.question.target
+
+    def options_of(self, settings: Settings) -> Options:
+        """With the table's costs, less those of classes that the training rows lack."""
+        costs, classes = self.setup.costs, set(self.dataset.train.schema.classes)
+        if isinstance(costs, tuple):
+            costs = tuple(sorted(e for e in costs if e[2] != 1 and set(e[:2]) <= classes)) or None
+        return settings.options(None if settings.regression else costs)
+
+    def tree_key(self, settings: Settings) -> str:
+        """Of the tree that these settings grow, which edits belong to."""
+        return digest(self.train_key, settings, self.options_of(settings).costs)
+
+
+@dataclass(frozen=True, eq=False)
+class Work(Problem):
+    """A problem and the model that the pages show.
+
+    `fit` is the algorithm's own, `learned`, after the `edits`. `base_key` stands for `learned`.
+    `misfit` says why the edits stop early, as saved ones may on other data.
+    """
+
+    options: Options
+    learned: Fit
+    base_key: str
+    edits: tuple[Edit, ...]
+    misfit: str
+    fit: Fit
+    key: str
+
+    def project(self) -> Project:
+        return Project.of(
+            self.reading, self.setup.read_options, self.question, self.dataset, self.fit
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """The model on the pages. `work` is None for a saved model that is open without its data."""
+
+    model: Model
+    trees: tuple[TreeModel, ...]
+    formats: tuple[ColumnFormat, ...]
+    key: str
+    work: Work | None
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]

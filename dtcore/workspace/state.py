@@ -1,0 +1,154 @@
+"""All that a visitor has chosen, as plain data without a row of their table."""
+
+import base64
+import hashlib
+import zlib
+from dataclasses import dataclass, field
+from typing import Literal
+
+import msgspec
+
+from dtcore.data.options import ReadOptions
+from dtcore.data.question import Choices
+from dtcore.edits.timeline import Timeline
+from dtcore.learn.options import Costs, Options, options_for
+from dtcore.model.address import Address
+from dtcore.samples import SAMPLES, Sample
+from dtcore.saving.project import is_saved_work
+
+
+@dataclass(frozen=True)
+class File:
+    """A file by its content, so that it is known again whenever it is given."""
+
+    name: str = field(compare=False)
+    digest: str
+    kind: Literal["table", "saved work", "sample"] = "table"
+
+    @classmethod
+    def of(cls, name: str, data: bytes) -> "File":
+        digest = hashlib.sha256(data).hexdigest()
+        return cls(name, digest, "saved work" if is_saved_work(data) else "table")
+
+    @property
+    def sample(self) -> Sample | None:
+        return next((sample for sample in SAMPLES if sample.file == self.digest), None)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A table and the choices that belong to it. Saved work can stand in the table's place."""
+
+    file: File
+    companion: File | None = None
+    read_options: ReadOptions = field(default_factory=ReadOptions)
+    choices: Choices = field(default_factory=Choices)
+    test_file: File | None = None
+    costs: Costs = None
+
+    @classmethod
+    def of_sample(cls, sample: Sample) -> "Setup":
+        return cls(File(sample.file, sample.file, "sample"), choices=Choices(sample.target))
+
+    @property
+    def files(self) -> list[File]:
+        return [file for file in (self.file, self.companion, self.test_file) if file]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """An algorithm's options as their changes from its defaults, so that equal ones are equal."""
+
+    algorithm: str
+    regression: bool
+    changes: tuple[tuple[str, bool | int | float | str | None], ...] = ()
+
+    @classmethod
+    def of(cls, options: Options) -> "Settings":
+        usual = options_for(options.algorithm, options.regression)
+        changes = tuple(
+            (name, None if value is None else setting.type(value))
+            for name, setting in options.settings().items()
+            if (value := getattr(options, name)) != getattr(usual, name)
+        )
+        return cls(options.algorithm, options.regression, changes)
+
+    def options(self, costs: Costs = None) -> Options:
+        return options_for(self.algorithm, self.regression, costs=costs, **dict(self.changes))
+
+
+@dataclass(frozen=True)
+class History:
+    """The edits to the tree with this `key`, and the way back to that tree."""
+
+    key: str
+    setup: Setup
+    settings: Settings
+    timeline: Timeline
+
+
+@dataclass(frozen=True)
+class Opened:
+    """Saved work that has joined a table, and the key of the tree that is grown again."""
+
+    file: File
+    key: str
+
+
+@dataclass(frozen=True)
+class Scoring:
+    file: File
+    read_options: ReadOptions = field(default_factory=ReadOptions)
+
+
+@dataclass(frozen=True)
+class View:
+    """Where the visitor is looking. `step` is a tree's key, and how many splits of it are shown.
+
+    `unedited` is the key of a tree that is shown as the algorithm grew it, though it has edits.
+    """
+
+    selections: dict[str, Address] = field(default_factory=dict)
+    tabs: dict[str, int] = field(default_factory=dict)
+    trial: int = 0
+    step: tuple[str, int] | None = None
+    shows_pruned: bool = False
+    unedited: str | None = None
+
+
+@dataclass(frozen=True)
+class State:
+    """In `setups`, `settings` and `histories` the latest is last.
+
+    `settings` and `contenders` hold those for classes and those for numbers together.
+    """
+
+    setups: tuple[Setup, ...] = (Setup.of_sample(SAMPLES[0]),)
+    settings: tuple[Settings, ...] = ()
+    histories: tuple[History, ...] = ()
+    contenders: tuple[Settings, ...] = ()
+    opened: Opened | None = None
+    scoring: Scoring | None = None
+    view: View = field(default_factory=View)
+
+    @property
+    def setup(self) -> Setup:
+        return self.setups[-1]
+
+    def history(self, key: str) -> History | None:
+        return next((history for history in self.histories if history.key == key), None)
+
+    def timeline(self, key: str) -> Timeline:
+        history = self.history(key)
+        return history.timeline if history else Timeline()
+
+    def to_text(self) -> str:
+        """For the browser's tab to keep. Each step of a timeline repeats the last, so it packs."""
+        return base64.b64encode(zlib.compress(msgspec.msgpack.encode(self))).decode()
+
+    @classmethod
+    def from_text(cls, text: str) -> "State | None":
+        try:
+            return msgspec.msgpack.decode(zlib.decompress(base64.b64decode(text)), type=cls)
+        except (ValueError, zlib.error):
+            return None

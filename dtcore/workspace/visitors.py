@@ -1,0 +1,107 @@
+"""Whose workspace is whose, and how much memory they may hold between them."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from dtcore.workspace import opening
+from dtcore.workspace.state import File, State
+from dtcore.workspace.workspace import Workspace
+
+USUAL_CAP_MB = 4_000
+SECONDS_UNTIL_GONE = 20  # without a connection, which is longer than a reload takes
+SECONDS_UNTIL_IDLE = 300  # with one
+
+
+@dataclass
+class Visit:
+    """`token` is a secret that only the visitor's tab has. It is never in an address."""
+
+    token: str
+    workspace: Workspace
+    connection: str
+    connected_at: float
+    used_at: float
+
+
+class Visitors:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self.cap = USUAL_CAP_MB << 20
+        self._clock = clock
+        self._visits: dict[str, Visit] = {}
+        self._offered: Sequence[tuple[str, bytes]] = ()
+        self._offered_to: str | None = None
+        self._lock = threading.RLock()
+
+    def offer(self, files: Sequence[tuple[str, bytes]]) -> None:
+        """Files to open for the first browser that comes, in each of its new tabs."""
+        opening.sort_files({File.of(name, data): data for name, data in files})  # which may refuse
+        self._offered, self._offered_to = files, None
+
+    def arrive(
+        self, token: str, kept: str, connection: str, is_connected: Callable[[str], bool]
+    ) -> tuple[Visit, bool]:
+        """A tab's visit, by the token and the state that it has kept, and whether it is new here.
+
+        A tab that was duplicated has the token of one that is still connected, and gets a copy.
+        """
+        with self._lock:
+            now, known = self._clock(), self._visits.get(token)
+            if known and (known.connection == connection or not is_connected(known.connection)):
+                known.connection, known.connected_at, known.used_at = connection, now, now
+                return known, False
+            if known:
+                workspace = Workspace(known.workspace.state, dict(known.workspace.files))
+            else:
+                workspace = Workspace(State.from_text(kept) or State())
+            visit = Visit(secrets.token_urlsafe(24), workspace, connection, now, now)
+            self._visits[visit.token] = visit
+            return visit, known is None
+
+    def hand_out(self, workspace: Workspace, browser: str) -> None:
+        """Open the offered files, unless this tab was at work on another file of its own."""
+        with self._lock:
+            offered, table = self._offered, workspace.state.setup.file
+            if not offered or self._offered_to not in (None, browser):
+                return
+            if not table.sample and table not in (File.of(*file) for file in offered):
+                return
+            self._offered_to = browser
+        opening.open_files(workspace, offered)
+
+    def use(self, visit: Visit) -> None:
+        visit.used_at = self._clock()
+
+    def tidy(self, is_connected: Callable[[str], bool]) -> tuple[bool, list[str]]:
+        """Whether memory was let go, and the connections whose visitors lost their tables.
+
+        Whoever has gone loses their cache. Above the cap, the idle lose their files too, oldest
+        first. Their tabs keep the rest.
+        """
+        with self._lock:
+            now, visits = self._clock(), sorted(self._visits.values(), key=lambda v: v.used_at)
+            before = sum(visit.workspace.size for visit in visits)
+            for visit in visits:
+                if is_connected(visit.connection):
+                    visit.connected_at = now
+            gone = [v.token for v in visits if now - v.connected_at >= SECONDS_UNTIL_GONE]
+            for token in gone:
+                self._visits[token].workspace.clear_cache()
+            held, told = sum(visit.workspace.size for visit in visits), []
+            for visit in visits[:-1]:  # the latest visitor's table may be above the cap by itself
+                workspace = visit.workspace
+                if held <= self.cap:
+                    break
+                if visit.token in gone:
+                    held -= workspace.size
+                    del self._visits[visit.token]
+                elif workspace.files and now - visit.used_at >= SECONDS_UNTIL_IDLE:
+                    held -= workspace.size
+                    workspace.drop_files()
+                    told.append(visit.connection)
+            return held < before, told
+
+
+VISITORS = Visitors()

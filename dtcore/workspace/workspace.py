@@ -1,0 +1,263 @@
+"""A visitor's state and files, and the way from them to a tree. Each step is done once and kept.
+
+Nothing here changes the state: only `actions`, `editing` and `opening` do.
+"""
+
+from collections.abc import Callable, Hashable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from dtcore import warm_up
+from dtcore.data.asking import ask
+from dtcore.data.framing import Aim, aim_of
+from dtcore.data.holdout import Dataset
+from dtcore.data.question import Choices
+from dtcore.data.read import Reading, read_bytes, read_like
+from dtcore.data.roles import ROLES
+from dtcore.edits import Edit
+from dtcore.engine.run import Progress
+from dtcore.errors import UserError
+from dtcore.learn.fitting import Fit, fit
+from dtcore.learn.options import Options, default_algorithm, default_algorithms
+from dtcore.model.address import deepest
+from dtcore.model.models import Node, TreeModel
+from dtcore.saving.project import Project, fingerprint, load
+from dtcore.saving.reopening import edit_again
+from dtcore.workspace.memo import Memo
+from dtcore.workspace.results import Problem, Shown, Work, digest
+from dtcore.workspace.state import File, Settings, Setup, State
+
+T = TypeVar("T")
+MAIN_CHART = "tree"
+COMPILING = "Compiling the tree engine for this computer. It takes a moment, on first launch only."
+EDITED_FITS_KEPT = 10
+_FITS_KEPT = 3
+_WORTH_THREADS = 500_000  # cells
+_BYTES_PER_CELL = 50  # of a table that is read, encoded and grown on; see benchmarks.memory
+_BYTES_BESIDES = 1 << 20
+
+
+class FileNeeded(UserError):
+    """The state names a file that is no longer held, as after a restart."""
+
+    def __init__(self, file: File) -> None:
+        super().__init__(
+            f"Upload {file.name} again, and your settings and edits come back with it. "
+            "The app keeps files in memory only, and it has restarted or needed the room."
+        )
+        self.file = file
+
+
+class Workspace:
+    """`files` is by digest. `drafts` has a page's own small matters, such as a half-filled form.
+
+    `announce` is entered, with a few words on it, around any step that may take a while.
+    """
+
+    def __init__(self, state: State | None = None, files: dict[str, bytes] | None = None) -> None:
+        self.state = state or State()
+        self.files = files or {}
+        self.drafts: dict[str, tuple[Hashable, Any]] = {}
+        self.announce: Callable[[str], AbstractContextManager[Any]] = nullcontext
+        self._memos: dict[str, Memo] = {}
+
+    def memo(self, name: str, key: Hashable, compute: Callable[[], T], keep: int = 1) -> T:
+        """The result for this key, among the last `keep` under this name. Use few, fixed names."""
+        return self._memos.setdefault(name, Memo()).get(key, compute, keep)
+
+    def draft(self, name: str, key: Hashable, begin: Callable[[], T]) -> T:
+        """A page's changeable object, begun anew when the key changes."""
+        if name not in self.drafts or self.drafts[name][0] != key:
+            self.drafts[name] = key, begin()
+        found: T = self.drafts[name][1]
+        return found
+
+    def clear_cache(self, *spared: str) -> None:
+        self._memos = {name: self._memos[name] for name in spared if name in self._memos}
+
+    def drop_files(self) -> None:
+        self.files, self._memos, self.drafts = {}, {}, {}
+
+    @property
+    def size(self) -> int:
+        """About how many bytes it holds."""
+        kept = (value for memo in list(self._memos.values()) for value in memo.values())
+        cells = sum(value.frame.size for value in kept if isinstance(value, Reading))
+        return sum(map(len, list(self.files.values()))) + cells * _BYTES_PER_CELL + _BYTES_BESIDES
+
+    def holds(self, file: File) -> bool:
+        return file.kind == "sample" or file.digest in self.files
+
+    def own_files(self) -> list[File]:
+        """The visitor's tables and saved work that can be turned to, the latest first."""
+        present, files = self.state.setup.file, (s.file for s in reversed(self.state.setups))
+        return [f for f in files if not f.sample and (self.holds(f) or f == present)]
+
+    def data(self, file: File) -> bytes:
+        if sample := file.sample:
+            return sample.path.read_bytes()
+        if not self.holds(file):
+            raise FileNeeded(file)
+        return self.files[file.digest]
+
+    def companion(self, setup: Setup) -> bytes | None:
+        return self.data(setup.companion) if setup.companion else None
+
+    def project(self, file: File) -> Project:
+        data = self.data(file)
+        return self.memo("saved", file, lambda: load(data, file.name))
+
+    def saved(self) -> Project | None:
+        """The saved model that is open in place of a table, if one is."""
+        file = self.state.setup.file
+        return self.project(file) if file.kind == "saved work" else None
+
+    def reading(self, setup: Setup | None = None, known: Reading | None = None) -> Reading:
+        """`known` is that very reading, if the caller has made it already."""
+        setup = setup or self.state.setup
+        file, options = setup.file, setup.read_options
+        if file.kind == "saved work":
+            raise UserError(
+                "This page needs the data, which a saved model does not hold. Upload "
+                f"{self.project(file).data_name} in the sidebar, and the saved settings and edits "
+                "come back too."
+            )
+        data, companion = self.data(file), self.companion(setup)
+
+        def read() -> Reading:
+            with self.announce(f"Reading {file.name}"):
+                return read_bytes(data, file.name, options, companion)
+
+        return self.memo(
+            "reading", (file, file.name, setup.companion, options), lambda: known or read()
+        )
+
+    def aim(self, setup: Setup | None = None) -> Aim:
+        """The target and the roles, which are known even where no tree can be grown."""
+        setup = setup or self.state.setup
+        reading = self.reading(setup)
+        choices = _within(setup.choices, reading)
+        return self.memo("aim", (reading.fingerprint, choices), lambda: aim_of(reading, choices))
+
+    def problem(self, setup: Setup | None = None) -> Problem:
+        """The data without a model, for pages that fit their own."""
+        setup = setup or self.state.setup
+        reading = self.reading(setup)
+        tested = self._test_reading(setup) if setup.choices.holdout.kind == "file" else None
+
+        def split() -> Problem:
+            asked = ask(reading, _within(setup.choices, reading), tested)
+            dataset = asked.dataset
+            train_key = digest(setup.file.digest, fingerprint(replace(dataset, test=None)))
+            return Problem(
+                setup, reading, tested, asked, train_key, digest(train_key, _test_key(dataset))
+            )
+
+        key = reading.fingerprint, reading.name, tested and tested.fingerprint, setup.choices
+        return replace(self.memo("problem", key, split), setup=setup)
+
+    def settings(self, algorithm: str | None = None) -> Settings:
+        """Those of the chosen algorithm, or as they were left for another."""
+        regression = self.aim().regression
+        for settings in reversed(self.state.settings):
+            if settings.regression == regression and algorithm in (None, settings.algorithm):
+                return settings
+        return Settings(algorithm or default_algorithm(regression), regression)
+
+    def options(self) -> Options:
+        return self.problem().options_of(self.settings())
+
+    def contenders(self) -> list[Settings]:
+        regression = self.aim().regression
+        chosen = [one for one in self.state.contenders if one.regression == regression]
+        return chosen or [Settings(name, regression) for name in default_algorithms(regression)]
+
+    def work(self, progress: Progress | None = None, with_edits: bool = False) -> Work:
+        """`with_edits` applies them even while the view is of the unedited tree."""
+        state = self.state
+        problem, settings = self.problem(state.setup), self.settings()
+        options, base_key = problem.options_of(settings), problem.tree_key(settings)
+        learned = self.memo(
+            "fit", base_key, lambda: self._fit(problem, options, progress), _FITS_KEPT
+        )
+        is_aside = state.view.unedited == base_key and not with_edits
+        wanted = () if is_aside else state.timeline(base_key).edits
+        fitted, misfit = learned, ""
+        if wanted:
+            fitted, misfit = self.memo(
+                "edited",
+                (base_key, wanted),
+                lambda: edit_again(learned, wanted, progress),
+                EDITED_FITS_KEPT,
+            )
+        edits: tuple[Edit, ...] = getattr(fitted, "edits", ())
+        return Work(
+            **vars(problem),
+            options=options,
+            learned=learned,
+            base_key=base_key,
+            edits=edits,
+            misfit=misfit,
+            fit=fitted,
+            key=digest(problem.data_key, base_key, edits),
+        )
+
+    def shown(self, progress: Progress | None = None) -> Shown:
+        if project := self.saved():
+            key = self.state.setup.file.digest
+            return Shown(project.model, project.trees, project.formats, key, None)
+        work = self.work(progress)
+        return Shown(work.fit.model, work.fit.trees, work.reading.formats, work.key, work)
+
+    def predicted(self, work: Work) -> np.ndarray:
+        """The model's answers on the test rows, or on the training rows if there are none."""
+        table = work.dataset.test or work.dataset.train
+        return self.memo("predicted", work.key, lambda: work.fit.model.predict(table.values))
+
+    def trial(self, n_trees: int) -> int:
+        return min(self.state.view.trial, n_trees - 1)
+
+    def selected(self, model: TreeModel, chart: str = MAIN_CHART) -> Node:
+        """The chart's selection. In a changed tree, the deepest node left on the same path."""
+        at = self.state.view.selections.get(chart, ())
+        return self.memo(f"selected in {chart}", (model, at), lambda: deepest(model, at))
+
+    def _test_reading(self, setup: Setup) -> Reading:
+        file, training = setup.test_file, self.reading(setup)
+        if file is None:
+            raise UserError(
+                "Upload the file to test on in the sidebar, or choose another test split."
+            )
+        data = self.data(file)
+
+        def read() -> Reading:
+            try:
+                return read_like(data, file.name, training.formats)
+            except UserError as error:
+                raise UserError(f"The test file {file.name} cannot be used. {error}") from None
+
+        return self.memo("test reading", (file, training.fingerprint), read)
+
+    def _fit(self, problem: Problem, options: Options, progress: Progress | None) -> Fit:
+        doing = f"Growing the {options.title} tree" if warm_up.is_done() else COMPILING
+        with self.announce(doing):
+            table = problem.dataset.train
+            n_jobs = -1 if table.values.size > _WORTH_THREADS else 1
+            return fit(table, options, progress, n_jobs, keep_contests=True)
+
+
+def _within(choices: Choices, reading: Reading) -> Choices:
+    """Less those of columns that the table lacks, now that it is read in another way."""
+    known = {*reading.frame}
+    gone = [r for r in ("target", *ROLES) if (name := getattr(choices, r)) and name not in known]
+    changes: dict[str, Any] = dict.fromkeys(gone)
+    if not known.issuperset(choices.copies or ()):
+        changes["copies"] = None
+    return replace(choices, **changes).using({*choices.use, *choices.ignore} - known, None)
+
+
+def _test_key(dataset: Dataset) -> str | None:
+    return fingerprint(replace(dataset, train=dataset.test, test=None)) if dataset.test else None
