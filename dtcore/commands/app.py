@@ -1,4 +1,4 @@
-"""Open the explorer in the browser."""
+"""Open the explorer in the browser, on a file if one is given."""
 
 import argparse
 import socket
@@ -6,6 +6,7 @@ import threading
 import time
 import webbrowser
 from importlib import import_module
+from pathlib import Path
 
 from dtcore.errors import UserError
 from dtcore.resources import home
@@ -15,19 +16,41 @@ _USUAL_PORTS = range(8501, 8601)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", metavar="FILE", help="a table, saved work, or both")
     parser.add_argument("--port", type=int, metavar="N", help="default: the first free from 8501")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument(
+        "--memory",
+        type=int,
+        metavar="MB",
+        help="above this, idle visitors' tables are dropped (default: 4000)",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
     from streamlit.web import cli
 
     port = _choose_port(args.port)
+    if args.files or args.memory is not None:
+        _prepare_visitors(args.files, args.memory)
     threading.Thread(target=_greet, args=(port, not args.no_browser), daemon=True).start()
     # The other settings come from .streamlit/config.toml, which lies beside app.py.
     flags = ["--server.address", _HOST, "--server.port", str(port), "--server.headless", "true"]
     flags += ["--browser.gatherUsageStats", "false"]
     cli.main(["run", str(home() / "app.py"), *flags], prog_name="streamlit", standalone_mode=False)
+
+
+def _prepare_visitors(paths: list[str], memory: int | None) -> None:
+    """The server runs in this process. These imports are slow, so a plain launch skips them."""
+    from dtcore.data.read import companion_bytes, file_bytes
+    from dtcore.workspace.visitors import VISITORS
+
+    if memory is not None:
+        VISITORS.cap = memory << 20
+    files = [(Path(path).name, file_bytes(path)) for path in paths]
+    if len(paths) == 1 and (names := companion_bytes(paths[0])):
+        files.append((f"{Path(paths[0]).stem}.names", names))
+    VISITORS.offer(files)
 
 
 def _choose_port(wanted: int | None) -> int:

@@ -11,7 +11,6 @@ from dtcore.engine.run import Progress
 from dtcore.evaluate.names import name_of
 from dtcore.learn.fitting import Fit, fit
 from dtcore.learn.options import Options
-from dtcore.learn.options import default_algorithms as default_algorithms
 
 _WARM_UP_ROWS = 300
 

@@ -28,9 +28,22 @@ def guard() -> Iterator[None]:
     except Exception:
         logging.getLogger("dtcore").exception("The page could not be drawn")
         st.error(
-            f"{UNEXPECTED} Try another setting, or reload the page. "
+            f"{UNEXPECTED} Try another setting, or Start afresh. "
             "The details are in the terminal where the app was started."
         )
+
+
+def say(text: str, is_warning: bool = False) -> None:
+    """At the top of the next run, for an action that ends this one."""
+    st.session_state["said"] = text, is_warning
+
+
+def show_said() -> None:
+    text, is_warning = st.session_state.pop("said", ("", False))
+    if is_warning:
+        st.warning(plain(text), icon=":material/info:")
+    elif text:
+        st.toast(plain(text), duration="long")
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dtcore.ui import figures, pages
+from dtcore.ui import feedback, figures, pages, tab
 from dtcore.ui.feedback import guard
 from dtcore.ui.figures import asset
 
@@ -13,11 +13,17 @@ def main() -> None:
     st.html(f"<style>{asset('page.css')}{asset('panel.css')}</style>")
     st.logo(asset("icon.svg"))
     page = st.navigation([pages.page(title) for title in pages.PAGES], position="top")
+    hello = tab.greeting()
     # Imported late, so that the browser has something to do meanwhile.
     from dtcore import warm_up
-    from dtcore.ui import sidebar
+    from dtcore.ui import sidebar, visits
 
     warm_up.start()
+    with st.container(key="messages"):
+        if not visits.attend(hello):
+            return
+        feedback.show_said()
+    tab.keep("page")
     with st.sidebar, guard():
         sidebar.render()
     with guard():

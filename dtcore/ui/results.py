@@ -4,8 +4,10 @@ import streamlit as st
 
 from dtcore import formatting
 from dtcore.charts import results
-from dtcore.ui import figures, state
-from dtcore.ui.state import Work
+from dtcore.data.weighing import amounts_of
+from dtcore.ui import figures
+from dtcore.ui.session import workspace
+from dtcore.workspace.results import Work
 
 
 def render(work: Work) -> None:
@@ -32,8 +34,10 @@ def _size_curve(work: Work) -> None:
 def _predictions(work: Work) -> None:
     test = work.dataset.test
     table = work.dataset.train if test is None else test
-    predicted = state.predicted(work)
+    predicted = workspace().predicted(work)
     st.markdown("**Predicted against actual**")
     st.caption(f"On the {'training' if test is None else 'test'} rows. Each band is one leaf.")
-    figure = results.predicted_against_actual(work.target, table.target, predicted)
+    figure = results.predicted_against_actual(
+        work.target, table.target, predicted, amounts_of(table)
+    )
     figures.show(figure, "predictions")

@@ -1,4 +1,4 @@
-"""What the Rules and Predict pages share."""
+"""Rules and classes as HTML, for the Rules and Predict pages."""
 
 import html
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dtcore.charts.palette import ACCENT, class_colour
-from dtcore.model.split import Condition
+from dtcore.model.wording import Wording
 from dtcore.rules import RuleBook
 from dtcore.ui.figures import asset
 
@@ -17,7 +17,7 @@ def load_styles() -> None:
 
 
 def keyword(word: str) -> str:
-    return f'<span class="dt-keyword">{word}</span>'
+    return "<br>" * (word == "THEN") + f'<span class="dt-keyword">{word}</span>'
 
 
 def class_html(classes: Sequence[str], position: int) -> str:
@@ -29,9 +29,7 @@ def meter(share: float, colour: str = ACCENT) -> str:
     return f'<i class="dt-meter"><i style="width:{share:.1%};background:{colour}"></i></i>'
 
 
-def premise_html(conditions: Sequence[Condition]) -> str:
-    parts = (f'<span class="dt-condition">{html.escape(c.text())}</span>' for c in conditions)
-    return f" {keyword('AND')} ".join(parts)
+HTML = Wording(keyword, lambda term: f'<span class="dt-condition">{html.escape(term)}</span>')
 
 
 def outcome_html(book: RuleBook, position: int) -> str:
@@ -42,8 +40,5 @@ def outcome_html(book: RuleBook, position: int) -> str:
     return f"{html.escape(schema.target.name)} = {label}"
 
 
-def rule_html(book: RuleBook, position: int, conditions: Sequence[Condition]) -> str:
-    outcome = outcome_html(book, position)
-    if not conditions:
-        return f"{keyword('OTHERWISE' if book.is_default(position) else 'ALWAYS')} {outcome}"
-    return f"{keyword('IF')} {premise_html(conditions)}<br>{keyword('THEN')} {outcome}"
+def rule_html(book: RuleBook, position: int) -> str:
+    return book.text(position, HTML, outcome_html(book, position))

@@ -11,7 +11,9 @@ import streamlit as st
 from dtcore.charts import tree
 from dtcore.charts.tree import NO_OVERLAY, Overlay
 from dtcore.model.models import TreeModel
-from dtcore.ui import figures, state
+from dtcore.ui import figures
+from dtcore.ui.session import memo, workspace
+from dtcore.workspace import actions
 
 _VISITS_KEPT = 20
 
@@ -47,22 +49,22 @@ def tree_view(
 ) -> int:
     """Draw the tree, and return the selected node. Call it in a fragment, to keep clicks quick.
 
-    `key` names the chart, also for `state.select_node`. With no `height` it fills the window.
+    `key` names the chart, also for `actions.select`. With no `height` it fills the window.
     While `subject` stays the same, a changed tree keeps its folds and view, as after an edit.
     """
     element = f"chart_{key}"
     sent = st.session_state.get(element) or {}
     click = sent.get("click") or {}
-    latest: dict[str, Any] = state.memo(element, None, dict)
+    latest: dict[str, Any] = memo(element, None, dict)
     shown: _Shown | None = latest.get("shown")
     is_new_click = click.get("serial") != latest.get("answered")
     if shown and is_new_click and click.get("tree") == shown.token:
-        state.select_node(shown.model.node(click["id"]), key)
+        actions.select(workspace(), shown.model.node(click["id"]), key)
     if shown is None or shown.model is not model:
         shown = _Shown(model)
     latest.update(shown=shown, answered=click.get("serial"))
 
-    selected = state.selected_node(model, key)
+    selected = workspace().selected(model, key).id
     shown.update(overlay, sent.get("opened") or [], selected)
     data = {
         "name": key,
@@ -82,7 +84,7 @@ def tree_view(
 
 def card_name(key: str, node: int) -> str:
     """What the browser calls a node of the tree that this chart last drew."""
-    latest: dict[str, Any] = state.memo(f"chart_{key}", None, dict)
+    latest: dict[str, Any] = memo(f"chart_{key}", None, dict)
     return f"{latest['shown'].token} {node}"
 
 

@@ -37,9 +37,9 @@ _IS_IDLE = """() => {
 
 
 @contextmanager
-def serve(command=None, cwd=ROOT, log=subprocess.DEVNULL, env=None):
+def serve(command=None, cwd=ROOT, log=subprocess.DEVNULL, env=None, port=0):
     """The address of the app, started by `command` with a free port added."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     command = command or [sys.executable, "-m", "dtcore", "app", "--no-browser", "--port"]
     process = subprocess.Popen(
@@ -138,6 +138,13 @@ class App:
 
     def open(self):
         self.page.goto(self.address)
+        return self.wait_until_drawn()
+
+    def reload(self):
+        self.page.reload()
+        return self.wait_until_drawn()
+
+    def wait_until_drawn(self):
         self.sidebar.get_by_test_id("stFileUploader").first.wait_for(timeout=PATIENCE)
         return self.settle()
 

@@ -1,7 +1,6 @@
 """The sidebar, the line of results and the messages, in a real browser."""
 
 import random
-import re
 
 from playwright.sync_api import expect
 
@@ -9,15 +8,9 @@ from benchmarks import workloads
 from dtcore.samples import SAMPLES
 from tests.browser.legibility import assert_all_in_view, assert_legible
 
-TWO_CLASSES = "x,y\n" + "1,0\n" * 4 + "9,1\n" * 4
-
 
 def results(app):
     return " ".join(app.results.inner_text().split())
-
-
-def labels(app):
-    return app.sidebar.get_by_test_id("stWidgetLabel").all_inner_texts()
 
 
 def test_it_opens_on_the_penguins_with_chart_and_panel_on_the_first_screen(app):
@@ -60,21 +53,6 @@ def test_the_tree_follows_an_upload_its_algorithm_and_its_criterion(app):
     assert app.chart().texts()[0] == "few"
 
 
-def test_files_that_cannot_make_a_tree_get_a_plain_message(app):
-    for content, message in (
-        ("\n", "empty|no rows"),
-        ("x,y\n", "no rows"),
-        ("x,y\n1,A\n", "No column is usable"),
-        ("x,y\nsame,A\nsame,B\n", "no usable column"),
-    ):
-        app.upload(content)
-        assert re.search(message, app.main.get_by_test_id("stAlert").inner_text())
-        assert not app.chart().root.count()
-    app.upload("x,z,y\n1,p,A\n2,q,A\n2,p,A\n")
-    app.choose("Target", "y")
-    assert "single class" in app.main.get_by_test_id("stAlert").inner_text()
-
-
 def test_markup_and_punctuation_are_shown_as_typed(app):
     values = ["**x**", "$a$", "<b>x</b>", "![](x)", "St John's", 'a"b', "back\\slash", "Bath, UK"]
     classes = ["<low", ">=high", ">50K"]
@@ -111,94 +89,6 @@ def test_edges_carry_exact_thresholds_and_real_group_names(app):
     assert app.chart().texts("branches") == ["{a, c}", "{b, d}"]
     app.click_node("{b, d}")
     assert "band in {b, d}" in app.panel.inner_text()
-
-
-def test_the_page_says_how_blanks_were_treated_and_what_stopped_a_root(app):
-    app.upload("job,y\n" + "cook,A\n" * 4 + "nurse,B\n" * 4 + ",A\n" * 2)
-    assert "2 missing cells" in app.main.inner_text()
-    app.unfold("More settings")
-    app.enter("Minimum rows in a branch", 30)
-    assert app.chart().texts() == ["A"]
-    assert re.search("only a root.*(?i:minimum)", app.main.locator(".dt-warning").inner_text())
-    app.press("Restore the defaults")
-    assert app.chart().texts() == ["job", "A", "B"]
-
-
-def test_a_coded_target_is_classes_unless_the_user_says_otherwise(app):
-    app.upload(TWO_CLASSES)
-    assert "accuracy" in results(app)
-    app.press("A number")
-    assert (app.chosen("Algorithm"), app.chosen("Criterion")) == ("CART", "Variance reduction")
-    assert results(app).startswith("0 training RMSE baseline 0.5 0 MAE baseline 0.5 1.000 R²")
-    assert app.chart().texts() == ["x", "0", "1"]
-    assert app.chart().texts("means") == ["0.5"]
-
-
-def test_each_kind_of_test_split(app):
-    app.upload("g,y\n" + "u,A\nv,B\n" * 18 + "u,B\n" + "u,A\n" * 3)
-    assert app.chart().texts("counts")[0] == "28"
-    app.choose("Test split", "The last rows")
-    app.enter("Last rows, of 40", 4)
-    assert results(app).startswith("75.0% test accuracy")
-    app.choose("Test split", "None: train on all rows")
-    assert results(app).startswith("97.5% training accuracy")
-    app.choose("Test split", "A second file")
-    assert "Upload the file to test on" in app.main.inner_text()
-    app.upload("y,g\nA,u\nB,u\n", "test.csv", label="Test file")
-    assert results(app).startswith("50.0% test accuracy")
-    assert app.chart().texts("counts")[0] == "40"
-
-
-def test_settings_are_those_of_the_algorithm_and_are_remembered(app):
-    app.unfold("More settings")
-    app.enter("Maximum depth", 1)
-    assert "Pruning confidence" in labels(app)
-    app.press("Prune")
-    assert "Pruning confidence" not in labels(app)
-    app.choose("Algorithm", "CHAID")
-    assert "Bonferroni adjustment" in labels(app)
-    assert "Prune" not in labels(app)
-    app.choose("Algorithm", "C4.5")
-    assert results(app).endswith("1 level deep")
-
-
-def test_costs_and_boosting_trials(app):
-    app.choose("Data", "German credit (credit-g)")
-    app.choose("Algorithm", "C5.0")
-    app.unfold("Costs of errors")
-    app.press("As published, 5 to 1")
-    assert "expected cost baseline 0.700" in results(app)  # refusing all costs 1 for 70% of them
-    app.press("My own")
-    app.enter("Truly bad, predicted good", 2)
-    assert "expected cost baseline 0.600" in results(app)  # granting all costs 2 for 30%
-    app.press("All the same")
-    assert "cost" not in results(app)
-
-    app.unfold("More settings")
-    app.enter("Boosting trials", 3)
-    first = app.chart().texts("counts")
-    app.choose("Boosting trial", "Trial 2 of 3")
-    assert app.chart().texts("counts") != first
-    assert "Counts are weights" in app.main.inner_text()
-
-
-def test_visitors_with_files_of_one_name_each_see_their_own(visit):
-    visitors = [visit() for _ in range(5)]
-    for number, visitor in enumerate(visitors):
-        visitor.upload(TWO_CLASSES.replace("x,", f"secret {number},"))
-    for number, visitor in enumerate(visitors):
-        visitor.page.bring_to_front()
-        visitor.choose("Criterion", "Gini")
-        assert re.findall(r"secret (\d)", visitor.page.content()).count(str(number)) > 0
-        assert set(re.findall(r"secret (\d)", visitor.page.content())) == {str(number)}
-
-
-def test_a_file_that_differs_in_one_cell_is_read_anew(app):
-    rows = ["x,y", *(f"{k % 2},{'AB'[k % 2]}" for k in range(60_000))]
-    for label, classes in (("B", 2), ("C", 3)):
-        rows[30_002] = f"1,{label}"
-        app.upload("\n".join(rows))
-        assert app.chart().root.locator(".dt-key").count() == classes
 
 
 def test_long_work_shows_progress_and_a_changed_setting_stops_it(app):

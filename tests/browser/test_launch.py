@@ -2,7 +2,7 @@ import sys
 
 from playwright.sync_api import expect
 
-from dtcore.ui.state import COMPILING
+from dtcore.workspace.workspace import COMPILING
 from tests.browser.driver import PATIENCE, ROOT, App, serve
 
 

@@ -106,7 +106,7 @@ def test_a_change_of_settings_or_data_keeps_the_edits(golf):
     golf.choose("Data", "Iris")
     golf.press("Apply here")
     expect(golf.main).to_contain_text("Edit 1 (Prune under Outlook) does not fit")
-    golf.press("Undo")
+    golf.press("Back to my edits")
     assert (golf.chosen("Data"), golf.chosen("Algorithm")) == ("play_golf.csv (yours)", "ID3")
     assert golf.chart().texts("marks") == ["you pruned"]
 

@@ -94,7 +94,7 @@ def test_a_damaged_file_is_named_and_leaves_the_work_as_it_was(app):
     expect(app.main.get_by_test_id("stAlert")).to_contain_text("cut.json is damaged")
     assert download(app, "Save model") == saved
     app.go_to("Tree")
-    app.upload(saved.replace(b'"version": 1', b'"version": 9'), "new.json")
+    app.upload(saved.replace(b'"version": ', b'"version": 9'), "new.json")
     expect(app.main.get_by_test_id("stAlert")).to_contain_text("new.json was saved by a newer")
 
 

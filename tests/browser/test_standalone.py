@@ -79,7 +79,9 @@ def test_ghosts_hang_below_their_leaf_and_select_it(report, golf):
 def test_a_value_cannot_end_the_script(report):
     value = "</script><b>x</b>"
     model = grown(pd.DataFrame({"x": [value] * 4 + ["y"] * 4, "y": list("AAAABBBB")}), "id3")
-    assert report.draw(tree.standalone(model)).texts("branches") == [value, "y"]
+    chart = report.draw(tree.standalone(model))
+    chart.click("A")  # the branch's own label is shortened in a wide font
+    assert chart.path()[-1] == f"x = {value}"
 
 
 def test_the_bottom_of_a_tree_two_thousand_levels_deep_can_be_shown(report):

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from dtcore.ui.pages import PAGES
+from tests.page.visitor import Visitor
 from tests.trees import ALGORITHMS, fitted
 
 
@@ -31,46 +31,24 @@ def extreme_values(rng):
     return frame.assign(y=np.where((frame > 0).sum(axis=1) > 1, "a", "b"))
 
 
-def script():
-    from importlib import import_module
-
-    import streamlit as st
-
-    from dtcore.ui import sidebar
-    from dtcore.ui.feedback import guard
-
-    with st.sidebar, guard():
-        sidebar.render()
-    with guard():
-        import_module(f"dtcore.ui.pages.{st.session_state.get('page', 'tree')}").render()
-
-
 def uploaded(frame):
-    app = AppTest.from_function(script, default_timeout=120).run()
-    content = frame.to_csv(index=False).encode()
-    return app.file_uploader[0].set_value(("awkward.csv", content, "text/csv")).run()
-
-
-def complaints(app):
-    return [element.value for element in (*app.exception, *app.error, *app.warning)]
+    return Visitor().upload(frame.to_csv(index=False))
 
 
 @pytest.mark.parametrize(
     "make", [two_thousand_columns, five_hundred_classes, mostly_missing, extreme_values]
 )
 def test_every_algorithm_and_page_works(make):
-    app = uploaded(make(np.random.default_rng(0)))
+    visitor = uploaded(make(np.random.default_rng(0)))
     for algorithm in ALGORITHMS:
-        next(box for box in app.selectbox if box.label == "Algorithm").set_value(algorithm).run()
-        assert not complaints(app)
-        assert any("test accuracy" in element.proto.body for element in app.get("html"))
+        assert "test accuracy" in visitor.set("Algorithm", algorithm).results()
+        assert not visitor.warnings()
     for page, _ in PAGES.values():
-        app.session_state["page"] = page
-        assert not complaints(app.run()), page
+        assert not visitor.go_to(page).warnings(), page
 
 
 def test_one_row_is_refused_with_the_cause():
-    (message,) = complaints(uploaded(pd.DataFrame({"x": [1], "y": ["a"]})))
+    (message,) = uploaded(pd.DataFrame({"x": [1], "y": ["a"]})).warnings()
     assert "single row" in message
 
 

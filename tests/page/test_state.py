@@ -8,9 +8,9 @@ from streamlit.testing.v1 import AppTest
 from dtcore.data.read import Reading
 from dtcore.errors import UserError
 from dtcore.resources import home
-from dtcore.ui import state
 from dtcore.ui.feedback import UNEXPECTED
-from dtcore.ui.session import Memo
+from dtcore.workspace import workspace
+from dtcore.workspace.memo import Memo
 
 
 @pytest.fixture
@@ -28,8 +28,8 @@ def test_only_a_change_reads_or_fits_again(app, monkeypatch):
     def counted(function):
         return lambda *given, **named: calls.append(function.__name__) or function(*given, **named)
 
-    monkeypatch.setattr(state, "read_bytes", counted(state.read_bytes))
-    monkeypatch.setattr(state, "fit", counted(state.fit))
+    monkeypatch.setattr(workspace, "read_bytes", counted(workspace.read_bytes))
+    monkeypatch.setattr(workspace, "fit", counted(workspace.fit))
     app.run()
     assert calls == []
     select(app, "Criterion", "gini")
@@ -49,10 +49,11 @@ def test_earlier_uploads_are_let_go(app, request):
     gc.collect()
     kept = [one for one in gc.get_objects() if type(one) is Reading and one.name == "again.csv"]
     assert [reading.frame.columns[0] for reading in kept] == ["x49"]
+    assert len(app.session_state["workspace"].files) == 2
 
 
 def test_a_fault_of_ours_is_a_calm_message(app, monkeypatch):
-    monkeypatch.setattr(state, "fit", lambda *arguments, **keywords: 1 / 0)
+    monkeypatch.setattr(workspace, "fit", lambda *arguments, **keywords: 1 / 0)
     select(app, "Criterion", "gini")
     assert not app.exception
     assert app.error[0].value.startswith(UNEXPECTED)

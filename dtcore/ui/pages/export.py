@@ -11,11 +11,14 @@ from dtcore.export.evidence import Evidence
 from dtcore.export.formats import FORMATS
 from dtcore.export.report import to_report
 from dtcore.saving.project import Project, load, save
-from dtcore.ui import opening, pages, state
+from dtcore.ui import feedback, pages
 from dtcore.ui.feedback import guard
 from dtcore.ui.pages.compare import lineup
-from dtcore.ui.session import Source
+from dtcore.ui.session import current_model, memo, workspace
 from dtcore.ui.text import plain
+from dtcore.ui.widgets import drop_box
+from dtcore.workspace import opening
+from dtcore.workspace.results import Shown
 
 _MOST_LEAVES_PREVIEWED = 2_000
 _MOST_LINES_PREVIEWED = 400
@@ -27,11 +30,11 @@ def render() -> None:
     with reopen, guard():
         _open()
     try:
-        shown = state.shown()
+        shown = current_model()
     except UserError as error:
         keep.warning(plain(error), icon=":material/info:")
         return
-    project = state.memo("project", shown.key, lambda: _project(shown))
+    project = memo("project", (shown.key, workspace().state.setup), lambda: _project(shown))
     stem = f"{Path(project.data_name).stem}-{project.options.algorithm.replace('.', '')}"
     with keep:
         st.markdown("##### Save your work")
@@ -56,32 +59,28 @@ def render() -> None:
         _download(
             "Download report", f"{stem}.html", "text/html", partial(to_report, project, evidence)
         )
-    _exports(project, shown.key, stem)
+    _exports(project, stem)
 
 
-def _project(shown: state.Shown) -> Project:
-    work = shown.work
-    if work is None:
-        saved = state.saved()
-        assert saved is not None
-        return saved
-    return Project.of(work.reading, state.read_options(), work.holdout, work.dataset, work.fit)
+def _project(shown: Shown) -> Project:
+    if work := shown.work:
+        return work.project()
+    return workspace().project(workspace().state.setup.file)
 
 
 def _open() -> None:
     st.markdown("##### Open saved work")
     st.caption("Alone, it shows its tree and predicts. With its data, everything comes back.")
-    # A new key empties the uploader, so that the same file can be opened again.
-    turn = st.session_state.setdefault("files opened", 0)
-    file = st.file_uploader("Saved model", key=f"saved_{turn}", label_visibility="collapsed")
-    if file:
-        load(file.getvalue(), file.name)  # a file that cannot be opened must not replace the data
-        opening.take(Source(file.file_id, file.name, file.getvalue()))
-        st.session_state["files opened"] = turn + 1
+
+    def take(files: list[tuple[str, bytes]]) -> None:
+        load(files[0][1], files[0][0])  # only saved work is taken here
+        feedback.say(opening.open_files(workspace(), files))
+
+    if drop_box("Saved model", "saved", take, label_visibility="collapsed"):
         pages.go_to("Tree")
 
 
-def _exports(project: Project, key: str, stem: str) -> None:
+def _exports(project: Project, stem: str) -> None:
     st.markdown("##### Use the model elsewhere")
     name = st.segmented_control(
         "Format",
@@ -97,7 +96,7 @@ def _exports(project: Project, key: str, stem: str) -> None:
     is_large = project.model.n_leaves > _MOST_LEAVES_PREVIEWED
     if is_large and not st.toggle("Write it out (this model is large, so that takes a moment)"):
         return
-    text = state.memo("export", (key, name), lambda: form.write(project))
+    text = memo("export", (project, name), lambda: form.write(project))
     with st.container(horizontal=True, vertical_alignment="center"):
         _download(f"Download {form.title}", f"{stem}.{form.extension}", form.mime, lambda: text)
         st.caption(plain(form.use))

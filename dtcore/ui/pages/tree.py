@@ -5,26 +5,27 @@ import streamlit as st
 from dtcore.errors import UserError
 from dtcore.model.models import TreeModel
 from dtcore.saving.project import Project
-from dtcore.ui import editing, headline, opening, panel, results, state
+from dtcore.ui import headline, panel, reminders, results, tab
 from dtcore.ui.feedback import guard
 from dtcore.ui.panel import lecture, top
-from dtcore.ui.session import session
-from dtcore.ui.state import Work
+from dtcore.ui.session import current_work, workspace
 from dtcore.ui.tree_view import tree_view
+from dtcore.workspace.results import Work
+from dtcore.workspace.workspace import MAIN_CHART
 
 
 def render() -> None:
-    if project := state.saved():
+    if project := workspace().saved():
         _saved(project)
         return
     try:
-        work = state.work()
+        work = current_work()
     except UserError:
-        editing.offer_left_behind(None)
+        reminders.of_edits(None)
         raise
     with st.container():
-        editing.offer_left_behind(work)
-        opening.notice(work)
+        reminders.of_edits(work)
+        reminders.of_saved_work(work)
         headline.render(work)
     _explorer(work)
     results.render(work)
@@ -35,20 +36,21 @@ def _explorer(work: Work) -> None:
     """A click reruns only this."""
     with guard(), st.container(key="explorer"):
         chart, beside = st.columns([3, 2])
-        work, trial = lecture.shown(work), session().trial
+        work, trial = lecture.shown(work), workspace().trial(len(work.fit.trees))
         overlay, subject = lecture.overlay(work, trial), f"{work.base_key} {trial}"
         with chart:
-            node = tree_view(work.fit.trees[trial], state.MAIN_CHART, None, overlay, subject)
+            node = tree_view(work.fit.trees[trial], MAIN_CHART, None, overlay, subject)
         with beside.container(key="panel"), guard():
             panel.render(work, trial, node)
         top.send_ahead(work, trial, node)
+        tab.keep("explorer")
 
 
 def _saved(project: Project) -> None:
     with st.container():
-        editing.offer_left_behind(None)
+        reminders.of_edits(None)
         headline.render_saved(project)
-    _stored_explorer(project.trees[session().trial])
+    _stored_explorer(project.trees[workspace().trial(len(project.trees))])
 
 
 @st.fragment
@@ -56,6 +58,7 @@ def _stored_explorer(model: TreeModel) -> None:
     with guard(), st.container(key="explorer"):
         chart, beside = st.columns([3, 2])
         with chart:
-            node = tree_view(model, state.MAIN_CHART, None)
+            node = tree_view(model, MAIN_CHART, None)
         with beside.container(key="panel"), guard():
             panel.render_stored(model.node(node))
+        tab.keep("explorer")

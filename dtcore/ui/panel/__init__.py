@@ -5,10 +5,11 @@ import streamlit as st
 from dtcore.explain import Explanation, explain
 from dtcore.explain.history import fate_sentence, history_sections
 from dtcore.model.models import Node
-from dtcore.ui import state
 from dtcore.ui.feedback import guard
 from dtcore.ui.panel import edit, lecture, markup, rows, top, why
-from dtcore.ui.state import Work
+from dtcore.ui.session import memo
+from dtcore.ui.widgets import open_tab
+from dtcore.workspace.results import Work
 
 _EXPLANATIONS_KEPT = 4
 
@@ -19,23 +20,19 @@ def render(work: Work, trial: int, node_id: int) -> None:
     st.html(top.counts(work, node))
 
     def explanation() -> Explanation:
-        return state.memo(
-            "why", node, lambda: explain(work.fit, node_id, trial), _EXPLANATIONS_KEPT
-        )
+        return memo("why", node, lambda: explain(work.fit, node_id, trial), _EXPLANATIONS_KEPT)
 
     if is_lecture:
         why.render(work, explanation())
         return
-    tabs = st.tabs(["Why", "Rows", "Edit"], key="panel_tab", on_change="rerun")
+    position, tab = open_tab("panel", ["Why", "Rows", "Edit"])
     drawers = (
         lambda: why.render(work, explanation()),
         lambda: rows.render(work, node),
         lambda: edit.render(work, explanation()),
     )
-    for tab, draw in zip(tabs, drawers, strict=True):
-        if tab.open:
-            with tab, guard():
-                draw()
+    with tab, guard():
+        drawers[position]()
 
 
 def render_stored(node: Node) -> None:

@@ -9,11 +9,12 @@ from dtcore.evaluate.effect import results
 from dtcore.explain import Explanation
 from dtcore.explain.sections import Section
 from dtcore.explain.stability import RESAMPLES, Stability, stability
-from dtcore.ui import editing, state
 from dtcore.ui.feedback import guard, progress
 from dtcore.ui.panel import force, lecture, markup
-from dtcore.ui.session import bound
-from dtcore.ui.state import Work
+from dtcore.ui.session import memo, workspace
+from dtcore.ui.widgets import bound
+from dtcore.workspace import actions, editing
+from dtcore.workspace.results import Work
 
 
 def render(work: Work, why: Explanation) -> None:
@@ -30,32 +31,34 @@ def render(work: Work, why: Explanation) -> None:
     st.html("<h5 class=dt-title>The whole tree</h5>")
     if can_edit(work.fit):
         _size(work)
-    choices = editing.editing()
-    if work.options.algorithm not in ("id3", "chaid") or work.edits:
-        shows = bound(st.toggle, "Show what pruning removed", choices.shows_pruned, "shows_pruned")
-        if shows != choices.shows_pruned:
-            choices.shows_pruned = shows
-            st.rerun()
+    if work.options.can_prune or work.edits:
+        shows = workspace().state.view.shows_pruned
+        bound(
+            st.toggle,
+            "Show what pruning removed",
+            shows,
+            "shows_pruned",
+            lambda shows: actions.look(workspace(), shows_pruned=shows),
+        )
     lecture.offer(work)
 
 
 def _history(work: Work) -> None:
-    timeline = editing.timeline(work.base_key)
-    earlier = None if timeline.can_undo else editing.left_behind(work.base_key)
+    timeline = editing.timeline(workspace(), work)
     with st.container(horizontal=True):
-        if st.button("Undo", icon=":material/undo:", disabled=not (timeline.can_undo or earlier)):
-            if earlier:
-                editing.go_back(earlier)
-            editing.move(work, timeline.undone())
-        if st.button("Redo", icon=":material/redo:", disabled=not timeline.can_redo):
-            editing.move(work, timeline.redone())
-        if st.button("Reset", disabled=not work.edits, help="Back to the algorithm's own tree."):
-            editing.move(work, timeline.then(()))
+        for label, action, is_possible, icon, tip in (
+            ("Undo", editing.undo, timeline.can_undo, ":material/undo:", None),
+            ("Redo", editing.redo, timeline.can_redo, ":material/redo:", None),
+            ("Reset", editing.reset, work.edits, None, "Back to the algorithm's own tree."),
+        ):
+            if st.button(label, help=tip, icon=icon, disabled=not is_possible):
+                action(workspace())
+                st.rerun()
     if not work.edits:
         return
     test = work.dataset.test
-    own = state.memo("own results", work.base_key, lambda: results(work.learned, test))
-    yours = state.memo("edited results", work.key, lambda: results(work.fit, test))
+    own = memo("own results", (work.base_key, work.data_key), lambda: results(work.learned, test))
+    yours = memo("edited results", work.key, lambda: results(work.fit, test))
     table = [("", f"{work.options.title}'s own", "Yours"), *((n, own[n], yours[n]) for n in own)]
     last = f"{formatting.counted(len(work.edits), 'edit')}. The last: {work.edits[-1]}."
     flatters = "Using the test rows to guide your edits flatters the test result."
@@ -84,32 +87,37 @@ def _reshape(work: Work, why: Explanation) -> None:
         ]
     with st.container(), guard():
         for edit in pressed:
-            editing.make(work, edit)
+            force.make(edit)
 
 
 def _size(work: Work) -> None:
-    sizes = state.memo("sizes", work.base_key, lambda: Sizes(work.learned)).leaves
+    sizes = memo("sizes", work.base_key, lambda: Sizes(work.learned)).leaves
     if len(sizes) < 2:
         return
     is_by_hand = not all(isinstance(edit, Resize) for edit in work.edits)
     now = min(sizes, key=lambda size: abs(size - work.fit.model.n_leaves))
-    chosen = bound(
+
+    def resize(leaves: int) -> None:
+        if leaves == work.learned.model.n_leaves:
+            editing.reset(workspace())
+        else:
+            editing.make(workspace(), Resize(leaves))
+        st.rerun()
+
+    bound(
         st.select_slider,
         "Go back to the algorithm's tree, at a size" if is_by_hand else "Size, in leaves",
         now,
         f"size_{work.base_key}",
+        resize,
         options=sizes,
         help="Moves along the pruning sequence of the algorithm's tree, cutting the weakest splits "
         "first. It replaces your other edits; Undo brings them back.",
     )
-    if chosen == work.learned.model.n_leaves != now:
-        editing.move(work, editing.timeline(work.base_key).then(()))
-    elif chosen != now:
-        editing.make(work, Resize(chosen))
 
 
 def _stability(why: Explanation) -> None:
-    found: dict[str, Stability] = state.memo("stability", why.node, dict)
+    found: dict[str, Stability] = memo("stability", why.node, dict)
     text = f"Draws this node's rows at random, {RESAMPLES} times, and chooses a split each time."
     if st.button("How stable is this split?", icon=":material/casino:", help=text):
         with progress() as report:

@@ -7,18 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import streamlit as st
+from msgspec import structs
 from streamlit.components.v2 import component
 
-from dtcore.edits import ForceSplit, address
+from dtcore.data.encoding import encode_column
+from dtcore.edits import Edit, ForceSplit, address
 from dtcore.edits.forcing import forced_split, is_binary, preview, thresholds
 from dtcore.errors import UserError
 from dtcore.explain import Explanation
 from dtcore.explain.column import ColumnWork
-from dtcore.ui import editing, state
+from dtcore.ui.feedback import progress
 from dtcore.ui.figures import asset
 from dtcore.ui.panel import markup
 from dtcore.ui.panel.why import choose_column
-from dtcore.ui.state import Work
+from dtcore.ui.session import memo, workspace
+from dtcore.workspace import editing
+from dtcore.workspace.results import Work
 
 _MOST_LEVELS_LISTED = 1_000
 
@@ -27,8 +31,8 @@ def render(work: Work, why: Explanation) -> None:
     feature = choose_column(work, why, "Split on", "force")
     node, learner = why.node, work.fit.learner
     key = f"{work.key}_{node.id}_{feature}"
-    cases = state.memo("cases", node, lambda: learner.cases_at(node.model.tree, node.id))
-    column = state.memo("forced", key, lambda: ColumnWork(learner.method, cases, feature))
+    cases = memo("cases", node, lambda: learner.cases_at(node.model.tree, node.id))
+    column = memo("forced", key, lambda: ColumnWork(learner.method, cases, feature))
     edit = ForceSplit(address(node), column.column.name)
     has_best = column.is_searched and column.splits is not None
     name = "p-value" if why.is_test else why.score_name[0].upper() + why.score_name[1:]
@@ -49,7 +53,14 @@ def render(work: Work, why: Explanation) -> None:
             labels = [condition.label(3) for condition in trial.conditions]
             st.html(markup.branches(labels, preview(trial), name))
     if st.button("Split here", type="primary", icon=":material/call_split:"):
-        editing.make(work, edit)
+        make(edit)
+
+
+def make(edit: Edit) -> None:
+    """Apply an edit and redraw the page."""
+    with progress() as report:
+        editing.make(workspace(), edit, report)
+    st.rerun()
 
 
 def _threshold(column: ColumnWork, edit: ForceSplit, key: str, score_name: str) -> ForceSplit:
@@ -60,10 +71,13 @@ def _threshold(column: ColumnWork, edit: ForceSplit, key: str, score_name: str) 
             "Or pick a date", None, pd.Timestamp.min, pd.Timestamp.max, key=f"typed_{key}"
         )
         typed = None if day is None else pd.Timestamp(day).timestamp()
+    elif column.column.is_time:
+        text = st.text_input("Or type a time", key=f"typed_{key}").strip()
+        typed = encode_column(pd.Series([text]), column.column)[0] if text else None
     else:
         typed = st.number_input("Or type a threshold", value=None, format="%g", key=f"typed_{key}")
     wanted = (*best, *([] if typed is None else [float(typed)]))
-    stops = state.memo("thresholds", (key, wanted), lambda: thresholds(column, wanted))
+    stops = memo("thresholds", (key, wanted), lambda: thresholds(column, wanted))
     if not stops:
         raise UserError(f"{edit.column} has no two different values here.")
     if typed is not None and typed not in stops:
@@ -81,7 +95,7 @@ def _threshold(column: ColumnWork, edit: ForceSplit, key: str, score_name: str) 
         data = {"views": views, "texts": texts, "start": start}
         moved = _slider()(key=f"cut_{key}_{typed}", data=data, on_stop_change=lambda: None)
     stop = moved.get("stop")
-    return replace(edit, cuts=(cuts[stop if stop in range(len(cuts)) else start],))
+    return structs.replace(edit, cuts=(cuts[stop if stop in range(len(cuts)) else start],))
 
 
 def _groups(column: ColumnWork, edit: ForceSplit, key: str) -> ForceSplit:
@@ -97,7 +111,7 @@ def _groups(column: ColumnWork, edit: ForceSplit, key: str) -> ForceSplit:
             break
         groups.append(tuple(chosen))
         left = [level for level in left if level not in chosen]
-    return replace(edit, groups=tuple(groups))
+    return structs.replace(edit, groups=tuple(groups))
 
 
 @cache

@@ -8,10 +8,12 @@ from dtcore import formatting
 from dtcore.charts.tree import NO_OVERLAY, Overlay
 from dtcore.explain.construction import after_step, n_steps, removed_branches
 from dtcore.explain.history import fate_sentence
+from dtcore.learn.fitting import Fit
+from dtcore.model.models import Node
 from dtcore.model.tree import Fate
-from dtcore.ui import state
-from dtcore.ui.editing import editing
-from dtcore.ui.state import Work
+from dtcore.ui.session import memo, workspace
+from dtcore.workspace import actions
+from dtcore.workspace.results import Work
 
 
 def shown(work: Work) -> Work:
@@ -19,14 +21,7 @@ def shown(work: Work) -> Work:
     step = _step(work)
     if step is None:
         return work
-    key = f"{work.base_key}_step{step}"
-
-    def build() -> Work:
-        fit, node = after_step(work.learned, step)
-        state.select_node(node)
-        return replace(work, fit=fit, key=key)
-
-    return state.memo("step", key, build)
+    return replace(work, fit=_after(work, step)[0], key=f"{work.key}_step{step}")
 
 
 def overlay(work: Work, trial: int) -> Overlay:
@@ -34,9 +29,9 @@ def overlay(work: Work, trial: int) -> Overlay:
         tree, grown = work.fit.trees[0].tree, work.learned.growths[0].tree
         waiting = tree.is_leaf & ~grown.is_leaf[tree.history["origin"]]
         return Overlay(marks=dict.fromkeys(waiting.nonzero()[0].tolist(), "to split"))
-    if not editing().shows_pruned:
+    if not workspace().state.view.shows_pruned:
         return NO_OVERLAY
-    return state.memo("ghosts", work.fit.trees[trial], lambda: _ghosts(work, trial))
+    return memo("ghosts", work.fit.trees[trial], lambda: _ghosts(work, trial))
 
 
 def offer(work: Work) -> None:
@@ -60,8 +55,7 @@ def controls(work: Work) -> bool:
             "Next", disabled=step == last, on_click=_go, args=(work, step + 1), type="primary"
         )
         if st.button("Finish", help="Back to the finished tree."):
-            editing().step = None
-            state.memo("step", None, lambda: None)  # so that a new lecture selects its first node
+            actions.look(workspace(), step=None)
             st.rerun()
     grown, kept = work.fit.model.n_leaves, work.learned.trees[0].n_leaves
     if step == last and kept != grown:
@@ -72,12 +66,17 @@ def controls(work: Work) -> bool:
 
 
 def _step(work: Work) -> int | None:
-    step = editing().step
+    step = workspace().state.view.step
     return step[1] if step and step[0] == work.base_key else None
 
 
 def _go(work: Work, step: int) -> None:
-    editing().step = work.base_key, step
+    actions.look(workspace(), step=(work.base_key, step))
+    actions.select(workspace(), _after(work, step)[1])
+
+
+def _after(work: Work, step: int) -> tuple[Fit, Node]:
+    return memo("step", (work.base_key, step), lambda: after_step(work.learned, step))
 
 
 def _ghosts(work: Work, trial: int) -> Overlay:

@@ -13,6 +13,7 @@ from dtcore.engine.candidates import Standing
 from dtcore.explain import Candidate, Explanation, Section
 from dtcore.explain.node_rows import outcome_figures
 from dtcore.model.models import Node
+from dtcore.model.wording import ALL_ROWS, Wording
 
 _CLASSES_SHOWN = 5
 _RANKED_AT_FIRST = 6
@@ -33,11 +34,11 @@ def header(node: Node, tested: Floats | None = None, classes: Sequence[str] = ()
 
 
 def _rule(node: Node) -> str:
-    terms = [f"<span>{escape(condition.text())}</span>" for condition in node.conditions]
-    premise = f"<i>IF</i> {' <i>AND</i> '.join(terms)} <i>THEN</i>" if terms else "<i>ALL ROWS:</i>"
     outcome = f"{escape(node.model.schema.target.name)} = <b>{escape(node.label)}</b>"
     so_far = "" if node.is_leaf else " <small>if the tree stopped here</small>"
-    return f"<div class=dt-rule>{premise} <span>{outcome}</span>{so_far}</div>"
+    wording = Wording("<i>{}</i>".format, lambda term: f"<span>{escape(term)}</span>")
+    rule = wording.rule(node.conditions, f"<span>{outcome}</span>", ALL_ROWS)
+    return f"<div class=dt-rule>{rule}{so_far}</div>"
 
 
 def _class_lines(node: Node, sides: list[Floats], classes: Sequence[str]) -> list[str]:

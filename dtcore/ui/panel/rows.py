@@ -3,10 +3,11 @@
 import streamlit as st
 
 from dtcore import formatting
+from dtcore.data.encoding import level_text
 from dtcore.data.spreadsheet import to_csv
 from dtcore.explain.node_rows import reaching, with_shares
 from dtcore.model.models import Node
-from dtcore.ui.state import Work
+from dtcore.workspace.results import Work
 
 _SHOWN = 500
 
@@ -25,6 +26,8 @@ def render(work: Work, node: Node) -> None:
         return
     rows = positions[reached]
     first = reading.frame.iloc[rows[:_SHOWN]].set_axis(reading.lines[rows[:_SHOWN]])
+    for column in first.select_dtypes("timedelta"):  # the grid would say "17 hours"
+        first[column] = first[column].map(level_text, na_action="ignore")
     order = [work.target, *(column for column in first.columns if column != work.target)]
     shown = with_shares(first[order], shares[:_SHOWN]).rename_axis("line")
     st.dataframe(shown, height=min(35 * len(shown) + 38, 350), placeholder="")

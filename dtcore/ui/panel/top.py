@@ -14,11 +14,12 @@ from streamlit.components.v2 import component
 from dtcore.engine.grow import CONTESTS_KEPT
 from dtcore.explain import Explanation, explain
 from dtcore.model.models import Node
-from dtcore.ui import state
 from dtcore.ui.figures import asset
 from dtcore.ui.panel import markup
-from dtcore.ui.state import Work
+from dtcore.ui.session import memo
 from dtcore.ui.tree_view import card_name
+from dtcore.workspace.results import Work
+from dtcore.workspace.workspace import MAIN_CHART
 
 _NEIGHBOURS = 12
 _QUICK_TO_SEARCH = 200_000  # cells
@@ -30,7 +31,7 @@ def counts(work: Work, node: Node) -> str:
     test, model = work.dataset.test, node.model
     if test is None:
         return _part("counts", node, markup.header(node))
-    tested = state.memo("test stats", model, lambda: model.stats_of(test))[node.id]
+    tested = memo("test stats", model, lambda: model.stats_of(test))[node.id]
     return _part("counts", node, markup.header(node, tested, test.schema.classes))
 
 
@@ -44,8 +45,8 @@ def reason(why: Explanation) -> str:
 
 
 def send_ahead(work: Work, trial: int, selected: int) -> None:
-    model, n_columns = work.fit.trees[trial], len(work.features)
-    made: dict[str, dict[str, str]] = state.memo("tops", _name(0), dict)
+    model, n_columns = work.fit.trees[trial], len(work.dataset.train.values)
+    made: dict[str, dict[str, str]] = memo("tops", _name(0), dict)
     deadline, tops = time.monotonic() + _SECONDS_TO_SPEND, {}
     for node in _likely_next(model.node(selected)) if n_columns <= _MOST_COLUMNS else ():
         name = _name(node)
@@ -74,7 +75,7 @@ def _part(part: str, node: Node, html: str) -> str:
 
 
 def _name(node: int) -> str:
-    return card_name(state.MAIN_CHART, node)
+    return card_name(MAIN_CHART, node)
 
 
 @cache

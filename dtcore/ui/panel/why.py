@@ -3,11 +3,12 @@
 import streamlit as st
 
 from dtcore.charts import splits
+from dtcore.data.weighing import amounts_of
 from dtcore.explain import Explanation, worksheet
 from dtcore.explain.node_rows import reaching
 from dtcore.ui import figures
 from dtcore.ui.panel import markup, top
-from dtcore.ui.state import Work
+from dtcore.workspace.results import Work
 
 _SHOWN_AT_ONCE = ("Counts", "Verdict")
 _CURVES = {"gini": "Gini decrease", "squared_error": "Reduction"}
@@ -58,6 +59,6 @@ def _distribution(work: Work, why: Explanation) -> None:
     for name, table in (("Training", work.dataset.train), ("Test", work.dataset.test)):
         if table is not None:
             rows, weights = reaching(why.node, table)
-            samples[name] = table.target[rows], weights
+            samples[name] = table.target[rows], weights * amounts_of(table)[rows]
     mean = why.node.model.predictions[why.node.id]
     figures.show(splits.distribution(work.target, samples, mean), "distribution")

@@ -5,22 +5,36 @@ from contextlib import suppress
 import streamlit as st
 
 from dtcore.errors import UserError
-from dtcore.ui import opening, state
-from dtcore.ui.sidebar import costs, data, settings
+from dtcore.ui.session import act, workspace
+from dtcore.ui.sidebar import costs, question, settings, table
+from dtcore.workspace import actions
+
+_AFRESH = "Forget every table, setting and edit in this tab."
 
 
 def render() -> None:
-    data.choose_file()
+    table.choose()
     # A file that cannot be used leaves nothing more to choose, and the page says why.
-    with suppress(UserError):
-        if project := state.saved():
-            opening.describe(project)
-            return
-        data.choose_target()
-        settings.choose_algorithm()
-        data.choose_holdout()
-        with st.expander("More settings"):
-            settings.choose_details()
-            data.choose_seed()
-        settings.recall_changes()
-        costs.choose_costs()
+    with st.container(), suppress(UserError):
+        if project := workspace().saved():
+            table.describe_saved(project)
+        else:
+            _choices()
+    st.button(
+        "Start afresh",
+        help=_AFRESH,
+        on_click=act(actions.start_afresh),
+        type="tertiary",
+        icon=":material/restart_alt:",
+    )
+
+
+def _choices() -> None:
+    question.choose_target()
+    settings.choose_algorithm()
+    question.choose_holdout()
+    with st.expander("More settings"):
+        settings.choose_details()
+        question.choose_seed()
+    settings.recall_changes()
+    costs.choose_costs()

@@ -1,86 +1,81 @@
 """The algorithm and its settings, as each algorithm's options describe them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from dtcore.evaluate.names import name_of
-from dtcore.learn.options import CLASSIFIERS, REGRESSORS, Options, Setting, options_for
-from dtcore.ui import state
-from dtcore.ui.session import bound, session
+from dtcore.learn.options import CLASSIFIERS, REGRESSORS, Options, options_for
+from dtcore.learn.setting import Setting
+from dtcore.ui.session import act, workspace
 from dtcore.ui.text import plain
-
-_ONLY_FOR_PRUNING = ("confidence", "global_pruning", "cp", "size_rule")
+from dtcore.ui.widgets import bound
+from dtcore.workspace import actions
 
 
 def choose_algorithm() -> None:
-    options = state.options()
+    options = workspace().settings().options()
     kinds = REGRESSORS if options.regression else CLASSIFIERS
-    algorithm = bound(
+    bound(
         st.selectbox,
         "Algorithm",
         options.algorithm,
         f"algorithm_{options.regression}",
+        act(actions.choose_algorithm),
         options=list(kinds),
         format_func=lambda name: kinds[name].title,
         help="\n\n".join(f"**{kind.title}**: {plain(kind.summary)}" for kind in kinds.values()),
     )
-    state.set_options(state.options(algorithm))
-    _choose("criterion")
+    choose_setting(options, "criterion", "sidebar", act(actions.set_options))
 
 
 def choose_details() -> None:
-    options = state.options()
+    settings = workspace().settings()
+    options = settings.options()
     for name in options.settings():
         if name != "criterion":
-            _choose(name)
-    if state.options() != options_for(options.algorithm, options.regression, costs=options.costs):
-        st.button("Restore the defaults", on_click=_restore_defaults, type="tertiary")
+            choose_setting(options, name, "sidebar", act(actions.set_options))
+    if settings.changes:
+        restore = act(actions.set_settings, replace(settings, changes=()))
+        st.button("Restore the defaults", on_click=restore, type="tertiary")
 
 
 def recall_changes() -> None:
     """Settings outlast a change of data, and folded away they are easily forgotten."""
-    options, place = state.options(), st.empty()
+    options, place = workspace().settings().options(), st.empty()
     usual = options_for(options.algorithm, options.regression).criterion
     if (name := name_of(replace(options, criterion=usual))) != options.title:
         place.caption(f"Now: {plain(name)}")
 
 
-def _restore_defaults() -> None:
-    options = state.options()
-    del session().settings[options.algorithm, options.regression]
-
-
-def _choose(name: str) -> None:
-    options = state.options()
-    chosen = choose_setting(options, name, f"{name}_{options.algorithm}_{options.regression}")
-    if chosen != options:
-        state.set_options(chosen)
-
-
-def choose_setting(options: Options, name: str, key: str, label: str = "", **more: Any) -> Options:
-    """A widget for one setting, unless it has no effect. Gives the options as it leaves them."""
+def choose_setting(
+    options: Options,
+    name: str,
+    key: str,
+    on_change: Callable[[Options], None],
+    label: str = "",
+    **more: Any,
+) -> None:
+    """A widget for one setting, unless it has no effect."""
     place = st.empty()
     setting, value = options.settings()[name], getattr(options, name)
-    if not _has_effect(name, options):
-        return options
+    if not options.has_effect(name):
+        return
     widget, arguments = _widget(setting, place)
     if setting.type is float and value is not None:
         value = float(value)
+    key = f"{key}_{name}_{options.algorithm}_{options.regression}"
     arguments |= {"help": plain(setting.help), **more}
-    chosen = bound(widget, label or setting.label, value, key, **arguments)
-    # A rule set is made from a single tree.
-    others: dict[str, Any] = {"rules": False} if name == "trials" and chosen > 1 else {}
-    return replace(options, **{name: chosen}, **others)
-
-
-def _has_effect(name: str, options: Options) -> bool:
-    if name in _ONLY_FOR_PRUNING and not getattr(options, "prune", True):
-        return False
-    if name == "size_rule":
-        return getattr(options, "cp", None) is None
-    return name != "rules" or getattr(options, "trials", 1) == 1
+    bound(
+        widget,
+        label or setting.label,
+        value,
+        key,
+        lambda chosen: on_change(options.changed(name, chosen)),
+        **arguments,
+    )
 
 
 def _widget(setting: Setting, place: Any) -> tuple[Any, dict[str, Any]]:

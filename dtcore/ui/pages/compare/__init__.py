@@ -4,7 +4,9 @@ from importlib.resources import files
 
 import streamlit as st
 
+from dtcore.data.sentence import sentence
 from dtcore.evaluate import tables
+from dtcore.ui import question_line
 from dtcore.ui.feedback import guard
 from dtcore.ui.pages.compare import (
     by_class,
@@ -18,12 +20,15 @@ from dtcore.ui.pages.compare import (
     validation,
 )
 from dtcore.ui.pages.compare.contest import Match
+from dtcore.ui.widgets import open_tab
 
 
 def render() -> None:
     style = (files(__name__) / "compare.css").read_text(encoding="utf-8")
     st.html(f"<style>{style}</style>")
     rows = contest.rows()
+    with st.container(key="headline"):
+        question_line.with_notices(rows.problem, sentence(rows.question, rows.dataset))
     lineup.render()
     current = contest.current(rows)
     _summary(current)
@@ -50,12 +55,6 @@ def _details(current: Match) -> None:
         "Overfitting": overfitting.render,
         "Find me a good tree": search.render,
     }
-    choices, titles, key = lineup.choices(), list(parts), f"compare_tab_{is_regression}"
-    if key not in st.session_state:  # back from another page
-        choices.first_tab = choices.tab
-    tabs = st.tabs(titles, default=titles[choices.first_tab], key=key, on_change="rerun")
-    for position, (tab, draw) in enumerate(zip(tabs, parts.values(), strict=True)):
-        if tab.open:
-            choices.tab = position
-            with tab, guard():
-                draw(current)
+    position, tab = open_tab("compare", list(parts))
+    with tab, guard():
+        list(parts.values())[position](current)

@@ -4,14 +4,16 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dtcore.arrays import Ints
+from dtcore.arrays import Floats
 from dtcore.charts import evaluation, results
+from dtcore.data.weighing import amounts_of, class_totals
 from dtcore.evaluate import tables
 from dtcore.evaluate.held_out import Outcome
 from dtcore.evaluate.metrics import ClassFigures
-from dtcore.ui import figures, state
+from dtcore.ui import figures
 from dtcore.ui.pages.compare import markup
 from dtcore.ui.pages.compare.contest import Match
+from dtcore.ui.session import memo
 from dtcore.ui.text import plain
 
 _CLASSES_IN_A_TABLE = 10
@@ -58,12 +60,15 @@ def _predictions(contest: Match, outcome: Outcome) -> None:
     position = comparison.outcomes.index(outcome)
     st.html(markup.heading(position, outcome.name, "predicted against actual, on the test rows"))
     figure = results.predicted_against_actual(
-        contest.problem.target, comparison.test.target, outcome.scores.predicted
+        contest.problem.target,
+        comparison.test.target,
+        outcome.scores.predicted,
+        amounts_of(comparison.test),
     )
     figures.show(figure, f"predictions_{position}")
 
 
-def _rarest_worth_a_curve(counts: Ints) -> int:
+def _rarest_worth_a_curve(counts: Floats) -> int:
     enough = counts >= min(_ROWS_FOR_A_CURVE, counts.max())
     return int(np.where(enough, counts, np.inf).argmin())
 
@@ -74,15 +79,13 @@ def _curves(contest: Match) -> None:
     chosen = st.selectbox(
         "ROC and lift for the class",
         range(len(classes)),
-        _rarest_worth_a_curve(
-            np.bincount(comparison.test.labels, minlength=len(classes))[: len(classes)]
-        ),
+        _rarest_worth_a_curve(class_totals(comparison.test)[: len(classes)]),
         format_func=classes.__getitem__,
         key=f"ranked_class_{contest.problem.data_key}",
         width=300,
         persist_state="session",
     )
-    rankings = state.memo("rankings", (contest.key, chosen), lambda: comparison.rankings(chosen))
+    rankings = memo("rankings", (contest.key, chosen), lambda: comparison.rankings(chosen))
     name = plain(classes[chosen])
     if not rankings:
         st.caption(f"The curves need some test rows that are {name}, and some that are not.")

@@ -8,16 +8,19 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from dtcore import formatting, warm_up
-from dtcore.data.holdout import Dataset, prepare
+from dtcore.data.holdout import Dataset
+from dtcore.data.question import Question
+from dtcore.data.weighing import size_of
 from dtcore.errors import UserError
 from dtcore.evaluate.contenders import Contender, contenders, step, timed_fit
 from dtcore.evaluate.held_out import Comparison, Outcome, always_holding_out, compare
 from dtcore.learn.options import Options
-from dtcore.ui import editing, state
 from dtcore.ui.feedback import Report, progress
 from dtcore.ui.pages.compare import lineup
-from dtcore.ui.session import bound
-from dtcore.ui.state import Problem
+from dtcore.ui.session import current_work, memo, workspace
+from dtcore.ui.widgets import bound
+from dtcore.workspace.results import Problem
+from dtcore.workspace.workspace import COMPILING
 
 T = TypeVar("T")
 _RESULTS_KEPT = 60
@@ -25,9 +28,10 @@ _RESULTS_KEPT = 60
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """`dataset` is the problem's own, unless that holds nothing out."""
+    """`question` and `dataset` are the problem's own, unless that holds nothing out."""
 
     problem: Problem
+    question: Question
     dataset: Dataset
 
     @property
@@ -46,24 +50,24 @@ class Match(Rows):
 
 
 def rows() -> Rows:
-    problem = state.problem()
+    problem = workspace().problem()
     if problem.dataset.test is not None:
-        return Rows(problem, problem.dataset)
-    split = partial(
-        prepare,
-        problem.reading.frame,
-        problem.target,
-        problem.features,
-        always_holding_out(problem.holdout),
-        problem.dataset.train.schema.is_regression,
+        return Rows(problem, problem.question, problem.dataset)
+    asked = problem.question
+    holdout = always_holding_out(asked.holdout).settled(
+        len(problem.dataset.train), bool(asked.time)
     )
-    return Rows(problem, state.memo("compare rows", problem.data_key, split))
+    question = replace(asked, holdout=holdout)
+    key = problem.data_key, question
+    return Rows(
+        problem, question, memo("compare rows", key, lambda: question.dataset(problem.reading))
+    )
 
 
 def current(data: Rows) -> Match:
     settings, train, data_key = tuple(lineup.settings()), data.dataset.train, data.problem.data_key
-    work = state.work() if editing.left_behind(None) else None
-    edited = work if work and work.edits else None
+    has_edits = workspace().state.timeline(data.problem.tree_key(workspace().settings())).edits
+    edited = current_work(with_edits=True) if has_edits else None
     joining = edited if not data.is_own_split else None
 
     def run(report: Report) -> Comparison:
@@ -71,23 +75,31 @@ def current(data: Rows) -> Match:
         for k, contender in enumerate(field):
             doing = step(report, k, len(field), f"Growing {contender.name}")
             grow = partial(timed_fit, train, contender.options, doing)
-            fitted = state.memo("compare fit", (data_key, contender.options), grow, len(field) + 1)
+            fitted = memo("compare fit", (data_key, contender.options), grow, len(field) + 1)
             field[k] = replace(contender, fitted=fitted)
         field += [Contender.of_edited(joining.fit)] if joining else []
-        return compare(train, data.dataset.test, field, report)
+        return compare(
+            train,
+            data.dataset.test,
+            field,
+            report,
+            copies=data.dataset.copies,
+            giveaways=data.problem.asked.giveaways,
+        )
 
     key = data_key, settings, joining and joining.key
-    with progress() as report, st.spinner("Comparing" if warm_up.is_done() else state.COMPILING):
-        comparison = state.memo("comparison", key, partial(run, report))
+    with progress() as report, st.spinner("Comparing" if warm_up.is_done() else COMPILING):
+        comparison = memo("comparison", key, partial(run, report))
     notes = []
     if data.is_own_split:
         notes.append(
-            f"A comparison needs unseen rows, so it holds out {len(comparison.test):,} and trains "
-            f"on {formatting.counted(len(train), 'row')}; the Tree page trains on them all."
+            f"A comparison needs unseen rows, so it holds out {size_of(comparison.test):,.0f} "
+            f"and trains on {formatting.counted(size_of(train), 'row')}; the Tree page trains on "
+            "them all."
         )
     if edited and not joining:
         notes.append("Your edited tree has seen every row, so it cannot take part.")
-    return Match(data.problem, data.dataset, settings, comparison, tuple(notes), key)
+    return Match(data.problem, data.question, data.dataset, settings, comparison, tuple(notes), key)
 
 
 def choose_pair(contest: Match) -> tuple[Outcome, Outcome]:
@@ -96,13 +108,14 @@ def choose_pair(contest: Match) -> tuple[Outcome, Outcome]:
     if len(outcomes) == 2:
         return outcomes[0], outcomes[1]
     names, labels = [outcome.name for outcome in outcomes], ("Look at", "Beside")
-    chosen: list[str] = st.session_state.setdefault("compare_pair", names[:2])
+    chosen: list[str] = workspace().draft("compared pair", None, lambda: names[:2])
     with st.container(horizontal=True):
         for side, label in enumerate(labels):
             offered = [name for name in names if name not in chosen[:side]]
             shown = chosen[side] if chosen[side] in offered else offered[0]
             key = f"compare_side_{side}_{hash(tuple(offered))}"
-            chosen[side] = bound(st.selectbox, label, shown, key, options=offered, width=300)
+            chosen[side], choose = shown, partial(chosen.__setitem__, side)
+            bound(st.selectbox, label, shown, key, choose, options=offered, width=300)
     return outcomes[names.index(chosen[0])], outcomes[names.index(chosen[1])]
 
 
@@ -136,4 +149,4 @@ def on_request(
 
 
 def _results() -> dict[Hashable, Any]:
-    return state.memo("compare results", None, dict)
+    return workspace().draft("results on request", None, dict)

@@ -12,12 +12,14 @@ from dtcore.data.spreadsheet import to_csv
 from dtcore.evaluate import differences
 from dtcore.evaluate.differences import Parting
 from dtcore.evaluate.held_out import Outcome
-from dtcore.ui import figures, state
+from dtcore.ui import figures
 from dtcore.ui.feedback import guard, progress
 from dtcore.ui.pages.compare import markup, trees
 from dtcore.ui.pages.compare.contest import Match, choose_pair
 from dtcore.ui.panel.markup import lead
+from dtcore.ui.session import memo, workspace
 from dtcore.ui.tree_view import tree_view
+from dtcore.workspace import actions
 
 Pair = tuple[Outcome, Outcome]
 _ROWS_SHOWN = 1_000
@@ -27,7 +29,7 @@ _HEIGHT = 360
 def render(contest: Match) -> None:
     pair = choose_pair(contest)
     key = contest.key, pair[0].name, pair[1].name
-    parting = state.memo("parting", key, lambda: differences.first_parting(*pair))
+    parting = memo("parting", key, lambda: differences.first_parting(*pair))
     _parting(contest, pair, parting)
     _rows_and_paths(contest, pair, parting)
     _importance(contest)
@@ -103,7 +105,9 @@ def _frame(contest: Match, pair: Pair, rows: Ints, as_typed: bool = False) -> pd
     problem, schema = contest.problem, contest.comparison.test.schema
     reading, positions = problem.test_reading or problem.reading, contest.dataset.test_rows[rows]
     frame = (reading.cells if as_typed else reading.frame).iloc[positions]
-    frame = frame[[problem.target, *problem.features]].set_axis(_lines(contest, rows))
+    frame = frame[
+        [problem.target, *(name for name in frame if name in problem.question.predictors)]
+    ].set_axis(_lines(contest, rows))
     for place, outcome in enumerate(pair, 1):
         name, predicted = f"{outcome.name} says", outcome.scores.predicted[rows]
         while name in frame.columns:
@@ -132,7 +136,7 @@ def _path(
         aside = f"says {answer} for line {number:,}" + f"; this is {aside}" * _is_more(outcome)
         end = model.node(max(paths, key=paths.__getitem__))
         # Selecting the end brings it into view, once for each row.
-        state.memo(f"{chart} row", (model, row), lambda: state.select_node(end, chart))
+        memo(f"{chart} row", (model, row), lambda: actions.select(workspace(), end, chart))
     with st.container(gap=None):
         st.html(markup.heading(comparison.outcomes.index(outcome), outcome.name, aside))
         chosen = tree_view(model, chart, _HEIGHT, Overlay(paths=paths, marks=marks))
@@ -149,7 +153,7 @@ def _importance(contest: Match) -> None:
         )
     )
     with progress() as report:
-        worse = state.memo(
+        worse = memo(
             "importances", contest.key, lambda: differences.importances(comparison, report)
         )
     if not worse.any():

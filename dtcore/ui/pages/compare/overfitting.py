@@ -17,7 +17,7 @@ from dtcore.ui.pages.compare.contest import Match, on_request
 def render(contest: Match) -> None:
     comparison, settings = contest.comparison, contest.settings
     train, measure = comparison.train, comparison.measure
-    folds = replace(Folds.suited_to(len(train), contest.problem.holdout.seed), repeats=1)
+    folds = replace(Folds.usual(train, contest.problem.question.holdout.seed), repeats=1)
     st.caption(
         "A tree overfits where its training score keeps improving and its validation score does "
         f"not. The curves come from {folds} of the training rows; the band is one standard error."

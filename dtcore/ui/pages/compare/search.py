@@ -6,14 +6,16 @@ from dtcore import formatting
 from dtcore.charts import evaluation
 from dtcore.evaluate.folds import Folds
 from dtcore.evaluate.search import Trial, find_good_tree
-from dtcore.ui import figures, pages, state
+from dtcore.ui import figures, pages
 from dtcore.ui.pages.compare import lineup, markup
 from dtcore.ui.pages.compare.contest import Match, on_request
+from dtcore.ui.session import act, workspace
+from dtcore.workspace import actions
 
 
 def render(contest: Match) -> None:
     train, costs = contest.comparison.train, contest.settings[0].costs
-    folds = Folds.once(len(train), contest.problem.holdout.seed)
+    folds = Folds.for_sizing(train, contest.problem.question.holdout.seed)
     st.caption(
         f"Tries each algorithm at a range of sizes, by {folds} of the training rows alone, and "
         "recommends the smallest tree within one standard error of the best."
@@ -39,8 +41,7 @@ def render(contest: Match) -> None:
             _open(chosen)
         st.button(
             "Add to the comparison",
-            on_click=lineup.add,
-            args=(chosen.options,),
+            on_click=act(actions.add_contenders, chosen.options),
             disabled=not lineup.can_add(chosen.options),
         )
     if point := figures.show(evaluation.search_results(found), "search", clickable=True):
@@ -48,5 +49,5 @@ def render(contest: Match) -> None:
 
 
 def _open(trial: Trial) -> None:
-    state.set_options(trial.options)
+    actions.open_tree(workspace(), trial.options)
     pages.go_to("Tree")

@@ -5,16 +5,19 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dtcore import formatting
+from dtcore.edits import EditedFit
 from dtcore.evaluate.held_out import Outcome
 from dtcore.evaluate.names import size_text
 from dtcore.explain import explain
 from dtcore.model.models import Node
-from dtcore.ui import state
+from dtcore.ui import pages
 from dtcore.ui.feedback import guard
 from dtcore.ui.pages.compare import by_class, markup
 from dtcore.ui.pages.compare.contest import Match, choose_pair
 from dtcore.ui.panel import markup as panel
+from dtcore.ui.session import memo, workspace
 from dtcore.ui.tree_view import tree_view
+from dtcore.workspace import actions
 
 SIDES = ("first", "second")
 _HEIGHT, _SMALL_HEIGHT = 470, 340
@@ -67,8 +70,8 @@ def _tree(contest: Match, outcome: Outcome, side: str, is_narrow: bool) -> None:
 
 def _node(contest: Match, outcome: Outcome, node: Node, side: str) -> None:
     model, test = node.model, contest.comparison.test
-    tested = state.memo(f"compare stats {side}", model, lambda: model.stats_of(test))[node.id]
-    why = state.memo(f"compare why {side}", node, lambda: explain(outcome.fit, node.id))
+    tested = memo(f"compare stats {side}", model, lambda: model.stats_of(test))[node.id]
+    why = memo(f"compare why {side}", node, lambda: explain(outcome.fit, node.id))
     title = f"<h6 class=dt-title>{'Why it stopped' if node.is_leaf else 'Why this split'}</h6>"
     lead = title + panel.lead(why.summary, why.remarks)
     st.html(panel.header(node, tested, test.schema.classes) + lead + panel.ranking(why))
@@ -79,5 +82,6 @@ def _node(contest: Match, outcome: Outcome, node: Node, side: str) -> None:
         icon=":material/account_tree:",
         help="Puts these settings in the sidebar, and shows the full calculation.",
     ):
-        state.set_options(outcome.fit.options)
-        state.show_node(node)
+        actions.open_tree(workspace(), outcome.fit.options, isinstance(outcome.fit, EditedFit))
+        actions.select(workspace(), node)
+        pages.go_to("Tree")

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -10,18 +11,20 @@ from dtcore.evaluate import tables
 from dtcore.evaluate.contenders import contenders
 from dtcore.evaluate.cross_validation import CrossValidation, cross_validate
 from dtcore.evaluate.folds import MOST_FOLDS, MOST_REPEATS, Folds
-from dtcore.ui import figures, state
+from dtcore.evaluate.units import Units
+from dtcore.ui import figures
 from dtcore.ui.pages.compare import markup
 from dtcore.ui.pages.compare.contest import Match, kept, on_request
 from dtcore.ui.panel.markup import folded
-from dtcore.ui.session import bound
+from dtcore.ui.session import workspace
+from dtcore.ui.widgets import bound
 
 
 def render(contest: Match) -> None:
     train, comparison = contest.comparison.train, contest.comparison
     caption = (
-        f"One split can be lucky. This divides the {len(train):,} training rows into folds, scores "
-        "each contender on each fold after learning from the others, and repeats with new folds."
+        f"One split can be lucky. This divides the {Units(train).text('training')} into folds, and "
+        "scores each contender on each fold after it has learned from the others."
     )
     if len(comparison.outcomes) > len(contest.settings):
         caption += " An edited tree cannot be grown again, so it takes no part."
@@ -32,7 +35,13 @@ def render(contest: Match) -> None:
             contest,
             _key(contest),
             "Cross-validate",
-            lambda report: cross_validate(train, contenders(contest.settings), folds, report),
+            lambda report: cross_validate(
+                train,
+                contenders(contest.settings),
+                folds,
+                report,
+                giveaways=contest.problem.asked.giveaways,
+            ),
         )
     if result is None:
         return
@@ -51,22 +60,22 @@ def _key(contest: Match) -> Hashable:
 
 
 def _chosen(contest: Match) -> dict[str, int]:
-    return state.memo("compare folds", contest.problem.data_key, dict)
+    return workspace().draft("folds", contest.problem.data_key, dict)
 
 
 def _folds(contest: Match) -> Folds:
-    usual = Folds.suited_to(len(contest.comparison.train), contest.problem.holdout.seed)
-    return replace(usual, **_chosen(contest))
+    usual = Folds.usual(contest.comparison.train, contest.problem.question.holdout.seed)
+    chosen = {**vars(usual), **_chosen(contest)}
+    return replace(usual, n_folds=chosen["n_folds"], repeats=chosen["repeats"])
 
 
 def _choose_folds(contest: Match) -> Folds:
     folds = _folds(contest)
-    for name, label, low, high in (
-        ("n_folds", "Folds", 2, MOST_FOLDS),
-        ("repeats", "Repeats", 1, MOST_REPEATS),
-    ):
+    fields = [("n_folds", "Folds", 2, MOST_FOLDS)]
+    if contest.comparison.train.times is None:  # folds in time are the same every time
+        fields.append(("repeats", "Repeats", 1, MOST_REPEATS))
+    for name, label, low, high in fields:
         value, limits = getattr(folds, name), {"min_value": low, "max_value": high, "width": 140}
-        if (chosen := bound(st.number_input, label, value, f"compare_{name}", **limits)) != value:
-            _chosen(contest)[name] = chosen
-            st.rerun()  # the summary above quotes the result for these folds
+        choose = partial(_chosen(contest).__setitem__, name)
+        bound(st.number_input, label, value, f"compare_{name}", choose, **limits)
     return folds

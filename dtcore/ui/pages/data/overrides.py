@@ -1,20 +1,20 @@
 """The Data page's controls, which override the reader's guesses for a file or one column."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from dtcore.data.options import DELIMITERS, KINDS, NO_HEADER, ReadOptions
+from dtcore.data.options import DELIMITERS, NO_HEADER
 from dtcore.data.read import ColumnInfo, Reading
-from dtcore.ui import state
-from dtcore.ui.session import bound
-from dtcore.ui.sidebar.data import file_key
+from dtcore.data.reading.files import sheet_names
+from dtcore.ui.session import workspace
+from dtcore.ui.widgets import bound, file_key
+from dtcore.workspace import asking
 
 AUTOMATIC = "Automatic"
-_MOST_TO_ORDER = 200
+_MOST_LISTED = 200
 _ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
@@ -40,83 +40,95 @@ _DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 _DATE_ORDERS = {True: "Day first: 31/12", False: "Month first: 12/31"}
 _MERGING = {True: "Merge", False: "Keep apart"}
 _MERGING_HELP = "Whether Yes, yes and YES are one value. Automatic keeps codes such as Aa apart."
-_RENAMING = ("sheet", "encoding", "delimiter", "header_row")
+_MISSING_HELP = "Codes such as 999 or -1, which stand for no answer. Type one and press Enter."
 
 
 def for_file(reading: Reading | None) -> None:
     """`reading` is None if the file could not be read."""
-    options = state.read_options()
-    file_type = reading.file_type if reading else "text"
-    sheets = {name: name for name in (reading.sheets if reading else ())}
-    if options.sheet is not None:
-        sheets[options.sheet] = options.sheet
-    chosen: dict[str, Any] = {}
+    setup, file_type = workspace().state.setup, reading.file_type if reading else "text"
+    names = reading.sheets if reading else sheet_names(workspace().data(setup.file))
+    file_type = "excel" if names else file_type
+
+    def choose(field: str, label: str, choices: Mapping[Any, str], help: str | None = None) -> None:
+        def change(value: Any) -> None:
+            asking.read_file(workspace(), **{field: value})
+
+        _select(label, getattr(setup.read_options, field), choices, change, field, help=help)
+
     with st.container(horizontal=True):
         for field, label, choices, applies in (
-            ("sheet", "Sheet", sheets, bool(sheets)),
-            ("encoding", "Encoding", _ENCODINGS, file_type in ("text", "arff")),
+            ("sheet", "Sheet", {name: name for name in names}, bool(names)),
+            ("encoding", "Encoding", _ENCODINGS, file_type not in ("excel", "parquet")),
             ("delimiter", "Delimiter", _DELIMITERS, file_type == "text"),
             ("header_row", "Header row", _HEADER_ROWS, file_type in ("text", "excel")),
         ):
             if applies:
-                chosen[field] = _select(label, getattr(options, field), choices, field)
+                choose(field, label, choices)
     with st.container(horizontal=True):
-        for field, label, names, text in (
-            ("decimal", "Decimal mark", _DECIMALS, None),
-            ("day_first", "Date order", _DATE_ORDERS, None),
-            ("merge_spellings", "Spellings in all columns", _MERGING, _MERGING_HELP),
-        ):
-            chosen[field] = _select(label, getattr(options, field), names, field, help=text)
-    changed = replace(options, **chosen)
-    if any(getattr(changed, field) != getattr(options, field) for field in _RENAMING):
-        changed = replace(changed, columns=())  # the columns may be others now
-    if options != ReadOptions() and st.button("Undo all my changes", icon=":material/undo:"):
-        changed = ReadOptions()
-    _apply(changed)
+        choose("decimal", "Decimal mark", _DECIMALS)
+        choose("day_first", "Date order", _DATE_ORDERS)
+        choose("merge_spellings", "Spellings in all columns", _MERGING, _MERGING_HELP)
+    bound(
+        st.checkbox,
+        "Use the file's own labels and flags",
+        setup.read_options.metadata,
+        file_key("metadata"),
+        lambda use: asking.read_file(workspace(), metadata=use),
+        help="Such as value labels, a survey's questions, Orange's flags or a C4.5 names file.",
+    )
 
 
-def for_column(column: ColumnInfo, series: pd.Series, is_target: bool) -> None:
-    options, name = state.read_options(), column.name
-    now = options.column(name)
-    chosen: dict[str, Any] = {}
-    if not is_target:
-        use = bound(st.toggle, "Use in the tree", column.used, file_key("use", name))
-        if use != column.used:
-            chosen["use"] = use
-    with st.container(horizontal=True):
-        kinds = {kind: kind.capitalize() for kind in KINDS}
-        chosen["kind"] = _select("Kind", now.kind, kinds, "kind", name)
-        if column.kind in ("categorical", "ordered"):
-            chosen["merge_spellings"] = _select(
-                "Spellings", now.merge_spellings, _MERGING, "merge", name, help=_MERGING_HELP
-            )
-    if chosen["kind"] != now.kind:
-        chosen["order"] = ()
-    elif column.kind == "ordered" and len(series.cat.categories) <= _MOST_TO_ORDER:
-        levels = sorted({*series.cat.categories, *now.order})
-        chosen["order"] = bound(
+def for_column(column: ColumnInfo, series: pd.Series) -> None:
+    name, now = column.name, workspace().state.setup.read_options.column(column.name)
+
+    def change(field: str) -> Callable[[Any], None]:
+        return lambda value: asking.read_columns(workspace(), [name], **{field: value})
+
+    levels = [] if series.dtype != "category" else list(series.cat.categories[: _MOST_LISTED + 1])
+    if column.kind == "ordered" and len(levels) <= _MOST_LISTED:
+        bound(
             st.multiselect,
             "Order",
             list(now.order),
             file_key("order", name),
-            options=levels,
+            lambda order: asking.read_columns(workspace(), [name], kind="ordered", order=order),
+            options=list(dict.fromkeys([*levels, *now.order])),
             placeholder="Pick from lowest to highest",
         )
-    _apply(options.with_column(name, **chosen))
+    bound(
+        st.multiselect,
+        "Values that mean missing",
+        list(now.missing),
+        file_key("missing", name),
+        change("missing"),
+        options=list(dict.fromkeys([*now.missing, *levels])),
+        accept_new_options=True,
+        placeholder="None",
+        help=_MISSING_HELP,
+    )
+    if levels:
+        merge = change("merge_spellings")
+        _select(
+            "Spellings", now.merge_spellings, _MERGING, merge, "merge", name, help=_MERGING_HELP
+        )
 
 
 def _select(
-    label: str, value: Any, choices: Mapping[Any, str], *key: str, help: str | None = None
-) -> Any:
+    label: str,
+    value: Any,
+    choices: Mapping[Any, str],
+    on_change: Callable[[Any], None],
+    *key: str,
+    help: str | None = None,
+) -> None:
     """A choice, or None for the reader's own guess."""
     values = {AUTOMATIC: None} | {text: choice for choice, text in choices.items()}
-    shown = choices.get(value, AUTOMATIC)
-    return values[
-        bound(st.selectbox, label, shown, file_key("read", *key), options=list(values), help=help)
-    ]
-
-
-def _apply(options: ReadOptions) -> None:
-    if options != state.read_options():
-        state.set_read_options(options)
-        st.rerun()
+    bound(
+        st.selectbox,
+        label,
+        choices.get(value, AUTOMATIC),
+        file_key("read", *key),
+        lambda text: on_change(values[text]),
+        options=list(values),
+        help=help,
+    )

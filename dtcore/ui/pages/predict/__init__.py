@@ -1,19 +1,17 @@
 """The Predict page: one case with its reasons, or a whole file."""
 
-import streamlit as st
-
-from dtcore.ui import state
+from dtcore.ui import question_line
 from dtcore.ui.pages.predict import case, file
 from dtcore.ui.rule_markup import load_styles
+from dtcore.ui.session import current_model
+from dtcore.ui.widgets import open_tab
 
 
 def render() -> None:
     load_styles()
-    current = state.shown()
-    one, many = st.tabs(["One case", "A file"], key="predict_tab", on_change="rerun")
-    if many.open:
-        with many:
-            file.render(current)
-    else:
-        with one:
-            case.render(current)
+    current = current_model()
+    if current.work:
+        question_line.render(current.work, folded=current.work.asked.notices)
+    position, tab = open_tab("predict", ["One case", "A file"])
+    with tab:
+        (case, file)[position].render(current)

@@ -1,6 +1,7 @@
 """One case: the form, the answer with its reasons, and the path on the tree."""
 
 import html
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -14,13 +15,14 @@ from dtcore.model.ruleset import RuleSet
 from dtcore.rules import RuleBook
 from dtcore.scoring.case import Answer, answer
 from dtcore.scoring.change import smallest_change
-from dtcore.ui import state
 from dtcore.ui.feedback import guard
 from dtcore.ui.pages.predict import form
 from dtcore.ui.rule_markup import class_html, meter, rule_html
-from dtcore.ui.session import bound
-from dtcore.ui.state import Shown
+from dtcore.ui.session import memo, workspace
 from dtcore.ui.tree_view import tree_view
+from dtcore.ui.widgets import bound
+from dtcore.workspace import actions
+from dtcore.workspace.results import Shown
 
 CHART = "case"
 _CLASSES_SHOWN = 5
@@ -35,8 +37,8 @@ def render(current: Shown) -> None:
             entry = form.render(current)
         model, key = current.model, (current.key, entry.case.tobytes())
         train = current.work.dataset.train if current.work else None
-        found = state.memo("answer", key, lambda: answer(model, entry.case))
-        change = state.memo("change", key, lambda: smallest_change(model, entry.case, train))
+        found = memo("answer", key, lambda: answer(model, entry.case))
+        change = memo("change", key, lambda: smallest_change(model, entry.case, train))
         other = change.text if change else "No change was found that gives another answer."
         with right:
             st.html(
@@ -98,7 +100,7 @@ def _fitting_rules(model: RuleSet, found: Answer) -> str:
         rows.append(
             f'<div class="dt-entry"><div class="dt-entry-text">'
             f'<span class="dt-entry-number">{position + 1}</span>'
-            f"<div>{rule_html(book, position, book.conditions[position])}</div></div>"
+            f"<div>{rule_html(book, position)}</div></div>"
             f'<div class="dt-role">{role}</div></div>'
         )
     head = '<div class="dt-entry dt-entry-head"><b>The rules that fit</b></div>'
@@ -106,13 +108,17 @@ def _fitting_rules(model: RuleSet, found: Answer) -> str:
 
 
 def _path(current: Shown, found: Answer, key: object) -> None:
-    trees, kept = current.trees, state.memo("case trial", key, lambda: {"trial": found.trial})
+    trees, kept = (
+        current.trees,
+        workspace().draft("case trial", key, lambda: {"trial": found.trial}),
+    )
     if len(trees) > 1:
-        kept["trial"] = bound(
+        bound(
             st.selectbox,
             "Boosting trial",
             kept["trial"],
             f"case_trial_of_{len(trees)}",
+            partial(kept.__setitem__, "trial"),
             options=range(len(trees)),
             format_func=lambda trial: f"Path in trial {trial + 1} of {len(trees)}",
             label_visibility="collapsed",
@@ -123,8 +129,10 @@ def _path(current: Shown, found: Answer, key: object) -> None:
     if len(largest) < len(ends):
         st.caption(f"Showing the {len(largest)} largest of the case's {len(ends):,} paths.")
     # Once for each case, so that a click on another card still selects it.
-    state.memo(
-        "case end", (key, kept["trial"]), lambda: state.select_node(tree.node(largest[0]), CHART)
+    memo(
+        "case end",
+        (key, kept["trial"]),
+        lambda: actions.select(workspace(), tree.node(largest[0]), CHART),
     )
     overlay = Overlay(paths={node: ends[node] for node in largest})
     tree_view(tree, CHART, None, overlay, subject=f"{current.key} {kept['trial']}")

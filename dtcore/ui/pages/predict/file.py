@@ -1,23 +1,27 @@
 """A file to score: upload, results, a preview and the download."""
 
 import html
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from dtcore import formatting
-from dtcore.data.options import ReadOptions
-from dtcore.data.read import GUESS_ALL, Reading, read_like
+from dtcore.data.read import read_like
+from dtcore.data.reading.files import sheet_names
 from dtcore.evaluate.headline import Result
 from dtcore.formatting import listed
 from dtcore.scoring.batch import Scored, score
-from dtcore.ui import state
-from dtcore.ui.feedback import guard
-from dtcore.ui.session import Source, bound
-from dtcore.ui.state import Shown
+from dtcore.ui.session import memo, workspace
 from dtcore.ui.text import plain
+from dtcore.ui.widgets import bound, drop_box
+from dtcore.workspace import actions
+from dtcore.workspace.opening import open_file_to_score
+from dtcore.workspace.results import Shown
+from dtcore.workspace.state import Scoring
 
 PREVIEW_ROWS = 200
 _PREVIEW_CLASSES = 6
@@ -28,50 +32,37 @@ _CONVENTIONS: dict[str, tuple[str, dict[object, str]]] = {
 }
 
 
-@dataclass
-class _Upload:
-    """Streamlit empties an uploader that was out of sight, so the file is kept until replaced."""
-
-    file: Source | None = None
-    options: ReadOptions = GUESS_ALL
-
-    def clear(self) -> None:
-        self.file, self.options = None, GUESS_ALL
-
-
-@st.fragment
 def render(current: Shown) -> None:
-    with guard():
-        schema = current.model.schema
-        needed = [schema.features[j].name for j in sorted(current.model.used_features)]
-        upload = state.memo("file to score", None, _Upload)
-        key = f"score_{state.source().token}"
-        file = st.file_uploader("File to score", key=key, on_change=upload.clear)
-        if file and not upload.file:
-            upload.file = Source(file.file_id, file.name, file.getvalue())
-        if upload.file:
-            _score(current, upload, upload.file)
-        else:
-            columns = f"It needs the columns {listed(needed, 12)}, in any order. " if needed else ""
-            target = f"If it has {schema.target.name}, the predictions are checked against that."
-            st.caption(plain(f"CSV, Excel, ARFF or Parquet. {columns}{target}"))
-
-
-def _score(current: Shown, upload: _Upload, file: Source) -> None:
-    options, target = upload.options, current.model.schema.target.name
-    with st.spinner(f"Reading {plain(file.name)}"):
-        reading = state.memo(
-            "reading to score",
-            (file, options, current.formats, target),
-            lambda: read_like(file.data, file.name, current.formats, options, target),
+    schema, scoring = current.model.schema, workspace().state.scoring
+    if drop_box("File to score", "score", lambda files: open_file_to_score(workspace(), *files[0])):
+        st.rerun()
+    if scoring:
+        _score(current, scoring)
+    else:
+        needed = list(
+            dict.fromkeys(schema.features[j].source for j in sorted(current.model.used_features))
         )
+        columns = f"It needs the columns {listed(needed, 12)}, in any order. " if needed else ""
+        target = f"If it has {schema.target.name}, the predictions are checked against that."
+        st.caption(plain(f"Any kind of file that the sidebar takes. {columns}{target}"))
+
+
+def _score(current: Shown, scoring: Scoring) -> None:
+    file, options, target = scoring.file, scoring.read_options, current.model.schema.target.name
+    data = workspace().data(file)
     top = st.container(horizontal=True, vertical_alignment="center")
     summary = top.empty()
-    with top:
-        _choose_conventions(upload, reading, file.token)
+    with top:  # first, since another sheet may be what mends a refusal
+        _choose_conventions(scoring, memo("sheets to score", file, lambda: sheet_names(data)))
+    with st.spinner(f"Reading {plain(file.name)}"):
+        reading = memo(
+            "reading to score",
+            (scoring, current.formats, target),
+            lambda: read_like(data, file.name, current.formats, options, target),
+        )
     with st.spinner(f"Scoring {formatting.counted(len(reading.frame), 'row')}"):
         key = current.key, reading.fingerprint
-        scored = state.memo("scored", key, lambda: score(current.model, reading))
+        scored = memo("scored", key, lambda: score(current.model, reading))
     n = len(scored.frame)
     results = (
         Result(f"{n:,}", "row scored" if n == 1 else "rows scored", file.name),
@@ -96,29 +87,21 @@ def _score(current: Shown, upload: _Upload, file: Source) -> None:
         st.dataframe(scored.confusion, width="content")
 
 
-def _choose_conventions(upload: _Upload, reading: Reading, token: str) -> None:
-    options = upload.options
-    if len(reading.sheets) > 1:
-        sheet = options.sheet or reading.guesses.sheet
-        arguments = {"options": reading.sheets, "label_visibility": "collapsed", "width": 170}
-        chosen = bound(st.selectbox, "Sheet", sheet, f"score_sheet_{token}", **arguments)
-        options = options if chosen == sheet else replace(options, sheet=chosen)
+def _choose_conventions(scoring: Scoring, sheets: tuple[str, ...]) -> None:
+    def choose(name: str, label: str, choices: Mapping[Any, str], **looks: Any) -> None:
+        def change(value: Any) -> None:
+            options = replace(scoring.read_options, **{name: value})
+            actions.set_scoring(workspace(), replace(scoring, read_options=options))
+
+        value, key = getattr(scoring.read_options, name), f"score_{name}_{scoring.file.digest}"
+        looks |= {"options": list(choices), "format_func": choices.get, "index": None}
+        bound(st.selectbox, label, value, key, change, placeholder="Automatic", **looks)
+
+    if len(sheets) > 1:
+        choose("sheet", "Sheet", {sheet: sheet for sheet in sheets}, width=170)
     with st.popover("Numbers and dates", type="tertiary"):
         for name, (label, choices) in _CONVENTIONS.items():
-            value = bound(
-                st.selectbox,
-                label,
-                getattr(options, name),
-                f"score_{name}_{token}",
-                options=list(choices),
-                format_func=choices.get,
-                index=None,
-                placeholder="Automatic",
-            )
-            options = replace(options, **{name: value})
-    if options != upload.options:
-        upload.options = options
-        st.rerun()
+            choose(name, label, choices)
 
 
 def _preview(scored: Scored) -> None:

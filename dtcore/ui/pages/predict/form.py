@@ -1,5 +1,6 @@
 """The form for one case, filled in from a row where there are rows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,16 +12,16 @@ import streamlit as st
 from dtcore.arrays import Floats
 from dtcore.data.encoding import UNSEEN, level_text
 from dtcore.data.read import Reading
-from dtcore.data.schema import Column
-from dtcore.errors import UserError
+from dtcore.data.reading import ticks
+from dtcore.data.schema import Column, Schema
 from dtcore.scoring.case import encode_case
 from dtcore.scoring.deciding import consulted_features
-from dtcore.ui import state
-from dtcore.ui.session import bound
-from dtcore.ui.state import Shown, Work
+from dtcore.ui.session import memo, workspace
 from dtcore.ui.text import plain
+from dtcore.ui.widgets import bound
+from dtcore.workspace.results import Shown, Work
 
-Cells = dict[str, Any]
+Fields = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,26 +35,26 @@ class FilledForm:
 def render(current: Shown) -> FilledForm:
     model, work = current.model, current.work
     schema, actual = model.schema, None
-    original: Cells = {}
+    original: Fields = {}
     start = work.data_key if work else current.key
     if work:
         row = _choose_row(work)
         start += f"_{row}"
-        original, actual = state.memo("first cells", start, lambda: _cells_of(work, row))
+        original, actual = memo("first cells", start, lambda: _cells_of(work, row))
     else:
         st.caption("Fill in what you know. An empty field is a missing value.")
-    cells: Cells = state.memo("case", start, lambda: dict(original))
+    cells: Fields = workspace().draft("case", start, lambda: dict(original))
 
-    used = sorted(model.used_features)
-    stand_ins = [j for j in consulted_features(model) if j not in model.used_features]
-    for j in used:
-        _field(schema.features[j], cells, f"case_{j}_{start}")
+    used = _by_source(schema, model.used_features)
+    stand_ins = [s for s in _by_source(schema, consulted_features(model)) if s not in used]
+    for source in used:
+        _field(schema, source, cells, start)
     if stand_ins:
         with st.expander("Stand-ins for missing values"):
-            for j in stand_ins:
-                _field(schema.features[j], cells, f"case_{j}_{start}")
-    if n_unused := len(schema.features) - len(used) - len(stand_ins):
-        st.caption(f"The model does not use {n_unused:,} of the {len(schema.features):,} columns.")
+            for source in stand_ins:
+                _field(schema, source, cells, start)
+    if n_unused := len(schema.sources) - len(used) - len(stand_ins):
+        st.caption(f"The model does not use {n_unused:,} of the {len(schema.sources):,} columns.")
     is_changed = any(cell != original.get(name) for name, cell in cells.items())
     if work and is_changed:
         st.button("Undo my changes", on_click=cells.update, args=(original,))
@@ -63,12 +64,13 @@ def render(current: Shown) -> FilledForm:
 def _choose_row(work: Work) -> int:
     dataset = work.dataset
     part, n = ("Test", len(dataset.test)) if dataset.test else ("Training", len(dataset.train))
-    kept = state.memo("case row", work.data_key, lambda: {"row": 1})
-    kept["row"] = bound(
+    kept = workspace().draft("case row", work.data_key, lambda: {"row": 1})
+    bound(
         st.number_input,
         f"{part} row, of {n:,}",
         kept["row"],
         f"case_row_{work.data_key}",
+        partial(kept.__setitem__, "row"),
         min_value=1,
         max_value=n,
     )
@@ -84,15 +86,18 @@ def _place(work: Work, row: int) -> tuple[Reading, int]:
     return work.reading, int(work.dataset.train_rows[row])
 
 
-def _cells_of(work: Work, row: int) -> tuple[Cells, str]:
+def _cells_of(work: Work, row: int) -> tuple[Fields, str]:
     reading, position = _place(work, row)
-    cells: Cells = {}
+    cells: Fields = {}
     table = work.dataset.test or work.dataset.train
     for column, value in zip(table.schema.features, table.values[:, row].tolist(), strict=True):
-        if np.isnan(value):
+        if _is_typed(column):
+            is_blank = pd.isna(reading.frame[column.source].iloc[position])
+            cells[column.source] = None if is_blank else reading.cells[column.source].iloc[position]
+        elif np.isnan(value):
             cells[column.name] = None
         elif column.is_numeric:
-            cells[column.name] = column.text(value) if column.is_date else value
+            cells[column.name] = value
         elif value == UNSEEN:
             cells[column.name] = level_text(reading.frame[column.name].iloc[position])
         else:
@@ -100,18 +105,46 @@ def _cells_of(work: Work, row: int) -> tuple[Cells, str]:
     return cells, table.schema.target.text(table.target[row])
 
 
-def _field(column: Column, cells: Cells, key: str) -> None:
-    name, cell = column.name, cells.get(column.name)
-    label = plain(name)
-    if column.is_date:
-        hint = "missing (write as 2024-12-31)"
-        cell = bound(st.text_input, label, cell or "", key, placeholder=hint).strip() or None
+def _by_source(schema: Schema, features: Iterable[int]) -> list[str]:
+    return list(dict.fromkeys(schema.features[j].source for j in sorted(features)))
+
+
+def _is_typed(column: Column) -> bool:
+    """Whether its field holds text as the file writes it."""
+    return bool(column.part) or column.is_date or column.is_time
+
+
+def _field(schema: Schema, source: str, cells: Fields, start: str) -> None:
+    """One for each of the file's columns, however many the model derives from it."""
+    columns = [column for column in schema.features if column.source == source]
+    column, cell, label = columns[-1], cells.get(source), plain(source)
+    key, fill = f"case_{source}_{start}", partial(cells.__setitem__, source)
+    if column.part == "answer":
+        marks = column.format.separators
+        ticked = list(ticks.split(cell or "", marks).values())
+        options = list(dict.fromkeys([*(c.answer for c in columns if c.answer), *ticked]))
+        bound(
+            st.multiselect,
+            label,
+            ticked,
+            key,
+            lambda answers: fill(marks[0].join(answers) or None),
+            options=options,
+            placeholder="missing",
+        )
+    elif _is_typed(column):
+        hint = f"missing (write as {'17:30' if column.is_time else '2024-12-31'})"
+        bound(
+            st.text_input,
+            label,
+            cell or "",
+            key,
+            lambda t: fill(t.strip() or None),
+            placeholder=hint,
+        )
     elif column.is_numeric:
         style = {"step": 1.0, "format": "%g", "placeholder": "missing"}
-        cell = bound(partial(st.number_input, value=None), label, cell, key, **style)
+        bound(partial(st.number_input, value=None), label, cell, key, fill, **style)
     else:
         style = {"index": None, "placeholder": "missing", "accept_new_options": True}
-        cell = bound(st.selectbox, label, cell, key, options=column.levels, **style)
-    cells[name] = cell
-    if column.is_date and cell and pd.isna(pd.to_datetime(cell, format="ISO8601", errors="coerce")):
-        raise UserError(f"Write {name} as year-month-day, such as 2024-12-31.")
+        bound(st.selectbox, label, cell, key, fill, options=column.levels, **style)

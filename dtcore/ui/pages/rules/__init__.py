@@ -3,6 +3,8 @@
 import html
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,23 +14,24 @@ from dtcore import formatting
 from dtcore.arrays import Ints
 from dtcore.data.spreadsheet import to_csv
 from dtcore.learn.costs import costs_note
-from dtcore.learn.options import C45Options
 from dtcore.model.models import Ensemble, TreeModel
 from dtcore.model.ruleset import RuleSet
 from dtcore.rule_tables import RuleReport
 from dtcore.rules import NOTABLE_FALL, RuleBook, did_not_hold
-from dtcore.ui import headline, state
+from dtcore.ui import headline, pages, question_line
 from dtcore.ui.feedback import guard
 from dtcore.ui.pages.rules import markup
 from dtcore.ui.rule_markup import (
+    HTML,
     keyword,
     load_styles,
     outcome_html,
-    premise_html,
     rule_html,
 )
-from dtcore.ui.session import bound, session
-from dtcore.ui.state import Shown
+from dtcore.ui.session import current_model, memo, workspace
+from dtcore.ui.widgets import bound
+from dtcore.workspace import actions
+from dtcore.workspace.results import Shown
 
 PER_PAGE = 20
 _RULES_PER_CLASS = 30
@@ -61,18 +64,24 @@ class _Choices:
     least_rows: int = 0
     only_failed: bool = False
 
+    def offer(self, widget: Callable[..., Any], label: str, name: str, **looks: Any) -> None:
+        choose = partial(setattr, self, name)
+        bound(widget, label, getattr(self, name), f"rules_{name}", choose, **looks)
+
 
 def render() -> None:
     load_styles()
+    current = current_model()
+    if current.work:
+        question_line.render(current.work, folded=current.work.asked.notices)
     top = st.container(horizontal=True, vertical_alignment="center", key="rules_top")
     summary = top.empty()
-    current = state.shown()
     with top:
         model = _choose_model(current)
     dataset = current.work.dataset if current.work else None
     tables = (dataset.test, dataset.train) if dataset else ()
-    key = f"{current.key} {session().trial}"
-    report = state.memo("rules", key, lambda: RuleReport(RuleBook(model), *tables))
+    key = f"{current.key} {workspace().trial(len(current.trees))}"
+    report = memo("rules", key, lambda: RuleReport(RuleBook(model), *tables))
     summary.html(_summary(current, report))
     costs = costs_note(current.work.options.costs) if current.work else ""
     if note := f"{costs} {_note(current, report)}".strip():
@@ -83,26 +92,18 @@ def render() -> None:
 
 
 def _choose_model(current: Shown) -> TreeModel | RuleSet:
-    n_trials = len(current.trees)
-    trial = session().trial = min(session().trial, n_trials - 1)
-    if n_trials > 1:
-        trial = session().trial = bound(
-            st.selectbox,
-            "Boosting trial",
-            trial,
-            f"rules_trial_of_{n_trials}",
-            options=range(n_trials),
-            format_func=lambda trial: f"Trial {trial + 1} of {n_trials}",
-            label_visibility="collapsed",
-            width=150,
-        )
+    trial = headline.choose_trial(len(current.trees))
     options = current.work.options if current.work else None
-    if isinstance(options, C45Options) and getattr(options, "trials", 1) == 1:
+    if options and options.has_effect("rules"):
         setting = options.settings()["rules"]
-        wanted = bound(st.toggle, setting.label, options.rules, "rules_on", help=setting.help)
-        if wanted != options.rules:
-            state.set_options(replace(options, rules=wanted))
-            st.rerun()
+        bound(
+            st.toggle,
+            setting.label,
+            options.makes_rules,
+            "rules_on",
+            lambda wanted: actions.set_options(workspace(), options.changed("rules", wanted)),
+            help=setting.help,
+        )
     return current.model if isinstance(current.model, RuleSet) else current.trees[trial]
 
 
@@ -150,7 +151,7 @@ def _note(current: Shown, report: RuleReport) -> str:
 def _browser(report: RuleReport, key: str) -> None:
     with guard():
         schema = report.book.model.schema
-        choices = state.memo("rule choices", schema.target, _Choices)
+        choices = workspace().draft("rule choices", schema.target, _Choices)
         with st.container(horizontal=True, vertical_alignment="bottom", key="rules_controls"):
             if not schema.is_regression:
                 _choose_view(choices, schema.classes)
@@ -166,41 +167,27 @@ def _browser(report: RuleReport, key: str) -> None:
 
 
 def _choose_view(choices: _Choices, classes: tuple[str, ...]) -> None:
-    choices.view = bound(
-        st.segmented_control, "View", choices.view, "rules_view", options=_VIEWS, required=True
-    )
-    choices.label = bound(
-        st.selectbox,
-        "Class",
-        choices.label,
-        f"rules_class_{hash(classes)}",
-        options=range(len(classes)),
-        format_func=classes.__getitem__,
-        index=None,
-        placeholder="All",
-        width=150,
-    )
+    choices.offer(st.segmented_control, "View", "view", options=_VIEWS, required=True)
+    looks = {"format_func": classes.__getitem__, "index": None, "placeholder": "All", "width": 150}
+    choices.offer(st.selectbox, "Class", "label", options=range(len(classes)), **looks)
 
 
 def _choose_filters(choices: _Choices, report: RuleReport) -> None:
     orders = list(report.orders)
-    order = choices.order if choices.order in orders else orders[0]
-    key = f"rules_order_{len(orders)}"
-    choices.order = bound(st.selectbox, "Sort by", order, key, options=orders, width=185)
-    choices.containing = bound(
-        st.text_input, "Search", choices.containing, "rules_search", placeholder="Column or value"
-    )
+    choices.order = choices.order if choices.order in orders else orders[0]
+    choices.offer(st.selectbox, "Sort by", "order", options=orders, width=185)
+    choices.offer(st.text_input, "Search", "containing", placeholder="Column or value")
     can_fail = bool(report.test) and not report.in_training.is_regression
     choices.only_failed &= can_fail
     is_on = choices.least_rows or choices.only_failed
-    with st.popover("Filter (on)" if is_on else "Filter", key="rules_filter"):
-        label = "Fewest training rows covered"
-        choices.least_rows = bound(
-            st.number_input, label, choices.least_rows, "rules_least", min_value=0
-        )
-        if can_fail:
-            label = "Only rules that did not hold"
-            choices.only_failed = bound(st.checkbox, label, choices.only_failed, "rules_failed")
+    folded = st.popover("Filter (on)" if is_on else "Filter", key="rules_filter", on_change="rerun")
+    if folded.open:  # a widget that is set while out of sight would show its default
+        with folded:
+            choices.offer(
+                st.number_input, "Fewest training rows covered", "least_rows", min_value=0
+            )
+            if can_fail:
+                choices.offer(st.checkbox, "Only rules that did not hold", "only_failed")
 
 
 def _selected(report: RuleReport, choices: _Choices) -> Ints:
@@ -238,14 +225,13 @@ def _paged(
         st.info("No rule passes these filters.")
         return
     n_pages = -(-len(positions) // PER_PAGE)
-    place = state.memo("rules page", key, lambda: {"page": 1})
+    place = workspace().draft("rules page", key, lambda: {"page": 1})
     table = st.container(key="rules_table", gap=None)
     with st.container(horizontal=True, vertical_alignment="center"):
         if n_pages > 1:
             limits = {"min_value": 1, "max_value": n_pages, "label_visibility": "collapsed"}
-            place["page"] = bound(
-                st.number_input, "Page", place["page"], f"rules_page_{n_pages}", width=140, **limits
-            )
+            turn, key = partial(place.__setitem__, "page"), f"rules_page_{n_pages}"
+            bound(st.number_input, "Page", place["page"], key, turn, width=140, **limits)
             total = formatting.counted(len(positions), noun, f"{noun}{'e' * (noun == 'class')}s")
             st.caption(f"Page {place['page']:,} of {n_pages:,}, with {total} in all.")
     with table:
@@ -259,7 +245,7 @@ def _rules(report: RuleReport, positions: Ints) -> None:
         parts = ["Training rows", "Test rows"][: 2 if test else 1]
         st.html(markup.header("Rule", parts, training.is_regression))
     for i, conditions in zip(positions.tolist(), book.conditions_of(positions), strict=True):
-        text = rule_html(book, i, conditions)
+        text = rule_html(book, i)
         if book.votes is not None and conditions:
             text += f" <small>votes with {book.votes[i]:.3f}</small>"
         with st.container(horizontal=True, vertical_alignment="center", gap=None):
@@ -267,7 +253,8 @@ def _rules(report: RuleReport, positions: Ints) -> None:
             if tree and st.button(
                 "Show", f"rule_{i}", "Go to this leaf", type="tertiary", width=48
             ):
-                state.show_node(tree.node(book.nodes[i]), session().trial)
+                actions.select(workspace(), tree.node(book.nodes[i]))
+                pages.go_to("Tree")
 
 
 def _classes(report: RuleReport, positions: Ints) -> None:
@@ -280,9 +267,9 @@ def _classes(report: RuleReport, positions: Ints) -> None:
         first = own[:_RULES_PER_CLASS]
         lines = [
             f"{keyword('OR' if n else 'IF')} "
-            + (premise_html(conditions) or ("no rule fits" if book.is_default(p) else "any row"))
+            + HTML.premise(book.terms(p))
             + f" <small>rule {p + 1}</small>"
-            for n, (p, conditions) in enumerate(zip(first, book.conditions_of(first), strict=True))
+            for n, p in enumerate(first.tolist())
         ]
         if more := len(own) - len(first):
             lines.append(f"{keyword('OR')} <em>{more:,} smaller ones, all in the download</em>")

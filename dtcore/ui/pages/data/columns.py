@@ -1,0 +1,170 @@
+"""The table of columns: which are used, in which role, and of which kind."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from dtcore.charts.columns import MOST_BARS, bars, column_figure
+from dtcore.charts.palette import NEUTRAL
+from dtcore.data.framing import Aim
+from dtcore.data.options import KINDS
+from dtcore.data.read import ColumnInfo, Reading
+from dtcore.data.roles import ROLES
+from dtcore.data.summary import values_text
+from dtcore.errors import UserError
+from dtcore.ui import figures
+from dtcore.ui.pages.data import overrides
+from dtcore.ui.session import act, memo, workspace
+from dtcore.ui.text import plain
+from dtcore.ui.widgets import bound, bound_table, file_key
+from dtcore.workspace import asking
+
+_NO_ROLE = "–"
+_ROLES_HELP = (
+    "**Target**: what to predict.\n\n**Group**: the person, firm or school that a row is about. "
+    "Each is wholly in the training rows or the test rows.\n\n**Time**: the tree is tested on the "
+    "latest rows.\n\n**Count**: how many cases the row stands for.\n\n**Weight**: a survey's "
+    "sampling weight."
+)
+
+
+def render(reading: Reading, aim: Aim | None) -> None:
+    names = [column.name for column in reading.columns]
+    chosen = workspace().draft("columns", file_key(hash(tuple(names))), lambda: {"one": names[0]})
+    left, right = st.columns([2, 1])
+    with left:
+        _table(reading, aim, chosen)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("Tick a column to use it. Click its name to see it, or its role or kind.")
+            _several(names, chosen)
+        _derived(reading)
+    with right.container(border=True, key="column_panel"):
+        _one(reading, aim, chosen)
+
+
+def _table(reading: Reading, aim: Aim | None, chosen: dict[str, Any]) -> None:
+    columns, target = reading.columns, aim.target if aim else None
+    names, left_out = [column.name for column in columns], _left_out(reading)
+    roles = {getattr(aim, role): role.capitalize() for role in ("target", *ROLES) if aim}
+    table = pd.DataFrame(
+        {
+            "Use": [name != target and name not in left_out for name in names],
+            "Column": names,
+            "Role": [roles.get(name, _NO_ROLE) for name in names],
+            "Kind": [column.kind.capitalize() for column in columns],
+            "Missing": [column.missing for column in columns],
+            "Distinct": [column.distinct for column in columns],
+            "Spread": memo("spreads", reading, lambda: [_spread(reading, c) for c in columns]),
+            "Left out as": ["" if name in roles else left_out.get(name, "") for name in names],
+        }
+    )
+
+    def change(row: int, column: str, value: Any) -> None:
+        name, choice = names[row], str(value).lower()
+        if column == "Use":
+            asking.use_columns(workspace(), [name], value)
+        elif column == "Kind":
+            asking.read_columns(workspace(), [name], kind=choice)
+        elif choice == "target":
+            asking.choose_target(workspace(), name)
+        elif name != target:
+            asking.give_role(workspace(), name, next((r for r in ROLES if r == choice), None))
+
+    def look_at() -> None:
+        chosen["one"] = names[st.session_state["column_clicked"].row]
+
+    config, all_roles = st.column_config, [_NO_ROLE, "Target", *map(str.capitalize, ROLES)]
+    looks = {
+        "Use": config.CheckboxColumn(width=44, help="Whether the tree may ask about it."),
+        "Column": config.ButtonColumn(
+            width=min(190, 24 + 7 * max(6, *map(len, names))),
+            alignment="left",
+            type="tertiary",
+            on_click=look_at,
+            key="column_clicked",
+        ),
+        "Role": config.SelectboxColumn(
+            width=68, options=all_roles, required=True, help=_ROLES_HELP
+        ),
+        "Kind": config.SelectboxColumn(
+            width=92, options=[kind.capitalize() for kind in KINDS], required=True
+        ),
+        "Missing": config.NumberColumn(format="localized", width=62),
+        "Distinct": config.NumberColumn(format="localized", width=64),
+        "Spread": config.BarChartColumn(width=70, y_min=0, y_max=1.2, color=NEUTRAL),
+    }
+    bound_table(
+        table,
+        file_key("columns", hash(tuple(names))),
+        change,
+        height="content" if len(names) <= 12 else 470,
+        column_config=looks,
+        disabled=["Missing", "Distinct", "Spread", "Left out as"],
+    )
+
+
+def _left_out(reading: Reading) -> Mapping[str, str]:
+    """Where no tree can be grown, this page is the place to mend that."""
+    with suppress(UserError):
+        return workspace().problem().asked.left_out
+    choices = workspace().state.setup.choices
+    unusable = {c.name: c.reason for c in reading.columns if c.reason and c.name not in choices.use}
+    return dict.fromkeys(choices.ignore, "your choice") | unusable
+
+
+def _spread(reading: Reading, column: ColumnInfo) -> list[float]:
+    counts = bars(reading.frame[column.name]).counts()
+    if column.kind == "categorical" and column.distinct > MOST_BARS:
+        counts.pop()  # without its label, the bar of all the others would mislead
+    return [count / max(*counts, 1) for count in counts]
+
+
+def _derived(reading: Reading) -> None:
+    if any(form.kind == "date" or form.separators for form in reading.formats):
+        bound(
+            st.toggle,
+            "Also use a date's weekday, month and hour, and each ticked answer on its own",
+            workspace().state.setup.choices.derived,
+            file_key("derived"),
+            act(asking.use_derived),
+        )
+
+
+def _several(names: list[str], chosen: dict[str, Any]) -> None:
+    folded = st.popover("Change several", key="several", on_change="rerun")
+    if not folded.open:
+        return
+    some = chosen.setdefault("several", [])
+    with folded:
+        choose = partial(chosen.__setitem__, "several")
+        bound(st.multiselect, "Columns", some, "several_columns", choose, options=names, width=420)
+        with st.container(horizontal=True):
+            for label, use in (("Use", True), ("Leave out", False)):
+                st.button(label, on_click=act(asking.use_columns, some, use), disabled=not some)
+            if st.button("Use only these", disabled=not some):
+                asking.use_columns(workspace(), names, False)
+                asking.use_columns(workspace(), some, True)
+                st.rerun()
+            if kind := st.menu_button(
+                "Read as", KINDS, format_func=str.capitalize, disabled=not some
+            ):
+                asking.read_columns(workspace(), some, kind=kind)
+                st.rerun()
+
+
+def _one(reading: Reading, aim: Aim | None, chosen: dict[str, Any]) -> None:
+    columns, name = {column.name: column for column in reading.columns}, chosen["one"]
+    choose, series = partial(chosen.__setitem__, "one"), reading.frame[name]
+    bound(st.selectbox, "Column", name, file_key("column"), choose, options=list(columns))
+    st.caption(plain(values_text(series)))
+    if series.count():
+        target = aim.target if aim and not aim.regression else None
+        frame = reading.frame[list({name, target or name})].dropna(subset=target or [])
+        classes = frame[target] if target else None
+        key = reading, name, target
+        figures.show(memo("data chart", key, lambda: column_figure(frame[name], classes)), "column")
+    overrides.for_column(columns[name], series)

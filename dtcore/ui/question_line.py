@@ -1,0 +1,71 @@
+"""The question above every result, and the notices on it, each with its remedies."""
+
+import html
+from collections.abc import Sequence
+
+import streamlit as st
+
+from dtcore.data.asking import Asked
+from dtcore.data.notices import Notice
+from dtcore.formatting import counted
+from dtcore.ui import pages
+from dtcore.ui.session import act
+from dtcore.ui.text import plain
+from dtcore.workspace import asking
+from dtcore.workspace.results import Problem
+
+_MOST_NOTES = 12
+
+
+def render(problem: Problem, folded: Sequence[Notice], said: str = "") -> None:
+    """The `folded` notices are a click away. `said` is in place of the problem's own sentence."""
+    asked = problem.asked
+    with st.container(key="question", horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            sentence(said or asked.sentence)
+            st.page_link(pages.page("Data"), label="Change", icon="")
+            other_targets(asked)
+        if notes := [*folded, *_file_notes(problem)]:
+            label = f"{counted(len(notes), 'note')} on the data"
+            with st.popover(label, icon=":material/info:", type="tertiary"):
+                for number, note in enumerate(notes[:_MOST_NOTES]):
+                    notice(note, f"note_{number}")
+                if len(notes) > _MOST_NOTES:
+                    st.caption("The Data page has the rest.")
+
+
+def with_notices(problem: Problem, said: str) -> None:
+    """The line, and under it the first warning."""
+    first, rest = first_warning(problem.asked.notices)
+    render(problem, rest, said)
+    if first:
+        notice(first, "first")
+
+
+def first_warning(notices: Sequence[Notice]) -> tuple[Notice | None, list[Notice]]:
+    first = next((notice for notice in notices if notice.is_warning), None)
+    return first, [notice for notice in notices if notice is not first]
+
+
+def sentence(text: str) -> None:
+    st.html(f'<div class="dt-question">{html.escape(text)}</div>', width="content")
+
+
+def other_targets(asked: Asked) -> None:
+    for name in asked.other_targets if asked.is_unsure else ():
+        choose = act(asking.choose_target, name)
+        st.button(f"Predict {plain(name)}", on_click=choose, help="The target is a guess.")
+
+
+def notice(note: Notice, key: str) -> None:
+    style = "dt-notice dt-warning" if note.is_warning else "dt-notice"
+    with st.container(key=f"notice_{key}", horizontal=True, vertical_alignment="center"):
+        st.html(f'<div class="{style}">{html.escape(note.text)}</div>', width="content")
+        for number, remedy in enumerate(note.remedies):
+            apply = act(asking.apply_remedy, remedy)
+            st.button(plain(remedy.label), f"remedy_{key}_{number}", on_click=apply)
+
+
+def _file_notes(problem: Problem) -> list[Notice]:
+    tested = problem.test_reading.notes if problem.test_reading else ()
+    return list(map(Notice, (*problem.reading.notes, *(f"Test file: {note}" for note in tested))))

@@ -1,0 +1,63 @@
+"""Above the tree: edits that are out of sight, and how saved work differs from what is shown."""
+
+import streamlit as st
+
+from dtcore.edits import can_edit
+from dtcore.formatting import counted
+from dtcore.ui.feedback import guard, progress
+from dtcore.ui.session import act, workspace
+from dtcore.ui.text import plain
+from dtcore.workspace import actions, editing, opening
+from dtcore.workspace.results import Work
+from dtcore.workspace.state import History
+
+
+def of_edits(work: Work | None) -> None:
+    discarded: list[History] = workspace().draft("discarded", work and work.key, list)
+    if discarded:
+        with _banner():
+            st.markdown(f"Discarded your {_edits(discarded[-1])}.")
+            restore = act(editing.restore)
+            st.button("Bring them back", on_click=lambda: restore(discarded.pop()))
+    elif history := editing.out_of_sight(workspace(), work):
+        _out_of_sight(history, work, discarded)
+
+
+def of_saved_work(work: Work) -> None:
+    opened = workspace().state.opened
+    if opened and (differences := opening.differences(workspace(), work)):
+        with st.container(key="left_behind_saved", horizontal=True, vertical_alignment="center"):
+            name, said = plain(opened.file.name), plain(" ".join(differences))
+            st.warning(f"This tree was grown again with the settings of {name}. {said}")
+            st.button("Show the saved model", on_click=act(actions.choose_table, opened.file))
+
+
+def _out_of_sight(history: History, work: Work | None, discarded: list[History]) -> None:
+    is_own = work is not None and history.key == work.base_key
+    if is_own:
+        where = " It is shown here without them."
+    else:
+        is_same_table = history.setup.file == workspace().state.setup.file
+        where = " They belong to other settings." if is_same_table else ""
+    with _banner():
+        st.markdown(f"You made {_edits(history)}.{where}")
+        st.button("Back to my edits", on_click=act(editing.go_back, history))
+        repeat = work and not is_own and can_edit(work.learned) and st.button("Apply here")
+        if st.button("Discard"):
+            editing.discard(workspace(), history)
+            discarded.append(history)
+            st.rerun()
+    if repeat:
+        with guard():
+            with progress() as report:
+                editing.apply_here(workspace(), history, report)
+            st.rerun()
+
+
+def _edits(history: History) -> str:
+    edits, title = counted(len(history.timeline.edits), "edit"), history.settings.options().title
+    return f"{edits} to the {title} tree of {plain(history.setup.file.name)}"
+
+
+def _banner() -> st.delta_generator.DeltaGenerator:
+    return st.container(key="left_behind", horizontal=True, vertical_alignment="center")

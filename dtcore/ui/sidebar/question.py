@@ -1,0 +1,151 @@
+"""Which target, and which rows to test on."""
+
+from contextlib import suppress
+from datetime import date
+
+import pandas as pd
+import streamlit as st
+
+from dtcore import formatting
+from dtcore.data.holdout import DEFAULT_SHARE
+from dtcore.errors import UserError
+from dtcore.ui.session import act, workspace
+from dtcore.ui.text import plain
+from dtcore.ui.widgets import bound, drop_box, file_key
+from dtcore.workspace import asking, opening
+
+_SPLITS = {
+    "random": "Random rows",
+    "latest": "The latest rows",
+    "last": "The last rows",
+    "file": "A second file",
+    "none": "None: train on all rows",
+}
+
+
+def choose_target() -> None:
+    reading, target = workspace().reading(), None
+    with suppress(UserError):
+        target = workspace().aim().target
+    bound(
+        st.selectbox,
+        "Target",
+        target,
+        file_key("target"),
+        act(asking.choose_target),
+        options=list(reading.frame.columns),
+        help="The column to predict. The Data page sets which others are used.",
+    )
+    aim, place = workspace().aim(), st.empty()
+    if reading.frame[aim.target].dtype.kind == "f":
+        bound(
+            place.radio,
+            "Task",
+            aim.regression,
+            file_key("task"),
+            act(asking.choose_task),
+            options=[False, True],
+            format_func={False: "Classes", True: "A number"}.get,
+            horizontal=True,
+            help="Take each value as a class (classification), or as an amount (regression).",
+        )
+
+
+def choose_holdout() -> None:
+    reading, aim, kind = workspace().reading(), workspace().aim(), asking.split_kind(workspace())
+    names = dict(_SPLITS)
+    if not aim.time and not asking.date_columns(workspace()):
+        del names["latest"]
+    if aim.group:
+        names["random"] = f"Random, whole {aim.group} groups"
+    bound(
+        st.selectbox,
+        "Test split",
+        kind,
+        file_key("split", aim.group),
+        act(asking.choose_split),
+        options=list(names),
+        format_func=names.get,
+        help="The tree never sees the test rows, so they show whether it holds on new data. "
+        "Random rows keep each class's share. The latest go by date, the last by the file's order.",
+    )
+    holdout = workspace().state.setup.choices.holdout
+    with st.container():
+        if kind in ("random", "latest") and holdout.since is None:
+            _choose_share()
+        if kind == "latest" and reading.frame[aim.time].dtype.kind == "M":
+            _choose_date(reading.frame[aim.time], holdout.since)
+        elif kind == "last":
+            rows = int(reading.frame[aim.target].count())
+            bound(
+                st.number_input,
+                f"Last rows, of {formatting.count(rows)}",
+                holdout.last,
+                file_key("last"),
+                lambda last: asking.change_holdout(workspace(), last=last),
+                min_value=1,
+                max_value=max(rows - 1, holdout.last),
+            )
+        elif kind == "file":
+            _choose_test_file()
+
+
+def choose_seed() -> None:
+    if asking.split_kind(workspace()) == "random":
+        bound(
+            st.number_input,
+            "Seed of the test split",
+            workspace().state.setup.choices.holdout.seed,
+            file_key("seed"),
+            lambda seed: asking.change_holdout(workspace(), seed=seed),
+            min_value=0,
+            help="Another seed holds out other rows. The same seed always gives the same rows.",
+        )
+
+
+def _choose_share() -> None:
+    share = workspace().state.setup.choices.holdout.share
+    if share is None:
+        share = DEFAULT_SHARE
+        with suppress(UserError):
+            share = workspace().problem().question.holdout.share or 0
+    percent = round(100 * share)
+    bound(
+        st.slider,
+        "Share to test on",
+        percent,
+        file_key("share"),
+        lambda chosen: asking.change_holdout(workspace(), share=chosen / 100),
+        min_value=0,
+        max_value=max(90, percent),
+        step=5,
+        format="%d%%",
+    )
+
+
+def _choose_date(times: pd.Series, since: str | None) -> None:
+    def choose(day: date | None) -> None:
+        asking.change_holdout(workspace(), kind="latest", since=day and day.isoformat())
+
+    shown = pd.Timestamp(since).date() if since else None
+    days = [times.min().date(), times.max().date(), *filter(None, [shown])]
+    bound(
+        lambda label, **arguments: st.date_input(label, None, min(days), max(days), **arguments),
+        "Test from this date on" if since else "Or from this date on",
+        shown,
+        file_key("since"),
+        choose,
+    )
+    if since:
+        st.button("Go by a share instead", on_click=choose, args=(None,), type="tertiary")
+
+
+def _choose_test_file() -> None:
+    def take(files: list[tuple[str, bytes]]) -> None:
+        opening.open_test_file(workspace(), *files[0])
+
+    help = "The same columns as the training file, the target among them."
+    if drop_box("Test file", "test_file", take, help=help):
+        st.rerun()
+    if file := workspace().state.setup.test_file:
+        st.caption(f"Testing on {plain(file.name)}.")

@@ -1,0 +1,67 @@
+"""Which table: an upload, an earlier one, a sample, or saved work in its place."""
+
+import html
+
+import streamlit as st
+
+from dtcore.errors import UserError
+from dtcore.formatting import counted
+from dtcore.samples import SAMPLES, Sample
+from dtcore.saving.project import Project
+from dtcore.ui import feedback
+from dtcore.ui.session import workspace
+from dtcore.ui.text import plain
+from dtcore.ui.widgets import bound, drop_box
+from dtcore.workspace import actions, opening
+from dtcore.workspace.state import File
+
+_HELP = (
+    "CSV, Excel, ARFF, Parquet, SPSS, Stata or SAS, with a row for each case; or a saved model. "
+    "It stays on this computer."
+)
+
+
+def choose() -> None:
+    if drop_box("Your table", "upload", _take, help=_HELP, accept_multiple_files=True):
+        st.rerun()
+    file, tables = workspace().state.setup.file, _tables()
+    shown = next(name for name, table in tables.items() if table in (file, file.sample))
+    bound(
+        st.selectbox,
+        "Data",
+        shown,
+        "data",
+        lambda name: actions.choose_table(workspace(), tables[name]),
+        options=list(tables),
+    )
+    about = st.empty()
+    if sample := file.sample:
+        lesson, credit = html.escape(sample.lesson), html.escape(sample.credit)
+        about.html(f'<div class="dt-sample">{lesson} <small>{credit}</small></div>')
+
+
+def describe_saved(project: Project) -> None:
+    """In place of the settings."""
+    edits = f", with {counted(len(project.edits), 'edit')}" if project.edits else ""
+    st.markdown(
+        f"**A saved {project.options.title} model**{edits}. It predicts {plain(project.target)}, "
+        f"and learned from {counted(project.n_train, 'row')} of {plain(project.data_name)}."
+    )
+    st.caption("Upload that table above to see why each split won, compare and edit.")
+
+
+def _take(files: list[tuple[str, bytes]]) -> None:
+    try:
+        feedback.say(opening.open_files(workspace(), files))
+    except UserError as error:
+        feedback.say(str(error), is_warning=True)
+
+
+def _tables() -> dict[str, File | Sample]:
+    tables: dict[str, File | Sample] = {}
+    for file in workspace().own_files():
+        name = f"{file.name} (yours)"
+        while name in tables:
+            name = name.removesuffix(")") + ", earlier)"
+        tables[name] = file
+    return tables | {sample.title: sample for sample in SAMPLES}

@@ -1,0 +1,84 @@
+"""Gives each connection its workspace, and gives memory back when visitors leave."""
+
+import asyncio
+import ctypes
+import gc
+import threading
+import time
+from contextlib import suppress
+from functools import cache
+from typing import Any, cast
+
+import pyarrow as pa
+import streamlit as st
+from streamlit import runtime
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ClientState_pb2 import ClientState
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from dtcore.ui.feedback import guard
+from dtcore.ui.text import plain
+from dtcore.workspace.visitors import VISITORS
+from dtcore.workspace.workspace import Workspace
+
+_SECONDS_BETWEEN_ROUNDS = 5
+_connections: set[str] = set()
+
+
+def attend(hello: dict[str, Any] | None) -> bool:
+    """Whether this run has a workspace. A new connection has none until its tab has said hello."""
+    if "workspace" in st.session_state:
+        return True
+    if st.context.url is None:  # run by a script, with no browser to ask
+        st.session_state["workspace"] = Workspace()
+        return True
+    context = get_script_run_ctx()
+    assert context is not None
+    _connections.add(context.session_id)
+    _start_rounds()
+    if hello is None:
+        return False
+    token, state, browser = (str(hello.get(name)) for name in ("token", "state", "browser"))
+    is_connected = runtime.get_instance().is_active_session
+    visit, is_new = VISITORS.arrive(token, state, context.session_id, is_connected)
+    visit.workspace.announce = lambda doing: st.spinner(plain(doing))
+    if is_new:
+        with guard():
+            VISITORS.hand_out(visit.workspace, browser)
+    st.session_state.update(visit=visit, workspace=visit.workspace)
+    return True
+
+
+@cache
+def _start_rounds() -> None:
+    threading.Thread(target=_make_rounds, daemon=True).start()
+
+
+def _make_rounds() -> None:
+    """Streamlit keeps a closed tab's last page, and all that it refers to, until another closes."""
+    server = runtime.get_instance()
+    loop = cast(asyncio.Future[None], server.stopped).get_loop()
+
+    rerun = BackMsg(rerun_script=ClientState())
+
+    def close(connection: str) -> None:
+        if not server.is_active_session(connection):
+            server.close_session(connection)
+            _connections.discard(connection)
+
+    while not loop.is_closed():
+        for connection in list(_connections):
+            loop.call_soon_threadsafe(close, connection)
+        has_freed, told = VISITORS.tidy(server.is_active_session)
+        for connection in told:
+            loop.call_soon_threadsafe(server.handle_backmsg, connection, rerun)
+        time.sleep(_SECONDS_BETWEEN_ROUNDS)
+        if has_freed:
+            _return_memory()
+
+
+def _return_memory() -> None:
+    gc.collect()
+    pa.default_memory_pool().release_unused()
+    with suppress(AttributeError, OSError, TypeError):  # only glibc has it, and needs it
+        ctypes.CDLL(None).malloc_trim(0)
