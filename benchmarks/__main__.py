@@ -3,5 +3,5 @@
 import subprocess
 import sys
 
-for name in ("engine", "reading", "page"):
+for name in ("engine", "reading", "page", "memory"):
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *sys.argv[1:]], check=True)
