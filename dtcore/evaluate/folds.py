@@ -31,25 +31,17 @@ class Folds:
             )
 
     @classmethod
-    def suited_to(cls, n_rows: int, seed: int = 0) -> "Folds":
-        """Small tables need repeats to steady the result, and large ones cannot afford them."""
-        repeats = 3 if n_rows <= 20_000 else 2 if n_rows <= 100_000 else 1
-        return cls(max(min(5, n_rows // 2), 2), repeats, seed)
-
-    @classmethod
-    def once(cls, n_rows: int, seed: int = 0) -> "Folds":
-        """For choosing a size, where each fold's tree should be close to that of all the rows."""
-        return cls(10 if 50 <= n_rows <= 20_000 else cls.suited_to(n_rows).n_folds, 1, seed)
-
-    @classmethod
     def usual(cls, table: Table, seed: int = 0) -> "Folds":
         """Small tables need repeats to steady the result, and large ones cannot afford them."""
-        return cls.suited_to(round(size_of(table)), seed)._adapted(table)
+        n_rows = round(size_of(table))
+        repeats = 3 if n_rows <= 20_000 else 2 if n_rows <= 100_000 else 1
+        return cls(max(min(5, n_rows // 2), 2), repeats, seed)._adapted(table)
 
     @classmethod
     def for_sizing(cls, table: Table, seed: int = 0) -> "Folds":
         """One round, in which each fold's tree is close to that of all the rows."""
-        return cls.once(round(size_of(table)), seed)._adapted(table)
+        n_folds = 10 if 50 <= size_of(table) <= 20_000 else cls.usual(table).n_folds
+        return cls(n_folds, 1, seed)._adapted(table)
 
     def fitted_to(self, table: Table) -> "Folds":
         """The folds that the table can fill: fewer for few groups, and one round if in time."""
