@@ -69,22 +69,25 @@ def _orange(records: Sequence[Row]) -> HeaderRows | None:
             rows, flags = list(records[:3]), _padded(records[2], width)
         elif not any(kind in ("continuous", "discrete") for kind in kinds):
             return None
-    body = [_padded(record, width) for record in records[len(rows) :]]
-    columns = [{row[j].strip() for row in body} - {"", "?", "~"} for j in range(width)]
-    if not body or not all(map(_fits, kinds, columns)):
-        return None
-    if all(kind in values for kind, values in zip(kinds, columns, strict=True) if kind):
-        return None  # answers such as c and d
-    is_spelled_out = any(len(cell) > 3 for cell in (*flags, *set(kinds) & set(_KINDS)))
-    if not is_spelled_out and not all(kinds) and len(rows) == 3:
+    is_spelled_out = any(len(word) > 3 and word in _KINDS | _ROLES for word in (*kinds, *flags))
+    if not (is_spelled_out and len(rows) == 3) and not _are_types(kinds, records[len(rows) :]):
         return None
     declared = tuple(map(_declared, kinds, map(_words, flags)))
     return HeaderRows(rows, [names], "part of Orange's header", declared)
 
 
+def _are_types(kinds: list[str], body: Sequence[Row]) -> bool:
+    """Letters such as c and d may also be answers, which recur in their columns."""
+    rows = [_padded(record, len(kinds)) for record in body]
+    columns = [{row[j].strip() for row in rows} - {"", "?", "~"} for j in range(len(kinds))]
+    recur = all(kind in values for kind, values in zip(kinds, columns, strict=True) if kind)
+    is_whole = all(kinds) or not {"continuous", "discrete"}.isdisjoint(kinds)
+    return bool(rows) and is_whole and not recur and all(map(_fits, kinds, columns))
+
+
 def _fits(kind: str, values: set[str]) -> bool:
     if kind.lower() not in _KINDS:
-        return len(_words(kind)) > 1 and len(values & set(_words(kind))) * 2 >= len(values)
+        return len(_words(kind)) > 1 and len(values - set(_words(kind))) * 5 <= len(values)
     return _KINDS[kind.lower()] != "numeric" or sum(map(numbers.is_number, values)) * 2 >= len(
         values
     )

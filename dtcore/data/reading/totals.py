@@ -108,6 +108,7 @@ def _among_labels(texts: pa.Array) -> pa.Array:
 
 def _survey(columns: list[pa.ChunkedArray], labels: Ints, after_blank: Bools) -> _Table:
     plain = labels[:100] < 0
+    plain |= plain.sum() < 2
     plain[-1] = False
     sample = pa.concat_arrays([c[:100].filter(plain).combine_chunks() for c in columns])
     sample = pc.utf8_trim(sample, SPACES)
