@@ -1,8 +1,9 @@
 """Saved work joined by its data again, which gives back the calculations behind the tree."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from dtcore.data.holdout import Dataset, prepare
+from dtcore.data.holdout import Dataset
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import Reading, read_bytes
 from dtcore.edits import Edit, apply
@@ -19,9 +20,12 @@ def read_again(
 ) -> tuple[Reading, ReadOptions]:
     """The training file read as it was then, with the same columns in use, and how that is done."""
     options = project.read_options
-    reading = read_bytes(data, name, options, companion)
-    if absent := [c for c in (*project.features, project.target) if c not in reading.frame]:
-        raise UserError(f"{name} lacks columns that the model was grown on: {listed(absent)}.")
+    try:
+        reading = read_bytes(data, name, options, companion)
+    except UserError:
+        _check_columns(project, read_bytes(data, name, replace(options, columns=()), companion))
+        raise
+    _check_columns(project, reading)
     for column, ranks in project.ranks.items():
         levels = sorted(present_levels(reading, column))
         if levels and sorted(ranks) == list(range(len(levels))):
@@ -35,15 +39,15 @@ def read_again(
     return reading, options
 
 
+def _check_columns(project: Project, reading: Reading) -> None:
+    if absent := [c for c in (*project.features, project.target) if c not in reading.frame]:
+        raise UserError(
+            f"{reading.name} lacks columns that the model was grown on: {listed(absent)}."
+        )
+
+
 def split_again(project: Project, reading: Reading, test: Reading | None = None) -> Dataset:
-    return prepare(
-        reading.frame,
-        project.target,
-        project.features,
-        project.holdout,
-        project.options.regression,
-        test.frame if test else None,
-    )
+    return project.question.dataset(reading, test)
 
 
 def edit_again(

@@ -65,7 +65,11 @@ def _load(data: bytes) -> pa.Table:
 
 
 def _bare(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A duration as its count of the file's units, and a list in its brackets."""
+    """A duration or a period as its count of the file's units, and a list in its brackets."""
+    if isinstance(column.type, pa.BaseExtensionType):
+        return pa.chunked_array(
+            [chunk.storage for chunk in column.chunks], column.type.storage_type
+        )
     if types.is_duration(column.type):
         return column.cast(pa.int64())
     if types.is_nested(column.type):

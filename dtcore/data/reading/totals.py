@@ -7,6 +7,7 @@ lack the words that the other rows have.
 import re
 from collections import Counter
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -38,8 +39,17 @@ _FOOTER_ROWS = 8
 _NOTHING = ("", "-", "0")
 
 
-class _Fit(NamedTuple):
-    """How many of a row's amounts are the sums of a block of rows, or its means, or neither."""
+class _Finding(Enum):
+    CASE = auto()
+    LIKELY = auto()
+    SURE = auto()
+
+
+class _Match(NamedTuple):
+    """How many of a row's amounts are the sums of a block of rows, or neither, or its means.
+
+    `largest` is the largest of those sums.
+    """
 
     sums: int
     misses: int
@@ -56,8 +66,23 @@ class _Table:
     full: list[int]
     after_blank: Bools
 
+    def __len__(self) -> int:
+        return len(self.after_blank)
+
     def cells(self, row: int) -> list[str]:
         return [column[row].as_py().strip(SPACES) for column in self.columns]
+
+    def is_apart(self, row: int) -> bool:
+        return bool(self.after_blank[row : row + 2].any())
+
+    def has_gap(self, cells: list[str]) -> bool:
+        return any(not cells[j] or (j in self.words and cells[j] in _NOTHING) for j in self.full)
+
+    def is_hollow(self, cells: list[str], label: int) -> bool:
+        """Whether a row has no word but its label where others have, or has that among numbers."""
+        others = [cells[j] not in _NOTHING for j in self.words if j != label and j in self.full]
+        is_alone = sum(map(bool, cells)) == 1
+        return is_alone or label not in self.words or (bool(others) and not any(others))
 
 
 def find_totals(grid: Grid, rows: Bools, keep: Bools) -> Bools:
@@ -122,7 +147,7 @@ def _survey(columns: list[pa.ChunkedArray], labels: Ints, after_blank: Bools) ->
 
 def _unlabelled(table: _Table) -> Bools:
     """Rows that may be a sum as AutoSum leaves it, with nothing in the columns of words."""
-    n = len(table.after_blank)
+    n = len(table)
     found = np.ones(n, bool)
     for j in table.words or [0]:
         if found.any():
@@ -146,7 +171,7 @@ def _amounts(table: _Table, candidates: Ints, usual_decimal: str) -> Floats:
     """Some of the columns of numbers, those that the candidates fill, as rows × columns."""
     numeric = [c for j, c in enumerate(table.columns) if j not in table.words]
     numeric = [c for c in numeric if any(c.take(candidates[-_FOOTER_ROWS:]).to_pylist())]
-    amounts = np.empty((len(table.after_blank), min(len(numeric), _MOST_AMOUNTS)))
+    amounts = np.empty((len(table), min(len(numeric), _MOST_AMOUNTS)))
     for j, column in enumerate(numeric[-_MOST_AMOUNTS:]):
         texts = pc.utf8_trim(column.combine_chunks(), SPACES)
         amounts[:, j] = numbers.parse(texts, numbers.shown_decimal(texts) or usual_decimal)
@@ -158,44 +183,40 @@ def _judge(
 ) -> list[int]:
     """The candidates that are totals. Each is tried against the blocks that end beside it.
 
-    A block starts with the table, or after a blank row or an earlier candidate with a label.
+    A block starts with the table, or after a blank row, a total or a row with a total's label.
     """
-    n = len(labels)
-    place = np.arange(n)[:: -1 if from_below else 1]
-    breaks = place[table.after_blank] + from_below
-    wanted = set(place[candidates].tolist())
-    amounts = amounts[place]
+    n, wanted = len(labels), set(candidates.tolist())
+    breaks = set() if from_below else set(np.flatnonzero(table.after_blank).tolist())
+    amounts = amounts[::-1] if from_below else amounts
     running = _tally(amounts[:0])
-    starts, done, in_vain = [running], 0, 0
-    sure: list[int] = []
-    likely: dict[int, str] = {}
-    for i in sorted({*wanted, *breaks.tolist()} - {n}):
+    starts, tallied, in_vain = [running], 0, 0
+    found: dict[int, _Finding] = {}
+    for row in sorted(wanted | breaks, reverse=from_below):
+        i = n - 1 - row if from_below else row
         if in_vain > _MOST_IN_VAIN and i < n - _FOOTER_ROWS:
             continue
-        block, row, done = amounts[done:i], int(place[i]), i
-        running = running + _tally(block)
-        if table.after_blank[row] and not from_below:
+        running, tallied = running + _tally(amounts[tallied:i]), i
+        if row in breaks:
             starts.append(running)
-        if i not in wanted:
+        if row not in wanted:
             continue
-        blocks = running - np.array([starts[0], *starts[1:][-_MOST_STARTS:]])
-        before = amounts[i - 1] if i else amounts[i] * np.nan
-        fit = _fit(amounts[i], before, blocks, is_labelled=labels[row] >= 0)
+        blocks = running - np.array([starts[0], *starts[-_MOST_STARTS:]])
+        j = int(labels[row])
+        match = _match(amounts[i], amounts[i - 1] if i else np.nan, blocks, is_labelled=j >= 0)
         if from_below:
-            verdict = False if fit.sums > fit.misses else None
+            finding = _Finding.LIKELY if match.sums > match.misses else _Finding.CASE
+        elif j < 0:
+            finding = _without_label(table, row, match, row - 1 in found)
         else:
-            verdict = _verdict(table, row, int(labels[row]), fit, sure[-1:] == [row - 1])
-        in_vain = in_vain + 1 if verdict is None else 0
-        if verdict:
-            sure.append(row)
-        elif verdict is not None:
-            likely[row] = table.columns[labels[row]][row].as_py()
-        if verdict is not None or labels[row] >= 0:
-            if verdict is None:
-                running = running + _tally(amounts[i : i + 1])
+            finding = _with_label(table, row, j, match, row - 1 in found)
+        if finding is _Finding.CASE:
+            running, in_vain = running + _tally(amounts[i : i + 1]), in_vain + 1
+        else:
+            found[row], in_vain = finding, 0
+        tallied = i + 1
+        if row in found or j >= 0:
             starts.append(running)
-            done = i + 1
-    return sure + _confirmed(table, labels, likely, sure)
+    return _confirmed(table, labels, found)
 
 
 def _tally(block: Floats) -> Floats:
@@ -203,61 +224,63 @@ def _tally(block: Floats) -> Floats:
     return np.array([np.nansum(block, 0), np.isfinite(block).sum(0), (abs(block) > 0).sum(0)])
 
 
-def _fit(own: Floats, before: Floats, blocks: Floats, is_labelled: bool) -> _Fit:
-    """Against the block that fits best. A year or a row number that goes on is no miss."""
+def _match(own: Floats, before: Floats | float, blocks: Floats, is_labelled: bool) -> _Match:
+    """Against the block that fits best. A year or a row number that goes on says nothing."""
     sums, cells, terms = blocks.transpose(1, 0, 2)
-    is_whole = own == np.round(own)
+    is_whole, goes_on = own == np.round(own), (own == before) | (own == before + 1)
     slack = 0.01 if is_labelled else np.where(is_whole, 1e-9, 1e-4)
     is_sum = abs(sums - own) <= slack * abs(own)
-    is_sum &= (terms >= 3) | ((terms == 2) & (is_labelled | (abs(own) >= 100)))
+    is_sum &= (terms >= 3) | ((terms == 2) & ((is_labelled & ~goes_on) | (abs(own) >= 100)))
     is_mean = abs(sums / np.maximum(cells, 1) - own) <= 0.002 * abs(own)
-    goes_on = (own == before) | (own == before + 1) | np.isnan(own) | (own == sums)
-    misses = (~(is_sum | is_mean | goes_on)).sum(axis=1)
-    is_mean &= ~is_whole & (cells >= 3)
+    misses = (~(is_sum | is_mean | goes_on | np.isnan(own) | (own == sums))).sum(axis=1)
+    is_mean &= ~is_whole & ~goes_on & (cells >= 3)
     best = int((is_sum.sum(axis=1) * 2 + is_mean.sum(axis=1) - misses).argmax())
     largest = float(abs(own[is_sum[best]]).max(initial=0))
-    return _Fit(int(is_sum[best].sum()), int(misses[best]), int(is_mean[best].sum()), largest)
+    return _Match(int(is_sum[best].sum()), int(misses[best]), int(is_mean[best].sum()), largest)
 
 
-def _verdict(table: _Table, row: int, j: int, fit: _Fit, follows_total: bool) -> bool | None:
-    """True for a total, None for data, and False where other rows with its label must agree."""
+def _without_label(table: _Table, row: int, match: _Match, follows_total: bool) -> _Finding:
+    """Small numbers add up by chance, so a row in the midst of others needs more."""
+    if not table.has_gap(table.cells(row)):
+        is_total = match.sums > 1 and not match.misses
+    elif follows_total or table.is_apart(row) or row == len(table) - 1:
+        is_total = match.sums > match.misses or (match.means > 0 and not match.misses)
+    else:
+        is_total = not match.misses and (match.sums > 1 or match.largest >= 50)
+    return _Finding.SURE if is_total else _Finding.CASE
+
+
+def _with_label(table: _Table, row: int, j: int, match: _Match, follows_total: bool) -> _Finding:
     cells = table.cells(row)
-    has_gap = any(not cells[k] or (k in table.words and cells[k] in _NOTHING) for k in table.full)
-    is_last = row == len(table.after_blank) - 1
-    is_apart = follows_total or bool(table.after_blank[row : row + 2].any())
-    if j < 0:
-        if not has_gap:
-            return (fit.sums > 1 and not fit.misses) or None
-        if is_last or is_apart:
-            return fit.sums > fit.misses or (fit.means > 0 and not fit.misses) or None
-        return (not fit.misses and (fit.sums > 1 or fit.largest >= 50)) or None
     label = re.match(_LABEL, cells[j])
-    if label is None or row == 0:
-        return None
-    name = f"{label['before'] or ''} {label['after'] or ''}".strip().casefold()
-    other_words = [cells[k] not in _NOTHING for k in table.words if k != j and k in table.full]
-    is_hollow = bool(other_words) and not any(other_words)
-    is_hollow |= j not in table.words or not any(cells[:j] + cells[j + 1 :])
-    above = {cell.casefold() for cell in table.cells(row - 1) if cell}
-    is_of_group = name in _OF_ALL or re.sub("^(for|of) ", "", name) in above
-    if is_of_group and not label["all"] and (is_hollow or has_gap or fit.sums or fit.means):
-        return True
-    is_footer = not name and row >= len(table.after_blank) - _FOOTER_ROWS
+    if label is None or row == 0 or (label["all"] and label["before"]):
+        return _Finding.CASE
+    has_gap, is_hollow = table.has_gap(cells), table.is_hollow(cells, j)
+    of_what = f"{label['before'] or ''} {label['after'] or ''}".strip().casefold()
+    groups = {*_OF_ALL, *(cell.casefold() for cell in table.cells(row - 1) if cell)}
+    is_of_group = re.sub("^(for|of) ", "", of_what) in groups and not label["all"]
+    if is_of_group and (is_hollow or has_gap or match.sums or match.means):
+        return _Finding.SURE
+    is_footer = not of_what and row >= len(table) - _FOOTER_ROWS
     if label["mean"] or label["other"]:
-        is_odd = j not in table.words or (has_gap and (is_apart or bool(label["mean"])))
-        return False if is_footer and (is_odd or follows_total or fit.means > fit.misses) else None
-    if fit.sums and (has_gap or is_hollow) and fit.sums >= fit.misses:
-        return True
-    if fit.sums > fit.misses or (fit.sums and is_footer and not label["all"]):
-        return False
-    return False if label["sum"] and is_hollow and not name else None
+        is_odd = j not in table.words or (has_gap and (table.is_apart(row) or bool(label["mean"])))
+        is_likely = is_footer and (is_odd or follows_total or match.means > match.misses)
+    elif match.sums >= max(1, match.misses) and (has_gap or is_hollow):
+        return _Finding.SURE
+    else:
+        is_last_sum = match.sums > 0 and row == len(table) - 1
+        is_plain = bool(label["sum"]) and not of_what
+        is_likely = match.sums > match.misses or (is_plain and (is_hollow or is_last_sum))
+    return _Finding.LIKELY if is_likely else _Finding.CASE
 
 
-def _confirmed(table: _Table, labels: Ints, likely: dict[int, str], sure: list[int]) -> list[int]:
-    """Those whose label nearly always marks a total. Any other adds up by chance."""
-    votes, rows = Counter(likely.values()), Counter[str]()
+def _confirmed(table: _Table, labels: Ints, found: dict[int, _Finding]) -> list[int]:
+    """A likely total is one if its label nearly always marks one. Any other adds up by chance."""
+    sure = [row for row, finding in found.items() if finding is _Finding.SURE]
+    likely = {row: table.columns[labels[row]][row].as_py() for row in found.keys() - sure}
+    votes, uses = Counter(likely.values()), Counter[str]()
     doubtful = labels.copy()
     doubtful[sure] = -1
     for j in {labels[row] for row in likely}:
-        rows.update(table.columns[j].filter(doubtful == j).to_pylist())
-    return [row for row, label in likely.items() if votes[label] >= 0.75 * rows[label]]
+        uses.update(table.columns[j].filter(doubtful == j).to_pylist())
+    return sure + [row for row, label in likely.items() if votes[label] >= 0.75 * uses[label]]
