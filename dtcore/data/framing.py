@@ -58,10 +58,11 @@ def aim_of(reading: Reading, choices: Choices) -> Aim:
     groups = group_candidates(reading) if group is None and not count else []
     groups = [name for name in groups if name not in taken]
 
-    passed_over = {*taken, count, weight, *(n for n in groups[:1] if not is_named_as_target(n))}
-    ranking = rank_targets(reading, passed_over)
+    unnamed = [name for name in groups if not is_named_as_target(name)]
+    passed_over, by = {*taken, count, weight, *unnamed}, group or next(iter(unnamed), None)
+    ranking = rank_targets(reading, passed_over, by)
     if ranking.names and ranking.names[0] in choices.ignore:
-        ranking = rank_targets(reading, {*passed_over, *choices.ignore})
+        ranking = rank_targets(reading, {*passed_over, *choices.ignore}, by)
     ranked = [name for name in ranking.names if name not in {*taken, count, *choices.ignore}]
     if choices.target is None and not ranked:
         raise UserError(f"No column is usable as the target.{left_out_text(reading)}")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dtcore.data.guessing import names
-from dtcore.data.guessing.columns import is_words
+from dtcore.data.guessing.columns import GLANCE, codes_of, n_pairs
 from dtcore.data.guessing.names import Vocabulary, words
 from dtcore.data.read import ColumnInfo, Reading
 
@@ -19,22 +19,24 @@ _TARGET = Vocabulary(
     decyzja wynik класс результат решение диагноз 标签 类别 结果 目标 結果 결과"""
 )
 _EVENT = Vocabulary(
-    """survived survive survival survivor died dead death deceased churn churned exited attrition
-    default defaulted fraud fraudulent spam approved approval accepted admit admitted admission
-    passed pass failed fail failure success converted conversion purchase purchased bought buy buys
-    clicked subscribed cancelled canceled readmitted disease stroke malignant play played choice
-    chosen species promoted hired won winner dropout delinquent responded participation cheat sold
-    uberlebt bestanden gekauft kauft spielen gekundigt sobrevivio aprobado compra jugar juega
-    abandono especie survecu reussi achat achete jouer joue espece sobreviveu aprovado jogar comprou
-    giocare promosso geslaagd lulus kelulusan beli membeli main bermain layak diterima выжил купил
-    играть отток 是否 好瓜 生存 流失 购买 合格 생존"""
+    """survived survive survival died dead death deceased churn churned exited attrition defaulted
+    fraud fraudulent spam approved approval admit admitted passed pass success converted conversion
+    purchased bought buy buys clicked subscribed cancelled canceled readmitted malignant play
+    species promoted hired won dropout cheat sold uberlebt bestanden gekauft kauft spielen gekundigt
+    sobrevivio aprobado compra jugar juega abandono especie survecu reussi achete jouer joue espece
+    sobreviveu aprovado jogar comprou giocare promosso geslaagd lulus kelulusan beli membeli bermain
+    layak diterima выжил купил играть отток 好瓜 生存 流失 购买 合格 생존"""
 )
-_AMOUNT = Vocabulary(
+_MEASURE = Vocabulary(
     """price saleprice sales revenue profit wage wages earnings salary charges cost yield score
     grade gpa rating quality satisfaction risk status mpg strength rate mortality demand vote tip
-    delay consumption performance effect growth resp preis umsatz gehalt lohn note ertrag precio
-    ventas salario nota calificacion prix ventes salaire prezzo preco prijs harga nilai gaji
-    penjualan fiyat cena ocena цена зарплата оценка 价格 成绩 価格 가격"""
+    delay consumption performance effect growth resp preference achievement ach preis umsatz gehalt
+    lohn ertrag precio ventas salario nota calificacion prix ventes salaire prezzo preco prijs harga
+    nilai gaji penjualan fiyat cena ocena цена зарплата оценка 价格 成绩 価格 가격"""
+)
+_EITHER = Vocabulary(  # the outcome of one table, and a predictor in the next
+    """default disease stroke diabetes cancer accepted admission failed fail failure purchase choice
+    chosen winner win delinquent responded participation left late achat"""
 )
 _BACKGROUND = Vocabulary(
     """sex gender male female race ethnicity ethnic black white hispanic hisp married marital
@@ -44,7 +46,10 @@ _BACKGROUND = Vocabulary(
     genero ciudad pais sexe ville idade sesso eta geslacht leeftijd kelamin umur usia kota cinsiyet
     yas пол возраст город 性别 年龄 性別 年齢 성별 나이"""
 )
+_FILLERS = ("is", "has", "was", "did", "will", "flag", "var", "variable", "value", "final")
+_TRANSFORMS = ("l", "ln", "log", "sq", "sqr", "squared", "sqrt")
 _SURE_LEAD = 2.0
+_FEW_CLASSES = 7
 
 
 @dataclass(frozen=True)
@@ -56,14 +61,15 @@ class Ranking:
 
 
 def is_named_as_target(name: str) -> bool:
-    return _TARGET.is_all_of(name) or _EVENT.is_all_of(name)
+    whole = "".join(word for word in words(name) if word not in _FILLERS)
+    return _TARGET.is_all_of(whole) or _EVENT.is_all_of(whole)
 
 
-def rank_targets(reading: Reading, passed_over: Collection[str]) -> Ranking:
+def rank_targets(reading: Reading, passed_over: Collection[str | None], group: str | None) -> Ranking:
     """A date, a single value or a list of ticked answers is nothing to predict."""
     usable = [c for c in reading.columns if c.used and c.kind != "date" and c.distinct > 1]
     usable = [c for c in usable if c.name not in passed_over] or usable
-    table = _Candidates(reading.frame, usable)
+    table = _Candidates(reading.frame, usable, group)
     scores = {column.name: table.score(column) for column in reversed(usable)}
     if reading.target is not None:
         scores[reading.target] = np.inf
@@ -73,54 +79,111 @@ def rank_targets(reading: Reading, passed_over: Collection[str]) -> Ranking:
 
 
 class _Candidates:
-    def __init__(self, frame: pd.DataFrame, columns: list[ColumnInfo]) -> None:
-        self.frame = frame
-        self.columns = columns
-        self.likely = [c for c in columns if not self._is_hopeless(c)] or columns
-        self.stems = Counter(_stem(c.name) for c in columns)
-        self.n_few_valued = sum(map(self._has_classes, columns))
+    """Points for and against each column. A point is about threefold odds."""
+
+    def __init__(self, frame: pd.DataFrame, columns: list[ColumnInfo], group: str | None) -> None:
+        self.n_rows = len(frame)
+        self.top = frame.head(GLANCE)
+        self.group = group
+        self.spelled = {"".join(words(column.name)) for column in columns}
+        self.stems = Counter(words(column.name)[:1] for column in columns)
+        self.n_dummies = sum(c.kind == "numeric" and c.distinct == 2 for c in columns)
+        self.n_worded = sum(c.kind != "numeric" for c in columns)
+        self.likely = [c for c in columns if not self._is_unlikely(c)] or columns
+        self.plausible = [c for c in self.likely if not self._is_background(c)] or self.likely
+        self.varied = [c for c in self.plausible if c.kind == "numeric" and c.distinct > 12]
 
     def score(self, column: ColumnInfo) -> float:
         return self._by_name(column) + self._by_place(column) + self._by_kind(column)
 
     def _by_name(self, column: ColumnInfo) -> float:
-        name = column.name
-        if _TARGET.is_all_of(name):
+        name, is_binary = column.name, column.distinct == 2
+        if words(name) == ("y",) and "x" in self.spelled and column is not self.likely[-1]:
+            return 0.0  # a coordinate
+        if is_named_as_target(name):
             return 5.0
-        if _EVENT.is_all_of(name):
-            return 4.5
-        if _EVENT.is_in(name) or _TARGET.is_in(name):
-            return 2.5
-        if _AMOUNT.is_all_of(name):
+        if _EITHER.is_all_of(name):
             return 3.0
-        if _BACKGROUND.is_in(name) or names.is_about_time(name):
-            return -3.0
-        if names.identified(name) is not None:
-            return -3.0
-        return 2.0 if _AMOUNT.is_in(name) else 0.0
+        if _EVENT.is_in(name) or _EITHER.is_in(name):
+            return 2.5 if is_binary else 0.5
+        if self._is_background(column):
+            return -2.0
+        if _MEASURE.is_all_of(name):
+            return 2.2
+        return 1.5 * (_TARGET.is_in(name) or _MEASURE.is_in(name)) * (words(name)[:1] != ("y",))
 
     def _by_place(self, column: ColumnInfo) -> float:
+        """Textbooks and competitions end with the outcome, and statisticians often start with it."""
+        points = 0.4 * sum(column is other for other in self.varied[:1] + self.varied[-1:])
+        if column is self.plausible[0]:
+            points += 1.2 + 0.5 * (column.distinct == 2)
+        if column is self.plausible[-1]:
+            points += 0.8
         if column is self.likely[-1]:
-            return 2.5
-        return 1.5 if column is self.likely[0] else 0.0
+            points += 0.8 + 2 * (self._has_classes(column) and column is self.plausible[-1])
+        return points
 
     def _by_kind(self, column: ColumnInfo) -> float:
-        score = -6.0 * self._is_hopeless(column) - 3 * column.missing / len(self.frame)
-        if self.stems[_stem(column.name)] > 2:
-            score -= 2
-        if self._has_classes(column) and self.n_few_valued == 1 and len(self.columns) > 2:
-            score += 1
-        return score
+        is_last = column is self.likely[-1]
+        is_worded = column.kind != "numeric"
+        is_only_label = is_worded and self.n_worded == 1 and len(self.likely) > 3
+        against = (
+            (4.0, self._is_hopeless(column)),
+            (1.0, self._is_transformed(column)),
+            (2.0, column.missing / self.n_rows),
+            (1.0, self.stems[words(column.name)[:1]] > 2),
+            (0.5, is_worded and column.distinct > 2 and not is_only_label),
+            (1.0, self._is_dummy(column) and not is_last),
+            (2.0, not (is_only_label or (is_last and column.distinct == 2)) and self._is_set(column)),
+            (2.5, self._is_fixed_in_groups(column)),
+        )
+        return -sum(points * share for points, share in against)
 
     def _has_classes(self, column: ColumnInfo) -> bool:
-        return column.distinct == 2 or is_words(self.frame[column.name])
+        if column.kind == "numeric":
+            return column.distinct == 2 and not self._is_dummy(column)
+        return column.distinct <= _FEW_CLASSES or self.n_worded == 1
+
+    def _is_dummy(self, column: ColumnInfo) -> bool:
+        return column.kind == "numeric" and column.distinct == 2 and self.n_dummies > 3
+
+    def _is_background(self, column: ColumnInfo) -> bool:
+        name = column.name
+        if is_named_as_target(name) or any(v.is_in(name) for v in (_EVENT, _EITHER)):
+            return False
+        is_when = names.CALENDAR.is_in(name) or names.OCCASION.is_all_of(name)
+        is_who = names.identified(name) is not None or names.PERSON.is_all_of(name)
+        is_what = _BACKGROUND.is_in(name)
+        if _MEASURE.is_in(name) and len(words(name)) > 1:  # price_per_day, but not marital_status
+            return is_what and column.kind != "numeric"
+        return is_when or is_who or is_what
+
+    def _is_unlikely(self, column: ColumnInfo) -> bool:
+        return self._is_hopeless(column) or self._is_transformed(column)
 
     def _is_hopeless(self, column: ColumnInfo) -> bool:
-        filled = len(self.frame) - column.missing
-        is_text = column.kind == "categorical"
-        too_many = column.distinct > 50 or (column.distinct > 4 and column.distinct * 2 > filled)
-        return (is_text and too_many) or filled <= 0.2 * len(self.frame)
+        """Names, or a few stray remarks."""
+        filled = self.n_rows - column.missing
+        too_many = column.distinct > 50 or (column.distinct > 5 and column.distinct * 2 > filled)
+        return (column.kind == "categorical" and too_many) or filled <= 0.2 * self.n_rows
 
+    def _is_transformed(self, column: ColumnInfo) -> bool:
+        """The logarithm or the square of another column, by its name."""
+        name = "".join(words(column.name))
+        bare = {cut(mark) for mark in _TRANSFORMS for cut in (name.removeprefix, name.removesuffix)}
+        return any(len(other) > 2 and other in self.spelled for other in bare - {name})
 
-def _stem(name: str) -> str:
-    return "".join(words(name)[:1])
+    def _is_set(self, column: ColumnInfo) -> bool:
+        """Every value exactly as often as the next, as an experiment sets its factors."""
+        if not 20 <= self.n_rows <= GLANCE or self.n_rows % column.distinct:
+            return False
+        sizes = np.unique(codes_of(self.top[column.name]), return_counts=True)[1]
+        return bool(sizes.min() == sizes.max() > 1)
+
+    def _is_fixed_in_groups(self, column: ColumnInfo) -> bool:
+        if self.group is None:
+            return False
+        groups = codes_of(self.top[self.group])
+        n_groups = len(np.unique(groups))
+        is_fixed = n_pairs(groups, codes_of(self.top[column.name])) == n_groups
+        return is_fixed and 1 < n_groups <= len(groups) / 2
