@@ -40,7 +40,7 @@ def ask(reading: Reading, choices: Choices = GUESS_ALL, test: Reading | None = N
         reasons = [f"{name} ({reason})" for name, reason in framing.left_out.items()]
         why = f" Left out: {listed(reasons, 5)}." if reasons else ""
         raise UserError(f"There is no usable column to predict {question.target} from.{why}")
-    dataset = division.dataset(question.predictors)
+    dataset = division.dataset(question.predictors, reading.formats, question.derived)
     unlearned = (Notice(note, True) for note in dataset.notes[len(division.notes) :])
     return Asked(
         question,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from dtcore.data.guessing import leaks
 from dtcore.data.guessing.copies import are_beyond_chance, has_copies
 from dtcore.data.guessing.counts import guess_count
-from dtcore.data.guessing.groups import group_candidates
+from dtcore.data.guessing.groups import group_candidates, is_class_of_its_own
 from dtcore.data.guessing.memorising import why_memorising
 from dtcore.data.guessing.target import is_named_as_target, rank_targets
 from dtcore.data.guessing.times import guess_time
@@ -73,10 +73,9 @@ def aim_of(reading: Reading, choices: Choices) -> Aim:
         counts = reading.frame[count] if count else None
         regression = is_continuous(outcome, counts if _are_numbers(reading, count) else None)
 
-    if groups := [name for name in groups if name != target]:
-        # With a class for each group, no held-out group's class could be learned.
-        distinct = {column.name: column.distinct for column in reading.columns}
-        group = groups[0] if regression or distinct[target] * 2 <= distinct[groups[0]] else None
+    group = group or next((name for name in groups if name != target), None)
+    if groups and group and not regression and is_class_of_its_own(reading.frame, group, target):
+        group = None
     if time is None and not count:
         time = _free(guess_time(reading, bool(group)), {*taken, group, target})
     if time is None and choices.holdout.kind == "latest":
@@ -151,6 +150,7 @@ def _left_out(reading: Reading, choices: Choices, aim: Aim, division: Division) 
     train, target = division.train, aim.target
     by_role = {getattr(aim, role): reason for role, reason in ROLE_REASONS.items()}
     reasons, doubted = {}, {}
+    ticked = {form.name for form in reading.formats if form.separators and choices.derived}
     for column in reading.columns:
         name = column.name
         if name == target or (name in choices.use and name not in (aim.count, aim.weight)):
@@ -161,11 +161,10 @@ def _left_out(reading: Reading, choices: Choices, aim: Aim, division: Division) 
             doubted[name] = column
     with_blanks = [name for name, column in doubted.items() if column.missing]
     leaking = leaks.blank_leaks(train.sample(), with_blanks, target, aim.regression)
-    guessed = {
-        name: BLANK_LEAK if name in leaking else why_memorising(train, c, target, aim.regression)
-        for name, c in doubted.items()
-    }
-    guessed = {name: reason for name, reason in guessed.items() if reason}
+    guessed = dict.fromkeys(leaking, BLANK_LEAK)
+    for name in doubted.keys() - leaking - ticked:
+        if reason := why_memorising(train, doubted[name], target, aim.regression):
+            guessed[name] = reason
     if len(reasons) + len(guessed) < len(reading.columns) - 1:  # a guess never takes the last one
         reasons |= guessed
     return {name: reasons[name] for name in reading.frame if name in reasons}

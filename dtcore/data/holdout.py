@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dtcore.arrays import Ints
+from dtcore.data.column_format import ColumnFormat
 from dtcore.data.dealing import Deck
 from dtcore.data.roles import Roles, Rows, labelled_rows, moment
 from dtcore.data.row_keys import row_keys
@@ -82,7 +83,9 @@ class Division:
     n_labelled: int
     notes: tuple[str, ...]
 
-    def dataset(self, features: Sequence[str]) -> Dataset:
+    def dataset(
+        self, features: Sequence[str], formats: Sequence[ColumnFormat] = (), derive: bool = False
+    ) -> Dataset:
         """Encoded after the split, so that the schema owes nothing to the test rows."""
         target, frame, positions = self.target, self.train.frame, self.train.positions
         if not features:
@@ -93,7 +96,8 @@ class Division:
                 "learn. Choose another target."
             )
         columns = frame[list(features)].iloc[positions]
-        train = _marked(training_table(columns, self.train[target], self.regression), self.train)
+        encoded = training_table(columns, self.train[target], self.regression, formats, derive)
+        train = _marked(encoded, self.train)
         test, copies = (self._scored(rows, train) for rows in (self.test, self.copies))
         notes = self.notes
         if test and (new := test.schema.classes[len(train.schema.classes) :]):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from dtcore.data.holdout import Dataset, Holdout, prepare
+from dtcore.data.holdout import Dataset, Holdout, divide
 from dtcore.data.read import Reading, unknown_column
 from dtcore.data.roles import ROLES, Role, Roles
 
@@ -76,9 +76,8 @@ class Question(Roles):
             if name not in reading.frame:
                 raise unknown_column(name, list(reading.frame))
         frame, tested = reading.frame, test.frame if test else None
-        return prepare(
-            frame, self.target, self.predictors, self.holdout, self.regression, tested, self
-        )
+        division = divide(frame, self.target, self.holdout, self.regression, tested, self)
+        return division.dataset(self.predictors, reading.formats, self.derived)
 
     def choices(self, reading: Reading) -> Choices:
         """Those that ask just this of the table."""

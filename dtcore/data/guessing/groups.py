@@ -17,7 +17,7 @@ _MOST_COMPARED = 60
 
 
 def group_candidates(reading: Reading) -> list[str]:
-    """The surest first and, of those, the one with most groups."""
+    """Those that are named as such first and, of those, the one with most groups."""
     found: list[tuple[int, int, int, str]] = []
     for column in reading.columns:
         series = reading.frame[column.name]
@@ -29,6 +29,13 @@ def group_candidates(reading: Reading) -> list[str]:
     return [name for *_, name in sorted(found)]
 
 
+def is_class_of_its_own(frame: pd.DataFrame, group: str, target: str) -> bool:
+    """Whether most groups have a class to themselves, which no other group could teach."""
+    groups, classes = codes_of(frame[group]), codes_of(frame[target])
+    n_groups = len(pd.unique(groups))
+    return 2 * len(pd.unique(classes)) > n_groups and n_pairs(groups, classes) <= 1.1 * n_groups
+
+
 @dataclass(frozen=True, eq=False)
 class _Grouping:
     """The rows by one column's values. The dearer evidence is only looked at if it matters."""
@@ -37,7 +44,7 @@ class _Grouping:
     column: ColumnInfo
 
     def sureness(self) -> int:
-        """From 3, by its name alone, down to 1, by the table's layout alone; 0 for no group."""
+        """2 if its name speaks for it, 1 if only the table's layout does, and 0 for no group."""
         name, thing = self.column.name, names.identified(self.column.name)
         is_person = names.PERSON.is_all_of(name)
         is_named = thing == "" or any(v.is_all_of(thing or "") for v in (names.PERSON, names.BODY))
@@ -48,7 +55,7 @@ class _Grouping:
             is_subject = is_subject or names.BODY.is_all_of(name)
             return 2 * (is_subject and self.lie_together and self.are_even and self.are_spread)
         if is_named or (is_person and is_words(self.series)):
-            return 3 * self.are_spread
+            return 2 * self.are_spread
         if is_person or names.BODY.is_all_of(name):
             is_shown = self.lie_together or self.are_even or self.is_panel or self.n_fixed > 1
             return 2 * (self.are_spread and is_shown)

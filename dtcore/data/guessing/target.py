@@ -30,7 +30,7 @@ _EVENT = Vocabulary(
 _MEASURE = Vocabulary(
     """price saleprice sales revenue profit wage wages earnings salary charges cost yield score
     grade gpa rating quality satisfaction risk status mpg strength rate mortality demand vote tip
-    delay consumption performance effect growth resp preference achievement ach preis umsatz gehalt
+    delay consumption performance effect growth resp preference achievement ach value preis umsatz gehalt
     lohn ertrag precio ventas salario nota calificacion prix ventes salaire prezzo preco prijs harga
     nilai gaji penjualan fiyat cena ocena цена зарплата оценка 价格 成绩 価格 가격"""
 )
@@ -65,9 +65,15 @@ def is_named_as_target(name: str) -> bool:
     return _TARGET.is_all_of(whole) or _EVENT.is_all_of(whole)
 
 
-def rank_targets(reading: Reading, passed_over: Collection[str | None], group: str | None) -> Ranking:
+def rank_targets(
+    reading: Reading, passed_over: Collection[str | None], group: str | None
+) -> Ranking:
     """A date, a single value or a list of ticked answers is nothing to predict."""
-    usable = [c for c in reading.columns if c.used and c.kind != "date" and c.distinct > 1]
+    usable = [
+        column
+        for column, form in zip(reading.columns, reading.formats, strict=True)
+        if column.used and column.kind != "date" and column.distinct > 1 and not form.separators
+    ]
     usable = [c for c in usable if c.name not in passed_over] or usable
     table = _Candidates(reading.frame, usable, group)
     scores = {column.name: table.score(column) for column in reversed(usable)}
@@ -105,7 +111,7 @@ class _Candidates:
         if _EITHER.is_all_of(name):
             return 3.0
         if _EVENT.is_in(name) or _EITHER.is_in(name):
-            return 2.5 if is_binary else 0.5
+            return 2.5 if is_binary else 1.5 * (column is self.likely[-1])
         if self._is_background(column):
             return -2.0
         if _MEASURE.is_all_of(name):
@@ -114,11 +120,9 @@ class _Candidates:
 
     def _by_place(self, column: ColumnInfo) -> float:
         """Textbooks and competitions end with the outcome, and statisticians often start with it."""
-        points = 0.4 * sum(column is other for other in self.varied[:1] + self.varied[-1:])
-        if column is self.plausible[0]:
-            points += 1.2 + 0.5 * (column.distinct == 2)
-        if column is self.plausible[-1]:
-            points += 0.8
+        points = 0.4 * (column in self.varied[:1] + self.varied[-1:])
+        points += 1.2 * (column is self.plausible[0]) + 0.8 * (column is self.plausible[-1])
+        points += 0.5 * (column.distinct == 2 and column in (self.plausible[0], self.plausible[-1]))
         if column is self.likely[-1]:
             points += 0.8 + 2 * (self._has_classes(column) and column is self.plausible[-1])
         return points
@@ -133,8 +137,11 @@ class _Candidates:
             (2.0, column.missing / self.n_rows),
             (1.0, self.stems[words(column.name)[:1]] > 2),
             (0.5, is_worded and column.distinct > 2 and not is_only_label),
-            (1.0, self._is_dummy(column) and not is_last),
-            (2.0, not (is_only_label or (is_last and column.distinct == 2)) and self._is_set(column)),
+            (1.0, self._is_dummy(column) and not is_last and self._by_name(column) <= 0),
+            (
+                2.0,
+                not (is_only_label or (is_last and column.distinct == 2)) and self._is_set(column),
+            ),
             (2.5, self._is_fixed_in_groups(column)),
         )
         return -sum(points * share for points, share in against)
