@@ -5,8 +5,9 @@ import pandas as pd
 
 from dtcore.data.row_keys import Keys, cell_keys, row_keys
 
-_FEWEST_COPIES = 5
-_LEAST_SHARE = 0.02
+_FEWEST_COPIES = 8
+_FEWEST_ORIGINALS = 20
+_LEAST_SHARE = 0.05
 _TIMES_CHANCE = 5
 _GLANCE = 2_000
 
@@ -17,9 +18,10 @@ def has_copies(frame: pd.DataFrame) -> bool:
     # In most long tables a few varied columns already tell the rows apart.
     varied = frame.head(_GLANCE).nunique().nlargest(3).index
     for compared in (frame[varied], frame):
-        if len(frame) - len(pd.unique(row_keys(compared))) < enough:
+        originals = len(pd.unique(row_keys(compared)))
+        if len(frame) - originals < enough:
             return False
-    return are_beyond_chance(frame)
+    return originals >= _FEWEST_ORIGINALS and frame.shape[1] > 2 and are_beyond_chance(frame)
 
 
 def are_beyond_chance(frame: pd.DataFrame, other: pd.DataFrame | None = None) -> bool:

@@ -18,7 +18,7 @@ _COUNT = Vocabulary(
     количество 人数 件数"""
 )
 _LOOSE = Vocabulary(
-    """n num number no total cases people persons individuals respondents patients students
+    """n num number total cases people persons individuals respondents patients students
     applicants passengers customers observations obs records rows cantidad casos personas nombre
     numero personen"""
 )
@@ -43,7 +43,7 @@ def guess_count(reading: Reading) -> str | None:
 
 def _sparsest_grid(name: str) -> int:
     """The surer the name, the more combinations may be absent. 0 is no count's name."""
-    parts = [word for word in words(name) if word != "of"]
+    parts = [word for word in words(name) if word not in ("of", "no")]
     if not all(word in _FREQUENCY or word in _COUNT or word in _LOOSE for word in parts):
         return 0
     return 30 if _FREQUENCY.is_in(name) or _COUNT.is_in(name) else 4 * bool(parts)

@@ -14,6 +14,9 @@ from dtcore.data.read import ColumnInfo, Reading
 FEWEST_GROUPS = 15
 _FEWEST_NAMED = 8
 _MOST_COMPARED = 60
+_CLUSTER = names.Vocabulary(
+    "cluster psu district village community commune county town site centre center class plot pair"
+)
 
 
 def group_candidates(reading: Reading) -> list[str]:
@@ -46,28 +49,51 @@ class _Grouping:
     def sureness(self) -> int:
         """2 if its name speaks for it, 1 if only the table's layout does, and 0 for no group."""
         name, thing = self.column.name, names.identified(self.column.name)
-        is_person = names.PERSON.is_all_of(name)
-        is_named = thing == "" or any(v.is_all_of(thing or "") for v in (names.PERSON, names.BODY))
         if thing is None and names.is_about_time(name):
             return 0
+        is_key = thing == "" or names.is_member(thing or "")
         if self.column.distinct < FEWEST_GROUPS:
-            is_subject = is_person or thing == "" or names.PERSON.is_all_of(thing or "")
-            is_subject = is_subject or names.BODY.is_all_of(name)
-            return 2 * (is_subject and self.lie_together and self.are_even and self.are_spread)
-        if is_named or (is_person and is_words(self.series)):
+            is_named = is_key or names.is_member(name)
+            return 2 * (is_named and self.lie_together and self.are_even and self._holds_codes)
+        if is_key or (names.is_member(name) and self._bears_out_name):
             return 2 * self.are_spread
-        if is_person or names.BODY.is_all_of(name):
-            is_shown = self.lie_together or self.are_even or self.is_panel or self.n_fixed > 1
-            return 2 * (self.are_spread and is_shown)
-        if not (self.lie_together or self.are_even) or not self.are_spread:
-            return 0
-        if self.sizes.mean() < 2:
-            return 0
-        if thing is not None and self.lie_together:
-            return 2
+        is_code = thing is not None or _CLUSTER.is_all_of(name) or name.lower().endswith("id")
+        if is_code and self._holds_codes and self.lie_together:
+            return int(self.are_spread)
+        return int(self._is_laid_out and self.are_spread and self.sizes.mean() >= 2)
+
+    @property
+    def _holds_codes(self) -> bool:
+        """Numbers, or words with numbers in them."""
+        if not is_words(self.series):
+            return True
+        return bool(self.series.cat.categories[:GLANCE].str.contains(r"\d").all())
+
+    @property
+    def _bears_out_name(self) -> bool:
+        """`school` may be years at school, `family` its size, and `subject` what is taught."""
+        if is_words(self.series) and names.PERSON.is_all_of(self.column.name):
+            return (
+                names.words(self.column.name) != ("subject",) or self._holds_codes or self.is_panel
+            )
+        return self.lie_together or self.are_even or self.is_panel or self.n_fixed > 1
+
+    @property
+    def _is_laid_out(self) -> bool:
+        """In even runs, or with a row for each time."""
+        series = self.series
+        is_listing = is_words(series) or (series.min(), series.max()) == (1, self.column.distinct)
         if self.lie_together and self.are_even:
-            return int(self.is_panel or self.n_fixed > 0)
-        return int(self.is_panel or self.n_fixed > 1)
+            # A last column in even runs is more likely the class, and x or y is a grid's axis.
+            is_class = self.column is self.reading.columns[-1]
+            is_plain = is_listing and not is_class and len(self.column.name) > 1
+            return is_plain or self.is_panel or self.n_fixed > 0
+        if self.lie_together:
+            return self.is_panel
+        if self.are_even and (is_listing or self.n_fixed > 1):
+            return self.is_panel or self.n_fixed > 1
+        fullest = 2 * len(series) / self.column.distinct
+        return is_listing and any(c.distinct <= fullest for c in self._occasions) and self.is_panel
 
     @property
     def series(self) -> pd.Series:
@@ -103,15 +129,24 @@ class _Grouping:
     @cached_property
     def is_panel(self) -> bool:
         """Whether a year or a visit, shared among the groups, tells each group's rows apart."""
-        groups, others = self._sample
-        for name, series in others.items():
-            if series.dtype.kind == "M" or names.is_about_time(str(name)):
-                times = codes_of(series)
-                is_shared = len(pd.unique(times)) * 3 <= len(times)
-                repeats = len(times) - len(pd.unique(groups))
-                if is_shared and len(times) - n_pairs(groups, times) <= 0.01 * repeats:
-                    return True
+        for column in self._occasions:
+            rows = self._sample
+            groups, times = self.codes[rows], codes_of(self.reading.frame[column.name].iloc[rows])
+            repeats = len(times) - len(pd.unique(groups))
+            if len(times) - n_pairs(groups, times) <= 0.01 * repeats:
+                return True
         return False
+
+    @cached_property
+    def _occasions(self) -> list[ColumnInfo]:
+        """The columns of times that have enough values for that, and few enough."""
+        n_rows = len(self.series)
+        return [
+            column
+            for column in self.reading.columns
+            if (column.kind == "date" or names.is_about_time(column.name))
+            and 0.8 * n_rows / self.column.distinct <= column.distinct <= n_rows / 3
+        ]
 
     @cached_property
     def n_fixed(self) -> int:
@@ -119,9 +154,11 @@ class _Grouping:
 
         One that only rises or falls with this column, as a square or a band does, is no sign.
         """
-        groups, others = self._sample
+        groups = self.codes[self._sample]
+        others = [c.name for c in self.reading.columns if c.distinct > 1 and c is not self.column]
         n_groups, n_fixed = len(pd.unique(groups)), 0
-        for _, series in others.items():
+        for name in others[:_MOST_COMPARED]:
+            series = self.reading.frame[name].iloc[self._sample]
             codes = codes_of(series)
             by_chance = n_pairs(groups, np.random.default_rng(0).permutation(codes)) - n_groups
             if by_chance >= 10 and n_pairs(groups, codes) - n_groups <= 0.02 * by_chance:
@@ -131,7 +168,7 @@ class _Grouping:
     def _follows(self, other: pd.Series) -> bool:
         if is_words(self.series):
             return False
-        in_order = other.iloc[np.argsort(self.series[other.index].to_numpy(), kind="stable")]
+        in_order = other.iloc[np.argsort(self.series.iloc[self._sample].to_numpy(), kind="stable")]
         if is_words(other):
             codes = codes_of(in_order)
             return bool(np.count_nonzero(codes[1:] != codes[:-1]) < len(pd.unique(codes)))
@@ -139,9 +176,7 @@ class _Grouping:
         return in_order.is_monotonic_increasing or in_order.is_monotonic_decreasing
 
     @cached_property
-    def _sample(self) -> tuple[Ints, pd.DataFrame]:
-        """The rows of some whole groups: their groups, and their other columns."""
+    def _sample(self) -> Ints:
+        """The rows of some whole groups."""
         step = max(1, min(len(self.codes) // GLANCE, self.column.distinct // FEWEST_GROUPS))
-        rows = np.flatnonzero((self.codes >= 0) & (self.codes % step == 0))[: 10 * GLANCE]
-        others = [c.name for c in self.reading.columns if c.distinct > 1 and c is not self.column]
-        return self.codes[rows], self.reading.frame[others[:_MOST_COMPARED]].iloc[rows]
+        return np.flatnonzero((self.codes >= 0) & (self.codes % step == 0))[: 10 * GLANCE]

@@ -29,13 +29,12 @@ def blank_leaks(rows: Rows, names: Sequence[str], target: str, regression: bool)
 
 
 def giveaways(rows: Rows, names: Sequence[str], target: str, regression: bool) -> list[str]:
+    """Those that do so either way."""
     if len(rows) < _FEWEST_ROWS:
         return []
-    outcome = rows[target]
-    if regression:
-        return [name for name in names if _tracks(rows[name], outcome)]
-    labels = pd.factorize(outcome)[0]
-    return [name for name in names if _decides(rows[name], labels)]
+    by_blanks, outcome = blank_leaks(rows, names, target, regression), rows[target]
+    test, truth = (_tracks, outcome) if regression else (_decides, pd.factorize(outcome)[0])
+    return [name for name in names if name in by_blanks or test(rows[name], truth)]
 
 
 def _parts_classes(blank: np.ndarray, labels: Ints) -> bool:

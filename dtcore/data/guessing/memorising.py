@@ -11,7 +11,8 @@ from dtcore.data.roles import Rows
 
 IDENTIFIER = "an identifier"
 MANY_VALUES = "too many values to help on unseen rows"
-_MANY = 50
+_ROWS_PER_VALUE = ((100, np.inf), (50, 10), (14, 3))
+"""Over so many values, a column is doubted unless it has so many rows for each."""
 _SEVERAL = 15
 _FEWEST_NAMES = 6
 _LONG_NUMBER = 1_000_000
@@ -36,7 +37,7 @@ def why_memorising(train: Rows, column: ColumnInfo, target: str, regression: boo
     if is_text and distinct == filled.size:
         is_named = names.NUMBERING.is_in(column.name) or names.PERSON.is_all_of(column.name)
         return IDENTIFIER if distinct >= (3 if is_named else _FEWEST_NAMES) else ""
-    if distinct < _SEVERAL or (distinct <= _MANY and filled.size >= 3 * distinct):
+    if not any(distinct > many and filled.size < each * distinct for many, each in _ROWS_PER_VALUE):
         return ""
     is_thin = filled.size < 2 * distinct
     if is_thin and (is_text or names.identified(column.name) is not None):
@@ -51,7 +52,7 @@ def why_memorising(train: Rows, column: ColumnInfo, target: str, regression: boo
 
 
 def _are_codes(series: pd.Series, train: Rows) -> bool:
-    """Whole numbers that are named as codes, or are long, all as long, and all different."""
+    """Whole numbers that are named as identifiers, or all differ and are long or named as codes."""
     name = str(series.name)
     if series.dtype != np.float64 or names.is_about_time(name):
         return False
@@ -59,8 +60,10 @@ def _are_codes(series: pd.Series, train: Rows) -> bool:
     if not is_whole(cells):
         return False
     last = names.words(name)[-1:]
-    if names.identified(name) is not None or any(word in names.NUMBERING for word in last):
+    if names.identified(name) is not None:
         return True
+    if any(word in names.NUMBERING for word in last):
+        return bool(cells.nunique() >= 0.9 * len(cells))
     is_long = cells.min() >= _LONG_NUMBER and np.ptp(np.log10(cells.to_numpy()) // 1) == 0
     return bool(is_long and cells.is_unique and (cells % 10 == 0).mean() < 0.5)
 

@@ -71,6 +71,11 @@ def is_about_time(name: str) -> bool:
     return CALENDAR.is_in(name) or OCCASION.is_in(name)
 
 
+def is_member(name: str) -> bool:
+    """Whether it is a word for a person, a firm, a school or the like."""
+    return PERSON.is_all_of(name) or BODY.is_all_of(name)
+
+
 def identified(name: str) -> str | None:
     """What the column says it identifies: "patient" of `patient_id` or `PatientNo`, "" of `id`."""
     parts = [word for word in words(name) if word not in ("de", "do", "del", "of")]
@@ -81,8 +86,8 @@ def identified(name: str) -> str | None:
         for thing, mark in ((whole[:cut], whole[cut:]), (whole[cut:], whole[:cut])):
             is_mark = IDENTIFIER.is_all_of(mark) or NUMBERING.is_all_of(mark)
             is_count = mark in ("no", "num", "number", "nr") and whole.startswith(mark)
-            if is_mark and not is_count and (PERSON.is_all_of(thing) or BODY.is_all_of(thing)):
+            if is_mark and not is_count and is_member(thing):
                 return thing
-    if parts and (parts[-1] in IDENTIFIER or (parts[0] in IDENTIFIER and parts[0] != "nr")):
+    if parts and (parts[-1] in IDENTIFIER or parts[0] == "id"):
         return " ".join(word for word in parts if word not in IDENTIFIER)
     return None

@@ -5,51 +5,55 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from dtcore.data.guessing import names
-from dtcore.data.guessing.columns import GLANCE, codes_of, n_pairs
+from dtcore.data.guessing.columns import GLANCE, codes_of, is_whole, n_pairs
 from dtcore.data.guessing.names import Vocabulary, words
 from dtcore.data.read import ColumnInfo, Reading
 
 _TARGET = Vocabulary(
     """target label y outcome response class decision result diagnosis dependent dv ziel
-    zielvariable klasse ergebnis entscheidung diagnose objetivo clase etiqueta resultado diagnostico
-    cible classe resultat esito alvo decisao uitkomst kelas hasil keputusan sonuc sinif karar klasa
-    decyzja wynik класс результат решение диагноз 标签 类别 结果 目标 結果 결과"""
+    zielvariable klasse ergebnis entscheidung diagnose objetivo clase etiqueta resultado
+    diagnostico cible classe resultat esito alvo decisao uitkomst kelas hasil keputusan
+    sonuc sinif karar klasa decyzja wynik класс результат решение диагноз 标签 类别 结果 目标 結果
+    결과"""
 )
 _EVENT = Vocabulary(
-    """survived survive survival died dead death deceased churn churned exited attrition defaulted
-    fraud fraudulent spam approved approval admit admitted passed pass success converted conversion
-    purchased bought buy buys clicked subscribed cancelled canceled readmitted malignant play
-    species promoted hired won dropout cheat sold uberlebt bestanden gekauft kauft spielen gekundigt
-    sobrevivio aprobado compra jugar juega abandono especie survecu reussi achete jouer joue espece
-    sobreviveu aprovado jogar comprou giocare promosso geslaagd lulus kelulusan beli membeli bermain
-    layak diterima выжил купил играть отток 好瓜 生存 流失 购买 合格 생존"""
+    """survived survive survival died dead death deceased churn churned exited attrition
+    defaulted fraud fraudulent spam approved approval admit admitted passed pass success
+    converted conversion purchased bought buy buys clicked subscribed cancelled canceled
+    readmitted malignant play species promoted hired won dropout cheat sold uberlebt
+    bestanden gekauft kauft spielen gekundigt sobrevivio aprobado compra jugar juega
+    abandono especie survecu reussi achete jouer joue espece sobreviveu aprovado jogar
+    comprou giocare promosso geslaagd lulus kelulusan beli membeli bermain layak diterima
+    выжил купил играть отток 好瓜 生存 流失 购买 合格 생존"""
 )
 _MEASURE = Vocabulary(
-    """price saleprice sales revenue profit wage wages earnings salary charges cost yield score
-    grade gpa rating quality satisfaction risk status mpg strength rate mortality demand vote tip
-    delay consumption performance effect growth resp preference achievement ach value preis umsatz gehalt
-    lohn ertrag precio ventas salario nota calificacion prix ventes salaire prezzo preco prijs harga
-    nilai gaji penjualan fiyat cena ocena цена зарплата оценка 价格 成绩 価格 가격"""
+    """price saleprice sales revenue profit wage wages earnings salary charges cost yield
+    score grade gpa rating quality satisfaction risk status mpg strength rate mortality
+    demand vote tip delay consumption performance effect growth resp preference output returns accuracy deaths fatalities achievement
+    ach value preis umsatz gehalt lohn ertrag precio ventas salario nota calificacion prix
+    ventes salaire prezzo preco prijs harga nilai gaji penjualan fiyat cena ocena цена
+    зарплата оценка 价格 成绩 価格 가격"""
 )
 _EITHER = Vocabulary(  # the outcome of one table, and a predictor in the next
     """default disease stroke diabetes cancer accepted admission failed fail failure purchase choice
     chosen winner win delinquent responded participation left late achat"""
 )
 _BACKGROUND = Vocabulary(
-    """sex gender male female race ethnicity ethnic black white hispanic hisp married marital
-    education educ region state country county city town district area location site zip postcode
-    lat latitude lon long longitude treatment treat trt dose group block batch condition source
-    comment comments note notes remark remarks description geschlecht alter stadt land sexo edad
-    genero ciudad pais sexe ville idade sesso eta geslacht leeftijd kelamin umur usia kota cinsiyet
-    yas пол возраст город 性别 年龄 性別 年齢 성별 나이"""
+    """sex gender male female race ethnicity ethnic black white hispanic hisp married
+    marital education educ edu smoke smoker smoking region state country county city town
+    district area location site zip postcode lat latitude lon long longitude treatment treat
+    trt dose group block batch condition source comment comments note notes remark remarks
+    description geschlecht alter stadt land sexo edad genero ciudad pais sexe ville idade
+    sesso eta geslacht leeftijd kelamin umur usia kota cinsiyet yas пол возраст город 性别 年龄
+    性別 年齢 성별 나이"""
 )
 _FILLERS = ("is", "has", "was", "did", "will", "flag", "var", "variable", "value", "final")
 _TRANSFORMS = ("l", "ln", "log", "sq", "sqr", "squared", "sqrt")
 _SURE_LEAD = 2.0
 _FEW_CLASSES = 7
+_TEXTBOOK_ROWS = 25
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,7 @@ def rank_targets(
         if column.used and column.kind != "date" and column.distinct > 1 and not form.separators
     ]
     usable = [c for c in usable if c.name not in passed_over] or usable
-    table = _Candidates(reading.frame, usable, group)
+    table = _Candidates(reading, usable, group)
     scores = {column.name: table.score(column) for column in reversed(usable)}
     if reading.target is not None:
         scores[reading.target] = np.inf
@@ -84,11 +88,21 @@ def rank_targets(
     return Ranking(tuple(ranked), lead < _SURE_LEAD)
 
 
+def _is_from_r(reading: Reading) -> bool:
+    """R writes its row names first, and numbers them from 1 where pandas does from 0."""
+    first = reading.columns[0]
+    is_named = first.name == "rownames" or (first.name == "column_1" and reading.guesses.header_row)
+    return bool(is_named and not first.used and reading.frame[first.name].iloc[0] != 0)
+
+
 class _Candidates:
     """Points for and against each column. A point is about threefold odds."""
 
-    def __init__(self, frame: pd.DataFrame, columns: list[ColumnInfo], group: str | None) -> None:
+    def __init__(self, reading: Reading, columns: list[ColumnInfo], group: str | None) -> None:
+        frame = reading.frame
         self.n_rows = len(frame)
+        self.n_columns = len(columns)
+        self.is_from_r = _is_from_r(reading)
         self.top = frame.head(GLANCE)
         self.group = group
         self.spelled = {"".join(words(column.name)) for column in columns}
@@ -96,7 +110,9 @@ class _Candidates:
         self.n_dummies = sum(c.kind == "numeric" and c.distinct == 2 for c in columns)
         self.n_worded = sum(c.kind != "numeric" for c in columns)
         self.likely = [c for c in columns if not self._is_unlikely(c)] or columns
-        self.plausible = [c for c in self.likely if not self._is_background(c)] or self.likely
+        self.given = {c.name for c in columns if self._is_given(c)}
+        open_ended = [c for c in self.likely if c.name not in self.given]
+        self.plausible = [c for c in open_ended if not self._is_background(c)] or self.likely
         self.varied = [c for c in self.plausible if c.kind == "numeric" and c.distinct > 12]
 
     def score(self, column: ColumnInfo) -> float:
@@ -109,47 +125,73 @@ class _Candidates:
         if is_named_as_target(name):
             return 5.0
         if _EITHER.is_all_of(name):
-            return 3.0
+            return 2.6
         if _EVENT.is_in(name) or _EITHER.is_in(name):
-            return 2.5 if is_binary else 1.5 * (column is self.likely[-1])
+            return 2.2 if is_binary else 1.5 * (column is self.likely[-1])
         if self._is_background(column):
-            return -2.0
+            return -1.5
         if _MEASURE.is_all_of(name):
             return 2.2
         return 1.5 * (_TARGET.is_in(name) or _MEASURE.is_in(name)) * (words(name)[:1] != ("y",))
 
     def _by_place(self, column: ColumnInfo) -> float:
-        """Textbooks and competitions end with the outcome, and statisticians often start with it."""
-        points = 0.4 * (column in self.varied[:1] + self.varied[-1:])
-        points += 1.2 * (column is self.plausible[0]) + 0.8 * (column is self.plausible[-1])
-        points += 0.5 * (column.distinct == 2 and column in (self.plausible[0], self.plausible[-1]))
-        if column is self.likely[-1]:
-            points += 0.8 + 2 * (self._has_classes(column) and column is self.plausible[-1])
-        return points
+        """Textbooks and competitions end with the outcome, and statisticians often begin there."""
+        is_first, is_last = column is self.plausible[0], column is self.plausible[-1]
+        ends_table = is_last and column is self.likely[-1]
+        reasons = (
+            (1.0, is_first),
+            (0.8, is_first and self.is_from_r),
+            (1.0, column is self.likely[0] and self._counts_events(column)),
+            (0.6, is_last),
+            (0.7, ends_table),
+            (1.0, ends_table and self._has_classes(column)),
+            (1.5, ends_table and self.n_rows <= _TEXTBOOK_ROWS),
+            (0.6, (is_first or is_last) and column.distinct == 2),
+            (0.6, column in self.varied[:1] + self.varied[-1:]),
+        )
+        return sum(points for points, holds in reasons if holds)
 
     def _by_kind(self, column: ColumnInfo) -> float:
-        is_last = column is self.likely[-1]
-        is_worded = column.kind != "numeric"
-        is_only_label = is_worded and self.n_worded == 1 and len(self.likely) > 3
+        is_last, is_worded = column is self.likely[-1], column.kind != "numeric"
+        parts = words(column.name)
         against = (
             (4.0, self._is_hopeless(column)),
             (1.0, self._is_transformed(column)),
-            (2.0, column.missing / self.n_rows),
-            (1.0, self.stems[words(column.name)[:1]] > 2),
-            (0.5, is_worded and column.distinct > 2 and not is_only_label),
-            (1.0, self._is_dummy(column) and not is_last and self._by_name(column) <= 0),
+            (0.3, column.missing > 0),
+            (0.7, column.missing > 0.2 * self.n_rows),
+            (0.5, self.stems[parts[:1]] > 2),
+            (0.6, any(map(str.isdigit, parts))),
             (
-                2.0,
-                not (is_only_label or (is_last and column.distinct == 2)) and self._is_set(column),
+                0.5 if is_last else 1.0,
+                is_worded and column.distinct > 2 and not self._is_label(column),
             ),
-            (2.5, self._is_fixed_in_groups(column)),
+            (1.5, self._is_dummy(column) and self._by_name(column) <= 0 and not is_last),
+            (1.5, column.name in self.given),
         )
-        return -sum(points * share for points, share in against)
+        return -sum(points for points, holds in against if holds)
 
     def _has_classes(self, column: ColumnInfo) -> bool:
         if column.kind == "numeric":
             return column.distinct == 2 and not self._is_dummy(column)
         return column.distinct <= _FEW_CLASSES or self.n_worded == 1
+
+    def _counts_events(self, column: ColumnInfo) -> bool:
+        """Whole numbers that are mostly small, with a long tail, as of visits or children."""
+        series = self.top[column.name]
+        is_tailed = column.distinct > 6 and is_whole(series) and series.skew() > 0.7
+        return bool(is_tailed and series.min() == 0 and series.median() <= 5)
+
+    def _is_label(self, column: ColumnInfo) -> bool:
+        """By its name, or as the only words beside several measurements."""
+        is_only = column.kind != "numeric" and self.n_worded == 1 and len(self.likely) > 3
+        return is_only or is_named_as_target(column.name)
+
+    def _is_given(self, column: ColumnInfo) -> bool:
+        """Whether it looks laid down by a study's design, and not observed."""
+        if self._is_label(column):
+            return False
+        is_sorted = column is not self.likely[-1] and self._is_sorted(column)
+        return is_sorted or self._is_set(column) or self._is_fixed_in_groups(column)
 
     def _is_dummy(self, column: ColumnInfo) -> bool:
         return column.kind == "numeric" and column.distinct == 2 and self.n_dummies > 3
@@ -159,6 +201,8 @@ class _Candidates:
         if is_named_as_target(name) or any(v.is_in(name) for v in (_EVENT, _EITHER)):
             return False
         is_when = names.CALENDAR.is_in(name) or names.OCCASION.is_all_of(name)
+        if words(name) == ("time",) and column.distinct * 2 > self.n_rows:
+            is_when = self.top[name].is_monotonic_increasing  # or else it is how long a thing took
         is_who = names.identified(name) is not None or names.PERSON.is_all_of(name)
         is_what = _BACKGROUND.is_in(name)
         if _MEASURE.is_in(name) and len(words(name)) > 1:  # price_per_day, but not marital_status
@@ -166,7 +210,9 @@ class _Candidates:
         return is_when or is_who or is_what
 
     def _is_unlikely(self, column: ColumnInfo) -> bool:
-        return self._is_hopeless(column) or self._is_transformed(column)
+        is_numbered = self._is_dummy(column) and column.name[-1].isdigit()
+        is_one_hot = is_numbered and self.stems[words(column.name)[:1]] < self.n_columns
+        return is_one_hot or self._is_hopeless(column) or self._is_transformed(column)
 
     def _is_hopeless(self, column: ColumnInfo) -> bool:
         """Names, or a few stray remarks."""
@@ -186,6 +232,11 @@ class _Candidates:
             return False
         sizes = np.unique(codes_of(self.top[column.name]), return_counts=True)[1]
         return bool(sizes.min() == sizes.max() > 1)
+
+    def _is_sorted(self, column: ColumnInfo) -> bool:
+        codes = codes_of(self.top[column.name])
+        n_runs = np.count_nonzero(codes[1:] != codes[:-1]) + 1
+        return bool(n_runs == column.distinct < len(codes) / 2)
 
     def _is_fixed_in_groups(self, column: ColumnInfo) -> bool:
         if self.group is None:

@@ -11,15 +11,15 @@ from dtcore.data.guessing.names import Vocabulary, words
 from dtcore.data.read import Reading
 
 _WEIGHT = "weights?|wt|wgt|wght|gewicht|peso|poids|bobot|waga|вес|权重"
-_SURVEY = "sampl(?:e|ing)|samp|survey|svy|design|final|fnl|post|pop|person|per|hh|case|row|[pdf]"
+_SURVEY = "sampl(?:e|ing)|samp|survey|svy|design|final|fnl|post|pop|person|per|hh|case|row"
 _SURE_NAME = re.compile(
     f"(?:{_SURVEY})(?:{_WEIGHT})|(?:{_WEIGHT})(?:{_SURVEY}|ss|ssall|int|mec|fa|var|factor)(?:\\d.*)?"
-    "|pspwght|anweight|gewichtung|hochrechnungsfaktor|ponderacion|ponderador|ponderation|pondera"
+    "|[pdf]weight|pspwght|anweight|gewichtung|hochrechnungsfaktor|ponderacion|ponderador|ponderation|pondera"
     "|factor(?:de)?expansion|expansionfactor"
 )
 _BARE_NAME = re.compile(f"(?:{_WEIGHT})\\d*")
 _OF_THINGS = Vocabulary(
-    "height hgt ht length width bmi mpg grosse altura talla taille tinggi price рост 身高"
+    "height hgt ht length width bmi mpg speed grosse altura talla taille tinggi price рост 身高"
 )
 _FEWEST_ROWS = 100
 
