@@ -55,7 +55,7 @@ def _evidence(project: Project, args: argparse.Namespace) -> Evidence:
         test = read_like(data, args.test_file, reading.formats, target=project.target)
     dataset = reopening.split_again(project, reading, test)
     fitted, _ = reopening.edit_again(fit(dataset.train, project.options), project.edits)
-    found = reopening.differences(project, dataset, fitted)
+    found = reopening.differences(project, reading, dataset, fitted)
     if not reopening.is_same_model(project, fitted):
         raise UserError(
             f"{found[0]} Its calculations would not explain the saved model. "

@@ -3,6 +3,7 @@
 import difflib
 import hashlib
 import os
+import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -127,7 +128,7 @@ def read_bytes(
         grid, names = _name_columns(read_grid(data, options, (), companion))
         for column in options.columns:
             if column.name not in names:
-                raise unknown_column(column.name, names)
+                grid, names = _with_empty_column(grid, names, column.name)
         typed = type_columns(grid, names, options)
     return _reading(name, fingerprint.result(), grid, typed, options)
 
@@ -183,6 +184,15 @@ def _name_columns(grid: Grid) -> tuple[Grid, list[str]]:
         notes=(*grid.notes, *notes),
     )
     return grid, [names[j] for j in keep]
+
+
+def _with_empty_column(grid: Grid, names: list[str], name: str) -> tuple[Grid, list[str]]:
+    """A sheet has any number of empty columns. Saved work may name one that a stray cell made."""
+    if grid.file_type != "excel" or not re.fullmatch("column_[0-9]+", name):
+        raise unknown_column(name, names)
+    empty = pa.chunked_array([pa.repeat("", len(grid.lines))])
+    grid = replace(grid, header=grid.header and [*grid.header, ""], columns=[*grid.columns, empty])
+    return grid.declaring(grid.declared), [*names, name]
 
 
 def _names_by_position(grid: Grid, expected: list[str], target: str | None) -> list[str]:

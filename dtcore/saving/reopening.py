@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from dtcore import formatting
 from dtcore.data.holdout import Dataset
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import Reading, read_bytes
 from dtcore.edits import Edit, apply
 from dtcore.engine.run import Progress
 from dtcore.errors import UserError
-from dtcore.formatting import listed
+from dtcore.formatting import listed, quoted
 from dtcore.learn.fitting import Fit
 from dtcore.model.text import to_text
 from dtcore.saving.project import Project, fingerprint, present_levels
+
+_MOST_CHANGES = 5
 
 
 def read_again(
@@ -72,10 +75,32 @@ def is_same_model(project: Project, fit: Fit) -> bool:
     return to_text(fit.model) == to_text(project.model)
 
 
-def differences(project: Project, dataset: Dataset, fit: Fit) -> list[str]:
+def differences(project: Project, reading: Reading, dataset: Dataset, fit: Fit) -> list[str]:
     """How the work made again differs from the saved work. Nothing, if all is as it was."""
     same_model = is_same_model(project, fit)
     if is_same_data(project, dataset):
         return [] if same_model else ["The data is the same, but this release grows another tree."]
     tree = "the same tree" if same_model else "another tree"
-    return [f"The data differs from {project.data_name} as it was saved, and it gives {tree}."]
+    differs = f"The data differs from {project.data_name} as it was saved, and it gives {tree}."
+    return [" ".join([differs, *table_changes(project, reading, dataset)])]
+
+
+def table_changes(project: Project, reading: Reading, dataset: Dataset) -> list[str]:
+    """What can be told without the saved rows: how many there were, and the values they had."""
+    before, now = project.n_train + project.n_test, len(dataset.train) + len(dataset.test or ())
+    changes = []
+    if now != before:
+        changes.append(f"It has {formatting.counted(now, 'row')}, where it had {before:,}.")
+    skipped = [row for row in reading.skipped if row.can_keep] if now < before else []
+    for why in dict.fromkeys(row.why for row in skipped):
+        lines = listed([str(row.line) for row in skipped if row.why == why], 8)
+        plural = "s" * ("," in lines)
+        changes.append(f"Skipped as {why}: {reading.line_word}{plural} {lines}.")
+    schema = project.model.schema
+    for column in (schema.target, *schema.features):
+        values = reading.frame.get(column.name)
+        if values is not None and values.dtype == "category":
+            known = set(values.cat.categories)
+            if gone := [quoted(level) for level in column.levels if level not in known]:
+                changes.append(f"{column.name} no longer has {listed(gone)}.")
+    return changes[:_MOST_CHANGES] or ["It has as many rows, so some cells have other values."]

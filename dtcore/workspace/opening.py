@@ -75,7 +75,7 @@ def differences(workspace: Workspace, work: Work) -> list[str]:
     found = workspace.memo(
         "differences",
         (opened, work.key),
-        lambda: reopening.differences(project, work.dataset, work.fit),
+        lambda: reopening.differences(project, work.reading, work.dataset, work.fit),
     )
     return [*found, *filter(None, [work.misfit])]
 

@@ -99,9 +99,10 @@ def test_settings_and_edits_come_back_and_give_the_same_tree():
     assert save(after) == save(before)
 
     def differences(text):
-        dataset = reopening.split_again(after, reopening.read_again(after, text.encode(), "a")[0])
-        fitted, stopped = reopening.edit_again(after, fit(dataset.train, after.options))
-        return " ".join([*reopening.differences(after, dataset, fitted), stopped]).strip()
+        reading = reopening.read_again(after, text.encode(), "a")[0]
+        dataset = reopening.split_again(after, reading)
+        fitted, stopped = reopening.edit_again(fit(dataset.train, after.options), after.edits)
+        return " ".join([*reopening.differences(after, reading, dataset, fitted), stopped]).strip()
 
     assert differences(SECRETS.replace(",", ";").replace("\n", "\r\n")) == ""
     assert "differs" in differences(SECRETS.replace("secret-1", "other"))

@@ -43,7 +43,7 @@ def read_statistical(
     import pyreadstat
 
     read = getattr(pyreadstat, f"read_{form}")
-    settings = {"encoding": options.encoding} if form != "por" else {}
+    settings: dict[str, Any] = {"encoding": options.encoding} if form != "por" else {}
     try:
         about = read(io.BytesIO(data), metadataonly=True, **settings)[1]
         limits.check_shape(about.number_rows or 0, about.number_columns)

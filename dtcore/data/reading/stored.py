@@ -21,10 +21,8 @@ def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
         column = pa.chunked_array([texts.take(distinct.indices)])
     elif types.is_boolean(kind):
         column = pc.if_else(column, "True", "False")
-    elif types.is_timestamp(kind) or types.is_time(kind):
-        if types.is_timestamp(kind):
-            column = column.cast(pa.timestamp(kind.unit))  # in UTC, which needs no zone database
-        column = pc.replace_substring_regex(column.cast(pa.string()), r"\.0+$", "")
+    elif types.is_timestamp(kind):
+        column = column.cast(pa.timestamp(kind.unit))  # in UTC, which needs no zone database
     elif types.is_float16(kind):
         column = column.cast(pa.float32())
     elif types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):

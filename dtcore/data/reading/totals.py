@@ -268,7 +268,7 @@ def _with_label(table: _Table, row: int, j: int, match: _Match, follows_total: b
     elif match.sums >= max(1, match.misses) and (has_gap or is_hollow):
         return _Finding.SURE
     else:
-        is_last_sum = match.sums > 0 and row == len(table) - 1
+        is_last_sum = row == len(table) - 1 and match.largest >= 50
         is_plain = bool(label["sum"]) and not of_what
         is_likely = match.sums > match.misses or (is_plain and (is_hollow or is_last_sum))
     return _Finding.LIKELY if is_likely else _Finding.CASE
