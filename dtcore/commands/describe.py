@@ -2,18 +2,30 @@
 
 import argparse
 import json
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import pandas as pd
 
 from dtcore import formatting
 from dtcore.commands import asking
-from dtcore.data.framing import Framing, frame_question
+from dtcore.data.encoding import level_text
+from dtcore.data.framing import Aim, Framing, frame_question
 from dtcore.data.holdout import TOO_SMALL
 from dtcore.data.notices import notices_of
-from dtcore.data.read import Reading
+from dtcore.data.read import ColumnInfo, Reading
 from dtcore.data.roles import ROLES
 from dtcore.data.sentence import sentence
-from dtcore.data.summary import Summary, how_read, mean, summarise, values_text
+from dtcore.data.summary import how_read, mean, values_text
 from dtcore.formatting import listed
+
+
+class _Summary(NamedTuple):
+    """Everything is over `frame`, the rows that have a target. `columns` omits the target."""
+
+    frame: pd.DataFrame
+    classes: dict[str, int] | None
+    columns: list[ColumnInfo]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
     reading = files.reading
     framing = frame_question(reading, choices, files.test)
     aim = framing.aim
-    summary = summarise(reading, aim.target, aim.regression, aim.count)
+    summary = _summarise(reading, aim)
     if args.json:
         print(json.dumps(_as_json(summary, framing), indent=2))
     else:
@@ -36,7 +48,23 @@ def run(args: argparse.Namespace) -> None:
     asking.tell(files, aim.other_targets if aim.is_unsure else (), notices)
 
 
-def _as_json(summary: Summary, framing: Framing) -> dict[str, Any]:
+def _summarise(reading: Reading, aim: Aim) -> _Summary:
+    frame = reading.frame
+    columns = [column for column in reading.columns if column.name != aim.target]
+    if frame[aim.target].hasnans:
+        frame = frame[frame[aim.target].notna()]
+        missing, distinct = frame.isna().sum(), frame.nunique()
+        columns = [
+            replace(c, missing=int(missing[c.name]), distinct=distinct[c.name]) for c in columns
+        ]
+    if aim.regression:
+        return _Summary(frame, None, columns)
+    by_class = frame.groupby(frame[aim.target])
+    cases = by_class[aim.count].sum() if aim.count else by_class.size()
+    return _Summary(frame, {level_text(label): int(n) for label, n in cases.items() if n}, columns)
+
+
+def _as_json(summary: _Summary, framing: Framing) -> dict[str, Any]:
     columns = [
         {
             "name": column.name,
@@ -57,9 +85,10 @@ def _as_json(summary: Summary, framing: Framing) -> dict[str, Any]:
     }
 
 
-def _as_text(reading: Reading, summary: Summary, framing: Framing) -> str:
+def _as_text(reading: Reading, summary: _Summary, framing: Framing) -> str:
+    target = framing.aim.target
     if summary.classes is None:
-        outcome = f"continuous, {values_text(summary.frame[summary.target])}"
+        outcome = f"continuous, {values_text(summary.frame[target])}"
     else:
         outcome = listed([f"{label} ({count:,})" for label, count in summary.classes.items()], 20)
     table = [("Column", "Kind", "Missing", "Distinct", "Used", "Values")] + [
@@ -82,7 +111,7 @@ def _as_text(reading: Reading, summary: Summary, framing: Framing) -> str:
     ]
     rows = formatting.counted(len(summary.frame), "row")
     size = f"{rows}, {formatting.counted(len(reading.columns), 'column')}"
-    top = [f"{reading.name}: {size}", how_read(reading), f"Target {summary.target}: {outcome}"]
+    top = [f"{reading.name}: {size}", how_read(reading), f"Target {target}: {outcome}"]
     if framing.question.predictors:
         top.append(sentence(framing.question, framing.division))
     return "\n".join([*top, "", *lines])

@@ -3,14 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from dtcore.data.framing import frame_question
+from dtcore.data.framing import frame_question, unusable
 from dtcore.data.holdout import Dataset
 from dtcore.data.notices import Notice, notices_of
 from dtcore.data.question import Choices, Question
 from dtcore.data.read import Reading
 from dtcore.data.sentence import sentence
-from dtcore.errors import UserError
-from dtcore.formatting import listed
 
 GUESS_ALL = Choices()
 
@@ -37,9 +35,8 @@ def ask(reading: Reading, choices: Choices = GUESS_ALL, test: Reading | None = N
     framing = frame_question(reading, choices, test)
     question, division = framing.question, framing.division
     if not question.predictors:
-        reasons = [f"{name} ({reason})" for name, reason in framing.left_out.items()]
-        why = f" Left out: {listed(reasons, 5)}." if reasons else ""
-        raise UserError(f"There is no usable column to predict {question.target} from.{why}")
+        message = f"There is no usable column to predict {question.target} from."
+        raise unusable(message, reading, framing.left_out)
     dataset = division.dataset(question.predictors, reading.formats, question.derived)
     unlearned = (Notice(note, True) for note in dataset.notes[len(division.notes) :])
     return Asked(

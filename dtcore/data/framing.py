@@ -14,8 +14,9 @@ from dtcore.data.holdout import Division, divide
 from dtcore.data.question import Choices, Question
 from dtcore.data.read import Reading, unknown_column
 from dtcore.data.roles import ROLES, Roles
-from dtcore.data.target import check_target, is_continuous, left_out_text
+from dtcore.data.target import check_target, is_continuous
 from dtcore.errors import UserError
+from dtcore.formatting import listed
 
 CHOSEN = "your choice"
 BLANK_LEAK = "its being blank all but gives the answer"
@@ -65,7 +66,8 @@ def aim_of(reading: Reading, choices: Choices) -> Aim:
         ranking = rank_targets(reading, {*passed_over, *choices.ignore}, by)
     ranked = [name for name in ranking.names if name not in {*taken, count, *choices.ignore}]
     if choices.target is None and not ranked:
-        raise UserError(f"No column is usable as the target.{left_out_text(reading)}")
+        unused = {column.name: column.reason for column in reading.columns if not column.used}
+        raise unusable("No column is usable as the target.", reading, unused)
     target = ranked[0] if choices.target is None else choices.target
     check_target(reading, target)
     outcome, regression = reading.frame[target], choices.regression
@@ -112,6 +114,15 @@ def frame_question(reading: Reading, choices: Choices, test: Reading | None = No
     )
     giveaways = leaks.giveaways(division.train.sample(), predictors, aim.target, aim.regression)
     return Framing(aim, question, division, left_out, tuple(giveaways))
+
+
+def unusable(message: str, reading: Reading, left_out: Mapping[str, str]) -> UserError:
+    """The refusal of a table that has too few usable columns, with its cause."""
+    if len(reading.frame) == 1:
+        message += " The table has a single row, and a tree needs at least two that differ."
+    elif left_out:
+        message += f" Left out: {listed([f'{name} ({why})' for name, why in left_out.items()], 5)}."
+    return UserError(message)
 
 
 def _check(reading: Reading, choices: Choices) -> None:

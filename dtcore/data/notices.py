@@ -245,9 +245,3 @@ class _Notices:
     def _usual_split(self) -> tuple[Remedy, ...]:
         usual = replace(self.choices, holdout=Holdout(seed=self.choices.holdout.seed))
         return (Remedy("Hold out 30% instead", usual, "--test-size 0.3"),)
-
-
-def for_split(train: pd.DataFrame, test: pd.DataFrame | None, target: str) -> list[str]:
-    from dtcore.data import old_notices
-
-    return old_notices.for_split(train, test, target)

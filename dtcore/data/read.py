@@ -266,7 +266,8 @@ def _column_infos(
         is_unnamed = grid.guesses.header_row and name == "column_1" and j == 0 and len(typed) > 2
         if is_unnamed and usage.are_row_names(frame[name], distinct):
             reason = "a row number"
-        reason = reason or usage.why_misleading(frame[name], distinct, j, len(typed))
+        if not reason and not column.format.separators:
+            reason = usage.why_misleading(frame[name], distinct, j, len(typed))
         if grid.declared and (role := grid.declared[j].role):
             reason = _DECLARED_REASONS[role]
         use = options.column(name).use

@@ -1,16 +1,12 @@
 """What the Data page and `dtcore describe` say of a reading."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 import pandas as pd
 
 from dtcore import formatting
-from dtcore.data import old_notices as notices
-from dtcore.data.encoding import level_text
 from dtcore.data.options import DELIMITERS, NO_HEADER
-from dtcore.data.read import ColumnInfo, Reading
-from dtcore.data.target import check_target, is_continuous
+from dtcore.data.read import Reading
+from dtcore.data.reading import times
 
 _FILE_TYPES = {
     "text": "Delimited text",
@@ -21,48 +17,6 @@ _FILE_TYPES = {
     "stata": "Stata",
     "sas": "SAS",
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Summary:
-    """Everything is over `frame`, the rows that have a target. `columns` omits the target."""
-
-    target: str
-    frame: pd.DataFrame
-    classes: dict[str, int] | None
-    columns: tuple[ColumnInfo, ...]
-    notes: tuple[str, ...]
-
-
-def summarise(
-    reading: Reading, target: str, regression: bool | None = None, count: str | None = None
-) -> Summary:
-    """With `count`, the classes are in cases and not in rows."""
-    check_target(reading, target)
-    frame, notes = reading.frame, reading.notes
-    columns = [column for column in reading.columns if column.name != target]
-    if lacking := int(frame[target].isna().sum()):
-        frame = frame[frame[target].notna()]
-        notes = (*notes, f"Left out {formatting.counted(lacking, 'row')} with no {target}.")
-        columns = [_recount(column, frame[column.name]) for column in columns]
-    classes = None
-    if not (is_continuous(frame[target]) if regression is None else regression):
-        by_class = frame.groupby(frame[target])
-        counts = by_class[count].sum() if count else by_class.size()
-        classes = {level_text(label): int(n) for label, n in counts.items() if n}
-    return Summary(target, frame, classes, tuple(columns), notes)
-
-
-def _recount(column: ColumnInfo, series: pd.Series) -> ColumnInfo:
-    return replace(column, missing=int(series.isna().sum()), distinct=series.nunique())
-
-
-def data_notices(summary: Summary) -> list[str]:
-    """The notices that need no test rows."""
-    features = summary.frame[[column.name for column in summary.columns if column.used]]
-    target = summary.frame[summary.target]
-    about_columns = notices.giveaway_columns(features, target)
-    return about_columns + notices.numbers_as_categories(features) + notices.rare_classes(target)
 
 
 def mean(series: pd.Series) -> float | None:
@@ -92,6 +46,8 @@ def values_text(series: pd.Series) -> str:
     low, high = series.min(), series.max()
     if series.dtype.kind == "M":
         return f"{low.date()} to {high.date()}"
+    if series.dtype.kind == "m":
+        return " to ".join(times.text(end.total_seconds()) for end in (low, high))
     average = mean(series)
     text = f"{low:.10g} to {high:.10g}"
     return text if average is None else f"{text}, mean {formatting.rounded(average)}"

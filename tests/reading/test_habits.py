@@ -3,9 +3,9 @@
 import pandas as pd
 import pytest
 
+from dtcore.data.asking import ask
+from dtcore.data.cautions import word_among_numbers
 from dtcore.data.holdout import Holdout, prepare
-from dtcore.data.old_notices import numbers_as_categories
-from dtcore.data.target import default_target
 from tests.reading.helpers import one_column, read, values
 from tests.trees import ROOT
 
@@ -57,7 +57,7 @@ def test_a_guessed_encoding_is_told():
 
 
 def test_a_legend_beside_the_table_is_not_the_target():
-    assert default_target(read("a,y,Legend\n1,A,up\n2,B,down\n" + "1,A,\n2,B,\n" * 9)) == "y"
+    assert ask(read("a,b,Legend\n1,A,up\n2,B,down\n" + "1,A,\n2,B,\n" * 9)).question.target == "b"
 
 
 def test_a_test_file_may_end_its_rows_with_a_stop_and_new_classes_are_told():
@@ -81,5 +81,5 @@ def test_initials_merge_with_yes_and_no_but_with_nothing_else():
 
 def test_a_word_among_many_numbers_gets_a_notice_and_codes_do_not():
     ages = one_column([*range(18, 70), "unknown", "unknown"]).frame
-    assert numbers_as_categories(ages)[0].startswith("v is read as 53 categories")
-    assert not numbers_as_categories(one_column([f"{k:03}" for k in range(40)]).frame)
+    assert word_among_numbers(ages.v) == "unknown"
+    assert not word_among_numbers(one_column([f"{k:03}" for k in range(40)]).frame.v)

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dtcore.data.holdout import Holdout, prepare
+from dtcore.data.asking import ask
+from dtcore.data.question import Choices
 from dtcore.data.read import read_file, read_like, read_table
-from dtcore.data.target import feature_names
 from dtcore.errors import UserError
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
@@ -133,7 +133,7 @@ def test_resaved_sample_gives_the_same_tree(sample, target, form, tmp_path):
     resave(read_table(clean), form, tmp_path / "table")
     trees = []
     for reading in (read_file(clean), read_file(tmp_path / "table")):
-        train = prepare(reading.frame, target, feature_names(reading, target), Holdout()).train
+        train = ask(reading, Choices(target)).dataset.train
         model = fit(train, options_for("c4.5")).model
         trees.append([(model.node(i).rule, weight) for i, weight in enumerate(model.weights)])
     assert len(trees[0]) > 3

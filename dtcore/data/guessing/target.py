@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from dtcore.data.guessing import names
 from dtcore.data.guessing.columns import GLANCE, codes_of, is_whole, n_pairs
@@ -31,24 +32,24 @@ _EVENT = Vocabulary(
 _MEASURE = Vocabulary(
     """price saleprice sales revenue profit wage wages earnings salary charges cost yield
     score grade gpa rating quality satisfaction risk status mpg strength rate mortality
-    demand vote tip delay consumption performance effect growth resp preference output returns accuracy deaths fatalities achievement
-    ach value preis umsatz gehalt lohn ertrag precio ventas salario nota calificacion prix
-    ventes salaire prezzo preco prijs harga nilai gaji penjualan fiyat cena ocena цена
-    зарплата оценка 价格 成绩 価格 가격"""
+    demand vote tip delay consumption performance effect growth resp preference output
+    returns accuracy deaths fatalities achievement ach value preis umsatz gehalt lohn ertrag
+    precio ventas salario nota calificacion prix ventes salaire prezzo preco prijs harga
+    nilai gaji penjualan fiyat cena ocena цена зарплата оценка 价格 成绩 価格 가격"""
 )
 _EITHER = Vocabulary(  # the outcome of one table, and a predictor in the next
-    """default disease stroke diabetes cancer accepted admission failed fail failure purchase choice
-    chosen winner win delinquent responded participation left late achat"""
+    """default disease stroke diabetes cancer accepted admission failed fail failure
+    purchase choice chosen winner win delinquent responded participation left late achat"""
 )
 _BACKGROUND = Vocabulary(
     """sex gender male female race ethnicity ethnic black white hispanic hisp married
-    marital education educ edu smoke smoker smoking region state country county city town
-    district area location site zip postcode lat latitude lon long longitude treatment treat
-    trt dose group block batch condition source comment comments note notes remark remarks
-    description geschlecht alter stadt land sexo edad genero ciudad pais sexe ville idade
-    sesso eta geslacht leeftijd kelamin umur usia kota cinsiyet yas пол возраст город 性别 年龄
-    性別 年齢 성별 나이"""
+    marital education educ edu smoke smoker smoking region country county city town district
+    location site zip postcode lat latitude lon long longitude treatment treat trt dose
+    group block batch source geschlecht alter stadt land sexo edad genero ciudad pais sexe
+    ville idade sesso eta geslacht leeftijd kelamin umur usia kota cinsiyet yas пол возраст
+    город 性别 年龄 性別 年齢 성별 나이"""
 )
+_REMARK = Vocabulary("comment comments notes remark remarks description kommentar bemerkung")
 _FILLERS = ("is", "has", "was", "did", "will", "flag", "var", "variable", "value", "final")
 _TRANSFORMS = ("l", "ln", "log", "sq", "sqr", "squared", "sqrt")
 _SURE_LEAD = 2.0
@@ -76,10 +77,11 @@ def rank_targets(
     usable = [
         column
         for column, form in zip(reading.columns, reading.formats, strict=True)
-        if column.used and column.kind != "date" and column.distinct > 1 and not form.separators
+        if column.used and column.kind not in ("date", "time") and not form.separators
     ]
-    usable = [c for c in usable if c.name not in passed_over] or usable
-    table = _Candidates(reading, usable, group)
+    usable = [column for column in usable if column.distinct > 1]
+    usable = [column for column in usable if column.name not in passed_over] or usable
+    table = _Candidates(reading.frame, usable, group)
     scores = {column.name: table.score(column) for column in reversed(usable)}
     if reading.target is not None:
         scores[reading.target] = np.inf
@@ -88,21 +90,12 @@ def rank_targets(
     return Ranking(tuple(ranked), lead < _SURE_LEAD)
 
 
-def _is_from_r(reading: Reading) -> bool:
-    """R writes its row names first, and numbers them from 1 where pandas does from 0."""
-    first = reading.columns[0]
-    is_named = first.name == "rownames" or (first.name == "column_1" and reading.guesses.header_row)
-    return bool(is_named and not first.used and reading.frame[first.name].iloc[0] != 0)
-
-
 class _Candidates:
     """Points for and against each column. A point is about threefold odds."""
 
-    def __init__(self, reading: Reading, columns: list[ColumnInfo], group: str | None) -> None:
-        frame = reading.frame
+    def __init__(self, frame: pd.DataFrame, columns: list[ColumnInfo], group: str | None) -> None:
         self.n_rows = len(frame)
         self.n_columns = len(columns)
-        self.is_from_r = _is_from_r(reading)
         self.top = frame.head(GLANCE)
         self.group = group
         self.spelled = {"".join(words(column.name)) for column in columns}
@@ -137,15 +130,16 @@ class _Candidates:
     def _by_place(self, column: ColumnInfo) -> float:
         """Textbooks and competitions end with the outcome, and statisticians often begin there."""
         is_first, is_last = column is self.plausible[0], column is self.plausible[-1]
-        ends_table = is_last and column is self.likely[-1]
+        is_textbook = self.n_rows <= _TEXTBOOK_ROWS
+        is_plausible = is_last or (is_textbook and self._has_classes(column))
+        ends_table = is_plausible and column is self.likely[-1]
         reasons = (
             (1.0, is_first),
-            (0.8, is_first and self.is_from_r),
             (1.0, column is self.likely[0] and self._counts_events(column)),
             (0.6, is_last),
             (0.7, ends_table),
             (1.0, ends_table and self._has_classes(column)),
-            (1.5, ends_table and self.n_rows <= _TEXTBOOK_ROWS),
+            (1.5, ends_table and is_textbook),
             (0.6, (is_first or is_last) and column.distinct == 2),
             (0.6, column in self.varied[:1] + self.varied[-1:]),
         )
@@ -183,7 +177,9 @@ class _Candidates:
 
     def _is_label(self, column: ColumnInfo) -> bool:
         """By its name, or as the only words beside several measurements."""
-        is_only = column.kind != "numeric" and self.n_worded == 1 and len(self.likely) > 3
+        n_measurements = len(self.likely) - 1
+        is_only = column.kind != "numeric" and self.n_worded == 1
+        is_only = is_only and n_measurements >= (2 if column is self.likely[-1] else 3)
         return is_only or is_named_as_target(column.name)
 
     def _is_given(self, column: ColumnInfo) -> bool:
@@ -204,7 +200,7 @@ class _Candidates:
         if words(name) == ("time",) and column.distinct * 2 > self.n_rows:
             is_when = self.top[name].is_monotonic_increasing  # or else it is how long a thing took
         is_who = names.identified(name) is not None or names.PERSON.is_all_of(name)
-        is_what = _BACKGROUND.is_in(name)
+        is_what = _BACKGROUND.is_in(name) or (words(name) == ("state",) and column.distinct > 3)
         if _MEASURE.is_in(name) and len(words(name)) > 1:  # price_per_day, but not marital_status
             return is_what and column.kind != "numeric"
         return is_when or is_who or is_what
@@ -218,7 +214,8 @@ class _Candidates:
         """Names, or a few stray remarks."""
         filled = self.n_rows - column.missing
         too_many = column.distinct > 50 or (column.distinct > 5 and column.distinct * 2 > filled)
-        return (column.kind == "categorical" and too_many) or filled <= 0.2 * self.n_rows
+        is_text = column.kind == "categorical" and (too_many or _REMARK.is_in(column.name))
+        return is_text or filled <= 0.2 * self.n_rows
 
     def _is_transformed(self, column: ColumnInfo) -> bool:
         """The logarithm or the square of another column, by its name."""
