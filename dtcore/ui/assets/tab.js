@@ -28,7 +28,8 @@ export default function ({ data, setTriggerValue }) {
   }
   const isFirst = !window.dtGreet;
   window.dtGreet = () => setTriggerValue("hello", hello());
-  if (data.asking) window.dtGreet();
+  if (data.asking && data.asking !== window.dtAsked) window.dtGreet();
+  window.dtAsked = data.asking;
   if (!isFirst) return;
   // Streamlit reconnects in silence, and would go on showing a page that the server has forgotten.
   addEventListener("message", ({ source, data }) => {
