@@ -45,10 +45,6 @@ def deepest(model: TreeModel, at: Address) -> Node:
     return node
 
 
-def counterpart(node: Node, model: TreeModel) -> Node:
-    return node if node.model is model else deepest(model, address(node))
-
-
 def _ways(node: Node) -> tuple[Condition, ...]:
     """As the split stores them, which is how saved edits name them."""
     return node.split.question.conditions() if node.split else ()

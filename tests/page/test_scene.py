@@ -10,7 +10,7 @@ from dtcore.data.read import read_table
 from dtcore.evaluate.headline import headline
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
-from dtcore.model.address import counterpart
+from dtcore.model.address import address, deepest
 from dtcore.model.models import TreeModel
 from dtcore.resources import home
 
@@ -55,7 +55,7 @@ def test_nodes_and_keys_are_found_again_after_a_cut(bushy):
         [card["key"] for card in scene(m, budget=10_000)["cards"]] for m in (bushy, cut)
     )
     for old in range(len(bushy.tree)):
-        new = counterpart(bushy.node(old), cut)
+        new = deepest(cut, address(bushy.node(old)))
         if 1 in bushy.tree.path(old):
             assert new.id == 1
         else:

@@ -81,4 +81,5 @@ class Visitor:
 
     def text(self):
         written = (*self.app.markdown, *self.app.caption, *self.app.warning, *self.app.toast)
-        return " ".join([self.html(), *(unmarked(element.value) for element in written)])
+        titles = (part.label for part in (*self.app.expander, *self.app.status))
+        return " ".join([self.html(), *map(unmarked, (*titles, *(e.value for e in written)))])

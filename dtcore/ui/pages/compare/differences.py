@@ -9,6 +9,7 @@ from dtcore.arrays import Ints
 from dtcore.charts import evaluation
 from dtcore.charts.tree import Overlay
 from dtcore.data.spreadsheet import to_csv
+from dtcore.data.weighing import counts_of, size_of
 from dtcore.evaluate import differences
 from dtcore.evaluate.differences import Parting
 from dtcore.evaluate.held_out import Outcome
@@ -65,19 +66,20 @@ def _rows_and_paths(contest: Match, pair: Pair, parting: Parting | None) -> None
 
 def _choose_row(contest: Match, pair: Pair) -> int | None:
     comparison = contest.comparison
-    rows, of = differences.disagreements(comparison, *pair), len(comparison.test)
+    rows, of = differences.disagreements(comparison, *pair), size_of(comparison.test)
     if not len(rows):
         st.markdown(f"**They agree on {'the' if of == 1 else 'every'} test row.**")
         return None
     better = pair[0].scores.losses[rows] - pair[1].scores.losses[rows]
+    counts = counts_of(comparison.test)[rows]
     word = "right" if comparison.measure.is_accuracy else "better"
     aside = (
-        f"{pair[0].name} is {word} on {(better < 0).sum():,} and {pair[1].name} on "
-        f"{(better > 0).sum():,}. Tick a row to see its path in both trees."
+        f"{pair[0].name} is {word} on {counts[better < 0].sum():,.0f} and {pair[1].name} on "
+        f"{counts[better > 0].sum():,.0f}. Tick a row to see its path in both trees."
     )
     if len(rows) > _ROWS_SHOWN:
         aside += f" The first {_ROWS_SHOWN:,} are listed."
-    title = f"They disagree on {len(rows):,} of {formatting.counted(of, 'test row')}."
+    title = f"They disagree on {counts.sum():,.0f} of {formatting.counted(of, 'test row')}."
     with st.container(key="led_rows", horizontal=True, vertical_alignment="center"):
         st.html(markup.statement(title, aside))
         st.download_button(

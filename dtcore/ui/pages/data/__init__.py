@@ -33,7 +33,8 @@ def render() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"#### {plain(file.name)} &nbsp; :gray[:small[{size}]]", anchors=False)
         _offer_to_undo()
-    with st.expander(plain(how_read(reading)), icon=":material/tune:", key="how_read"):
+    how = f"Change how the file is read &nbsp; :gray[{plain(how_read(reading))}]"
+    with st.expander(how, icon=":material/tune:", key="how_read"):
         overrides.for_file(reading)
     aim = None
     with st.container(key="asked", gap="xsmall"), guard():

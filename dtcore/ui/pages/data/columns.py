@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
@@ -23,6 +23,9 @@ from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound, bound_table, file_key
 from dtcore.workspace import asking
 
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
 _NO_ROLE = "–"
 _ROLES_HELP = (
     "**Target**: what to predict.\n\n**Group**: the person, firm or school that a row is about. "
@@ -35,7 +38,7 @@ _ROLES_HELP = (
 def render(reading: Reading, aim: Aim | None) -> None:
     names = [column.name for column in reading.columns]
     chosen = workspace().draft("columns", file_key(hash(tuple(names))), lambda: {"one": names[0]})
-    left, right = st.columns([2, 1])
+    left, right = st.columns([5, 2])
     with left:
         _table(reading, aim, chosen)
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -59,7 +62,7 @@ def _table(reading: Reading, aim: Aim | None, chosen: dict[str, Any]) -> None:
             "Missing": [column.missing for column in columns],
             "Distinct": [column.distinct for column in columns],
             "Spread": memo("spreads", reading, lambda: [_spread(reading, c) for c in columns]),
-            "Left out as": ["" if name in roles else left_out.get(name, "") for name in names],
+            "Why left out": ["" if name in roles else left_out.get(name, "") for name in names],
         }
     )
 
@@ -103,7 +106,7 @@ def _table(reading: Reading, aim: Aim | None, chosen: dict[str, Any]) -> None:
         change,
         height="content" if len(names) <= 12 else 470,
         column_config=looks,
-        disabled=["Missing", "Distinct", "Spread", "Left out as"],
+        disabled=["Missing", "Distinct", "Spread", "Why left out"],
     )
 
 
@@ -163,8 +166,14 @@ def _one(reading: Reading, aim: Aim | None, chosen: dict[str, Any]) -> None:
     st.caption(plain(values_text(series)))
     if series.count():
         target = aim.target if aim and not aim.regression else None
-        frame = reading.frame[list({name, target or name})].dropna(subset=target or [])
-        classes = frame[target] if target else None
-        key = reading, name, target
-        figures.show(memo("data chart", key, lambda: column_figure(frame[name], classes)), "column")
+        key = reading, name, target, aim.count if aim else None
+        figures.show(memo("data chart", key, lambda: _figure(*key)), "column")
     overrides.for_column(columns[name], series)
+
+
+def _figure(reading: Reading, name: str, target: str | None, count: str | None) -> "Figure":
+    needed = list(filter(None, (target, count)))
+    frame = reading.frame[list({name, *needed})].dropna(subset=needed)
+    is_counted = count and frame[count].dtype.kind == "f"
+    amounts = frame[count].to_numpy() if is_counted else None
+    return column_figure(frame[name], frame[target] if target else None, amounts=amounts)
