@@ -1,12 +1,14 @@
 """Saved work joined by its data again, which gives back the calculations behind the tree."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from dtcore import formatting
 from dtcore.data.holdout import Dataset
-from dtcore.data.options import ReadOptions
+from dtcore.data.options import NO_HEADER, ReadOptions
 from dtcore.data.read import Reading, read_bytes
+from dtcore.data.reading.files import read_grid
 from dtcore.edits import Edit, apply
 from dtcore.engine.run import Progress
 from dtcore.errors import UserError
@@ -22,13 +24,15 @@ def read_again(
     project: Project, data: bytes, name: str, companion: bytes | None = None
 ) -> tuple[Reading, ReadOptions]:
     """The training file read as it was then, with the same columns in use, and how that is done."""
-    options = project.read_options
+    start = project.read_options
     try:
-        reading = read_bytes(data, name, options, companion)
+        reading = read_bytes(data, name, start, companion)
     except UserError:
-        _check_columns(project, read_bytes(data, name, replace(options, columns=()), companion))
-        raise
+        start = _with_layout(project, data, companion)
+        _check_columns(project, read_bytes(data, name, replace(start, columns=()), companion))
+        reading = read_bytes(data, name, start, companion)
     _check_columns(project, reading)
+    options = start
     for column, ranks in project.ranks.items():
         levels = sorted(present_levels(reading, column))
         if levels and sorted(ranks) == list(range(len(levels))):
@@ -37,9 +41,22 @@ def read_again(
     for info in reading.columns:
         if info.name != project.target and info.used != (info.name in features):
             options = options.with_column(info.name, use=not info.used)
-    if options != project.read_options:
+    if options != start:
         reading = read_bytes(data, name, options, companion)
     return reading, options
+
+
+def _with_layout(project: Project, data: bytes, companion: bytes | None) -> ReadOptions:
+    """The options with the header row that the saved names show, if it is now guessed otherwise."""
+    options, names = project.read_options, [form.name for form in project.formats]
+    if options.header_row is not None:
+        return options
+    if not all(re.fullmatch("column_[0-9]+", name) for name in names):
+        found = read_grid(data, options, names, companion).guesses.header_row
+        return replace(options, header_row=found or None)
+    headless = replace(options, header_row=NO_HEADER)
+    n_rows = len(read_grid(data, headless, (), companion).lines)
+    return headless if 0 <= n_rows - project.n_train - project.n_test <= 1 else options
 
 
 def _check_columns(project: Project, reading: Reading) -> None:

@@ -10,6 +10,7 @@ import pyreadstat
 import pytest
 
 from dtcore.data.read import read_bytes, read_file, read_like, sort_uploads
+from dtcore.data.reading import readstat_process
 from dtcore.errors import UserError
 from tests.reading.helpers import FORMATS, read, values, workbook
 
@@ -209,8 +210,13 @@ def test_statistical_files_keep_their_numbers_words_dates_and_times(writer, tmp_
     assert values(frame.town)[:3] == ["Ely" if writer == "por" else "Köln", None, "Bath"]
     assert values(frame.day)[3:] == [pd.Timestamp("2024-01-04"), None]
     assert frame.start[1] == pd.Timedelta("17:01:00")
-    with pytest.raises(UserError, match="damaged"):
-        read(data[:500])
+
+
+def test_a_file_that_crashes_its_parser_gets_a_message(monkeypatch, tmp_path):
+    (tmp_path / "crash.py").write_text("import os; os._exit(139)")
+    monkeypatch.setattr(readstat_process, "__file__", str(tmp_path / "crash.py"))
+    with pytest.raises(UserError, match="SPSS file is damaged"):
+        read_file(FORMATS / "stats-format.sav")
 
 
 @pytest.mark.parametrize(

@@ -77,6 +77,7 @@ def test_any_kind_of_total_is_skipped(form):
         (sales(",,6,300\n", end=",,8,200\n"), 8),
         (sales(end="Max,,8,200\n"), 7),
         ("firm,n\nBP,1\nEsso,1\nTotal,2\nBP,4\nTotal,3\nEsso,5\nTotal,9\n", 7),
+        ("size,n\nS,1\nS,3\nS Total,4\nM,7\nM Total,7\n", 3),
         ("size,n\nS,1\nM,1\n,2\nL,3\n,7\nS,2\n", 6),
         ("test,y\nTotal protein,A\nBlood count,B\nAll clear,A\nTotal,B\n", 4),
     ],

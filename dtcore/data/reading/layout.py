@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dtcore.data.options import NO_HEADER, ReadOptions
-from dtcore.data.reading import dates, numbers
+from dtcore.data.reading import dates, numbers, times
 from dtcore.data.reading.cells import MISSING_AMONG_NUMBERS, SPACES
 from dtcore.data.reading.grid import Declared, Row, SkippedRow, skipped_row
 from dtcore.data.reading.header_rows import find_header_rows
@@ -150,7 +150,7 @@ def _after_titles(records: Sequence[Row]) -> int:
             break  # data has begun
         if votes["name"] > for_data or (is_fuller and _are_numbered_names(rows)):
             return i
-        is_metadata = any(_is_value(cell) or cell.endswith(":") for cell in above.cells)
+        is_metadata = any(_sort_of(cell) or cell.endswith(":") for cell in above.cells)
         if is_fuller and not for_data and (set_apart or is_metadata or votes["new"] > 1):
             return i
         if counts[i] >= usual and for_data:
@@ -177,8 +177,11 @@ def _is_sparse_header(records: Sequence[Row], start: int) -> bool:
     return len(above.cells) == len(first.cells) and not above.cells[j].strip(SPACES)
 
 
-def _is_value(text: str) -> bool:
-    return numbers.is_number(text) or dates.is_date(text)
+def _sort_of(text: str) -> str:
+    """Nothing for a word. Jan-24, 08:00 and 10K are names above values of another sort."""
+    if numbers.is_number(text):
+        return "short" if text.endswith(tuple(numbers.POWERS)) else "number"
+    return "date" if dates.is_date(text) else "time" if times.is_time(text) else ""
 
 
 def _votes(rows: Sequence[Sequence[str]]) -> Counter[str]:
@@ -201,8 +204,9 @@ def _votes(rows: Sequence[Sequence[str]]) -> Counter[str]:
         ]
         below = [text for text in below if text not in MISSING_AMONG_NUMBERS]
         sample = below[:30]
-        of_values = sum(map(_is_value, sample)) * 2 > len(sample)
-        if _is_value(cell):
+        sorts = [_sort_of(text) for text in sample]
+        of_values = sum(map(bool, sorts)) * 2 > len(sample)
+        if (sort := _sort_of(cell)) and (sort in sorts or not of_values):
             votes["value" if of_values or cell in below or not below else "new"] += 1
         elif cell in below or _starts_series(cell, sample):
             votes["seen"] += 1
@@ -239,7 +243,7 @@ def _is_header(rows: Sequence[Sequence[str]], lean_to_data: bool = False) -> boo
 def _are_numbered_names(rows: Sequence[Sequence[str]]) -> bool:
     """Names such as 2019, 2020, 2021, or the 0, 1, 2 that pandas gives to unnamed columns."""
     first = [cell.strip(SPACES) for cell in rows[0]]
-    places = [j for j, cell in enumerate(first) if _is_value(cell)]
+    places = [j for j, cell in enumerate(first) if _sort_of(cell)]
     if len(places) < 2 or not all(re.fullmatch("[0-9]{1,4}", first[j]) for j in places):
         return False
     names = [int(first[j]) for j in places]

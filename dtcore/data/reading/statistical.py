@@ -1,7 +1,9 @@
 """SPSS, Stata and SAS files to a grid, with their value labels and declared missing values."""
 
-import io
+import pickle
 import re
+import subprocess
+import sys
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -11,12 +13,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dtcore.data.options import ReadOptions
-from dtcore.data.reading import limits
+from dtcore.data.reading import limits, readstat_process
 from dtcore.data.reading.grid import Declared, Grid, damaged
 from dtcore.data.reading.stored import as_text, declared_by
 from dtcore.errors import UserError
 from dtcore.formatting import listed, quoted
 
+_KILLED = -9  # as the system ends a process that takes too much memory
 _SAS_MAGIC = rb"\0{12}\xc2\xea\x81%b\xb3\x14\x11\xcf\xbd\x92\x08\0"
 # How a file starts, the program that writes it, and pyreadstat's name for its format.
 _FORMATS = (
@@ -40,40 +43,24 @@ def is_catalog(data: bytes) -> bool:
 def read_statistical(
     data: bytes, program: str, form: str, options: ReadOptions, catalog: bytes | None
 ) -> Grid:
-    import pyreadstat
-
-    read = getattr(pyreadstat, f"read_{form}")
-    settings: dict[str, Any] = {"encoding": options.encoding} if form != "por" else {}
+    catalog = catalog if catalog and is_catalog(catalog) else None
     try:
-        about = read(io.BytesIO(data), metadataonly=True, **settings)[1]
-        limits.check_shape(about.number_rows or 0, about.number_columns)
-        frame, about = read(io.BytesIO(data), **settings)
-        label_sets = about.value_labels
-        if catalog and is_catalog(catalog):
-            label_sets = pyreadstat.read_sas7bcat(io.BytesIO(catalog), **settings)[1].value_labels
-        table = pa.Table.from_pandas(frame, preserve_index=False)
-    except UserError:
-        raise
-    except (
-        pyreadstat.ReadstatError,
-        pyreadstat.PyreadstatError,
-        ValueError,
-        OverflowError,
-    ) as error:
-        if "allocate memory" in str(error):
-            raise MemoryError from None
+        values, about = _load(data, form, options.encoding, catalog)
+        table = pa.table({name: pa.array(v, from_pandas=True) for name, v in values.items()})
+    except (ValueError, TypeError, OverflowError) as error:
         sentence = f"The {program} file is damaged, or its encoding is another one"
         raise damaged(sentence, error) from None
     limits.check_shape(*table.shape)
     if not len(table) or not table.columns:
         raise UserError("The file has no rows of data.")
+    label_sets = about["value_labels"] if options.metadata else {}
     columns, declared, notes = [], [], []
     for name, column in zip(table.column_names, table.columns, strict=True):
-        if about.readstat_variable_types[name] == "float" and column.type == pa.float64():
+        if about["readstat_variable_types"].get(name) == "float" and column.type == pa.float64():
             column = column.cast(pa.float32())
         text, says = as_text(column), declared_by(column)
-        labels = label_sets.get(about.variable_to_label.get(name), {}) if options.metadata else {}
-        measure = about.variable_measure.get(name)
+        labels = label_sets.get(about["variable_to_label"].get(name), {})
+        measure = about["variable_measure"].get(name)
         present = column.drop_null().unique().to_pylist() if labels else []
         named = [value for value in present if value in labels]
         if named and _is_amount(present, labels, measure):
@@ -93,6 +80,18 @@ def read_statistical(
         notes=tuple(notes),
         declared=tuple(declared),
     )
+
+
+def _load(data: bytes, form: str, encoding: str | None, catalog: bytes | None) -> Any:
+    request = pickle.dumps((data, form, encoding, catalog, limits.MAX_CELLS))
+    command = [sys.executable, "-P", readstat_process.__file__]
+    done = subprocess.run(command, input=request, capture_output=True, check=False)
+    if done.returncode == _KILLED or (done.returncode and b"MemoryError" in done.stderr):
+        raise MemoryError
+    answer = ValueError() if done.returncode else pickle.loads(done.stdout)
+    if isinstance(answer, Exception):
+        raise answer
+    return answer
 
 
 def _is_amount(present: list[Any], labels: Mapping[Any, str], measure: str | None) -> bool:

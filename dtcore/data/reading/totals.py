@@ -259,7 +259,7 @@ def _with_label(table: _Table, row: int, j: int, match: _Match, follows_total: b
     of_what = f"{label['before'] or ''} {label['after'] or ''}".strip().casefold()
     groups = {*_OF_ALL, *(cell.casefold() for cell in table.cells(row - 1) if cell)}
     is_of_group = re.sub("^(for|of) ", "", of_what) in groups and not label["all"]
-    if is_of_group and (is_hollow or has_gap or match.sums or match.means):
+    if is_of_group and (is_hollow or has_gap or match.sums or not match.misses):
         return _Finding.SURE
     is_footer = not of_what and row >= len(table) - _FOOTER_ROWS
     if label["mean"] or label["other"]:

@@ -28,7 +28,7 @@ from dtcore.formatting import listed
 
 _DAMAGE = (
     *(calamine.CalamineError, xlrd.XLRDError, xlrd.compdoc.CompDocError, ParseError),
-    *(struct.error, LookupError, ValueError, AssertionError),
+    *(struct.error, LookupError, ValueError, AssertionError, OSError),
 )
 _DAY_ZERO = datetime.datetime(1899, 12, 31)
 
