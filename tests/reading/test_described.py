@@ -54,6 +54,12 @@ def test_oranges_row_of_flags_may_be_blank_or_short(flags):
     assert (reading.lines.tolist(), kinds(reading)["n"]) == ([4, 5], "categorical")
 
 
+@pytest.mark.parametrize("top", ["", "Ships\n\n"])
+def test_oranges_types_may_follow_a_title_and_come_without_flags(top):
+    reading = read(f"{top}y,n,x\nd,d,c\nA,1,5\nB,2,6\n")
+    assert (len(reading.frame), kinds(reading)["n"]) == (2, "categorical")
+
+
 def test_oranges_flags_may_stand_before_the_names():
     reading = read("cD#y,mS#name,D#n,x\n0,a,1,5\n1,b,2,6\n0,a,2,8\n")
     assert list(reading.frame) == ["y", "name", "n", "x"]

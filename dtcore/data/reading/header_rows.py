@@ -63,12 +63,9 @@ def _orange(records: Sequence[Row]) -> HeaderRows | None:
     if not any(kind and kind.lower() in _KINDS for kind in kinds):
         return None
     rows, flags = [names, types], [""] * width
-    if len(records) > 2 and records[2].line == types.line + 1:
-        words = [word for cell in records[2].cells for word in _words(cell)]
-        if all(word in _ROLES or "=" in word for word in words):
-            rows, flags = list(records[:3]), _padded(records[2], width)
-        elif not any(kind in ("continuous", "discrete") for kind in kinds):
-            return None
+    words = [word for row in records[2:3] for cell in row.cells for word in _words(cell)]
+    if words and all(word in _ROLES or "=" in word for word in words):
+        rows, flags = list(records[:3]), _padded(records[2], width)
     is_spelled_out = any(len(word) > 3 and word in _KINDS | _ROLES for word in (*kinds, *flags))
     if not (is_spelled_out and len(rows) == 3) and not _are_types(kinds, records[len(rows) :]):
         return None
@@ -80,9 +77,9 @@ def _are_types(kinds: list[str], body: Sequence[Row]) -> bool:
     """Letters such as c and d may also be answers, which recur in their columns."""
     rows = [_padded(record, len(kinds)) for record in body]
     columns = [{row[j].strip() for row in rows} - {"", "?", "~"} for j in range(len(kinds))]
-    recur = all(kind in values for kind, values in zip(kinds, columns, strict=True) if kind)
+    recur = sum(kind in values for kind, values in zip(kinds, columns, strict=True))
     is_whole = all(kinds) or not {"continuous", "discrete"}.isdisjoint(kinds)
-    return bool(rows) and is_whole and not recur and all(map(_fits, kinds, columns))
+    return len(rows) > 1 and is_whole and recur * 4 < len(kinds) and all(map(_fits, kinds, columns))
 
 
 def _fits(kind: str, values: set[str]) -> bool:

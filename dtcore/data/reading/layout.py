@@ -16,6 +16,7 @@ from dtcore.formatting import quoted
 
 HEAD_ROWS = 300
 _MOST_TITLES = 100
+_FEW_TITLES = 6
 _COLUMNS_TO_JUDGE = 60
 
 
@@ -51,8 +52,9 @@ def find_layout(
     if not records:
         raise UserError("The file is empty: it has no rows.")
     header_row = options.header_row
-    if header_row != NO_HEADER and (layout := _of_header_rows(records, options, expected, word)):
-        return layout
+    for top in range(_FEW_TITLES if header_row != NO_HEADER else 0):
+        if layout := _of_header_rows(records, top, options, expected, word):
+            return layout
     if header_row:
         start = next((i for i, record in enumerate(records) if record.line == header_row), None)
         if start is None:
@@ -67,13 +69,7 @@ def find_layout(
         has_header = header_row is None and _is_header(rows, bool(expected) and no_name_fits)
         if header_row is None and not has_header and start and _is_sparse_header(records, start):
             start, has_header = start - 1, True
-    notes = []
-    skipped = [skipped_row(record, "above the table") for record in records[:start]]
-    if start:
-        span = f"{word}s {records[0].line} to {records[start - 1].line}"
-        span = span if start > 1 else f"{word} {records[0].line}"
-        title = next(cell for cell in records[0].cells if cell.strip(SPACES))
-        notes.append(f"Skipped {span} above the table ({quoted(title)}).")
+    notes, skipped = _titles(records[:start], word)
     if not has_header and header_row is None:
         notes.append(f"Found no header: {word} {records[start].line} is the first row of data.")
     body = records[start + has_header :]
@@ -88,11 +84,24 @@ def find_layout(
     return Layout(records[start] if has_header else None, body, first, tuple(notes), tuple(skipped))
 
 
+def _titles(titles: Sequence[Row], word: str) -> tuple[list[str], list[SkippedRow]]:
+    if not titles:
+        return [], []
+    first, last = titles[0].line, titles[-1].line
+    span = f"{word}s {first} to {last}" if last > first else f"{word} {first}"
+    title = next(cell for cell in titles[0].cells if cell.strip(SPACES))
+    note = f"Skipped {span} above the table ({quoted(title)})."
+    return [note], [skipped_row(record, "above the table") for record in titles]
+
+
 def _of_header_rows(
-    records: list[Row], options: ReadOptions, expected: Sequence[str], word: str
+    records: list[Row], top: int, options: ReadOptions, expected: Sequence[str], word: str
 ) -> Layout | None:
-    """The layout of a file that starts with Orange's or Qualtrics' header."""
-    found = find_header_rows(records, options.metadata)
+    """The layout of a file in which Orange's or Qualtrics' header follows that many titles."""
+    counts = [filled(record.cells) for record in records[: top + 1]]
+    if max(counts[:top], default=0) >= counts[-1]:
+        return None
+    found = find_header_rows(records[top:], options.metadata)
     if found is None or any(row.line in options.keep_rows for row in found.rows):
         return None
     keys = set(map(name_key, expected))
@@ -101,12 +110,13 @@ def _of_header_rows(
         return None
     header = max(choices, key=lambda row: len(keys.intersection(map(name_key, row.cells))))
     others = [row for row in found.rows if row.line != header.line]
-    skipped = tuple(skipped_row(row, found.what, row.line > header.line) for row in others)
-    lines = " and ".join(f"{word} {row.line}" for row in others)
-    notes = (f"Took the names from {word} {header.line}, and skipped {lines} as {found.what}.",)
-    body = records[len(found.rows) :]
+    notes, skipped = _titles(records[:top], word)
+    skipped += [skipped_row(row, found.what, row.line > header.line) for row in others]
+    if lines := " and ".join(f"{word} {row.line}" for row in others):
+        notes.append(f"Took the names from {word} {header.line}. Skipped {lines} as {found.what}.")
+    body = records[top + len(found.rows) :]
     first = body[0].line if body else _line_after(found.rows[-1], word)
-    return Layout(header, body, first, notes if others else (), skipped, found.declared)
+    return Layout(header, body, first, tuple(notes), tuple(skipped), found.declared)
 
 
 def _line_after(record: Row, word: str) -> int:

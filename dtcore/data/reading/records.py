@@ -55,7 +55,7 @@ class Dialect:
             text, padding = text.replace(b"\t", b" "), f" +(?![^\r\n])|{padding}"
         elif not self.padded:
             return text
-        return re.sub(padding.encode(), rb"\1", text)
+        return b"".join(filter(None, re.split(padding.encode(), text)))  # keeps what is quoted
 
     def parse(self, text: bytes, width: int, first_line: int = 1) -> Records:
         """The records of this width as columns, and the others apart. An empty line has any."""
