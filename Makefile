@@ -2,6 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
+WORKS := This needs Python 3.11 to 3.15 on 64-bit Linux, macOS or Windows, and 3.13 at most on an \
+Intel Mac. Name such a Python with: make PYTHON=python3.13
+NEWEST := (3, 13 if (sys.platform, platform.machine()) == ("darwin", "x86_64") else 15)
 
 .PHONY: run test check install
 
@@ -22,8 +25,9 @@ check: $(INSTALLED)
 install: $(INSTALLED)
 
 $(INSTALLED): requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name it with: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import platform, sys; sys.exit(0 if (3, 11) <= sys.version_info[:2] <= $(NEWEST) else "$(WORKS)")'
 	@echo 'Installing into $(VENV). This takes a minute or two, once.'
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.txt -e .
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --only-binary :all: \
+		-r requirements.txt -e . || { echo 'The packages could not be installed. $(WORKS)' >&2; exit 1; }
 	@touch $@
