@@ -72,13 +72,18 @@ def test_pruning_sequence_is_rparts_cp_table(name):
     assert steps[:-1] / subtrees.risk[0] == pytest.approx([row["CP"] for row in table[:-1]], 1e-4)
 
 
-def test_most_c50_trees_are_identical():
-    different = []
-    for name in reference.CLASSIFICATION:
-        root, theirs = fit_reference(name, "c5.0").model.node(), reference.expected(name, "c50")
-        if reference.differences(root, theirs["tree"], tolerance=1e-3):
-            different.append(name)
-    assert different == ["anneal", "diabetes", "soybean"]
+C50_DEPARTURES = {"anneal": 2, "diabetes": 1, "soybean": 6}
+"""The most nodes at which our tree may part from the original's. Any other is identical."""
+
+
+@pytest.mark.parametrize("name", reference.CLASSIFICATION)
+def test_c50_is_the_original_or_near_it(name):
+    (X, y), theirs = reference.dataset(name), reference.expected(name, "c50")
+    ours = dtcore.C50Classifier().fit(X, y)
+    places = reference.differences(ours.model_.node(), theirs["tree"], tolerance=1e-3)
+    assert len(places) <= C50_DEPARTURES.get(name, 0)
+    assert abs(ours.get_n_leaves() - theirs["n_nonempty_leaves"]) <= 3
+    assert np.mean(ours.predict(X) != theirs["predictions"]) <= (0.005 if places else 0)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """What must hold for every algorithm on any table."""
 
 import re
+from dataclasses import replace
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -8,11 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import workloads
+from dtcore.data.schema import Kind
 from dtcore.engine import grow
 from dtcore.explain import as_text, explain, full_worksheet, worksheet
 from dtcore.learn import error_pruning
 from dtcore.learn.options import CLASSIFIERS, REGRESSORS
 from dtcore.model.text import to_text
+from dtcore.model.tree import Fate
 from tests.trees import LEARNERS, fitted, frames, nodes, random_frame
 
 each_learner = pytest.mark.parametrize(("algorithm", "regression"), LEARNERS)
@@ -52,6 +56,15 @@ def test_counts_add_up_and_match_the_rows_routed(algorithm, regression, data):
         assert model.predict_proba(values).sum(axis=1) == pytest.approx(1)
 
 
+def assert_coarser(stored, found, node):
+    """Each stored branch is one that was found, or several if it is a joined leaf."""
+    for levels, child in zip(stored, node.children, strict=True):
+        parts = [condition.levels for condition in found if condition.levels & levels]
+        assert frozenset().union(*parts) == levels
+        assert len(parts) <= 1 or child.fate is Fate.MERGED
+    assert sum(map(len, stored)) == sum(len(condition.levels) for condition in found)
+
+
 @each_learner
 @settings(max_examples=15)
 @given(st.data())
@@ -65,8 +78,15 @@ def test_the_explanations_winner_is_the_stored_split(algorithm, regression, data
         if node.split:
             question = node.split.question
             assert why.winner.feature == question.feature
-            if question.column.is_numeric or algorithm not in ("c4.5", "c5.0"):
-                assert why.column(question.feature).conditions == question.conditions()
+            found, stored = why.column(question.feature).conditions, question.conditions()
+            if not question.column.is_numeric:  # the working names only the levels that get here
+                held = frozenset().union(*(condition.levels for condition in found))
+                stored = tuple(replace(own, levels=own.levels & held) for own in stored)
+            if question.column.kind is Kind.NOMINAL and algorithm in ("c4.5", "c5.0"):
+                # Pruning may since have added a branch for a level, or joined two like leaves.
+                assert_coarser([condition.levels for condition in stored], found, node)
+            else:
+                assert found == stored
 
 
 @each_learner
@@ -82,8 +102,12 @@ def test_worked_arithmetic_ends_in_the_engines_score(algorithm, regression, data
             formulas = [f for part in worksheet(why, candidate.feature) for f in part.formulas]
             if formulas and candidate.shown != "–":
                 worked = re.sub(r" \(.*", "", formulas[-1].rpartition("= ")[2])
-                numbers = [float(t.replace("−", "-")) for t in (worked, candidate.shown)]
-                assert numbers[0] == pytest.approx(numbers[1], abs=1.1e-4)
+                texts = [text.replace("−", "-") for text in (worked, candidate.shown)]
+                if why.is_test and "e" in texts[1]:  # to three digits, however small
+                    logs = [float(Decimal(text).log10()) for text in texts]
+                    assert logs == pytest.approx([-candidate.score] * 2, abs=0.003)
+                else:
+                    assert float(texts[0]) == pytest.approx(float(texts[1]), abs=1.1e-4)
 
 
 @each_learner
