@@ -1,6 +1,7 @@
 """scikit-learn estimators. They take a DataFrame with text, categories and gaps as it is."""
 
 import math
+from dataclasses import replace
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -17,9 +18,10 @@ from dtcore.arrays import Floats
 from dtcore.data.column_format import ColumnFormat
 from dtcore.data.encoding import encode, encode_column, level_text
 from dtcore.data.schema import Column, Kind
-from dtcore.data.table import training_table
+from dtcore.data.table import Table, training_table
+from dtcore.data.weighing import size_of
 from dtcore.errors import UserError
-from dtcore.learn.fitting import fit
+from dtcore.learn.fitting import MOST_COUNTED, fit
 from dtcore.learn.options import Costs, options_for
 
 Features: TypeAlias = pd.DataFrame | ArrayLike
@@ -46,17 +48,20 @@ class _Tree(BaseEstimator):
         check_is_fitted(self)
         return self.model_.depth
 
-    def _fit(self, X: Features, target: pd.Series) -> Self:
+    def _fit(self, X: Features, target: pd.Series, sample_weight: ArrayLike | None) -> Self:
+        frame = _frame(X)
+        validate_data(self, frame, skip_check_array=True)
+        check_consistent_length(frame, target)
+        if sample_weight is None:
+            table = training_table(_with_numbers(frame), target, is_regressor(self))
+        else:
+            table = _weighted_table(frame, target, sample_weight, is_regressor(self))
         settings = self.get_params()
         n_jobs = settings.pop("n_jobs")
         for name, least in ("min_samples_leaf", 1), ("min_samples_split", 2):
             if isinstance(share := settings.get(name), float) and 0 < share < 1:
-                settings[name] = max(math.ceil(share * len(target)), least)
+                settings[name] = max(math.ceil(share * size_of(table)), least)
         options = options_for(self._algorithm, is_regressor(self), **settings)
-        frame = _frame(X)
-        validate_data(self, frame, skip_check_array=True)
-        check_consistent_length(frame, target)
-        table = training_table(_with_numbers(frame), target, options.regression)
         self.model_ = fit(table, options, n_jobs=n_jobs).model
         return self
 
@@ -70,6 +75,23 @@ class _Tree(BaseEstimator):
             validate_data(self, frame, reset=False, skip_check_array=True)
             frame = frame.set_axis(names, axis=1)
         return encode(frame, schema, self.model_.used_features)
+
+
+def _weighted_table(
+    frame: pd.DataFrame, target: pd.Series, sample_weight: ArrayLike, regression: bool
+) -> Table:
+    """Whole numbers are counts of rows, as scikit-learn has it. Any others are sampling weights."""
+    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.shape != target.shape or weights.min() < 0 or not weights.any():
+        raise UserError("sample_weight needs a number of 0 or more for each row, and not all zero.")
+    kept = weights > 0
+    table = training_table(_with_numbers(frame[kept]), target[kept], regression)
+    are_counts = not (weights % 1).any() and weights.sum() <= MOST_COUNTED
+    return (
+        replace(table, counts=weights[kept])
+        if are_counts
+        else replace(table, weights=weights[kept])
+    )
 
 
 def _is_table(X: Features) -> bool:
@@ -118,7 +140,7 @@ def _target(y: ArrayLike) -> pd.Series:
 
 
 class _Classifier(ClassifierMixin, _Tree):
-    def fit(self, X: Features, y: ArrayLike) -> Self:
+    def fit(self, X: Features, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         target = _target(y)
         if target.dtype.kind in "mM":
             raise UserError("Dates and durations cannot be classes. Give y as text or numbers.")
@@ -127,26 +149,28 @@ class _Classifier(ClassifierMixin, _Tree):
         )
         if classes.dtype.kind in "fc":
             check_classification_targets(check_array(classes, ensure_2d=False, input_name="y"))
-        self._fit(X, target)
+        self._fit(X, target, sample_weight)
         self.classes_ = np.sort(classes)
         # classes_ is sorted, as scikit-learn expects. The model keeps a Categorical's own order.
-        self._order = np.array(
-            [self.model_.schema.classes.index(level_text(c)) for c in self.classes_]
-        )
+        # It lacks a class whose rows all weigh nothing.
+        places = {level_text(label): place for place, label in enumerate(self.classes_)}
+        self._places = np.array([places[name] for name in self.model_.schema.classes])
         return self
 
     def predict(self, X: Features) -> np.ndarray:
         values = self._values(X)
-        return self.classes_[np.argsort(self._order)].take(self.model_.predict(values))
+        return self.classes_[self._places].take(self.model_.predict(values))
 
     def predict_proba(self, X: Features) -> Floats:
         values = self._values(X)
-        return self.model_.predict_proba(values)[:, self._order]
+        probabilities = np.zeros((values.shape[1], len(self.classes_)))
+        probabilities[:, self._places] = self.model_.predict_proba(values)
+        return probabilities
 
 
 class _Regressor(RegressorMixin, _Tree):
-    def fit(self, X: Features, y: ArrayLike) -> Self:
-        return self._fit(X, _numbers(_target(y)))
+    def fit(self, X: Features, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        return self._fit(X, _numbers(_target(y)), sample_weight)
 
     def predict(self, X: Features) -> Floats:
         values = self._values(X)

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dtcore.arrays import Floats, Ints
+from dtcore.arrays import Floats, Ints, owners_of
 from dtcore.edits.kinds import ForceSplit
 from dtcore.engine.candidates import Candidates
 from dtcore.engine.cases import Cases
 from dtcore.engine.method import Method
-from dtcore.engine.missing import Surrogates
 from dtcore.engine.significance import log_p_value
 from dtcore.errors import UserError
 from dtcore.explain.column import ColumnWork
@@ -24,10 +23,6 @@ from dtcore.kernels.thresholds import midpoints
 from dtcore.model.tree import MEAN
 
 MOST_THRESHOLDS = 200
-
-
-def is_binary(method: Method) -> bool:
-    return isinstance(method.missing, Surrogates)
 
 
 def forced_split(method: Method, cases: Cases, edit: ForceSplit) -> Splits:
@@ -48,7 +43,7 @@ def forced_split(method: Method, cases: Cases, edit: ForceSplit) -> Splits:
     n_branches = int(branches.max(initial=-1)) + 1
     if n_branches < 2:
         raise UserError("That would send every row down the same branch.")
-    if n_branches > 2 and is_binary(method):
+    if n_branches > 2 and method.is_binary:
         raise UserError("This algorithm's splits have two branches.")
     has_own = len(known) < len(cases) and method.groups.missing_is_level
     return Splits.one_each(
@@ -87,8 +82,8 @@ class Preview:
 
 def preview(work: ColumnWork) -> Preview:
     branches = work.branches
-    target = work.cases.target[np.searchsorted(work.cases.rows, branches.rows)]
-    return _previews(work, _tally(work, branches.starts, target, branches.weights)[None])[0]
+    cases = np.searchsorted(work.cases.rows, branches.rows)
+    return _previews(work, _tally(work, branches.starts, cases)[None])[0]
 
 
 def thresholds(work: ColumnWork, also: tuple[float, ...] = ()) -> dict[float, Preview]:
@@ -105,31 +100,35 @@ def thresholds(work: ColumnWork, also: tuple[float, ...] = ()) -> dict[float, Pr
     cuts = np.concatenate([extra[::-1], midpoints(values[gaps], values[gaps + 1])])
     ends, firsts = np.unique(np.searchsorted(values, cuts, side="right"), return_index=True)
     starts = np.concatenate([[0], ends, [len(values)]])
-    between = _tally(work, starts, work.cases.target[order], work.cases.weights[order])
+    between = _tally(work, starts, order)
     below = np.cumsum(between, axis=0)[:-1]
     above = np.cumsum(between[::-1], axis=0)[::-1][1:]
     tables = np.stack([below, above], axis=1)
     if len(order) < len(work.cases) and work.method.groups.missing_is_level:
-        lacking = np.isnan(work.values)
-        target, weights = work.cases.target[lacking], work.cases.weights[lacking]
-        own = _tally(work, np.array([0, len(target)]), target, weights)
+        lacking = np.flatnonzero(np.isnan(work.values))
+        own = _tally(work, np.array([0, len(lacking)]), lacking)
         tables = np.concatenate([tables, np.tile(own, (len(tables), 1, 1))], axis=1)
     return dict(zip(cuts[firsts].tolist(), _previews(work, tables), strict=True))
 
 
-def _tally(work: ColumnWork, starts: Ints, target: Floats, weights: Floats) -> Floats:
-    width = work.cases.sums.shape[1]
-    return tally_nodes(work.method.criterion.impurity, width, starts, target, weights)
+def _tally(work: ColumnWork, starts: Ints, chosen: Ints) -> Floats:
+    """For runs of the chosen cases, their tally and then their squares."""
+    cases, impurity = work.cases, work.method.criterion.impurity
+    target, weights = cases.target[chosen], cases.weights[chosen]
+    tallies = tally_nodes(impurity, cases.sums.shape[1], starts, target, weights)
+    squares = np.bincount(owners_of(starts), cases.squares[chosen], len(tallies))
+    return np.column_stack([tallies, squares])
 
 
 def _previews(work: ColumnWork, tables: Floats) -> list[Preview]:
-    """`tables` is splits × branches × tally. They are scored by the kernels that growth uses."""
+    """`tables` is splits × branches × `_tally`. They are scored by the kernels that growth uses."""
+    tables, squares = tables[..., :-1], tables[..., -1].flatten()
     criterion, (n, n_branches, width) = work.method.criterion, tables.shape
     group = np.tile(np.arange(n_branches), n)
     tallies = Tallies(np.arange(n + 1) * n_branches, group.copy(), tables.reshape(-1, width).copy())
     regression = criterion.impurity == VARIANCE
     if criterion.is_test:
-        statistic, dof, within_dof = statistics(criterion.impurity, tallies, group)
+        statistic, dof, within_dof = statistics(criterion.impurity, tallies, squares, group)
         texts = map(p_value, log_p_value(statistic, dof, within_dof if regression else None))
     else:
         found, scored = GroupScores.blank(n), Candidates.blank(1, n)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dtcore.arrays import Floats, Ints, across, offsets_of
+from dtcore.arrays import Floats, Ints, across, offsets_of, owners_of
 from dtcore.data.table import Table
 from dtcore.kernels import cases as kernels
 from dtcore.kernels.criteria import GINI
@@ -80,6 +80,37 @@ class Cases:
     def node_weights(self) -> Floats:
         regression = self.table.schema.is_regression
         return self.sums[:, 0].copy() if regression else across(np.add, self.sums)
+
+    @cached_property
+    def sampling(self) -> Floats | None:
+        """Each case's sampling weight."""
+        return None if self.table.weights is None else self.table.weights.take(self.rows)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """Each case's weight without its sampling weight. Minimum sizes are held against these."""
+        return self.weights if self.sampling is None else self.weights / self.sampling
+
+    @cached_property
+    def squares(self) -> Floats:
+        """Weight × sampling weight. Summed, weight² / squares is Kish's effective rows."""
+        return self.weights if self.sampling is None else self.weights * self.sampling
+
+    @cached_property
+    def node_sizes(self) -> Floats:
+        return self.node_weights if self.sampling is None else self._by_node(self.sizes)
+
+    @cached_property
+    def node_squares(self) -> Floats:
+        return self.node_weights if self.sampling is None else self._by_node(self.squares)
+
+    @cached_property
+    def effective_rows(self) -> Floats:
+        """For each node, how many unweighted rows would be as much evidence."""
+        return self.node_weights * (self.node_weights / self.node_squares)
+
+    def _by_node(self, amounts: Floats) -> Floats:
+        return np.bincount(owners_of(self.starts), amounts, self.n_nodes).astype(np.float64)
 
     @cached_property
     def risks(self) -> Floats:

@@ -66,16 +66,28 @@ class CutSearch:
         found = FoundCuts(self, frontier, cuts)
         if not len(columns):
             return found
-        weight = cases.node_weights
-        whole = np.logical_and.reduceat(cases.weights == 1, cases.starts[:-1])
-        nodes = cases.starts, cases.sums, whole, cases.target, cases.weights
-        limits = float(self.minimum), self.minimum_share, self.margin * weight * cases.scales
-        aids = self._by_count, self.skips_losers
+        is_whole = cases.weights == 1
+        if cases.sampling is not None:
+            is_whole &= cases.sampling == 1
+        task = kernels.CutTask(
+            impurity=criterion.impurity,
+            minimum=float(self.minimum),
+            minimum_share=self.minimum_share,
+            skip_losers=self.skips_losers,
+            by_count=self._by_count,
+            starts=cases.starts,
+            sums=cases.sums,
+            node_sizes=cases.node_sizes,
+            whole=np.logical_and.reduceat(is_whole, cases.starts[:-1]),
+            margins=self.margin * cases.node_weights * cases.scales,
+            target=cases.target,
+            weights=cases.weights,
+            sizes=cases.sizes,
+        )
 
         def scan(lines: slice, own: slice) -> None:
             items, out = frontier.items[lines], kernels.Cuts._make(array[lines] for array in cuts)
-            first, end = int(own.start), int(own.stop)
-            kernels.best_cuts(criterion.impurity, items, first, end, *nodes, *limits, *aids, out)
+            kernels.best_cuts(task, items, int(own.start), int(own.stop), out)
 
         frontier.in_blocks(scan)
         if not self.skips_losers:
@@ -97,7 +109,8 @@ class CutSearch:
         if self.choices:
             worthless = gain < TINY
             if criterion.impurity == ENTROPY:
-                penalty = np.log2(np.maximum(self.choices(found), 1)) / weight
+                rows = found.frontier.cases.effective_rows.take(nodes)
+                penalty = np.log2(np.maximum(self.choices(found), 1)) / rows
                 candidates.penalty[at], gain = penalty, gain - penalty
             verdict[gain < TINY], verdict[worthless] = Standing.PENALISED, Standing.NO_GAIN
         size_terms = None
@@ -119,9 +132,9 @@ class CutSearch:
             keys, branches = np.full(2 * len(lines), np.inf), np.empty(2 * len(lines), bool)
             keys[::2], branches[::2], branches[1::2] = thresholds, flipped, np.logical_not(flipped)
             return Splits.one_each(columns, False, np.arange(0, len(keys) + 1, 2), keys, branches)
-        first_key, slots = ranges(np.zeros(len(lines), np.int64), np.where(by_level, n_levels, 2))
+        first_key, numbers = ranges(np.zeros(len(lines), np.int64), np.where(by_level, n_levels, 2))
         owner = owners_of(first_key)
-        keys = np.where(by_level[owner], slots, np.where(slots, np.inf, thresholds[owner]))
+        keys = np.where(by_level[owner], numbers, np.where(numbers, np.inf, thresholds[owner]))
         branches = (keys > thresholds[owner]) ^ np.broadcast_to(flipped, len(lines))[owner]
         return Splits.one_each(columns, by_level, first_key, keys, branches)
 

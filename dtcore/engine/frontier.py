@@ -10,7 +10,7 @@ from dtcore.arrays import Floats, Ints
 from dtcore.engine.cases import Cases
 from dtcore.engine.run import Run
 from dtcore.kernels import items as kernels
-from dtcore.kernels import moves
+from dtcore.kernels import keep_sorted
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +73,8 @@ class Frontier:
     def values_at(self, lines: Ints, columns: Ints, positions: tuple[Ints, ...]) -> Floats:
         """The values behind some items: a row of them for each array of positions in the lines."""
         rows, table, stacked = self.cases.rows, self.cases.table, np.array(positions, np.int32)
-        cells = kernels.cells_behind(self.items, lines, stacked, rows, columns, len(table))
-        return table.values.take(cells)
+        offsets = kernels.offsets_behind(self.items, lines, stacked, rows, columns, len(table))
+        return table.values.take(offsets)
 
 
 def _sort(values: Floats, classes: Ints, line: Ints) -> None:
@@ -91,5 +91,7 @@ def _sort(values: Floats, classes: Ints, line: Ints) -> None:
 def _move_items(
     run: Run, items: Ints, old_starts: Ints, starts: Ints, sources: Ints, out: Ints
 ) -> None:
-    plan = old_starts, starts, sources, *moves.plan(old_starts, starts, sources)
-    run.in_blocks(len(items), old_starts[-1], lambda b: moves.move_items(items[b], *plan, out[b]))
+    plan = old_starts, starts, sources, *keep_sorted.plan(old_starts, starts, sources)
+    run.in_blocks(
+        len(items), old_starts[-1], lambda b: keep_sorted.move_items(items[b], *plan, out[b])
+    )

@@ -7,13 +7,15 @@ from typing import Protocol
 
 import numpy as np
 
-from dtcore.arrays import Bools, Floats, Ints, offsets_of, ranges, take_lists
+from dtcore.arrays import Bools, Floats, Ints, across, offsets_of, owners_of, ranges, take_lists
+from dtcore.data.schema import Kind
 from dtcore.data.table import Table
 from dtcore.engine.candidates import Candidates, Criterion, Standing
 from dtcore.engine.cases import Cases
 from dtcore.engine.frontier import Frontier
 from dtcore.errors import UserError
 from dtcore.kernels import tallies as kernels
+from dtcore.kernels.criteria import GINI, VARIANCE
 from dtcore.kernels.group_scores import GroupScores, score_groups
 from dtcore.kernels.merging import Merges
 from dtcore.kernels.splits import NO_BRANCH, Splits
@@ -21,6 +23,7 @@ from dtcore.kernels.tallies import Tallies
 
 _BLOCK_COUNTS = 1 << 22
 MAX_COUNTS = 1 << 28
+_OF_WEIGHTS = "gained", "known", "size_terms"
 APART = np.zeros(0, np.int64)
 """The grouping in which each level has its own branch."""
 
@@ -31,8 +34,34 @@ class CountTables:
 
     search: "GroupSearch"
     lines: slice
-    cases: Cases
+    frontier: Frontier
     tallies: Tallies
+
+    @property
+    def cases(self) -> Cases:
+        return self.frontier.cases
+
+    @property
+    def sizes(self) -> Floats:
+        """Of each entry, as `Cases` has them for each case."""
+        return self._sizes_and_squares[0]
+
+    @property
+    def squares(self) -> Floats:
+        return self._sizes_and_squares[1]
+
+    @cached_property
+    def _sizes_and_squares(self) -> tuple[Floats, Floats]:
+        cases, counts = self.cases, self.tallies.counts
+        if cases.sampling is None:
+            is_regression = cases.table.schema.is_regression
+            weights = counts[:, 0].copy() if is_regression else across(np.add, counts)
+            return weights, weights
+        # Tallied as a numeric target, the sampling weights give size, weight and squares.
+        found = self.search.tally(
+            self.frontier, self.lines, VARIANCE, 3, cases.sampling, cases.sizes
+        )
+        return found.counts[:, 0].copy(), found.counts[:, 2].copy()
 
     @property
     def columns(self) -> Ints:
@@ -60,6 +89,10 @@ class CountTables:
 
     def rescore(self, scores: GroupScores, group: Ints, cells: Ints) -> GroupScores:
         score_groups(self.search.criterion.impurity, self.tallies, group, cells, scores)
+        if self.cases.sampling is not None:  # minimums are for the groups' sizes, not their weights
+            by_size = scores._replace(**{name: np.empty(len(scores.known)) for name in _OF_WEIGHTS})
+            sizes = self.tallies._replace(counts=self.sizes[:, None].copy())
+            score_groups(GINI, sizes, group, cells, by_size)
         return scores
 
     def judge(self, candidates: Candidates, scores: GroupScores, too_small: Bools) -> None:
@@ -88,13 +121,17 @@ class Grouping(Protocol):
         """Group each cell's levels, and enter its score and verdict among the candidates."""
 
 
-def equal_frequency_edges(values: Floats, n_bins: int) -> Floats:
+def equal_frequency_edges(values: Floats, weights: Floats | None, n_bins: int) -> Floats:
     """The upper ends of all bins but the last. With few distinct values, each has its own bin."""
     known = np.sort(values[~np.isnan(values)])
     edges = known[:-1][known[:-1] != known[1:]]
     if len(edges) >= n_bins:
-        ends = known[np.ceil(np.arange(1, n_bins) * len(known) / n_bins).astype(np.int64) - 1]
-        edges = np.unique(np.minimum(ends, edges[-1]))
+        if weights is None:
+            places = np.ceil(np.arange(1, n_bins) * len(known) / n_bins).astype(np.int64) - 1
+        else:
+            up_to = weights[np.argsort(values)[: len(known)]].cumsum()
+            places = up_to.searchsorted(np.arange(1, n_bins) * up_to[-1] / n_bins * (1 - 1e-12))
+        edges = np.unique(np.minimum(known[places], edges[-1]))
     return np.maximum(edges, -np.finfo(np.float64).max)
 
 
@@ -103,7 +140,8 @@ class GroupSearch:
     """A column with `edges` is numeric, and its bins are its levels.
 
     With `missing_is_level`, missing is each column's last level. With `bins_join`, a bin that is
-    empty at a node belongs to the next branch, where otherwise it has none.
+    empty at a node belongs to the next branch, and such a level of an ordered column to the one
+    before, where otherwise they have none.
     """
 
     table: Table
@@ -124,20 +162,22 @@ class GroupSearch:
         return np.fromiter(counts, np.int64)
 
     @cached_property
-    def slots(self) -> Ints:
+    def first_code(self) -> Ints:
         """Where each column's codes begin."""
         return offsets_of(1 + self.n_known_levels + self.missing_is_level)
 
     def codes(self, rows: Ints) -> np.ndarray:
         """Rows × columns, so that one pass over the cases counts every column."""
-        narrow = self.slots[-1] <= np.iinfo(np.uint16).max
+        narrow = self.first_code[-1] <= np.iinfo(np.uint16).max
         codes = np.empty((len(rows), len(self.columns)), np.uint16 if narrow else np.uint32)
         edges = [self.edges.get(column, ()) for column in self.columns]
         is_binned = np.isin(self.columns, list(self.edges))
         first_edge = offsets_of(np.fromiter(map(len, edges), np.int64))
         bins = is_binned, first_edge, np.concatenate([(), *edges])
-        values, slots = self.table.values, self.slots
-        kernels.fill_codes(values, rows, self.columns, slots, *bins, self.missing_is_level, codes)
+        values, first_code = self.table.values, self.first_code
+        kernels.fill_codes(
+            values, rows, self.columns, first_code, *bins, self.missing_is_level, codes
+        )
         return codes
 
     def tally(
@@ -156,7 +196,7 @@ class GroupSearch:
             raise UserError(f"{name} has too many values to count against {width} classes.")
         first_entry = np.empty(len(n_levels) * frontier.cases.n_nodes + 1, np.int64)
         out = Tallies(first_entry, np.empty(room + 1, np.int64), np.empty((room + 1, width)))
-        codes = frontier.codes, self.slots, lines.start, lines.stop, frontier.places
+        codes = frontier.codes, self.first_code, lines.start, lines.stop, frontier.places
         kernels.tally_levels(kind, *codes, starts, target, weights, out)
         return Tallies(first_entry, out.level[: first_entry[-1]], out.counts[: first_entry[-1]])
 
@@ -169,7 +209,7 @@ class GroupSearch:
         def group(lines: slice) -> FoundGroups:
             kind = self.criterion.impurity
             tallies = self.tally(frontier, lines, kind, width, target, cases.weights)
-            grouped = self.grouping(CountTables(self, lines, cases, tallies), candidates)
+            grouped = self.grouping(CountTables(self, lines, frontier, tallies), candidates)
             return FoundGroups(self, lines, frontier, *tallies[:2], grouped)
 
         n_levels = self.n_known_levels + 1
@@ -202,7 +242,7 @@ class FoundGroups:
 
     def route(self, lines: Ints, nodes: Ints, branches: Ints) -> None:
         frontier, groups = self.frontier, self._groups(lines, nodes)
-        codes = frontier.codes, self.search.slots, frontier.places, frontier.cases.starts
+        codes = frontier.codes, self.search.first_code, frontier.places, frontier.cases.starts
         kernels.branch_by_groups(*codes, nodes, lines + self.lines.start, *groups, branches)
 
     def splits(self, lines: Ints, nodes: Ints) -> Splits:
@@ -217,15 +257,21 @@ class FoundGroups:
         splits = Splits.one_each(
             columns, True, first_key, level[known], branch[known], missing_branch
         )
-        binned = [j for j in self.search.edges if j in columns]
-        if not binned:
+        search, features = self.search, self.search.table.schema.features
+        used = np.unique(columns).tolist()
+        ordered = [j for j in used if search.bins_join and features[j].kind is Kind.ORDINAL]
+        binned = [j for j in used if j in search.edges]
+        if not binned and not ordered:
             return splits
         order = np.arange(len(columns))
         parts = [splits]
-        for column in binned:
+        for column in binned + ordered:
             own = np.flatnonzero(columns == column)
             order[own] = sum(part.n_nodes for part in parts) + np.arange(len(own))
-            parts.append(self._as_intervals(splits.take(own), self.search.edges[column]))
+            if column in binned:
+                parts.append(self._as_intervals(splits.take(own), search.edges[column]))
+            else:
+                parts.append(_on_whole_scale(splits.take(own), len(features[column].levels)))
         return Splits.join(parts).take(order)
 
     def _as_intervals(self, splits: Splits, edges: Floats) -> Splits:
@@ -245,3 +291,13 @@ class FoundGroups:
         return Splits.one_each(
             splits.column, False, first_key, keys, branch[ends], splits.missing_branch
         )
+
+
+def _on_whole_scale(splits: Splits, n_levels: int) -> Splits:
+    """Questions on an ordered column, with a key for each of its levels."""
+    nodes, levels = np.divmod(np.arange(splits.n_nodes * n_levels), n_levels)
+    present = owners_of(splits.first_key) * n_levels + splits.keys
+    below = present.searchsorted(np.arange(len(nodes)), side="right") - 1
+    branches = splits.branches[np.maximum(below, splits.first_key[nodes])]
+    first_key = np.arange(splits.n_nodes + 1) * n_levels
+    return Splits.one_each(splits.column, True, first_key, levels, branches, splits.missing_branch)

@@ -33,7 +33,7 @@ class TwoSubsets:
     def __call__(self, cells: CountTables, candidates: Candidates) -> Grouped:
         margins = cells.by_node(ROUNDING * cells.cases.node_weights * cells.cases.scales)
         impurity = cells.search.criterion.impurity
-        group = best_subsets(impurity, cells.tallies, float(self.minimum), margins)
+        group = best_subsets(impurity, cells.tallies, cells.sizes, float(self.minimum), margins)
         scores = cells.score(group)
         cells.judge(candidates, scores, scores.n_groups < 2)
         return Grouped(group)
@@ -53,11 +53,13 @@ class GreedyGroups:
         criterion, tallies = cells.search.criterion, cells.tallies
         weights = cells.by_node(cells.cases.node_weights)
         merges, scores = Merges.blank(len(weights), len(tallies.level)), cells.score()
-        group, bits, usable = merge_by_gain(
+        group, penalty, usable = merge_by_gain(
             criterion.impurity,
             criterion.as_ratio,
             tallies,
+            cells.sizes,
             weights,
+            weights / cells.by_node(cells.cases.effective_rows),
             float(self.minimum),
             stirling_table(),
             self.skips_hopeless,
@@ -66,7 +68,7 @@ class GreedyGroups:
         )
         changed = (merges.n_steps > 0) | (scores.n_groups > MOST_GROUPS)
         cells.rescore(scores, group, np.flatnonzero(changed))
-        candidates.penalty[cells.columns] = cells.grid(bits / np.maximum(scores.known, TINY))
+        candidates.penalty[cells.columns] = cells.grid(penalty / np.maximum(scores.known, TINY))
         nothing_to_group = cells.by_column(cells.search.n_known_levels[cells.lines] < 3)
         one_large = scores.second_largest < self.minimum - TINY
         cells.judge(candidates, scores, ~usable | (nothing_to_group & one_large))

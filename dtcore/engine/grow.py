@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from dtcore.arrays import Floats, Ints, offsets_of
+from dtcore.engine.branching import Branching, branching_of
 from dtcore.engine.candidates import n_log_n
 from dtcore.engine.cases import Cases
-from dtcore.engine.division import Division, divide
 from dtcore.engine.frontier import Frontier
 from dtcore.engine.method import Contest, Method, Stop, assess
 from dtcore.engine.run import Run
@@ -64,12 +64,12 @@ def grow(
         run.report(1 - remaining / effort)
         frontier, ids = waiting.pop()()
         if opening:
-            splits, division, opening = opening, divide(frontier.cases, opening, run), None
+            splits, branching, opening = opening, branching_of(frontier.cases, opening, run), None
         else:
-            splits, division = _best_splits(frontier, method, ids, contests)
-        splits, division, shares = method.missing.complete(frontier, splits, division)
-        children, sources = division.children(shares)
-        nodes.split(ids, splits, nodes.count + division.first_child[:-1])
+            splits, branching = _best_splits(frontier, method, ids, contests)
+        splits, branching, shares = method.missing.complete(frontier, splits, branching)
+        children, sources = branching.children(shares)
+        nodes.split(ids, splits, nodes.count + branching.first_child[:-1])
         ids = nodes.add(children.stats, shares)
         still_open = _open(method, children)
         if run.progress:
@@ -96,7 +96,7 @@ def _open(method: Method, cases: Cases) -> Ints:
 
 def _best_splits(
     frontier: Frontier, method: Method, ids: Ints, contests: dict[int, Contest]
-) -> tuple[Splits, Division]:
+) -> tuple[Splits, Branching]:
     kept = ids[ids < CONTESTS_KEPT].tolist() if frontier.run.keeps_contests else []
     if method.shortcuts and not kept:
         method = replace(method, cuts=method.shortcuts[0], groups=method.shortcuts[1])
@@ -104,7 +104,7 @@ def _best_splits(
     contests.update((node, assessment.contest(index)) for index, node in enumerate(kept))
     splits = assessment.splits(assessment.choice.winners)
     first_child = offsets_of(splits.n_branches)
-    return splits, Division(frontier.cases, first_child, assessment.branches(), frontier.run)
+    return splits, Branching(frontier.cases, first_child, assessment.branches(), frontier.run)
 
 
 def _effort(weights: Floats) -> float:

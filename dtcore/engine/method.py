@@ -32,7 +32,7 @@ class Limits:
     """When a node is a leaf without any search."""
 
     max_depth: int | None
-    min_weight: float
+    min_size: float
     impure_share: float = 0.0
     min_risk: float = 0.0
     allowance_weight: float = 0.0
@@ -43,7 +43,7 @@ class Limits:
         stops = np.zeros(cases.n_nodes, np.int8)  # OPEN
         stops[weight < self.allowance_weight] = Stop.SIZE_ALLOWANCE
         stops[risk <= self.min_risk] = Stop.LOW_RISK
-        stops[weight < self.min_weight - TINY] = Stop.TOO_FEW_ROWS
+        stops[cases.node_sizes < self.min_size - TINY] = Stop.TOO_FEW_ROWS
         if self.max_depth is not None:
             stops[cases.depths >= self.max_depth] = Stop.DEPTH
         stops[risk <= slack + self.impure_share * weight] = Stop.PURE
@@ -74,6 +74,7 @@ class Method:
     limits: Limits
     publish: Callable[[Splits], Splits] = lambda splits: splits
     shortcuts: tuple[CutSearch, GroupSearch] | None = None
+    is_binary: bool = False
 
     def only(self, feature: int) -> "Method":
         """The method with a single column to search."""

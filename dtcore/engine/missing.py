@@ -5,38 +5,42 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtcore.arrays import Floats, Ints, offsets_of, owners_of, part_in, take_lists
+from dtcore.engine.branching import Branching, branching_of
 from dtcore.engine.cases import Cases
 from dtcore.engine.cut_search import CutSearch
-from dtcore.engine.division import Division, divide
 from dtcore.engine.frontier import Frontier
 from dtcore.engine.group_search import GroupSearch
 from dtcore.kernels.criteria import GINI
 from dtcore.kernels.splits import SHARED, Splits
-from dtcore.kernels.surrogates import FLIPPED, SHIFT, best_imitators, imitate
+from dtcore.kernels.surrogates import Imitations, best_imitators, branch_pulls, imitate
+
+_PULLS_A_ROW = 1 << 20  # how finely sampling weights are told apart
 
 
 class OwnBranch:
     """Missing is a value like any other, so where training had none, a row stops at the node."""
 
-    def shares(self, division: Division) -> Floats:
-        return np.zeros(len(division.placed))
+    def shares(self, branching: Branching) -> Floats:
+        return np.zeros(len(branching.placed))
 
     def room(self, cases: Cases) -> int:
         """The cases to allow for at a later level."""
         return len(cases)
 
     def complete(
-        self, frontier: Frontier, splits: Splits, division: Division
-    ) -> tuple[Splits, Division, Floats]:
+        self, frontier: Frontier, splits: Splits, branching: Branching
+    ) -> tuple[Splits, Branching, Floats]:
         """The splits as they are stored, the branch of each case, and each child's share."""
-        return splits, division, self.shares(division)
+        return splits, branching, self.shares(branching)
 
 
 class Fractions(OwnBranch):
     """The row goes down every branch, in proportion to the rows whose value is known."""
 
-    def shares(self, division: Division) -> Floats:
-        return division.placed / np.bincount(division.parents, division.placed)[division.parents]
+    def shares(self, branching: Branching) -> Floats:
+        return (
+            branching.placed / np.bincount(branching.parents, branching.placed)[branching.parents]
+        )
 
     def room(self, cases: Cases) -> int:
         """Memory that is never used costs nothing, while moving to a larger block is slow."""
@@ -45,50 +49,69 @@ class Fractions(OwnBranch):
 
 @dataclass(frozen=True, eq=False)
 class Surrogates(OwnBranch):
-    """The row follows the best stand-in that can place it, or else the larger of two branches."""
+    """The row follows the best stand-in that can place it, or else the larger of two branches.
+
+    Stand-ins are judged by rows and their sampling weights, without the `class_weights` of costs.
+    """
 
     cuts: CutSearch
     groups: GroupSearch
     most: int
+    class_weights: Floats
 
-    def shares(self, division: Division) -> Floats:
-        first, second = division.placed.reshape(-1, 2).T
+    def shares(self, branching: Branching) -> Floats:
+        first, second = branching.placed.reshape(-1, 2).T
         return np.column_stack([first >= second, first < second]).ravel().astype(np.float64)
 
     def complete(
-        self, frontier: Frontier, splits: Splits, division: Division
-    ) -> tuple[Splits, Division, Floats]:
-        shares = self.shares(division)
+        self, frontier: Frontier, splits: Splits, branching: Branching
+    ) -> tuple[Splits, Branching, Floats]:
+        shares = self.shares(branching)
         if self.most and len(shares):
-            splits = self._with_surrogates(frontier, splits, division)
-            if (division.branches == SHARED).any():
-                division = divide(frontier.cases, splits, frontier.run)
-        return splits, division, shares
+            splits = self._with_surrogates(frontier, splits, branching)
+            if (branching.branches == SHARED).any():
+                branching = branching_of(frontier.cases, splits, frontier.run)
+        return splits, branching, shares
 
-    def _with_surrogates(self, frontier: Frontier, splits: Splits, division: Division) -> Splits:
+    def _pulls(self, branching: Branching) -> tuple[Ints, int]:
+        """Each case's pull, as `imitate` takes it, and the pull of two rows."""
+        cases, table, branches = branching.cases, branching.cases.table, branching.branches
+        side = (branches == 0).view(np.int8) - (branches == 1).view(np.int8)
+        if table.counts is None and table.weights is None:
+            return side, 2
+        weights = cases.weights
+        if not table.schema.is_regression:
+            weights = weights / self.class_weights[cases.outcomes.astype(np.int64)]
+        return side * np.rint(weights * _PULLS_A_ROW).astype(np.int64), 2 * _PULLS_A_ROW
+
+    def _with_surrogates(self, frontier: Frontier, splits: Splits, branching: Branching) -> Splits:
         cases, main = frontier.cases, splits.main_column
-        nodes = np.flatnonzero(main >= 0)
-        side = (division.branches == 0).view(np.int8) - (division.branches == 1).view(np.int8)
-        sizes = division.counts.reshape(-1, 2)
-        imitations = np.zeros((len(nodes), len(cases.table.values)), np.int64)
+        nodes, (pull, two) = np.flatnonzero(main >= 0), self._pulls(branching)
+        shape = len(nodes), len(cases.table.values)
+        found = Imitations(
+            np.zeros(shape, np.int64), np.empty(shape, np.int32), np.empty(shape, bool)
+        )
+        sizes = branch_pulls(cases.starts, nodes, pull)
 
         def by_cuts(lines: slice, block: slice) -> None:
             own = part_in(nodes, block)
             items, columns = frontier.items[lines], self.cuts.columns[lines]
-            imitate(items, columns, cases.starts, nodes[own], side, imitations[own])
+            out = Imitations._make(array[own] for array in found)
+            imitate(items, columns, cases.starts, nodes[own], sizes[own], pull, two, out)
 
         frontier.in_blocks(by_cuts)
         if len(self.groups.columns):
-            agreeing, by_level = self._imitate_by_level(frontier, side, nodes)
-            imitations[:, self.groups.columns] = agreeing << SHIFT
-        majority = np.maximum(*sizes.T)
-        index, columns = best_imitators(imitations, main[nodes], majority, int(self.most))
-        best = imitations.take(index * imitations.shape[1] + columns)
-        lines = np.full(imitations.shape[1], -1)
+            agreed, by_level = self._imitate_by_level(frontier, pull, two, nodes)
+            found.agreed[:, self.groups.columns] = agreed
+        first, second, _ = sizes.T
+        majority = np.maximum(first, second)
+        index, columns = best_imitators(found.agreed, main[nodes], majority, int(self.most))
+        agreed, positions, flipped = (array.take(index * shape[1] + columns) for array in found)
+        lines = np.full(shape[1], -1)
         lines[self.cuts.columns] = np.arange(len(self.cuts.columns))
         lines = lines[columns]
         is_cut = lines >= 0
-        positions, flipped = best[is_cut] & FLIPPED - 1, best[is_cut] & FLIPPED > 0
+        positions, flipped = positions[is_cut], flipped[is_cut]
         parts = [splits, self.cuts.splits_at(frontier, lines[is_cut], positions, flipped)]
         if not is_cut.all():
             lines = np.searchsorted(self.groups.columns, columns[~is_cut])
@@ -98,7 +121,7 @@ class Surrogates(OwnBranch):
         pool = Splits.join(parts)
         places = np.where(is_cut, is_cut.cumsum(), is_cut.sum() + (~is_cut).cumsum())
         places += len(nodes) - 1
-        pool.agreement[places] = (best >> SHIFT) / np.add(*sizes.T)[index]
+        pool.agreement[places] = agreed / (first + second)[index]
         counts = np.zeros(cases.n_nodes, np.int64)
         counts[nodes] = 1 + np.bincount(index, minlength=len(nodes))
         first_question, questions = offsets_of(counts), np.empty(len(pool.column), np.int64)
@@ -106,10 +129,12 @@ class Surrogates(OwnBranch):
         questions[np.arange(len(index)) + index + 1] = places
         return pool.regroup(first_question, questions)
 
-    def _imitate_by_level(self, frontier: Frontier, side: Ints, nodes: Ints) -> tuple[Ints, Splits]:
+    def _imitate_by_level(
+        self, frontier: Frontier, pull: Ints, two: int, nodes: Ints
+    ) -> tuple[Ints, Splits]:
         """Each level goes where most of its cases go. As in rpart, two must go wrong."""
         columns = self.groups.columns
-        labels, weights = (side < 0).astype(float), np.abs(side).astype(float)
+        labels, weights = (pull < 0).astype(float), np.abs(pull).astype(float)
         tallies = self.groups.tally(frontier, slice(0, len(columns)), GINI, 2, labels, weights)
         cells = (nodes[:, None] * len(columns) + np.arange(len(columns))).ravel()
         first, entries = take_lists(tallies.first_entry, cells)
@@ -119,7 +144,7 @@ class Surrogates(OwnBranch):
             for counts in (left, right, np.maximum(left, right))
         )
         branches = np.where(left == right, (lefts <= rights)[owner], left < right)
-        agreeing[lefts + rights - agreeing < 2] = 0
+        agreeing[lefts + rights - agreeing < two] = 0
         splits = Splits.one_each(
             np.tile(columns, len(nodes)), True, first, tallies.level[entries], branches
         )

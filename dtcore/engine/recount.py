@@ -3,8 +3,8 @@
 import numpy as np
 
 from dtcore.arrays import Bools, Ints, offsets_of, owners_of
+from dtcore.engine.branching import Branching, branching_of
 from dtcore.engine.cases import Cases
-from dtcore.engine.division import Division, divide
 from dtcore.engine.missing import OwnBranch
 from dtcore.engine.run import Run
 from dtcore.kernels.splits import NO_BRANCH, Splits
@@ -13,20 +13,20 @@ from dtcore.model.tree import Fate, Tree, blank_history, join
 
 def with_stray_levels(
     run: Run, splits: Splits, cases: Cases, together: bool
-) -> tuple[Splits, Ints, Division]:
+) -> tuple[Splits, Ints, Branching]:
     """Give branches to the levels that have none: one each, or one together.
 
     Also gives each branch's former number at its node, or -1, and the cases' branches. The splits
     have no surrogates.
     """
-    division = divide(cases, splits, run)
-    former = np.arange(division.first_child[-1]) - division.first_child[division.parents]
-    strays = np.flatnonzero(division.branches == NO_BRANCH)
+    branching = branching_of(cases, splits, run)
+    former = np.arange(branching.first_child[-1]) - branching.first_child[branching.parents]
+    strays = np.flatnonzero(branching.branches == NO_BRANCH)
     nodes = np.searchsorted(cases.starts, strays, side="right") - 1
     columns = splits.main_column[nodes]
     strays, nodes, columns = (array[columns >= 0] for array in (strays, nodes, columns))
     if not len(strays):
-        return splits, former, division
+        return splits, former, branching
     levels = cases.table.values[columns, cases.rows[strays]]
     n_levels = int(levels.max()) + 1
     nodes, levels = np.divmod(np.unique(nodes * n_levels + levels.astype(np.int64)), n_levels)
@@ -38,7 +38,7 @@ def with_stray_levels(
     keys, branches, is_new = keys[order], branches[order], order >= len(splits.keys)
     first_key = offsets_of(np.bincount(questions))
     splits, firsts = renumbered(splits._replace(first_key=first_key, keys=keys, branches=branches))
-    return splits, np.where(is_new[firsts], -1, branches[firsts]), divide(cases, splits, run)
+    return splits, np.where(is_new[firsts], -1, branches[firsts]), branching_of(cases, splits, run)
 
 
 def renumbered(splits: Splits) -> tuple[Splits, Ints]:
@@ -63,15 +63,15 @@ def recount(
         # A node that is not on the way to a stale one is left without cases.
         entered = np.flatnonzero(visited[nodes] & ~tree.is_leaf[nodes] & (nodes >= 0))
         cases = cases.only(entered)
-        splits, former, division = with_stray_levels(run, splits, cases, strays_together)
+        splits, former, branching = with_stray_levels(run, splits, cases, strays_together)
         history, added = tree.history.take(nodes), np.flatnonzero(nodes < 0)
         history[added] = blank_history(1)
         history["fate"][added] = Fate.ADDED
         levels.append(Tree(splits, stats, shares, history))
-        nodes = np.where(former >= 0, tree.first_child[nodes[division.parents]] + former, -1)
-        is_new = is_stale[division.parents]
+        nodes = np.where(former >= 0, tree.first_child[nodes[branching.parents]] + former, -1)
+        is_new = is_stale[branching.parents]
         with np.errstate(invalid="ignore"):
-            shares = np.where(is_new, missing.shares(division), tree.share[nodes])
-        cases = division.children(shares)[0]
+            shares = np.where(is_new, missing.shares(branching), tree.share[nodes])
+        cases = branching.children(shares)[0]
         stats = np.where(is_new[:, None], cases.stats, tree.stats.take(nodes, 0))
     return join(levels)

@@ -31,11 +31,12 @@ class TestedGroups:
         ordered = cells.by_column(np.array(is_ordered))
         floating = np.where(ordered, cells.by_column(search.n_known_levels[cells.lines]), -1)
         merges = Merges.blank(len(floating), len(tallies.level))
-        group = merge_by_test(impurity, tallies, floating, self.alpha, float(self.minimum), merges)
+        limits = floating, self.alpha, float(self.minimum)
+        group = merge_by_test(impurity, tallies, cells.sizes, cells.squares, *limits, merges)
         scores = cells.score(group)
         cells.judge(candidates, scores, scores.n_groups < 2)
 
-        statistic, dof, within_dof = statistics(impurity, tallies, group)
+        statistic, dof, within_dof = statistics(impurity, tallies, cells.squares, group)
         log_p = log_p_value(statistic, dof, within_dof if impurity == VARIANCE else None)
         log_factor = np.zeros(len(log_p))
         if self.bonferroni:

@@ -7,8 +7,8 @@ import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
 from dtcore.data.schema import Column
+from dtcore.engine.branching import branching_of
 from dtcore.engine.cases import Cases
-from dtcore.engine.division import divide
 from dtcore.engine.group_search import FoundGroups
 from dtcore.engine.method import Assessment, Method, assess
 from dtcore.engine.run import ALONE
@@ -94,8 +94,8 @@ class ColumnWork:
         """The cases that the split can place by their own value, by branch."""
         assert self.splits is not None
         own = self.splits.regroup(np.array([0, 1]), np.array([0]))
-        division = divide(self.cases, own)
-        return division.children(np.zeros(len(division.placed)))[0]
+        branching = branching_of(self.cases, own)
+        return branching.children(np.zeros(len(branching.placed)))[0]
 
     @cached_property
     def known(self) -> Cases:
@@ -107,7 +107,7 @@ class ColumnWork:
 
     @property
     def smallest_side(self) -> float:
-        search, known = self.method.cuts, self.assessment.cuts.cuts.known[0, 0]
+        search, known = self.method.cuts, self.cases.sizes[~np.isnan(self.values)].sum()
         return float(smallest_side(float(search.minimum), search.minimum_share, known))
 
     @cached_property
@@ -116,13 +116,14 @@ class ColumnWork:
             return None
         found, cases = self.assessment.cuts, self.cases
         items = found.frontier.items[0, : found.cuts.known_end[0, 0]]
-        positions, gained, left, boundary = score_every_cut(
+        positions, gained, boundary = score_every_cut(
             self.method.criterion.impurity, items, cases.sums.shape[1], cases.target, cases.weights
         )
         if not len(positions):
             return None
         low, high = (self.values[items[at] & CASE_MASK] for at in (positions - 1, positions))
-        allowed = np.minimum(left, found.cuts.known[0, 0] - left) > self.smallest_side - TINY
+        sizes = cases.sizes[items & CASE_MASK].cumsum()
+        allowed = np.minimum(sizes, sizes[-1] - sizes)[positions - 1] > self.smallest_side - TINY
         best = found.cuts.position[0, 0]
         chosen = int(np.searchsorted(positions, best)) if best >= 0 else None
         return CutProfile(low, high, gained / cases.node_weights[0], allowed, boundary, chosen)

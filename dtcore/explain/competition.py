@@ -113,10 +113,10 @@ class Competition:
                 Candidate(j, column.name, score, "–" if unscored else shown, gain, verdict, text)
             )
         best = max((c.score for c in ranked if c.verdict is Standing.WINNER), default=0.0)
-        ranked.sort(
+        ranked.sort(  # by rounded scores, so that equal ones stay in the table's order
             key=lambda c: (
                 c.verdict is not Standing.WINNER,
-                -(best if c.verdict is Standing.TIE else c.score),
+                -float(f"{best if c.verdict is Standing.TIE else c.score:.9g}"),
             )
         )
         return tuple(ranked)

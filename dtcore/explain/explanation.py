@@ -32,6 +32,12 @@ class Explanation(Competition):
             remarks.append(
                 "In these calculations a row counts more if its class costs more to miss."
             )
+        if self.fit.table.weights is not None:
+            remarks.append(
+                "Rows count by their sampling weights w, scaled to a mean of 1. Tests, penalties "
+                "and pruning go by effective rows, (Σw)² / Σw², of which there are "
+                f"{formatting.count(self.cases.effective_rows[0])} here."
+            )
         if len(self.fit.trees) > 1 and self.node.model is not self.fit.trees[0]:
             remarks.append("In this trial a row counts more if earlier trees got it wrong.")
         now = self.node.weight

@@ -49,10 +49,11 @@ def gain_sections(work: ColumnWork) -> list[Section]:
     penalty = 0.0 if work.given else work.figure("penalty")
     if penalty:
         what, by = ("cuts tried", weight) if work.is_cut else ("possible groupings", total)
-        bits = penalty * by
+        by *= work.cases.effective_rows[0] / weight
+        bits, rows = penalty * by, "rows" if work.cases.sampling is None else "effective rows"
         choices = count(2**bits) if bits < 40 else f"2^{bits:.1f}"
         steps += [
-            f"Penalty = log₂({what}) / rows = log₂({choices}) / {count(by)} = {score(penalty)}",
+            f"Penalty = log₂({what}) / {rows} = log₂({choices}) / {count(by)} = {score(penalty)}",
             f"Gain less penalty = {score(gain)} − {score(penalty)} = {score(gain - penalty)}",
         ]
     sections = [

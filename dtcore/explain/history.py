@@ -5,7 +5,7 @@ import numpy as np
 from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.explain.sections import Section, score
-from dtcore.kernels.error_pruning import ALLOWANCE, Rules, extra_errors
+from dtcore.kernels.error_pruning import ALLOWANCE, PruningSettings, extra_errors
 from dtcore.learn.fitting import Fit
 from dtcore.model.models import Node
 from dtcore.model.tree import Fate
@@ -75,9 +75,13 @@ def _pruning(node: Node, fit: Fit | None) -> list[Section]:
     text, formulas = "", []
     if estimated:
         text = f"The simpler form is taken unless it is worse by more than {ALLOWANCE}."
-        if fit and (rules := fit.learner.rules):
+        if fit and (settings := fit.learner.pruning):
             counts = node.stats * (fit.learner.class_weights if len(fit.trees) == 1 else 1)
-            formulas = _estimate(counts, rules, record["as_leaf"])
+            worth = 1.0
+            if fit.table.weights is not None:
+                cases = fit.learner.cases_at(node.model.tree, node.id)
+                worth = cases.effective_rows[0] / cases.node_weights[0]
+            formulas = _estimate(counts, worth, settings, record["as_leaf"])
     elif fate is not Fate.COLLAPSED:
         saved, added = record["as_leaf"] - record["as_subtree"], record["removed_leaves"] - 1
         formulas = [
@@ -95,20 +99,29 @@ def _pruning(node: Node, fit: Fit | None) -> list[Section]:
     return [Section(title, text, tuple(table), tuple(formulas))]
 
 
-def _estimate(counts: Floats, rules: Rules, recorded: float) -> list[str]:
-    """The leaf's estimate worked out, if the node still has the rows on which it was made."""
-    weight, errors = counts.sum(), counts.sum() - counts.max()
-    extra = extra_errors(rules, weight, errors)
-    if abs(errors + extra - recorded) > 1e-6:
+def _estimate(
+    counts: Floats, worth: float, settings: PruningSettings, recorded: float
+) -> list[str]:
+    """The leaf's estimate worked out, if the node still has the rows on which it was made.
+
+    Each unit of its weight is `worth` so many effective rows.
+    """
+    weight, wrong = counts.sum(), counts.sum() - counts.max()
+    rows, errors = weight * worth, wrong * worth
+    extra = extra_errors(settings, rows, errors) / worth
+    if abs(wrong + extra - recorded) > 1e-6:
         return []
-    n, e = formatting.count(weight), formatting.count(errors)
-    if errors < 1 or errors + 0.5 >= weight:
-        return [f"As one leaf = {e} errors in {n} rows + {score(extra)} = {score(recorded)}"]
+    w, n, e = map(formatting.count, (weight, rows, errors))
+    if errors < 1 or errors + 0.5 >= rows:
+        made = f"{formatting.count(wrong)} errors in {w} rows"
+        return [f"As one leaf = {made} + {score(extra)} = {score(recorded)}"]
     return [
-        f"f = (errors + 0.5) / N = ({e} + 0.5) / {n} = {score((errors + 0.5) / weight)}",
-        f"z = {score(rules.z)}, for a confidence of {rules.confidence:g}",
+        *[f"N = {n} effective rows, of which {e} are errors"] * (n != w),
+        f"f = (errors + 0.5) / N = ({e} + 0.5) / {n} = {score((errors + 0.5) / rows)}",
+        f"z = {score(settings.z)}, for a confidence of {settings.confidence:g}",
         f"U = (f + z²/2N + z·√(f/N − f²/N + z²/4N²)) / (1 + z²/N) = {score(recorded / weight)}",
-        f"As one leaf = N × U = {n} × {score(recorded / weight)} = {score(recorded)}",
+        f"As one leaf = {'N' if n == w else 'rows'} × U = {w} × {score(recorded / weight)}"
+        f" = {score(recorded)}",
     ]
 
 

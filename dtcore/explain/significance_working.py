@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from dtcore.arrays import Floats
 from dtcore.data.schema import Kind
+from dtcore.engine.cases import Cases
 from dtcore.engine.significance import log_p_value
 from dtcore.explain.column import ColumnWork
 from dtcore.explain.sections import MOST_LINES, Section, joined, p_value, score
@@ -20,7 +22,8 @@ def outcome(work: ColumnWork) -> tuple[float, float, float, float]:
     if kind == VARIANCE:
         shift = branches.stats[:, MEAN] - work.known.stats[0, MEAN]
         counts[:, 1], counts[:, 2] = counts[:, 0] * shift, counts[:, 2] + counts[:, 0] * shift**2
-    found = statistics(kind, Tallies(np.array([0, len(groups)]), groups, counts), groups)
+    tallies = Tallies(np.array([0, len(groups)]), groups, counts)
+    found = statistics(kind, tallies, branches.node_squares, groups)
     log_p = log_p_value(found[0], found[1], found[2] if kind == VARIANCE else None)
     return found[0, 0], found[1, 0], found[2, 0], log_p[0]
 
@@ -53,9 +56,15 @@ def significance_sections(work: ColumnWork) -> list[Section]:
     return [*sections, Section("Bonferroni adjustment", text, formulas=formulas)]
 
 
+def _worth(branches: Cases) -> Floats:
+    """The effective rows that each unit of a branch's weight counts for in a test."""
+    return branches.effective_rows / branches.node_weights
+
+
 def _chi_square(work: ColumnWork, statistic: float, dof: float, log_p: float) -> list[Section]:
     present = np.flatnonzero(work.known.sums[0])
-    observed, classes = work.branches.sums[:, present], work.cases.table.schema.classes
+    observed = work.branches.sums[:, present] * _worth(work.branches)[:, None]
+    classes = work.cases.table.schema.classes
     expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / observed.sum()
     table = [("", *(classes[k] for k in present[:MOST_LINES]))]
     for condition, seen, due in zip(work.conditions[:MOST_LINES], observed, expected, strict=False):
@@ -73,6 +82,8 @@ def _chi_square(work: ColumnWork, statistic: float, dof: float, log_p: float) ->
         f"p = {p_value(log_p)}",
     )
     text = "Expected if the column made no difference: branch total × class total / all rows."
+    if work.cases.sampling is not None:
+        text = f"Each branch's counts are scaled to its effective rows. {text}"
     return [
         Section("Observed (and expected) counts", text, tuple(table)),
         Section("Chi-square test", formulas=formulas),
@@ -80,15 +91,16 @@ def _chi_square(work: ColumnWork, statistic: float, dof: float, log_p: float) ->
 
 
 def _f_test(work: ColumnWork, f: float, dof: float, within_dof: float, log_p: float) -> Section:
-    branches, mean = work.branches, work.known.stats[0, MEAN]
-    sizes, means = branches.node_weights, branches.stats[:, MEAN]
-    between, within = sizes @ (means - mean) ** 2, branches.risks.sum()
+    branches = work.branches
+    sizes, means = branches.effective_rows, branches.stats[:, MEAN]
+    mean, risks = np.average(means, weights=sizes), branches.risks * _worth(branches)
+    between, within = sizes @ (means - mean) ** 2, risks.sum()
     terms = [
         f"{count(n)} × ({score(m)} − {score(mean)})²" for n, m in zip(sizes, means, strict=True)
     ]
     formulas = (
         f"Between branches = {joined(terms)} = {score(between)}",
-        f"Within branches = {joined([score(risk) for risk in branches.risks])} = {score(within)}",
+        f"Within branches = {joined([score(risk) for risk in risks])} = {score(within)}",
         f"F = ({score(between)} / {count(dof)}) / ({score(within)} / {count(within_dof)})"
         f" = {score(f)}",
         f"p = {p_value(log_p)}",

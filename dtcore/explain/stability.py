@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dtcore.arrays import Floats
+from dtcore.arrays import Floats, offsets_of
 from dtcore.data.schema import Schema
 from dtcore.engine.cases import Cases
 from dtcore.engine.method import assess
@@ -60,13 +60,29 @@ def stability(why: Explanation, progress: Progress | None = None) -> Stability:
     for done in range(0, RESAMPLES, at_once):
         run.report(done / RESAMPLES)
         size = min(at_once, RESAMPLES - done)
-        drawn = np.sort(rng.integers(n, size=(size, n)), axis=1).ravel()
-        starts, depths = np.arange(size + 1) * n, cases.depths.repeat(size)
-        resampled = Cases(cases.table, starts, cases.rows[drawn], cases.weights[drawn], depths)
-        found = assess(method.frontier(run, resampled), method)
+        found = assess(method.frontier(run, _resampled(cases, size, rng)), method)
         wins.update(features[j].name if j >= 0 else None for j in found.choice.winners)
         if watched is not None:
             has_cut = found.cuts.cuts.position[np.searchsorted(method.cuts.columns, watched)] >= 0
             splits = method.publish(found.splits(np.where(has_cut, watched, -1)))
             thresholds += [Question.at(splits, q, features).keys[0] for q in range(has_cut.sum())]
     return Stability(wins.most_common(), watched, np.sort(thresholds))
+
+
+def _resampled(cases: Cases, times: int, rng: np.random.Generator) -> Cases:
+    """A node for each resample. It draws whole groups, or else the rows that the cases count."""
+    table, n, depths = cases.table, len(cases), cases.depths.repeat(times)
+    if table.groups is not None:
+        group = np.unique(table.groups[cases.rows], return_inverse=True)[1]
+        n_groups = group.max() + 1
+        factors = rng.multinomial(n_groups, np.full(n_groups, 1 / n_groups), times)[:, group]
+    elif table.counts is not None:
+        counts = table.counts[cases.rows]
+        factors = rng.multinomial(int(np.ceil(counts.sum())), counts / counts.sum(), times) / counts
+    else:
+        drawn = np.sort(rng.integers(n, size=(times, n)), axis=1).ravel()
+        starts = np.arange(times + 1) * n
+        return Cases(table, starts, cases.rows[drawn], cases.weights[drawn], depths)
+    starts, drawn = offsets_of(np.count_nonzero(factors, axis=1)), factors.nonzero()[1]
+    weights = cases.weights[drawn] * factors[factors > 0]
+    return Cases(table, starts, cases.rows[drawn], weights, depths)

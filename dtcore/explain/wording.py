@@ -83,7 +83,6 @@ def _why_split(why: Competition) -> str:
 
 def _why_stopped(why: Competition) -> str:
     options, node, limits = why.fit.options, why.node, why.method.limits
-    rows = counted(node.weight, "row")
     match why.stop:
         case Stop.PURE:
             nearly = "At least 99.9% of the rows" if why.cases.risks[0] > 1e-6 else "All rows"
@@ -92,7 +91,9 @@ def _why_stopped(why: Competition) -> str:
         case Stop.DEPTH:
             return f"Growth stopped because “Maximum depth” is {options.max_depth}."
         case Stop.TOO_FEW_ROWS:
-            needed = limits.min_weight / why.fit.learner.lightest
+            is_weighted = why.cases.sampling is not None
+            rows = counted(why.cases.node_sizes[0] if is_weighted else node.weight, "row")
+            needed = limits.min_size / why.fit.learner.lightest
             if why.fit.learner.smallest_split >= needed - 1e-9:
                 return f"Only {rows} here, and “Minimum rows to split” is {count(needed)}."
             return (

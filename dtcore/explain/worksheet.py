@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from dtcore.engine.groupings import TwoSubsets
 from dtcore.explain.column import ColumnWork
 from dtcore.explain.explanation import Explanation
 from dtcore.explain.gain_working import cut_section, gain_sections
@@ -85,7 +84,7 @@ def _grouping(why: Explanation, work: ColumnWork) -> list[Section]:
     if found is None or len(found.level) < 3:
         return []
     n, merges = len(found.level), found.grouped.merges
-    if isinstance(work.method.groups.grouping, TwoSubsets):
+    if work.method.is_binary:
         if why.fit.options.regression or np.count_nonzero(work.cases.sums[0]) <= 2:
             how = "were put in order of their average outcome, and each cut in that order was tried"
         elif n <= MOST_LEVELS_TRIED_IN_FULL:

@@ -9,7 +9,7 @@ import numpy as np
 
 from dtcore.arrays import Floats, Ints
 from dtcore.kernels.criteria import add_case
-from dtcore.kernels.jit import few_turns, kernel, span
+from dtcore.kernels.jit import few_turns, kernel, span, unsigned
 from dtcore.kernels.splits import SHARED
 
 
@@ -26,7 +26,7 @@ def weigh_branches(
         for case in span(starts[node], starts[node + 1]):
             few_turns()
             if branches[case] >= 0:
-                child = np.uint64(first + branches[case])
+                child = unsigned(first + branches[case])
                 placed[child] += weights[case]
                 counts[child] += 1
             elif branches[case] == SHARED:
@@ -56,19 +56,19 @@ def deal(
     """Fill in the children's cases, and for each the case that it comes from."""
     rows, outcomes, weights = hand
     new_rows, new_outcomes, new_weights = out
-    cursor = child_starts[first_child[0] : first_child[-1]].astype(np.uint32)
+    cursor = child_starts[first_child[0] : first_child[-1]].copy()
     for node in range(len(starts) - 1):
         first = first_child[node] - first_child[0]
         for case in span(starts[node], starts[node + 1]):
             if branches[case] >= 0:
-                own = np.uint64(first + branches[case])
+                own = unsigned(first + branches[case])
                 place = cursor[own]
                 sources[place], new_rows[place], cursor[own] = case, rows[case], place + 1
                 new_outcomes[place], new_weights[place] = outcomes[case], weights[case]
             elif branches[case] == SHARED:
                 for child in range(first_child[node], first_child[node + 1]):
                     if shares[child] > 0:
-                        own = np.uint64(child - first_child[0])
+                        own = unsigned(child - first_child[0])
                         place = cursor[own]
                         sources[place], new_rows[place], cursor[own] = case, rows[case], place + 1
                         new_outcomes[place] = outcomes[case]
@@ -79,7 +79,7 @@ def deal(
 def pick(amounts: np.ndarray, begins: Ints, new_starts: Ints, out: np.ndarray) -> None:
     """Lay some runs of the amounts end to end."""
     for run in range(len(begins)):
-        shift = np.uint64(begins[run] - new_starts[run])
+        shift = unsigned(begins[run] - new_starts[run])
         for place in span(new_starts[run], new_starts[run + 1]):
             out[place] = amounts[place + shift]
 

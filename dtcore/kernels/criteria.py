@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from dtcore.arrays import Floats
-from dtcore.kernels.jit import few_turns, helper
+from dtcore.kernels.jit import few_turns, helper, unsigned
 
 ENTROPY, GINI, VARIANCE = range(3)
 TINY = 1e-6
@@ -66,7 +66,7 @@ def add_case(impurity: int, tally: Floats, row: int, target: float, weight: floa
         tally[row, 1] += weight * target
         tally[row, 2] += weight * target * target
     else:
-        tally[row, np.uint32(target)] += weight
+        tally[row, unsigned(int(target))] += weight
 
 
 @helper

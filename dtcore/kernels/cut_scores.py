@@ -3,7 +3,7 @@
 import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
-from dtcore.kernels.criteria import VARIANCE, add_case, purity_of, weight_of
+from dtcore.kernels.criteria import VARIANCE, add_case, purity_of
 from dtcore.kernels.items import case_of, class_of, rank_of
 from dtcore.kernels.jit import kernel
 
@@ -13,12 +13,12 @@ _MIXED = -1
 @kernel
 def score_every_cut(
     impurity: int, items: Ints, width: int, target: Floats, weights: Floats
-) -> tuple[Ints, Floats, Floats, Bools]:
-    """For each gap: the position above it, the purity gained, the weight below it, and whether
-    it is a class boundary, which it is unless both neighbouring values have one and the same class.
+) -> tuple[Ints, Floats, Bools]:
+    """For each gap: the position above it, the purity gained, and whether it is a class boundary,
+    which it is unless both neighbouring values have one and the same class.
     """
     n = len(items)
-    positions, gained, left = np.empty(n, np.int64), np.empty(n), np.empty(n)
+    positions, gained = np.empty(n, np.int64), np.empty(n)
     only_class = np.empty(n + 1, np.int64)
     sides, gaps = np.zeros((2, width)), 0
     for position in range(n):
@@ -31,7 +31,7 @@ def score_every_cut(
             only_class[gaps] = class_of(item) if only_class[gaps] == class_of(item) else _MIXED
         else:
             if position:
-                positions[gaps], left[gaps] = position, weight_of(impurity, sides, 0)
+                positions[gaps] = position
                 gained[gaps] = (
                     purity_of(impurity, sides, 0) + purity_of(impurity, sides, 1) - before
                 )
@@ -42,4 +42,4 @@ def score_every_cut(
     boundary = np.zeros(gaps, np.bool_)
     for gap in range(0 if impurity == VARIANCE else gaps):
         boundary[gap] = only_class[gap] == _MIXED or only_class[gap] != only_class[gap + 1]
-    return positions[:gaps], gained[:gaps], left[:gaps], boundary
+    return positions[:gaps], gained[:gaps], boundary

@@ -5,145 +5,174 @@ from typing import NamedTuple
 import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
-from dtcore.kernels.criteria import TINY, VARIANCE, add_case, clear_row, set_row, weight_of
+from dtcore.kernels import scans
+from dtcore.kernels.criteria import TINY, VARIANCE, add_case, set_row, weight_of
 from dtcore.kernels.items import MISSING_RANK, case_of, end_of_known, rank_of
-from dtcore.kernels.jit import helper, kernel, span
-from dtcore.kernels.scans import (
-    LEFT,
-    NO_ROOM,
-    RIGHT,
-    Found,
-    scan_counts,
-    scan_variance,
-    scan_weights,
-    screen_variance,
-)
+from dtcore.kernels.jit import helper, kernel, span, unsigned
+from dtcore.kernels.scans import NO_ROOM, RIGHT, Found, Stretch
 
 LARGEST_SCALED_MINIMUM = 25.0
 NO_GAP = NO_ROOM - 1
 _NEAR = 1 - 1e-6
 
 
-class Cuts(NamedTuple):
-    """Columns × nodes. `position` is that of the first item above the cut, NO_ROOM or NO_GAP."""
+class CutTask(NamedTuple):
+    impurity: int
+    minimum: float  # these two are for `smallest_side`
+    minimum_share: float
+    skip_losers: bool  # whether a column that gains less than another may be left out
+    by_count: Floats  # n log n for each count n, or for VARIANCE 1 / n
+    # For each node:
+    starts: Ints
+    sums: Floats  # its tally
+    node_sizes: Floats
+    whole: Bools  # whether every case has a weight and size of 1
+    margins: Floats  # by how much a later cut must beat the best so far, so that ties go low
+    # For each case:
+    target: Floats
+    weights: Floats
+    sizes: Floats
 
-    position: Ints
-    known_end: Ints
-    tries: Ints
-    gained: Floats
-    known: Floats
-    left: Floats
+
+class Cuts(NamedTuple):
+    """The best cuts, as lines × nodes."""
+
+    position: Ints  # of the first item above the cut; or NO_ROOM, or NO_GAP
+    known_end: Ints  # the position at which the missing values begin
+    tries: Ints  # the number of cuts that were allowed
+    gained: Floats  # the purity gained
+    known: Floats  # the weight that has a value
+    left: Floats  # the weight below the cut
 
 
 @kernel
 def smallest_side(minimum: float, share: float, known: float) -> float:
-    """Quinlan's rule: a side needs a share of the known weight, within fixed bounds."""
+    """Quinlan's rule: a side needs a share of the rows that have a value, within fixed bounds."""
     return max(minimum, min(share * known, LARGEST_SCALED_MINIMUM))
 
 
 @kernel
-def best_cuts(
-    impurity: int,
-    items: Ints,
-    first_node: int,
-    end_node: int,
-    starts: Ints,
-    sums: Floats,
-    whole: Bools,
-    target: Floats,
-    weights: Floats,
-    minimum: float,
-    minimum_share: float,
-    margins: Floats,
-    table: Floats,
-    skip_losers: bool,
-    out: Cuts,
-) -> None:
-    """A later cut must beat the best so far by the node's margin, so ties go to the lowest.
-
-    `table` holds n log n for each count n, or for VARIANCE 1 / n. With `skip_losers`, a column
-    that gains less than another may be left out of `out`.
-    """
-    sides, counts = np.empty((4, sums.shape[1])), np.empty((2, sums.shape[1]), np.int64)
-    screens = skip_losers and impurity == VARIANCE
-    excess, reach = np.empty(len(target) if screens else 0), np.empty(len(items))
-    for column in range(len(items)):
-        reach[column] = np.inf
+def best_cuts(task: CutTask, items: Ints, first_node: int, end_node: int, out: Cuts) -> None:
+    width = task.sums.shape[1]
+    sides, counts = np.empty((4, width)), np.empty((2, width), np.int64)
+    screens = task.skip_losers and task.impurity == VARIANCE
+    excess, most_gain = np.empty(len(task.target) if screens else 0), np.empty(len(items))
     for node in range(first_node, end_node):
-        start, stop, margin, hope = starts[node], starts[node + 1], margins[node], 0.0
-        if screens and stop - start > 2:
-            mean = sums[node, 1] / sums[node, 0]
-            hope = _screen(items, start, stop, target, mean, table, excess, reach) - 100 * margin
+        for line in range(len(items)):
+            most_gain[line] = np.inf
+        hope = 0.0
+        if screens and task.whole[node] and task.starts[node + 1] - task.starts[node] > 2:
+            hope = _screen(task, items, node, excess, most_gain)
         # First look only for a cut near the most that the screen allows, which is usually there.
-        for attempt in range(2 if hope > 0 else 1):
-            floor, is_found = max(hope, 0.0) if attempt == 0 else 0.0, False
-            known, least, edge, is_complete = 0.0, 0.0, 0, False
-            for column in range(len(items)):
-                if stop - start > 2 and floor > 0 and reach[column] <= floor:
-                    continue
-                line = items[column]
-                end = end_of_known(line, start, stop)
-                if end < stop or not is_complete:  # else these hold from the last column
-                    set_row(sides, RIGHT, sums, node)
-                    for position in span(end, stop):
-                        case = case_of(line[position])
-                        add_case(impurity, sides, RIGHT, target[case], -weights[case])
-                    known = weight_of(impurity, sides, RIGHT) if end > start else 0.0
-                    least = smallest_side(minimum, minimum_share, known) - TINY
-                    edge, is_complete = max(int(np.ceil(least)), 1), end == stop
-                if end - start < 2 or rank_of(line[start]) == rank_of(line[end - 1]):
-                    found = NO_GAP, 0, 0.0, 0.0
-                elif impurity == VARIANCE:
-                    mean = sides[RIGHT, 1] / known
-                    found = scan_variance(
-                        line, start, end, edge, target, mean, table, margin, floor
-                    )
-                elif whole[node]:
-                    found = scan_counts(
-                        impurity, line, start, end, edge, sides, counts, table, margin, floor
-                    )
-                else:
-                    clear_row(sides, LEFT)
-                    found = scan_weights(impurity, line, start, end, sides, weights, least, margin)
-                if not skip_losers or found[0] >= 0:
-                    _enter(out, column, node, found, known, end)
-                if skip_losers and found[0] >= 0:
-                    floor, is_found = max(floor, found[2]), True
-                    if stop - start == 2:  # two cases part in only one way
-                        break
-            if is_found:
+        for floor in hope, 0.0:
+            if _search_node(task, items, node, floor, most_gain, sides, counts, out) or not floor:
                 break
 
 
 @helper
-def _screen(
+def _search_node(
+    task: CutTask,
     items: Ints,
-    start: int,
-    stop: int,
-    target: Floats,
-    mean: float,
-    table: Floats,
-    excess: Floats,
-    reach: Floats,
-) -> float:
-    """Bound each column's gain in `reach`, and give a little less than the highest bound.
-
-    A column with missing values has another mean, and so no bound.
-    """
-    for case in span(start, stop):
-        excess[case] = target[case] - mean
-    screen_variance(items, start, stop, excess, table, reach)
-    furthest = 0.0
-    for column in range(len(items)):
-        if rank_of(items[column, np.uint64(stop - 1)]) == MISSING_RANK:
-            reach[column] = np.inf
-        else:
-            furthest = max(furthest, reach[column])
-    return _NEAR * furthest
+    node: int,
+    floor: float,
+    most_gain: Floats,
+    sides: Floats,
+    counts: Ints,
+    out: Cuts,
+) -> bool:
+    """Enter each line's best cut, and say whether any has one that gains more than `floor`."""
+    start, stop = task.starts[node], task.starts[node + 1]
+    known, least, previous_end, is_found = 0.0, 0.0, -1, False
+    for index in range(len(items)):
+        if floor > 0 and most_gain[index] <= floor:
+            continue
+        line = items[index]
+        end = end_of_known(line, start, stop)
+        if not end == previous_end == stop:  # lines with no missing values share these figures
+            known, least = _tally_known(task, line, node, end, sides)
+        previous_end, found = end, (NO_GAP, 0, 0.0, 0.0)
+        if end - start >= 2 and rank_of(line[start]) != rank_of(line[end - 1]):
+            found = _scan(task, line, node, end, least, floor, sides, counts)
+        position, tries, gained, left = found
+        if position >= 0 or not task.skip_losers:
+            out.position[index, node], out.tries[index, node] = position, tries
+            out.gained[index, node], out.left[index, node] = gained, left
+            out.known[index, node], out.known_end[index, node] = known, end
+        if position >= 0 and task.skip_losers:
+            floor, is_found = max(floor, gained), True
+            if stop - start == 2:  # two cases part in only one way
+                break
+    return is_found
 
 
 @helper
-def _enter(out: Cuts, column: int, node: int, found: Found, known: float, end: int) -> None:
-    out.position[column, node], out.tries[column, node] = found[0], found[1]
-    out.gained[column, node], out.left[column, node] = found[2], found[3]
-    out.known[column, node], out.known_end[column, node] = known, end
+def _tally_known(
+    task: CutTask, line: Ints, node: int, end: int, sides: Floats
+) -> tuple[float, float]:
+    """Tally the cases that have a value in sides[RIGHT]. Gives their weight, and the size that
+    each side of a cut must exceed."""
+    set_row(sides, RIGHT, task.sums, node)
+    size = task.node_sizes[node]
+    for position in span(end, task.starts[node + 1]):
+        case = case_of(line[position])
+        add_case(task.impurity, sides, RIGHT, task.target[case], -task.weights[case])
+        size -= task.sizes[case]
+    known = weight_of(task.impurity, sides, RIGHT) if end > task.starts[node] else 0.0
+    return known, smallest_side(task.minimum, task.minimum_share, size) - TINY
+
+
+@helper
+def _scan(
+    task: CutTask,
+    line: Ints,
+    node: int,
+    end: int,
+    least: float,
+    floor: float,
+    sides: Floats,
+    counts: Ints,
+) -> Found:
+    """Take the quickest scan that suits the node."""
+    start, margin, impurity = task.starts[node], task.margins[node], task.impurity
+    if task.whole[node]:
+        edge = max(int(np.ceil(least)), 1)
+        at = Stretch(start, end, start + edge, end - edge)
+        if impurity == VARIANCE:
+            return scans.scan_variance(line, at, sides, task.target, task.by_count, margin, floor)
+        return scans.scan_counts(impurity, line, at, sides, counts, task.by_count, margin, floor)
+    lowest = _past(line, task.sizes, start, end, 1, least)
+    at = Stretch(start, end, lowest, _past(line, task.sizes, end - 1, start - 1, -1, least) + 1)
+    if at.lowest > at.highest:
+        return NO_ROOM, 0, 0.0, 0.0
+    if impurity == VARIANCE:
+        return scans.scan_weighted_variance(line, at, sides, task.target, task.weights, margin)
+    return scans.scan_weights(impurity, line, at, sides, task.weights, margin)
+
+
+@helper
+def _past(line: Ints, sizes: Floats, position: int, end: int, step: int, least: float) -> int:
+    """Step along the line until the items passed are larger than `least`."""
+    size = 0.0
+    while position != end and size <= least:
+        size += sizes[case_of(line[unsigned(position)])]
+        position += step
+    return position
+
+
+@helper
+def _screen(task: CutTask, items: Ints, node: int, excess: Floats, most_gain: Floats) -> float:
+    """Bound each line's gain in `most_gain`, and give a little less than the highest bound.
+
+    A line with missing values has another mean, and so no bound.
+    """
+    start, stop = task.starts[node], task.starts[node + 1]
+    mean, highest = task.sums[node, 1] / task.sums[node, 0], 0.0
+    for case in span(start, stop):
+        excess[case] = task.target[case] - mean
+    scans.screen_variance(items, start, stop, excess, task.by_count, most_gain)
+    for line in range(len(items)):
+        if rank_of(items[line, unsigned(stop - 1)]) == MISSING_RANK:
+            most_gain[line] = np.inf
+        else:
+            highest = max(highest, most_gain[line])
+    return max(_NEAR * highest - 100 * task.margins[node], 0.0)

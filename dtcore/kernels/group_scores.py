@@ -11,13 +11,13 @@ from dtcore.kernels.tallies import Tallies, most_entries
 
 
 class GroupScores(NamedTuple):
-    """For each cell. `size_terms` is the sum of n log n over the groups' weights."""
+    """For each cell."""
 
     n_groups: Ints
-    gained: Floats
-    known: Floats
-    size_terms: Floats
-    smallest: Floats
+    gained: Floats  # the purity gained
+    known: Floats  # the weight of all its groups
+    size_terms: Floats  # the sum of n log n over the groups' weights
+    smallest: Floats  # these two are groups' weights
     second_largest: Floats
 
     @classmethod

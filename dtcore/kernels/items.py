@@ -1,14 +1,15 @@
 """Numeric columns as sorted items, which are sorted once and then only dealt out to children.
 
 An item packs a value's rank, the row's class and its case number into 63 bits, so that a scan
-reads one stream. Missing values sort last. Cases are renumbered at each level so that a node's
-cases are adjacent, which keeps look-ups by case in the processor's cache.
+reads one stream. `items` is lines × positions, and a node's items have the same positions as its
+cases have numbers, with missing values last. Cases are renumbered at each level so that a node's
+are adjacent, which keeps look-ups by case in the processor's cache.
 """
 
 import numpy as np
 
 from dtcore.arrays import Floats, Ints
-from dtcore.kernels.jit import few_turns, helper, kernel, span
+from dtcore.kernels.jit import few_turns, helper, kernel, span, unsigned
 from dtcore.kernels.splits import SHARED
 
 CASE_BITS, CLASS_BITS, RANK_BITS = 27, 10, 26
@@ -37,7 +38,7 @@ def rank_of(item: int) -> int:
 @helper
 def is_gap(line: Ints, position: int) -> bool:
     """Whether the item's value is above that of the item before it."""
-    return line[np.uint64(position)] > line[np.uint64(position - 1)] | ((1 << RANK_SHIFT) - 1)
+    return line[unsigned(position)] > line[unsigned(position - 1)] | ((1 << RANK_SHIFT) - 1)
 
 
 @helper
@@ -86,17 +87,17 @@ def rank_keys(values: Floats, classes: Ints, mask: int, keys: Ints) -> bool:
 
 
 @kernel
-def cells_behind(
+def offsets_behind(
     items: Ints, lines: Ints, positions: Ints, rows: Ints, columns: Ints, n_rows: int
 ) -> Ints:
     """Where the values behind some items lie in the flattened table."""
-    cells = np.empty(positions.shape, np.int64)
+    offsets = np.empty(positions.shape, np.int64)
     for index in range(len(lines)):
         for k in range(len(positions)):
             few_turns()
-            item = items[np.uint64(lines[index]), np.uint64(positions[k, index])]
-            cells[k, index] = columns[index] * n_rows + rows[case_of(item)]
-    return cells
+            item = items[unsigned(lines[index]), unsigned(positions[k, index])]
+            offsets[k, index] = columns[index] * n_rows + rows[case_of(item)]
+    return offsets
 
 
 @kernel
@@ -105,7 +106,7 @@ def branch_by_cuts(
 ) -> None:
     """Give the cases of these nodes their branches, where each is cut just below an item."""
     for index in range(len(nodes)):
-        line, cut = items[lines[index]], np.uint64(positions[index])
+        line, cut = items[lines[index]], unsigned(positions[index])
         start, stop = starts[nodes[index]], starts[nodes[index] + 1]
         end = end_of_known(line, start, stop)
         for position in span(start, end):

@@ -48,16 +48,38 @@ def helper(function: Function) -> Function:
     return cast(Function, numba.njit(error_model="numpy", _nrt=False, **options)(function))
 
 
+unsigned: Callable[[Any], int] = int if numba.config.DISABLE_JIT else cast(Any, np.uint64)
+"""Marks an index as never negative, which spares the compiled code a test at every use."""
+
+
 @helper
 def span(start: int, end: int) -> range:
-    """A range of unsigned numbers, which index an array without a test for being negative."""
-    return range(np.uint64(start), np.uint64(end))
+    """A range of `unsigned` numbers."""
+    return range(unsigned(start), unsigned(end))
+
+
+def few_turns() -> None:
+    """Put in a loop that usually turns two or three times, as over classes, to keep it as written.
+
+    LLVM would unroll and vectorise it, and setting that up costs more than the loop itself.
+    """
+
+
+def prefetch(array: np.ndarray, index: int) -> None:
+    """Start to load this element of a contiguous array, counting as if it were flat."""
 
 
 @intrinsic
-def prefetch(_: object, array: Any, index: Any) -> Any:
-    """Start to load this element of a contiguous array, counting as if it were flat."""
+def _few_turns(_: object) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        nothing = ir.InlineAsm(ir.FunctionType(ir.VoidType(), []), "", "", side_effect=True)
+        builder.call(nothing, [], attrs=("convergent", "nounwind", "readnone"))
 
+    return numba.void(), generate
+
+
+@intrinsic
+def _prefetch(_: object, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
@@ -69,15 +91,5 @@ def prefetch(_: object, array: Any, index: Any) -> Any:
     return numba.void(array, numba.int64), generate
 
 
-@intrinsic
-def few_turns(_: object) -> Any:
-    """Put in a loop that usually turns two or three times, as over classes, to keep it as written.
-
-    LLVM would unroll and vectorise it, and setting that up costs more than the loop itself.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        nothing = ir.InlineAsm(ir.FunctionType(ir.VoidType(), []), "", "", side_effect=True)
-        builder.call(nothing, [], attrs=("convergent", "nounwind", "readnone"))
-
-    return numba.void(), generate
+if not numba.config.DISABLE_JIT:
+    few_turns, prefetch = _few_turns, _prefetch

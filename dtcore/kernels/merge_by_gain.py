@@ -3,7 +3,7 @@
 import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
-from dtcore.kernels.criteria import ENTROPY, class_term, n_log_n, purity_of_terms, weight_of
+from dtcore.kernels.criteria import ENTROPY, class_term, n_log_n, purity_of_terms
 from dtcore.kernels.group_scores import GroupScores
 from dtcore.kernels.jit import few_turns, helper, kernel
 from dtcore.kernels.merging import (
@@ -14,6 +14,7 @@ from dtcore.kernels.merging import (
     log_groupings,
     record,
     settle,
+    sum_by_group,
 )
 from dtcore.kernels.tallies import Tallies
 
@@ -27,49 +28,52 @@ def merge_by_gain(
     impurity: int,
     as_ratio: bool,
     tallies: Tallies,
+    sizes: Floats,
     node_weights: Floats,
+    bit_prices: Floats,
     minimum: float,
     stirling: Floats,
     skip_hopeless: bool,
     apart: GroupScores,
     out: Merges,
 ) -> tuple[Ints, Floats, Bools]:
-    """Each entry's group; each cell's penalty in bits, and whether any level has enough rows.
+    """Each entry's group; each cell's penalty, and whether any level has enough rows.
 
     Each step's figure is the score after it, or NaN while the stage is not one that competes.
     With `skip_hopeless`, levels are not merged at all where their scores `apart` show that no
-    stage could be the best.
+    stage could be the best. A bit of penalty takes the cell's `bit_prices` from the purity.
     """
     group = np.empty(len(tallies.level), np.int64)
-    bits, usable = np.zeros(len(node_weights)), np.zeros(len(node_weights), np.bool_)
+    penalty, usable = np.zeros(len(node_weights)), np.zeros(len(node_weights), np.bool_)
     table = np.empty((MOST_GROUPS + 1, tallies.counts.shape[1]))
-    size, purity = np.empty(MOST_GROUPS), np.empty(MOST_GROUPS)
-    loss = np.empty((MOST_GROUPS, MOST_GROUPS))
+    size, weights, purity = np.empty(MOST_GROUPS), np.empty(MOST_GROUPS), np.empty(MOST_GROUPS)
+    loss = np.empty((MOST_GROUPS, MOST_GROUPS))  # the purity that merging each pair would lose
     alive, owner = np.empty(MOST_GROUPS, np.int64), np.empty(MOST_GROUPS, np.int64)
     leader, absorbed_at = np.empty(MOST_GROUPS, np.int64), np.empty(MOST_GROUPS, np.int64)
     least = minimum - MARGIN
     for cell in range(len(node_weights)):
         first, end = tallies.first_entry[cell], tallies.first_entry[cell + 1]
-        weight, n_levels = node_weights[cell], end - first
-        if skip_hopeless and _stay_apart(impurity, as_ratio, stirling, apart, cell, weight):
+        weight, price, n_levels = node_weights[cell], bit_prices[cell], end - first
+        if skip_hopeless and _stay_apart(impurity, as_ratio, stirling, apart, cell, weight, price):
             for entry in range(first, end):
                 few_turns()
                 group[entry] = entry - first
-                usable[cell] |= weight_of(impurity, tallies.counts, entry) >= least
+                usable[cell] |= sizes[entry] >= least
             usable[cell] &= n_levels >= 2
             continue
         own = group[first:end]
         n = n_first = first_groups(
             impurity, tallies.counts[first:end], np.bool_(False), own, table, leader
         )
-        table[MOST_GROUPS] = 0.0
+        sum_by_group(sizes, first, own, size)
+        table[MOST_GROUPS] = 0.0  # to hold the tally of them all
         known = gained = size_terms = 0.0
         n_large = 0
         for a in range(n):
             alive[a], owner[a], absorbed_at[a] = a, a, MOST_GROUPS
-            purity[a], size[a] = _together(impurity, table, a, a, 0.0)
-            known, gained = known + size[a], gained + purity[a]
-            size_terms += n_log_n(size[a])
+            purity[a], weights[a] = _together(impurity, table, a, a, 0.0)
+            known, gained = known + weights[a], gained + purity[a]
+            size_terms += n_log_n(weights[a])
             n_large += size[a] >= least
             for k in range(table.shape[1]):
                 few_turns()
@@ -79,52 +83,53 @@ def merge_by_gain(
             continue
         gained -= _together(impurity, table, MOST_GROUPS, MOST_GROUPS, 0.0)[0]
         spread = n_log_n(weight) - n_log_n(weight - known)
-        cost = _bits(impurity, stirling, n_levels, n)
+        cost = price * _bits(impurity, stirling, n_levels, n)
         best = _score(as_ratio, gained - cost, spread - size_terms, weight)
-        bits[cell], best_steps = cost, 0
+        penalty[cell], best_steps = cost, 0
 
         # Levels with the same class shares merge first, and are scored as one stage.
-        a, b = _next_alike(table, size, alive, n, 0, 1)
-        priced = False
+        a, b = _next_alike(table, weights, alive, n, 0, 1)
+        has_losses = False
         while n > 1:
             alike = a >= 0
             if not alike:
                 if n == 2:
                     break
-                for i in range(0 if priced else n):
-                    _price(impurity, table, purity, alive, i, i + 1, n, loss)
-                priced = True
+                for i in range(0 if has_losses else n):
+                    _find_losses(impurity, table, purity, alive, i, i + 1, n, loss)
+                has_losses = True
                 a, b = _cheapest(loss, size, alive, n, least, n_large, MARGIN * weight, gained)
                 if a < 0:
                     break
             into, gone = alive[a], alive[b]
             n_large -= int(size[into] >= least) + int(size[gone] >= least)
-            size_terms -= n_log_n(size[into]) + n_log_n(size[gone])
+            size_terms -= n_log_n(weights[into]) + n_log_n(weights[gone])
             gained -= purity[into] + purity[gone]
             absorb(table, alive, n, a, b, owner)
+            size[into] += size[gone]
             n -= 1
-            purity[into], size[into] = _together(impurity, table, into, into, 0.0)
+            purity[into], weights[into] = _together(impurity, table, into, into, 0.0)
             n_large += size[into] >= least
-            size_terms += n_log_n(size[into])
+            size_terms += n_log_n(weights[into])
             gained += purity[into]
             if alike:
-                a, b = _next_alike(table, size, alive, n, a, b)
+                a, b = _next_alike(table, weights, alive, n, a, b)
             else:
-                _price(impurity, table, purity, alive, a, 0, n, loss)
+                _find_losses(impurity, table, purity, alive, a, 0, n, loss)
                 a = -1
             score = np.nan
             if a < 0 and n >= 2 and (n_large >= 2 or not alike):
-                cost = _bits(impurity, stirling, n_levels, n)
+                cost = price * _bits(impurity, stirling, n_levels, n)
                 score = _score(as_ratio, gained - cost, spread - size_terms, weight)
             absorbed_at[gone] = out.n_steps[cell]
             record(out, cell, first, leader[into], leader[gone], score)
             if score >= best - _ROUNDING:
-                best, bits[cell], best_steps = score, cost, out.n_steps[cell]
+                best, penalty[cell], best_steps = score, cost, out.n_steps[cell]
         for a in range(n_first):
             if absorbed_at[a] >= best_steps:
                 owner[a] = a
         settle(own, owner)
-    return group, bits, usable
+    return group, penalty, usable
 
 
 @helper
@@ -145,7 +150,13 @@ def _bits(impurity: int, stirling: Floats, n_levels: int, n_groups: int) -> floa
 
 @helper
 def _stay_apart(
-    impurity: int, as_ratio: bool, stirling: Floats, apart: GroupScores, cell: int, weight: float
+    impurity: int,
+    as_ratio: bool,
+    stirling: Floats,
+    apart: GroupScores,
+    cell: int,
+    weight: float,
+    price: float,
 ) -> bool:
     """Whether every grouping of the levels has a lower gain ratio than they have apart.
 
@@ -159,7 +170,7 @@ def _stay_apart(
     split_info = n_log_n(weight) - n_log_n(weight - known) - apart.size_terms[cell]
     best = gained / split_info
     for merges in range(1, n - 1):
-        left = gained - _bits(impurity, stirling, n, n - merges)
+        left = gained - price * _bits(impurity, stirling, n, n - merges)
         least_info = max(split_info - known * np.log2(merges + 1), 0.0) if left > 0 else 0.0
         if left > (best - MARGIN * best) * least_info - MARGIN:
             return False
@@ -173,15 +184,15 @@ def _score(as_ratio: bool, gained: float, split_info: float, weight: float) -> f
 
 @helper
 def _next_alike(
-    table: Floats, size: Floats, alive: Ints, n: int, a: int, b: int
+    table: Floats, weights: Floats, alive: Ints, n: int, a: int, b: int
 ) -> tuple[int, int]:
     while a < n - 1:
         while b < n:
             one, other, alike = alive[a], alive[b], True
             for k in range(table.shape[1]):
                 few_turns()
-                gap = table[one, k] * size[other] - table[other, k] * size[one]
-                alike &= abs(gap) <= _SAME_SHARE * size[one] * size[other]
+                gap = table[one, k] * weights[other] - table[other, k] * weights[one]
+                alike &= abs(gap) <= _SAME_SHARE * weights[one] * weights[other]
             if alike:
                 return a, b
             b += 1
@@ -190,7 +201,7 @@ def _next_alike(
 
 
 @helper
-def _price(
+def _find_losses(
     impurity: int,
     table: Floats,
     purity: Floats,

@@ -1,4 +1,8 @@
-"""What the two searches that merge levels pair by pair have in common."""
+"""What the two searches that merge levels pair by pair have in common.
+
+They keep these for each group of a cell: its tally in `table`, its first level in `leader`, and in
+`owner` the group that it joined, or itself. `alive` lists the groups that have joined no other.
+"""
 
 import math
 from functools import cache
@@ -78,6 +82,15 @@ def first_groups(
         add_row(table, group[level], counts, level, 1.0)
         leader[group[level]] = level
     return n_groups
+
+
+@helper
+def sum_by_group(amounts: Floats, first: int, group: Ints, sums: Floats) -> None:
+    """Add up the amounts of the cell whose entries begin at `first`."""
+    for own in range(min(len(group), len(sums))):
+        sums[own] = 0.0
+    for level in range(len(group)):
+        sums[group[level]] += amounts[first + level]
 
 
 @helper

@@ -3,38 +3,14 @@
 import numpy as np
 
 from dtcore.arrays import Floats, Ints
-from dtcore.kernels.jit import helper, kernel
+from dtcore.kernels.jit import helper, kernel, prefetch, unsigned
 from dtcore.kernels.splits import LOOKUP_SIZE, NO_BRANCH, SHARED, Splits, branch_of, route
 
 STEP = np.dtype([("cut", np.float64), ("column", np.int32), ("low_child", np.int32)])
 """A node that cuts a number in two, packed for speed. Any other node has a column of -1."""
-_ABREAST, _STEPS_A_ROUND = 256, 5
+_BLOCK, _STEPS_A_ROUND = 256, 5
 _FEW_COLUMNS = 64
-_LANE, _NODE, _GOES_ON = range(3)
-
-
-@helper
-def _descend(
-    steps: np.ndarray, values: Floats, first_row: int, nodes: np.ndarray, moving: np.ndarray
-) -> None:
-    """Take a block of rows as far as plain cuts go. Abreast, their waits for memory overlap."""
-    n_moving = min(_ABREAST, values.shape[1] - first_row)
-    for index in range(n_moving):
-        moving[_LANE, index], moving[_NODE, index] = index, 0
-    while n_moving:
-        for _ in range(_STEPS_A_ROUND):
-            for index in range(n_moving):
-                node, row = moving[_NODE, index], np.uint64(first_row + moving[_LANE, index])
-                step = steps[node]
-                value = values[np.uint32(max(step.column, 0)), row]
-                goes_on = (step.column >= 0) & (value == value)
-                moving[_NODE, index] += goes_on * (step.low_child + (value > step.cut) - node)
-                moving[_GOES_ON, index] = goes_on
-        n_before, n_moving = n_moving, 0
-        for index in range(n_before):
-            lane, node = moving[_LANE, index], moving[_NODE, index]
-            nodes[lane], moving[_LANE, n_moving], moving[_NODE, n_moving] = node, lane, node
-            n_moving += moving[_GOES_ON, index]
+_ROW, _NODE, _GOES_ON = range(3)
 
 
 @kernel
@@ -51,21 +27,16 @@ def land(
 ) -> tuple[int, int]:
     """Write where each row ends, and with what part of its weight, until the outputs are full.
 
-    Returns the first row that is left to do, and the number of entries written.
+    Returns the first row that is left to do, and the number of ends written.
     """
-    waiting_nodes = np.empty(len(share), np.int64)
-    waiting_weights = np.empty(len(share))
-    reached, moving = np.empty(_ABREAST, np.uint32), np.empty((3, _ABREAST), np.uint32)
-    written, is_deep = 0, len(values) <= _FEW_COLUMNS and len(share) > 100 * len(values)
+    # A stack of the parts of the present row that have yet to reach their ends.
+    waiting_nodes, waiting_weights = np.empty(len(share), np.int64), np.empty(len(share))
+    reached, moving, written = np.empty(_BLOCK, np.uint32), np.empty((3, _BLOCK), np.uint32), 0
     for row in range(first_row, values.shape[1]):
-        before, lane = written, (row - first_row) % _ABREAST
-        if lane == 0:
-            # Reading the block in order brings it into the cache far sooner than the descent would.
-            for column in range(len(values) if is_deep else 0):
-                for ahead in range(row, min(row + _ABREAST, values.shape[1]), 8):
-                    waiting_weights[-1] += values[column, np.uint64(ahead)]
+        before, in_block = written, (row - first_row) % _BLOCK
+        if in_block == 0:
             _descend(steps, values, row, reached, moving)
-        waiting_nodes[0], waiting_weights[0], waiting = reached[lane], 1.0, 1
+        waiting_nodes[0], waiting_weights[0], waiting = reached[in_block], 1.0, 1
         while waiting:
             waiting -= 1
             node, weight, height = waiting_nodes[waiting], waiting_weights[waiting], waiting
@@ -80,12 +51,46 @@ def land(
                 if branch < 0:
                     break
                 node = first_child[node] + branch
-            if waiting == height:
+            if waiting == height:  # it was not shared out, so it ends here
                 if written == len(rows):
                     return row, before
                 rows[written], nodes[written], weights[written] = row, node, weight
                 written += 1
     return values.shape[1], written
+
+
+@helper
+def _descend(
+    steps: np.ndarray, values: Floats, first_row: int, reached: Ints, moving: Ints
+) -> None:
+    """Take a block of rows as far as plain cuts go, and put their nodes in `reached`.
+
+    The rows take each step in turn, so that their waits for memory overlap. `moving` lists those
+    that are still on their way.
+    """
+    n_moving, (n_columns, n_rows) = min(_BLOCK, values.shape[1] - first_row), values.shape
+    if n_columns <= _FEW_COLUMNS and len(steps) > 100 * n_columns:  # most values will be read
+        for column in range(n_columns):
+            for ahead in range(first_row, first_row + n_moving, 8):
+                prefetch(values, column * n_rows + ahead)
+    for index in range(n_moving):
+        moving[_ROW, index], moving[_NODE, index] = index, 0
+    while n_moving:
+        for _ in range(_STEPS_A_ROUND):
+            for index in range(n_moving):
+                node, row = np.int64(moving[_NODE, index]), first_row + moving[_ROW, index]
+                step = steps[unsigned(node)]
+                value = values[unsigned(max(step["column"], 0)), unsigned(row)]
+                goes_on = (step["column"] >= 0) & (value == value)  # which NaN is not
+                child = step["low_child"] + (value > step["cut"])
+                moving[_NODE, index] = node + goes_on * (child - node)  # with no jump to guess
+                moving[_GOES_ON, index] = goes_on
+        n_before, n_moving = n_moving, 0
+        for index in range(n_before):
+            own, node = moving[_ROW, index], moving[_NODE, index]
+            reached[own] = node
+            moving[_ROW, n_moving], moving[_NODE, n_moving] = own, node
+            n_moving += int(moving[_GOES_ON, index])
 
 
 @kernel

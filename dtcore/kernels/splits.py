@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints, offsets_of, take_lists
-from dtcore.kernels.jit import few_turns, helper, kernel, span
+from dtcore.kernels.jit import few_turns, helper, kernel, span, unsigned
 
 NO_BRANCH = -1
 """A known value that has no branch. The row stops at the node."""
@@ -22,12 +22,14 @@ class Splits(NamedTuple):
     it. Otherwise it takes the first key that it does not exceed, and the last key is infinity.
     """
 
-    first_question: Ints
+    first_question: Ints  # for each node
+    # For each question:
     column: Ints
     by_level: Bools
-    missing_branch: Ints
-    agreement: Floats
+    missing_branch: Ints  # or NO_BRANCH
+    agreement: Floats  # the share of rows that it sends as the node's own question does
     first_key: Ints
+    # For each key:
     keys: Floats
     branches: Ints
 
@@ -165,25 +167,24 @@ def route(splits: Splits, node: int, values: Floats, rows: Ints, out: Ints, look
     """
     question = splits.first_question[node]
     first, end = splits.first_key[question], splits.first_key[question + 1]
-    cells = values[splits.column[question]]
+    column = values[splits.column[question]]
     if not splits.by_level[question] and end - first == 2:
         cut, lookup[0] = splits.keys[first], NO_BRANCH
         lookup[1], lookup[2] = splits.branches[first], splits.branches[first + 1]
         for case in range(len(rows)):
-            value = cells[np.uint32(rows[case])]
-            out[case] = lookup[np.uint32((value <= cut) + 2 * (value > cut))]
+            value = column[unsigned(rows[case])]
+            out[case] = lookup[unsigned((value <= cut) + 2 * (value > cut))]
     elif splits.by_level[question] and splits.keys[end - 1] < min(len(lookup) - 1, 4 * len(rows)):
-        past = splits.keys[end - 1] + 1
-        last = np.uint32(past)  # also for an unseen level, which is negative
+        past = splits.keys[end - 1] + 1  # also for missing, and for unseen, which is negative
         for level in range(int(past) + 1):
             few_turns()
             lookup[level] = NO_BRANCH
         for key in span(first, end):
             few_turns()
-            lookup[np.uint32(splits.keys[key])] = splits.branches[key]
+            lookup[int(splits.keys[key])] = splits.branches[key]
         for case in range(len(rows)):
-            value = cells[np.uint32(rows[case])]
-            out[case] = lookup[min(np.uint32(np.int32(value if value < past else past)), last)]
+            value = column[unsigned(rows[case])]
+            out[case] = lookup[unsigned(int(value if 0 <= value < past else past))]
     else:
         for case in range(len(rows)):
             out[case] = NO_BRANCH

@@ -1,16 +1,11 @@
 """The best division of a column's levels into two sets."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from dtcore.arrays import Floats, Ints
-from dtcore.kernels.criteria import (
-    TINY,
-    VARIANCE,
-    add_row,
-    clear_row,
-    purity_of,
-    weight_of,
-)
+from dtcore.kernels.criteria import TINY, VARIANCE, add_row, clear_row, purity_of, weight_of
 from dtcore.kernels.jit import helper, kernel
 from dtcore.kernels.tallies import Tallies
 
@@ -19,8 +14,21 @@ _ORDERINGS = 8
 _PASSES = 10
 
 
+class _Cell(NamedTuple):
+    impurity: int
+    minimum: float
+    margin: float  # by how much a later division must beat the best so far
+    counts: Floats  # each level's tally
+    sizes: Floats  # and its size
+    side: Ints  # and its side in the best division so far
+    sides: Floats  # the two tallies of the division that is being tried
+    side_sizes: Floats
+
+
 @kernel
-def best_subsets(impurity: int, tallies: Tallies, minimum: float, margins: Floats) -> Ints:
+def best_subsets(
+    impurity: int, tallies: Tallies, sizes: Floats, minimum: float, margins: Floats
+) -> Ints:
     """Each entry's side. Where no division has two large enough sides, all are on side 0.
 
     For a number or two classes, the best division is a cut in the levels ordered by their mean.
@@ -28,24 +36,25 @@ def best_subsets(impurity: int, tallies: Tallies, minimum: float, margins: Float
     by each of the commonest classes in turn, and the best cut is improved one level at a time.
     """
     side = np.zeros(len(tallies.level), np.int64)
-    sides = np.empty((2, tallies.counts.shape[1]))
-    for cell in range(len(margins)):
-        first, end = tallies.first_entry[cell], tallies.first_entry[cell + 1]
-        if end - first < 2:
+    sides, side_sizes = np.empty((2, tallies.counts.shape[1])), np.empty(2)
+    for index in range(len(margins)):
+        own = slice(tallies.first_entry[index], tallies.first_entry[index + 1])
+        n_levels = own.stop - own.start
+        if n_levels < 2:
             continue
-        counts, own, margin = tallies.counts[first:end], side[first:end], margins[cell]
-        _gather(counts, own, sides)
+        counts, margin = tallies.counts[own], margins[index]
+        cell = _Cell(impurity, minimum, margin, counts, sizes[own], side[own], sides, side_sizes)
+        _gather(cell)
         n_classes = 0 if impurity == VARIANCE else np.count_nonzero(sides[0])
-        if len(counts) <= MOST_LEVELS_TRIED_IN_FULL and (n_classes > 2 or len(counts) == 2):
-            _try_all(impurity, counts, sides, minimum, margin, own)
+        if n_levels <= MOST_LEVELS_TRIED_IN_FULL and (n_classes > 2 or n_levels == 2):
+            _try_all(cell)
         elif n_classes <= 2:
-            by = 1 if impurity == VARIANCE else int(np.argmax(sides[0] > 0))
-            _try_order(impurity, counts, sides, by, minimum, margin, -np.inf, own)
+            _try_order(cell, 1 if impurity == VARIANCE else int(np.argmax(sides[0] > 0)), -np.inf)
         else:
             best = -np.inf
             for by in _order(-sides[0])[: min(n_classes, _ORDERINGS)]:
-                best = _try_order(impurity, counts, sides, by, minimum, margin, best, own)
-            _improve(impurity, counts, sides, minimum, margin, best, own)
+                best = _try_order(cell, by, best)
+            _improve(cell, best)
     return side
 
 
@@ -55,92 +64,73 @@ def _order(keys: Floats) -> Ints:
 
 
 @helper
-def _gather(counts: Floats, side: Ints, sides: Floats) -> None:
-    clear_row(sides, 0)
-    clear_row(sides, 1)
-    for level in range(len(counts)):
-        add_row(sides, side[level], counts, level, 1.0)
+def _gather(cell: _Cell) -> None:
+    """Put every level on side 0."""
+    for side in range(2):
+        clear_row(cell.sides, side)
+        cell.side_sizes[side] = 0.0
+    for level in range(len(cell.counts)):
+        add_row(cell.sides, 0, cell.counts, level, 1.0)
+        cell.side_sizes[0] += cell.sizes[level]
 
 
 @helper
-def _move(counts: Floats, level: int, to: int, sides: Floats) -> None:
-    add_row(sides, to, counts, level, 1.0)
-    add_row(sides, 1 - to, counts, level, -1.0)
-
-
-@helper
-def _purity(impurity: int, sides: Floats, minimum: float) -> float:
-    if min(weight_of(impurity, sides, 0), weight_of(impurity, sides, 1)) < minimum - TINY:
+def _move(cell: _Cell, level: int, to: int) -> float:
+    """Gives the purity afterwards, or minus infinity if a side is then too small."""
+    for side, sign in (to, 1.0), (1 - to, -1.0):
+        add_row(cell.sides, side, cell.counts, level, sign)
+        cell.side_sizes[side] += sign * cell.sizes[level]
+    if min(cell.side_sizes[0], cell.side_sizes[1]) < cell.minimum - TINY:
         return -np.inf
-    return purity_of(impurity, sides, 0) + purity_of(impurity, sides, 1)
+    return purity_of(cell.impurity, cell.sides, 0) + purity_of(cell.impurity, cell.sides, 1)
 
 
 @helper
-def _try_all(
-    impurity: int, counts: Floats, sides: Floats, minimum: float, margin: float, side: Ints
-) -> None:
-    """In Gray-code order, where each division differs from the last by one level."""
-    best, best_code, code = -np.inf, 0, 0
-    for step in range(1, 1 << (len(counts) - 1)):
+def _try_all(cell: _Cell) -> None:
+    """In Gray-code order, where each division differs from the last by one level's bit."""
+    best, best_bits, bits = -np.inf, 0, 0
+    for step in range(1, 1 << (len(cell.counts) - 1)):
         level = 0
         while not (step >> level) & 1:
             level += 1
-        code ^= 1 << level
-        _move(counts, level, (code >> level) & 1, sides)
-        purity = _purity(impurity, sides, minimum)
-        if purity > best + margin:
-            best, best_code = purity, code
-    for level in range(len(counts)):
-        side[level] = (best_code >> level) & 1
+        bits ^= 1 << level
+        purity = _move(cell, level, (bits >> level) & 1)
+        if purity > best + cell.margin:
+            best, best_bits = purity, bits
+    for level in range(len(cell.counts)):
+        cell.side[level] = (best_bits >> level) & 1
 
 
 @kernel
-def _try_order(
-    impurity: int,
-    counts: Floats,
-    sides: Floats,
-    by: int,
-    minimum: float,
-    margin: float,
-    best: float,
-    side: Ints,
-) -> float:
-    means = np.empty(len(counts))
-    clear_row(sides, 0)
-    clear_row(sides, 1)
-    for level in range(len(counts)):
-        means[level] = counts[level, by] / weight_of(impurity, counts, level)
-        add_row(sides, 0, counts, level, 1.0)
+def _try_order(cell: _Cell, by: int, best: float) -> float:
+    means = np.empty(len(cell.counts))
+    for level in range(len(means)):
+        means[level] = cell.counts[level, by] / weight_of(cell.impurity, cell.counts, level)
+    _gather(cell)
     order, best_size = _order(means), 0
-    for size in range(1, len(counts)):
-        _move(counts, order[size - 1], 1, sides)
-        purity = _purity(impurity, sides, minimum)
-        if purity > best + margin:
+    for size in range(1, len(means)):
+        purity = _move(cell, order[size - 1], 1)
+        if purity > best + cell.margin:
             best, best_size = purity, size
-    for position in range(len(counts) if best_size else 0):
-        side[order[position]] = position < best_size
+    for position in range(len(means) if best_size else 0):
+        cell.side[order[position]] = position < best_size
     return best
 
 
 @helper
-def _improve(
-    impurity: int,
-    counts: Floats,
-    sides: Floats,
-    minimum: float,
-    margin: float,
-    best: float,
-    side: Ints,
-) -> None:
-    _gather(counts, side, sides)
+def _improve(cell: _Cell, best: float) -> None:
+    side = cell.side
+    _gather(cell)
+    for level in range(len(side)):
+        if side[level]:
+            _move(cell, level, 1)
     for _ in range(_PASSES):
         before = best
-        for level in range(len(counts)):
-            _move(counts, level, 1 - side[level], sides)
-            purity = _purity(impurity, sides, minimum)
-            if purity > best + margin:
+        for level in range(len(side)):
+            purity = _move(cell, level, 1 - side[level])
+            if purity > best + cell.margin:
                 best, side[level] = purity, 1 - side[level]
             else:
-                _move(counts, level, side[level], sides)
+                _move(cell, level, side[level])
         if best == before:
             break

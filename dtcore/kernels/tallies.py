@@ -1,10 +1,7 @@
 """Count tables of categorical columns.
 
-A cell is one column at one node. It has an entry for each level that occurs there. Cells run
-through the columns for each node in turn.
-
-A code numbers the levels of all the columns in one run: column j has the codes from slots[j] up to
-slots[j + 1], of which the first is for the rows that it does not count.
+Line j has the codes from first_code[j] up to first_code[j + 1]. The first of them is for the rows
+that it does not count, and the rest are its levels. `codes` is rows × lines.
 """
 
 from typing import NamedTuple
@@ -13,7 +10,7 @@ import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
 from dtcore.kernels.criteria import VARIANCE
-from dtcore.kernels.jit import few_turns, helper, kernel, prefetch, span
+from dtcore.kernels.jit import few_turns, helper, kernel, prefetch, span, unsigned
 from dtcore.kernels.splits import NO_BRANCH, SHARED
 
 _ROWS_AT_ONCE = 512
@@ -21,9 +18,11 @@ _AHEAD = 12  # cases
 
 
 class Tallies(NamedTuple):
-    first_entry: Ints
-    level: Ints
-    counts: Floats
+    """The cells run through the lines for each node in turn."""
+
+    first_entry: Ints  # for each cell
+    level: Ints  # for each entry, rising within its cell
+    counts: Floats  # each entry's tally
 
 
 @kernel
@@ -31,7 +30,7 @@ def fill_codes(
     values: Floats,
     rows: Ints,
     columns: Ints,
-    slots: Ints,
+    first_code: Ints,
     is_binned: Bools,
     first_edge: Ints,
     edges: Floats,
@@ -41,10 +40,10 @@ def fill_codes(
     """Each row's level, or the number of the first bin whose upper edge it does not exceed."""
     for first in range(0, len(rows), _ROWS_AT_ONCE):
         for line in range(len(columns)):
-            cells, lowest, binned = values[columns[line]], slots[line] + 1, is_binned[line]
-            missing = slots[line + 1] - 1 if counts_missing else slots[line]
+            column, lowest, binned = values[columns[line]], first_code[line] + 1, is_binned[line]
+            missing = first_code[line + 1] - 1 if counts_missing else first_code[line]
             for case in span(first, min(first + _ROWS_AT_ONCE, len(rows))):
-                value = level = cells[np.uint32(rows[case])]
+                value = level = column[unsigned(rows[case])]
                 if binned:
                     level = 0.0
                     for edge in span(first_edge[line], first_edge[line + 1]):
@@ -56,7 +55,7 @@ def fill_codes(
 def tally_levels(
     impurity: int,
     codes: np.ndarray,
-    slots: Ints,
+    first_code: Ints,
     first_line: int,
     end_line: int,
     places: Ints,
@@ -66,41 +65,42 @@ def tally_levels(
     out: Tallies,
 ) -> None:
     """Case i has the codes in row places[i]. `out` needs room for one entry more than it gets."""
-    lowest, n_slots = slots[first_line], slots[end_line] - slots[first_line]
-    dense = np.zeros(out.counts.shape[1] * n_slots)  # a run of slots for each class
-    present, last_cell = np.empty(n_slots, np.int64), np.zeros(n_slots, np.int64)
+    lowest, n_codes = first_code[first_line], first_code[end_line] - first_code[first_line]
+    dense = np.zeros(out.counts.shape[1] * n_codes)  # one node's tallies, as classes × codes
+    present, last_cell = np.empty(n_codes, np.int64), np.zeros(n_codes, np.int64)
     cell = entry = 0
     for node in range(len(starts) - 1):
         start, end = starts[node], starts[node + 1]
         for case in span(start, end):
-            later = places[min(case + np.uint64(_AHEAD), np.uint64(len(places) - 1))]
-            prefetch(codes, later * codes.shape[1] + first_line)
-            own = codes[np.uint32(places[case]), first_line:end_line]
+            later = places[min(case + unsigned(_AHEAD), unsigned(len(places) - 1))]
+            prefetch(codes, np.int64(later) * codes.shape[1] + first_line)
+            own = codes[unsigned(places[case]), first_line:end_line]
             value, weight = target[case], weights[case]
             if impurity == VARIANCE:
                 _add(dense, own, -lowest, weight)
-                _add(dense, own, n_slots - lowest, weight * value)
-                _add(dense, own, 2 * n_slots - lowest, weight * value * value)
+                _add(dense, own, n_codes - lowest, weight * value)
+                _add(dense, own, 2 * n_codes - lowest, weight * value * value)
             else:
-                _add(dense, own, np.int64(value) * n_slots - lowest, weight)
+                _add(dense, own, np.int64(value) * n_codes - lowest, weight)
         for line in range(first_line, end_line):
-            first, n_levels = slots[line] + 1 - lowest, slots[line + 1] - slots[line] - 1
+            first = first_code[line] + 1 - lowest
+            n_levels = first_code[line + 1] - first_code[line] - 1
             out.first_entry[cell] = entry
             cell += 1
             if n_levels <= 3 * (end - start):
                 for level in range(n_levels):
                     few_turns()
-                    entry += _drain(dense, n_slots, first, level, out, entry)
+                    entry += _drain(dense, n_codes, first, level, out, entry)
                 continue
-            n_present = 0
+            n_present = 0  # with far more levels than cases, visit only those that occur
             for case in span(start, end):
-                slot = np.int64(codes[np.uint32(places[case]), line]) - lowest
-                present[n_present] = slot - first
-                n_present += (slot >= first) & (last_cell[slot] != cell)
-                last_cell[slot] = cell
+                code = np.int64(codes[unsigned(places[case]), line]) - lowest
+                present[n_present] = code - first
+                n_present += (code >= first) & (last_cell[code] != cell)
+                last_cell[code] = cell
             _sort(present, n_present)
             for index in range(n_present):
-                entry += _drain(dense, n_slots, first, present[index], out, entry)
+                entry += _drain(dense, n_codes, first, present[index], out, entry)
     out.first_entry[cell] = entry
 
 
@@ -109,20 +109,20 @@ def _add(dense: Floats, codes: np.ndarray, shift: int, amount: float) -> None:
     """Two at a time suits the usual ten or twenty columns better than LLVM's eight."""
     for line in range(1, len(codes), 2):
         few_turns()
-        dense[np.uint64(shift + np.int64(codes[np.uint64(line - 1)]))] += amount
-        dense[np.uint64(shift + np.int64(codes[np.uint64(line)]))] += amount
+        dense[unsigned(shift + np.int64(codes[unsigned(line - 1)]))] += amount
+        dense[unsigned(shift + np.int64(codes[unsigned(line)]))] += amount
     if len(codes) & 1:
-        dense[np.uint64(shift + np.int64(codes[len(codes) - 1]))] += amount
+        dense[unsigned(shift + np.int64(codes[len(codes) - 1]))] += amount
 
 
 @helper
-def _drain(dense: Floats, n_slots: int, first: int, level: int, out: Tallies, entry: int) -> bool:
+def _drain(dense: Floats, n_codes: int, first: int, level: int, out: Tallies, entry: int) -> bool:
     """Move a level's counts to an entry, and say whether there were any."""
-    at, occurs = np.uint64(entry), False
+    at, occurs = unsigned(entry), False
     for k in range(out.counts.shape[1]):
         few_turns()
-        slot = np.uint64(k * n_slots + first + level)
-        amount, dense[slot] = dense[slot], 0.0
+        place = unsigned(k * n_codes + first + level)
+        amount, dense[place] = dense[place], 0.0
         out.counts[at, k] = amount
         occurs |= amount > 0
     out.level[at] = level
@@ -132,7 +132,7 @@ def _drain(dense: Floats, n_slots: int, first: int, level: int, out: Tallies, en
 @kernel
 def branch_by_groups(
     codes: np.ndarray,
-    slots: Ints,
+    first_code: Ints,
     places: Ints,
     starts: Ints,
     nodes: Ints,
@@ -143,18 +143,18 @@ def branch_by_groups(
     branches: Ints,
 ) -> None:
     """Give the cases of these nodes their branches. Each node has a list of levels and groups."""
-    lookup = np.empty(slots[-1], np.int32)
-    for slot in range(len(lookup)):
-        lookup[slot] = NO_BRANCH
+    lookup = np.empty(first_code[-1], np.int32)
+    for code in range(len(lookup)):
+        lookup[code] = NO_BRANCH
     for index in range(len(nodes)):
-        line = np.uint64(lines[index])
-        lookup[slots[line]] = SHARED
+        line = unsigned(lines[index])
+        lookup[first_code[line]] = SHARED
         for entry in span(first[index], first[index + 1]):
             few_turns()
-            lookup[slots[line] + 1 + levels[entry]] = groups[entry]
+            lookup[first_code[line] + 1 + levels[entry]] = groups[entry]
         for case in span(starts[nodes[index]], starts[nodes[index] + 1]):
             few_turns()
-            branches[case] = lookup[codes[np.uint32(places[case]), line]]
+            branches[case] = lookup[codes[unsigned(places[case]), line]]
 
 
 @helper

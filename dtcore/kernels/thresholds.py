@@ -16,8 +16,8 @@ def midpoints(lows: Floats, highs: Floats) -> Floats:
     for index in range(len(cuts)):
         low, high = lows[index], highs[index]
         middle = _middle(low, high)
-        digits = min(max(11 - np.floor(np.log10(abs(middle))), 0.0), 22.0)
-        scale = _POWERS_OF_TEN[np.uint32(digits)]
+        digits = min(max(11 - np.floor(np.log10(max(abs(middle), 1e-300))), 0.0), 22.0)
+        scale = _POWERS_OF_TEN[int(digits)]
         tidy = np.rint(middle * scale) / scale
         cuts[index] = tidy if abs(tidy - middle) < (high - low) / 1e3 else middle
     return cuts

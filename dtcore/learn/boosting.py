@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from dtcore.data.weighing import amounts_of
 from dtcore.engine.cases import Cases
 from dtcore.engine.grow import Growth
 from dtcore.engine.run import Run
@@ -28,7 +29,8 @@ def boost(
     `held_to` gives a learner that keeps to a number of leaves for each row.
     """
     table, labels = learner.table, learner.table.labels
-    rows, weights = learner.root.rows, learner.root.weights
+    # Boosting changes `weights`, and leaves as it is the `amounts` that each row stands for.
+    rows, weights, amounts = learner.root.rows, learner.class_weights[labels], amounts_of(table)
     # The weights already carry each class's mean cost, so only the rest applies to the leaves.
     costs = None if learner.costs is None else learner.costs / learner.class_weights[:, None]
     votes = np.zeros((len(table), len(table.schema.classes)))
@@ -36,17 +38,17 @@ def boost(
     current, reason = learner, ""
     for trial in range(trials):
         part = run.part(trial / trials, (trial + 1) / trials, f"Boosting trial {trial + 1}")
-        tree = current.build(part, Cases.at_one_node(table, rows, weights), growths)
+        tree = current.build(part, Cases.at_one_node(table, rows, weights * amounts), growths)
         member = TreeModel(
             table.schema, replace(tree, splits=learner.method.publish(tree.splits)), costs
         )
         if not trial:
             first = tree
-            current = held_to(1.1 * member.n_leaves / len(table))
+            current = held_to(1.1 * member.n_leaves / learner.n_rows)
         chosen, confidence = Ensemble.vote(member, table.values)
         votes[np.arange(len(table)), chosen] += confidence
         wrong = (chosen != labels)[rows]
-        error, total = weights[wrong].sum(), weights.sum()
+        error, total = (weights * amounts)[wrong].sum(), (weights * amounts).sum()
         if error >= _HOPELESS * total or (trial and len(tree) == 1):
             reason = "the next tree was no better than guessing"
             break
@@ -56,12 +58,12 @@ def boost(
             break
         shift = (total - 2 * error) / 4
         scaled = np.maximum(weights * (1 - shift / (total - error)), _LIGHTEST)
-        weights = np.where(wrong, weights + shift / wrong.sum(), scaled)
+        weights = np.where(wrong, weights + shift / amounts[wrong].sum(), scaled)
         if trial + 1 >= (trials + 1) // 2:
             behind = votes[rows].max(axis=1) - votes[rows, labels[rows]]
             in_play = behind <= trials - 1 - trial
-            rows, weights = rows[in_play], weights[in_play]
-        weights *= len(rows) / weights.sum()
+            rows, weights, amounts = rows[in_play], weights[in_play], amounts[in_play]
+        weights *= amounts.sum() / (weights * amounts).sum()
     if len(members) < 3:
         reason = reason or "a vote needs at least three trees"
         return (learner.model(first),), f"Only the first tree is used: {reason}."

@@ -8,7 +8,6 @@ from typing import TypeVar
 import numpy as np
 
 from dtcore.arrays import Bools, Floats
-from dtcore.data.dealing import Deck
 from dtcore.data.schema import Kind
 from dtcore.engine.candidates import Candidates, Standing
 from dtcore.engine.cases import Cases
@@ -24,7 +23,7 @@ from dtcore.engine.method import Choice, Limits, Method
 from dtcore.engine.missing import Fractions
 from dtcore.engine.run import Run
 from dtcore.kernels.criteria import TINY
-from dtcore.kernels.error_pruning import Rules
+from dtcore.kernels.error_pruning import PruningSettings
 from dtcore.kernels.thresholds import generous_midpoints
 from dtcore.learn.error_pruning import collapse, prune_by_errors
 from dtcore.learn.learner import Learner
@@ -60,19 +59,20 @@ class C45(Learner[Settings]):
         return Method(criterion, cuts, groups, self._choose, Fractions(), limits, publish)
 
     @property
-    def rules(self) -> Rules:
+    def pruning(self) -> PruningSettings:
         confidence = float(self.options.confidence)
-        return Rules(confidence, NormalDist().inv_cdf(1 - confidence), 1.0, 0.0, 0.0, 0.0, False)
+        return PruningSettings(
+            confidence, NormalDist().inv_cdf(1 - confidence), 1.0, 0.0, 0.0, 0.0, False
+        )
 
     def prune(self, run: Run, tree: Tree, cases: Cases, growths: list[Growth]) -> Tree:
         tree = collapse(tree, factor=1, slack=1e-3)
         if not self.options.prune:
             return tree
-        return prune_by_errors(run, tree, cases, self.method, self.rules, growths)
+        return prune_by_errors(run, tree, cases, self.method, self.pruning, growths)
 
     def ladder(self, run: Run) -> list[Settings]:
-        size = Deck.of(self.table).size
-        minimums = sorted({max(round(share * size), 3) for share in (0.05, 0.02, 0.008)})
+        minimums = sorted({max(round(share * self.n_rows), 3) for share in (0.05, 0.02, 0.008)})
         depths = [replace(self.options, max_depth=depth) for depth in (None, 1, 2, 3)]
         return depths + [replace(self.options, min_samples_leaf=least) for least in minimums]
 
@@ -89,7 +89,7 @@ class C45(Learner[Settings]):
     @cached_property
     def many_valued(self) -> Bools:
         many = np.zeros(len(self.table.values), bool)
-        limit = MANY_VALUES * len(self.table) - TINY
+        limit = MANY_VALUES * self.n_rows - TINY
         for j in self.columns(Kind.NOMINAL):
             if len(self.table.schema.features[j].levels) >= limit:
                 values = self.table.values[j]

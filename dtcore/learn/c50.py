@@ -14,7 +14,7 @@ from dtcore.engine.grow import Growth
 from dtcore.engine.method import Choice, Method
 from dtcore.engine.run import Run
 from dtcore.kernels.choice import simplest_best
-from dtcore.kernels.error_pruning import Rules
+from dtcore.kernels.error_pruning import PruningSettings
 from dtcore.learn import error_pruning
 from dtcore.learn.boosting import boost
 from dtcore.learn.c45 import C45, average_gain
@@ -55,9 +55,9 @@ class C50(C45[C50Options]):
         return replace(base, cuts=cuts, groups=groups, choose=self._choose, limits=limits)
 
     @property
-    def rules(self) -> Rules:
+    def pruning(self) -> PruningSettings:
         confidence = float(self.options.confidence)
-        return Rules(
+        return PruningSettings(
             confidence,
             z=float(np.interp(confidence, _CONFIDENCES, _DEVIATES)),
             hopeless_factor=0.67,
@@ -71,7 +71,7 @@ class C50(C45[C50Options]):
         tree = error_pruning.collapse(tree, factor=NEAR, slack=0)
         if not self.options.prune:
             return tree
-        tree = error_pruning.prune_by_errors(run, tree, cases, self.method, self.rules, growths)
+        tree = error_pruning.prune_by_errors(run, tree, cases, self.method, self.pruning, growths)
         if self.options.global_pruning and self.costs is None:
             tree = error_pruning.prune_globally(tree, cases)
         if self.options.subsets:
@@ -113,8 +113,8 @@ class C50(C45[C50Options]):
         if self.criterion.as_ratio and self.filters_gain:
             # With many rows the bar moves from the average to the cost of naming a column.
             usable = candidates.usable
-            large = np.clip(len(self.table) / self.n_classes / 500 - 1, 0, 1)
-            naming = 0.9 * np.log2(np.maximum(usable.sum(axis=0), 1)) / weight
+            large = np.clip(self.n_rows / self.n_classes / 500 - 1, 0, 1)
+            naming = 0.9 * np.log2(np.maximum(usable.sum(axis=0), 1)) / cases.effective_rows
             bar = NEAR * ((1 - large) * average_gain(candidates, usable) + large * naming)
             candidates.rule_out(candidates.gain < bar, Standing.BELOW_AVERAGE)
         features = self.table.schema.features

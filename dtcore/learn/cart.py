@@ -19,7 +19,7 @@ from dtcore.engine.grow import Growth, grow
 from dtcore.engine.method import Choice, Limits, Method
 from dtcore.engine.missing import Surrogates
 from dtcore.engine.run import Run
-from dtcore.learn.cost_complexity import SizeCurve, Subtrees, growing_sizes
+from dtcore.learn.cost_complexity import SizeCurve, Subtrees, growing_sizes, mean_loss
 from dtcore.learn.learner import Learned, Learner
 from dtcore.learn.options import CartOptions
 from dtcore.model.models import TreeModel
@@ -42,9 +42,11 @@ class Cart(Learner[CartOptions]):
         hopeless = self.price if options.prune and options.cp else 0.0
         least = max(options.min_samples_split * self.lightest, 2 * minimum)
         limits = Limits(options.max_depth, least, min_risk=hopeless)
-        missing = Surrogates(cuts, groups, options.surrogates)
+        missing = Surrogates(cuts, groups, options.surrogates, self.class_weights)
         quick = replace(cuts, skips_losers=not criterion.as_ratio), groups
-        return Method(criterion, cuts, groups, _choose, missing, limits, shortcuts=quick)
+        return Method(
+            criterion, cuts, groups, _choose, missing, limits, shortcuts=quick, is_binary=True
+        )
 
     @property
     def smallest_split(self) -> int:
@@ -116,15 +118,13 @@ class Cart(Learner[CartOptions]):
         steps, unit = subtrees.steps(), self.root_risk / n
         cp = steps / self.root_risk
         typical = np.append(np.sqrt(cp[:-1] * cp[1:]), np.inf)
-        sums = np.zeros((2, len(steps)))
         trees = self._fold_trees(run.part(0, 1, "Cross-validating the size"), folds)
+        by_fold = []
         for (kept, held), tree in zip(folds, trees, strict=True):
             prices = typical * (self.root_risk * kept.size / n)
-            cases = self.cases_of(held.rows)
-            sums += Subtrees.of(tree, self.options.regression).losses(cases, prices, unit)
-        n_held = sum(held.size for _, held in folds)
-        error = sums[0] / n_held
-        standard_error = np.sqrt(np.maximum(sums[1] / n_held - error**2, 0) / n_held)
+            own = Subtrees.of(tree, self.options.regression)
+            by_fold.append(own.losses(self.cases_of(*held), held.counts, prices, unit))
+        error, standard_error = mean_loss(by_fold, grouped=self.table.groups is not None)
         best = np.flatnonzero(error <= error.min() + ROUNDING)[-1]
         slack = standard_error[best] if self.options.size_rule == "1se" else 0.0
         chosen = int(np.flatnonzero(error <= error[best] + slack + ROUNDING)[-1])
@@ -141,9 +141,10 @@ class Cart(Learner[CartOptions]):
         at_once = n_folds if self.table.values.size <= _FEW_CELLS else 1
         run = replace(run, keeps_contests=False)
         for first in range(0, n_folds, at_once):
-            kept = [fold.kept.rows for fold in folds[first : first + at_once]]
+            kept = [self.cases_of(*fold.kept) for fold in folds[first : first + at_once]]
             starts, depths = offsets_of(np.array(list(map(len, kept)))), np.zeros(at_once, np.int64)
-            roots = replace(self.cases_of(np.concatenate(kept)), starts=starts, depths=depths)
+            rows, weights = zip(*((cases.rows, cases.weights) for cases in kept), strict=True)
+            roots = Cases(self.table, starts, np.concatenate(rows), np.concatenate(weights), depths)
             part = run.part(first / n_folds, (first + at_once) / n_folds)
             yield from apart(grow(part, self.method, roots, []))
 

@@ -28,7 +28,7 @@ class Chaid(Binned[ChaidOptions]):
 
     @property
     def minimum(self) -> float:
-        return self.options.min_samples_leaf or min(max(round(0.005 * len(self.table)), 1), 50)
+        return self.options.min_samples_leaf or min(max(round(0.005 * self.n_rows), 1), 50)
 
     @cached_property
     def class_weights(self) -> Floats:

@@ -1,6 +1,7 @@
 """Breiman's pruning: the smallest subtree that minimises errors + a price for each leaf."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,26 @@ _N_SIZES = 16
 def growing_sizes(most: int) -> Ints:
     """Numbers of leaves to try, from 1 up, ever further apart."""
     return np.unique(np.geomspace(1, most, _N_SIZES).round()).astype(np.int64)
+
+
+class Losses(NamedTuple):
+    """Sums over a fold's held-out rows, of their sampling weight w and loss at each price."""
+
+    w: float
+    w2: float
+    w_loss: Floats
+    w2_loss: Floats
+    w2_loss2: Floats
+
+
+def mean_loss(folds: list[Losses], grouped: bool) -> tuple[Floats, Floats]:
+    """With its standard error. Where rows come in groups, that is from the folds' spread."""
+    total = Losses._make(map(sum, zip(*folds, strict=True)))
+    mean = total.w_loss / total.w
+    spread = total.w2_loss2 - 2 * mean * total.w2_loss + mean**2 * total.w2
+    if grouped and (n := len(folds)) > 1:
+        spread = np.sum([(fold.w_loss - mean * fold.w) ** 2 for fold in folds], 0) * n / (n - 1)
+    return mean, np.sqrt(np.maximum(spread, 0)) / total.w
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,28 +79,31 @@ class Subtrees:
         below = self.risk - self.saved
         return cut_with_reason(self.tree, cut, fate, self.risk, below, self.added + 1)
 
-    def losses(self, cases: Cases, prices: Floats, unit: float) -> Floats:
-        """For each price, the sums of the held-out cases' losses and of their squares.
+    def losses(self, cases: Cases, counts: Floats | None, prices: Floats, unit: float) -> Losses:
+        """Of held-out cases that stand for `counts` rows each, in multiples of `unit`.
 
-        Losses are in multiples of `unit`. The tree must never share a row among branches.
+        The tree must never share a row among branches.
         """
         tree, table = self.tree, cases.table
-        regression, weights, target = table.schema.is_regression, cases.weights, table.target
-        values, target = table.values.take(cases.rows, axis=1), target[cases.rows]
+        regression, values = table.schema.is_regression, table.values.take(cases.rows, axis=1)
         nodes = np.concatenate([landed.nodes for landed in tree.landings(values)])
         says = tree.stats[:, MEAN] if regression else tree.stats.argmax(axis=1)
-        changes = np.zeros((2, len(prices) + 1))
+        ones = np.ones(len(cases))
+        counts = ones if counts is None else counts
+        sampling = ones if cases.sampling is None else cases.sampling
+        changes = np.zeros((3, len(prices) + 1))
         # Each case's loss at a node holds from the price at which its path ends there.
-        since = np.zeros(len(nodes), np.int64)
+        own, since = np.arange(len(nodes)), np.zeros(len(nodes), np.int64)
         cut_at = np.append(self._first_price(prices), len(prices))
         while len(nodes):
-            off, above = target - says[nodes], tree.parent[nodes]
-            loss, until = weights * (off**2 if regression else off != 0) / unit, cut_at[above]
-            for sums, amounts in zip(changes, (loss, loss**2), strict=True):
+            off, above = cases.outcomes[own] - says[nodes], tree.parent[nodes]
+            loss = cases.weights[own] * (off**2 if regression else off != 0) / unit
+            until, parts = cut_at[above], (loss, loss * sampling[own], loss**2 / counts[own])
+            for sums, amounts in zip(changes, parts, strict=True):
                 sums += np.bincount(since, amounts, len(sums))
                 sums -= np.bincount(until, amounts, len(sums))
-            nodes, since, target, weights = (a[above >= 0] for a in (above, until, target, weights))
-        return np.cumsum(changes, axis=1)[:, :-1]
+            nodes, since, own = (array[above >= 0] for array in (above, until, own))
+        return Losses(counts @ sampling, counts @ sampling**2, *np.cumsum(changes, axis=1)[:, :-1])
 
     def _first_price(self, prices: Floats) -> Ints:
         """The first of the rising prices at which each node is a leaf or gone."""

@@ -4,6 +4,7 @@ import numpy as np
 
 from dtcore.arrays import Floats
 from dtcore.data.table import Table
+from dtcore.data.weighing import class_totals, mean_of, size_of
 from dtcore.errors import UserError
 from dtcore.learn.options import Costs
 
@@ -18,8 +19,8 @@ def cost_matrix(costs: Costs, table: Table) -> Floats | None:
     classes = table.schema.classes
     matrix = 1 - np.eye(len(classes))
     if costs == "balanced":
-        counts = np.maximum(np.bincount(table.labels, minlength=len(classes)), 1)
-        return matrix * (len(table) / len(classes) / counts)[:, None]
+        counts = class_totals(table)
+        return matrix * (counts.sum() / len(classes) / np.where(counts > 0, counts, 1))[:, None]
     for true, predicted, cost in costs:
         for name in (true, predicted):
             if name not in classes:
@@ -41,8 +42,8 @@ def class_weights(costs: Floats | None, table: Table) -> Floats:
     if costs is None or not costs.any():
         return np.ones(max(len(table.schema.classes), 1))
     weights = costs.sum(axis=1)
-    weights = np.maximum(weights, weights.max() * _LIGHTEST / len(table))
-    return np.maximum(weights / weights[table.labels].mean(), _LIGHTEST)
+    weights = np.maximum(weights, weights.max() * _LIGHTEST / size_of(table))
+    return np.maximum(weights / mean_of(table, weights[table.labels]), _LIGHTEST)
 
 
 def costs_note(costs: Costs) -> str:

@@ -12,8 +12,8 @@ from dtcore.engine.method import Method
 from dtcore.engine.recount import recount, renumbered, with_stray_levels
 from dtcore.engine.run import Run
 from dtcore.kernels import error_pruning as kernels
-from dtcore.kernels.dividing import Work
-from dtcore.kernels.error_pruning import Rules, State
+from dtcore.kernels.error_pruning import PruningSettings, State
+from dtcore.kernels.pruning_walk import Walk, scratch
 from dtcore.kernels.weakest_links import spend_budget
 from dtcore.model.models import TreeModel
 from dtcore.model.tree import LEAF, Fate, Tree, blank_history
@@ -57,20 +57,26 @@ def collapse(tree: Tree, factor: float, slack: float, spare_roots: bool = False)
 
 
 def prune_by_errors(
-    run: Run, tree: Tree, cases: Cases, method: Method, rules: Rules, growths: list[Growth]
+    run: Run,
+    tree: Tree,
+    cases: Cases,
+    method: Method,
+    settings: PruningSettings,
+    growths: list[Growth],
 ) -> Tree:
     """Each round decides all it can, and then regrows, as one forest, the nodes that need it."""
     table, state, rounds = cases.table, _fresh_state(tree), 0
     labels = table.target.astype(np.int16)
     while True:
         run.report(rounds / (rounds + 4))
-        to_regrow = _decide(run, tree, cases, labels, rules, state)
-        tree, places = _as_decided(tree, state)
+        stands_for = np.where(tree.is_leaf, LEAF, np.arange(len(tree)))
+        to_regrow = _decide(run, tree, stands_for, cases, labels, settings, state)
+        tree, places = _as_decided(tree, stands_for, state)
         if not to_regrow:
             raised = tree.history["fate"] == Fate.RAISED
             if not raised.any():
                 return tree
-            return recount(run, tree, cases, raised, method.missing, rules.strays_together)
+            return recount(run, tree, cases, raised, method.missing, settings.strays_together)
         new_number = np.empty(len(state.estimate), np.int64)
         new_number[places] = np.arange(len(places))
         nodes, rows, weights = zip(*to_regrow, strict=True)
@@ -78,7 +84,7 @@ def prune_by_errors(
         starts = offsets_of(np.array([len(own) for own in rows]))
         depths = tree.depth[at] + cases.depths[0]
         roots = Cases(table, starts, np.concatenate(rows), np.concatenate(weights), depths)
-        opening = with_stray_levels(run, tree.splits.take(at), roots, rules.strays_together)[0]
+        opening = with_stray_levels(run, tree.splits.take(at), roots, settings.strays_together)[0]
         quiet = replace(run, progress=None)
         forest = collapse(grow(quiet, method, roots, growths, opening), 0.999, 0, spare_roots=True)
         forest.history[: len(at)] = tree.history[at]
@@ -88,15 +94,23 @@ def prune_by_errors(
 
 
 def _decide(
-    run: Run, tree: Tree, cases: Cases, labels: Ints, rules: Rules, state: State
+    run: Run,
+    tree: Tree,
+    stands_for: Ints,
+    cases: Cases,
+    labels: Ints,
+    settings: PruningSettings,
+    state: State,
 ) -> list[Subtree]:
     """Decide what can be, and give the nodes to regrow. Threads take the smaller subtrees first."""
-    schema, values = cases.table.schema, cases.table.values
+    table, schema = cases.table, cases.table.schema
+    nodes = tree.splits, tree.first_child, stands_for, settings.strays_together
+    rows = table.values, labels, np.zeros(0) if table.weights is None else table.weights
     most = max(len(column.levels) for column in schema.features), len(schema.classes)
 
     def decide(subtrees: list[Subtree], put_off: int = 0) -> list[Subtree]:
-        work = Work.of(tree.splits, tree.first_child, values, labels, most)
-        return [*chain(*(kernels.prune(work, rules, state, *top, put_off) for top in subtrees))]
+        walk = Walk._make((*nodes, *rows, *scratch(*most)))
+        return [*chain(*(kernels.prune(walk, settings, state, *top, put_off) for top in subtrees))]
 
     def share_out(parts: list[Subtree]) -> list[list[Subtree]]:
         return run.in_blocks(len(parts), len(cases), lambda b: decide(parts[b]), each=8)
@@ -111,7 +125,6 @@ def _decide(
 def _fresh_state(tree: Tree) -> State:
     n = len(tree)
     return State(
-        stands_for=np.where(tree.is_leaf, LEAF, np.arange(n)),
         estimate=np.full(n, np.nan),
         weight=np.zeros(n),
         n_leaves=np.ones(n, np.int64),
@@ -131,10 +144,10 @@ def _carried(tree: Tree, state: State, places: Ints, sources: Ints, n_regrown: i
     return fresh
 
 
-def _as_decided(tree: Tree, state: State) -> tuple[Tree, Ints]:
+def _as_decided(tree: Tree, stands_for: Ints, state: State) -> tuple[Tree, Ints]:
     """The pruned tree, with the reasons in its history, and each node's former number."""
-    pruned, places = tree.reshape(state.stands_for)
-    history, sources, action = pruned.history, state.stands_for[places], state.action[places]
+    pruned, places = tree.reshape(stands_for)
+    history, sources, action = pruned.history, stands_for[places], state.action[places]
     inner = np.flatnonzero(sources != LEAF)
     for name in ("growth", "origin"):
         history[name][inner] = tree.history[name][sources[inner]]
@@ -152,7 +165,8 @@ def prune_globally(tree: Tree, cases: Cases) -> Tree:
     errors = leaf_errors(tree)
     table = cases.table if cases.is_every_row else cases.table.take(cases.rows)
     wrong = cases.weights[TreeModel(table.schema, tree).predict(table.values) != table.labels].sum()
-    budget = np.sqrt(wrong * (1 - wrong / tree.stats[0].sum()))
+    design_effect = cases.node_weights[0] / cases.effective_rows[0]
+    budget = np.sqrt(design_effect * wrong * max(1 - wrong / tree.stats[0].sum(), 0))
     below, n_leaves = spend_budget(tree.first_child, errors, budget)
     return cut_with_reason(tree, n_leaves > 0, Fate.PRUNED_GLOBALLY, errors, below, n_leaves)
 

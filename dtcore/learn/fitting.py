@@ -4,12 +4,13 @@ import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 
 import numpy as np
 
 from dtcore.data.table import Table
+from dtcore.data.weighing import size_of, weights_of
 from dtcore.engine.grow import Growth
 from dtcore.engine.run import Progress, Run
 from dtcore.errors import UserError
@@ -32,6 +33,8 @@ LEARNERS: dict[str, type[Learner]] = {
     "chaid": Chaid,
 }
 _WIDEST_SPREAD = 1e140
+MOST_COUNTED = 10**12
+_LIGHTEST = 1e-6  # of the mean sampling weight. Less would be lost in the rounding of sums.
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,8 +95,28 @@ def fit(
 
 
 def learner_for(table: Table, options: Options) -> Learner:
+    table = _weighed(table)
     _check(table, options)
     return LEARNERS[options.algorithm](table, options)
+
+
+def _weighed(table: Table) -> Table:
+    """Without the rows that count for nothing, and with sampling weights whose mean is 1."""
+    for name, amounts in ("count", table.counts), ("weight", table.weights):
+        if amounts is not None and not (np.isfinite(amounts) & (amounts >= 0)).all():
+            raise UserError(f"Each row's {name} must be a finite number of 0 or more.")
+    given = [amounts > 0 for amounts in (table.counts, table.weights) if amounts is not None]
+    if not given:
+        return table
+    if not (kept := np.logical_and.reduce(given)).any():
+        raise UserError("Every row has a count or weight of zero, so there is nothing to learn.")
+    table = table if kept.all() else table.take(np.flatnonzero(kept))
+    if size_of(table) > MOST_COUNTED:
+        raise UserError(f"The counts add up to more than the limit of {MOST_COUNTED:,} rows.")
+    if table.weights is None or not np.ptp(table.weights):
+        return replace(table, weights=None)
+    table = replace(table, weights=table.weights / table.weights.max())  # so that no sum overflows
+    return replace(table, weights=np.maximum(weights_of(table), _LIGHTEST))
 
 
 def _threads(n_jobs: int | None) -> int:

@@ -28,7 +28,7 @@ class Binned(Learner[Binning]):
     def searches(self, grouping: Grouping, bins_join: bool) -> tuple[CutSearch, GroupSearch]:
         table, criterion = self.table, self.criterion
         edges = {
-            int(j): equal_frequency_edges(table.values[j], self.options.bins)
+            int(j): equal_frequency_edges(table.values[j], self.row_weights, self.options.bins)
             for j in self.columns(Kind.NUMERIC)
         }
         groups = GroupSearch(

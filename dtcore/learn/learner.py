@@ -12,12 +12,13 @@ from dtcore import formatting
 from dtcore.arrays import Floats, Ints
 from dtcore.data.schema import Kind
 from dtcore.data.table import Table
+from dtcore.data.weighing import amounts_of, size_of
 from dtcore.engine.candidates import CRITERIA, Criterion
 from dtcore.engine.cases import Cases
 from dtcore.engine.grow import Growth, grow
 from dtcore.engine.method import Method
 from dtcore.engine.run import Run
-from dtcore.kernels.error_pruning import Rules
+from dtcore.kernels.error_pruning import PruningSettings
 from dtcore.learn.cost_complexity import SizeCurve
 from dtcore.learn.costs import class_weights, cost_matrix, costs_note
 from dtcore.learn.options import CRITERIA as CRITERION_NAMES
@@ -83,7 +84,9 @@ class Learner(ABC, Generic[Settings]):
         return TreeModel(self.table.schema, published, self.costs)
 
     def notes(self) -> list[str]:
-        n_missing = self.table.n_missing
+        table, n_missing = self.table, float(self.table.n_missing)
+        if table.counts is not None:
+            n_missing = sum(table.counts[np.isnan(column)].sum() for column in table.values)
         cells = formatting.counted(n_missing, "missing cell")
         notes = self.missing_note(cells) if n_missing else "", costs_note(self.options.costs)
         return [note for note in notes if note]
@@ -109,7 +112,7 @@ class Learner(ABC, Generic[Settings]):
         return 0
 
     @property
-    def rules(self) -> Rules | None:
+    def pruning(self) -> PruningSettings | None:
         """How errors are estimated, where pruning goes by that."""
         return None
 
@@ -117,6 +120,17 @@ class Learner(ABC, Generic[Settings]):
     def price(self) -> float | None:
         """The errors that a split must save for each leaf that it adds, where pruning asks that."""
         return None
+
+    @property
+    def n_rows(self) -> float:
+        """The rows that the table stands for."""
+        return size_of(self.table)
+
+    @cached_property
+    def row_weights(self) -> Floats | None:
+        """Count × sampling weight, or None where every row weighs 1."""
+        is_plain = self.table.counts is None and self.table.weights is None
+        return None if is_plain else amounts_of(self.table)
 
     @cached_property
     def root_risk(self) -> float:
@@ -132,12 +146,12 @@ class Learner(ABC, Generic[Settings]):
 
     @property
     def lightest(self) -> float:
-        """The weight of the lightest row, by which minimum sizes are scaled."""
+        """The weight of the lightest class, by which minimum sizes are scaled."""
         return float(self.class_weights.min())
 
     @property
     def minimum(self) -> float:
-        """The least weight for a branch."""
+        """The least size for a branch."""
         return (self.options.min_samples_leaf or 1) * self.lightest
 
     @property
@@ -150,9 +164,16 @@ class Learner(ABC, Generic[Settings]):
         rows, weights = tree.reach(node, self.table.values, root.rows, root.weights)
         return Cases.at_one_node(self.table, rows, weights, int(tree.depth[node]))
 
-    def cases_of(self, rows: Ints) -> Cases:
-        weights = None if self.costs is None else self.class_weights[self.table.labels[rows]]
-        return Cases.at_one_node(self.table, rows, weights)
+    def cases_of(self, rows: Ints, counts: Floats | None = None) -> Cases:
+        """With `counts`, only so many of the rows that each stands for."""
+        table, weights = self.table, np.ones(len(rows))
+        if table.counts is not None:
+            weights *= table.counts[rows] if counts is None else counts
+        if table.weights is not None:
+            weights *= table.weights[rows]
+        if self.costs is not None:
+            weights *= self.class_weights[table.labels[rows]]
+        return Cases.at_one_node(table, rows, weights)
 
     @property
     def criterion(self) -> Criterion:

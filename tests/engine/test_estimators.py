@@ -7,9 +7,11 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from sklearn.base import is_regressor
+from sklearn.ensemble import AdaBoostClassifier
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 import dtcore
@@ -25,6 +27,7 @@ each_estimator = pytest.mark.parametrize("kind", ESTIMATORS)
 def test_scikit_learns_checks(kind):
     results = check_estimator(kind(), on_fail=None, on_skip=None)
     assert len(results) > 40
+    assert "check_sample_weight_equivalence_on_dense_data" in {r["check_name"] for r in results}
     assert not {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
 
 
@@ -217,3 +220,32 @@ def test_numbered_columns_go_by_their_numbers_and_a_fraction_is_a_share_of_the_r
     model = dtcore.CARTClassifier(prune=False, min_samples_leaf=0.25).fit(X, y)
     assert model.model_.weights.min() == 10
     assert (model.predict_proba(X[[1, 0]]) == model.predict_proba(X)).all()
+
+
+def circle(rows=400):
+    X = np.random.default_rng(0).normal(size=(rows, 3)).astype(np.float32).astype(float)
+    return X, (X**2).sum(axis=1) > 2.4
+
+
+def test_adaboost_gives_what_it_gives_with_scikit_learns_stumps():
+    X, y = circle()
+    stumps = dtcore.CARTClassifier(max_depth=1, prune=False), DecisionTreeClassifier(max_depth=1)
+    ours, theirs = (AdaBoostClassifier(stump, n_estimators=30).fit(X, y) for stump in stumps)
+    assert ours.estimator_errors_ == pytest.approx(theirs.estimator_errors_)
+    assert (ours.predict(X) == theirs.predict(X)).all()
+
+
+@pytest.mark.parametrize("kind", [kind for kind in ESTIMATORS if not is_regressor(kind())])
+def test_adaboost_improves_on_a_shallow_tree(kind):
+    X, y = circle()
+    boosted = AdaBoostClassifier(kind(max_depth=2), n_estimators=10).fit(X, y)
+    assert boosted.score(X, y) > kind(max_depth=2).fit(X, y).score(X, y) + 0.03
+
+
+def test_a_class_that_weighs_nothing_keeps_its_column():
+    X, y = pd.DataFrame({"x": list("uuvvww")}), list("aabbcc")
+    model = dtcore.ID3Classifier().fit(X, y, sample_weight=[0, 0, 1, 1, 2, 1])
+    assert model.predict_proba(X[::2]) == pytest.approx(
+        np.array([[0, 2, 3], [0, 5, 0], [0, 0, 5]]) / 5
+    )
+    assert model.predict(X[::2]).tolist() == list("cbc")

@@ -152,7 +152,7 @@ def test_many_valued_columns_stay_out_of_the_average_gain():
     ],
 )
 def test_pessimistic_errors(rows, errors, extra):
-    rules = fitted(sample("play_golf.csv"), "c4.5").learner.rules
+    rules = fitted(sample("play_golf.csv"), "c4.5").learner.pruning
     assert extra_errors(rules, float(rows), float(errors)) == pytest.approx(extra, abs=1e-3)
 
 
@@ -216,3 +216,10 @@ def test_the_holdout_is_stratified_seeded_and_unseen():
 def test_a_single_class_is_refused_plainly():
     with pytest.raises(UserError, match="single class"):
         prepare(typed("g,y", ("u,A", 3), ("v,A", 3)), "y", ["g"], Holdout())
+
+
+@pytest.mark.parametrize("algorithm", ["c4.5", "c5.0", "cart", "chaid"])
+def test_an_ordered_level_without_rows_goes_with_its_neighbours(algorithm):
+    sizes = pd.Categorical(["S"] * 20 + ["L"] * 20, ["XS", "S", "M", "L", "XL"], ordered=True)
+    model = fitted(pd.DataFrame({"size": sizes, "y": ["no"] * 20 + ["yes"] * 20}), algorithm).model
+    assert model.predict_proba(np.arange(5.0)[None])[:, 1].tolist() == [0, 0, 0, 1, 1]

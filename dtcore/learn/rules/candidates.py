@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy import sparse, special
 
 from dtcore.arrays import Floats, Ints, offsets_of, ranges
 from dtcore.data.schema import Kind
+from dtcore.data.weighing import counts_of, weights_of
 from dtcore.engine.run import Run
 from dtcore.learn.c45 import C45
 from dtcore.model.models import TreeModel, decide
@@ -19,7 +20,6 @@ from dtcore.model.split import Condition, merge
 
 Words = NDArray[np.uint64]
 ROUNDING = 1e-9
-_WEIGHT_STEP = 2.0**-20
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,19 +36,32 @@ class RowSets:
 
     def __init__(self, learner: C45, tree: TreeModel) -> None:
         self.learner, self.tree, self.table = learner, tree, learner.table
-        self.labels = self.table.labels
-        self.class_counts = np.bincount(self.labels, minlength=len(self.table.schema.classes))
-        # On a grid, weights add up exactly, so that the order of the rows cannot flip a tie.
-        self.weights = np.ceil(learner.class_weights / _WEIGHT_STEP) * _WEIGHT_STEP
-        self.class_totals = self.class_counts * self.weights
+        self.labels, root = self.table.labels, learner.root
+        self.amounts = learner.row_weights
+        self.class_counts = self.count(np.arange(len(self.table)))
+        worth = root.effective_rows[0] / root.node_weights[0]  # below 1 with sampling weights
+        on_grid = partial(_on_grid, total=root.node_weights[0])
+        self.weights = on_grid(worth * learner.class_weights)
+        each = on_grid(self.weights[self.labels] * weights_of(self.table))
+        self.row_weights = on_grid(each * counts_of(self.table))
+        self.class_totals = np.bincount(self.labels, self.row_weights, len(self.weights))
         self.total = float(self.class_totals.sum())
-        self._first_word = offsets_of(self.class_counts // 64 + 1)
+        n_bits = np.bincount(self.labels, minlength=len(self.class_counts))
+        self._first_word = offsets_of(n_bits // 64 + 1)
         self._places = np.empty(len(self.table), np.int64)
-        in_class_order = np.argsort(self.labels, kind="stable")
-        self._places[in_class_order] = ranges(64 * self._first_word[:-1], self.class_counts)[1]
+        self._places[np.argsort(self.labels, kind="stable")] = ranges(
+            64 * self._first_word[:-1], n_bits
+        )[1]
+        self._row_at = np.zeros(64 * self._first_word[-1], np.int64)
+        self._row_at[self._places] = np.arange(len(self.table))
         self._everything = self._pack(np.ones(len(self.table), bool))
         self._met: dict[Condition, Words] = {}
         self._tests: dict[int, Condition] = {}
+
+    def count(self, rows: Ints) -> np.ndarray:
+        """What these rows stand for, by class."""
+        amounts = None if self.amounts is None else self.amounts[rows]
+        return np.bincount(self.labels[rows], amounts, len(self.table.schema.classes))
 
     def path(self, node: int) -> list[Condition]:
         steps = self.tree.tree.path(node)
@@ -64,7 +77,7 @@ class RowSets:
                 self._met[test] = self._pack(test.holds(self.table.values))
         return np.array([self._met[test] for test in tests])
 
-    def omissions(self, met: Words) -> Ints:
+    def omissions(self, met: Words) -> np.ndarray:
         """The class counts covered without each test in turn, and last with them all."""
         covered = np.empty((len(met) + 1, met.shape[1]), np.uint64)
         covered[0] = self._everything
@@ -74,8 +87,13 @@ class RowSets:
         for index in reversed(range(len(met))):
             covered[index] &= later
             later &= met[index]
-        counts = np.bitwise_count(covered)
-        return np.add.reduceat(counts, self._first_word[:-1], axis=1, dtype=np.int32)
+        if self.amounts is None:
+            counts = np.bitwise_count(covered)
+            return np.add.reduceat(counts, self._first_word[:-1], axis=1, dtype=np.int32)
+        used = np.flatnonzero(covered.any(axis=0))
+        rows = self._row_at.reshape(-1, 64)[used].ravel()
+        marks = np.unpackbits(covered.take(used, axis=1).view(np.uint8), axis=1).view(bool)
+        return np.array([self.count(rows[own]) for own in marks])
 
     def weigh(self, counts: Ints, label: int) -> tuple[Floats, Floats]:
         """The weight covered, and the part of it that is not of this class."""
@@ -108,7 +126,9 @@ class RowSets:
         """For each column, the cost of naming a level or a threshold."""
         bits = np.zeros(len(self.table.values))
         for j, values in enumerate(self.table.values):
-            counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+            known = ~np.isnan(values)
+            places = np.unique(values[known], return_inverse=True)[1]
+            counts = np.bincount(places, None if self.amounts is None else self.amounts[known])
             if len(counts) > 1 and self.table.schema.features[j].kind is Kind.NOMINAL:
                 bits[j] = entropy(counts)
             elif len(counts) > 1:
@@ -125,9 +145,8 @@ class RowSets:
         uncovered = np.ones(len(self.table), bool)
         for rule in rules:
             uncovered &= ~rule.covers(self.table.values)
-        counts = np.bincount(self.labels[uncovered], minlength=len(self.class_counts))
         totals = tuple(map(float, self.class_counts))
-        default = self.default(counts, voting)
+        default = self.default(self.count(np.flatnonzero(uncovered)), voting)
         return RuleSet(self.table.schema, tuple(rules), default, voting, totals)
 
     def _pack(self, marks: np.ndarray) -> Words:
@@ -156,6 +175,12 @@ class Coverage:
             batch = rows[first : first + at_once]
             lengths = starts[batch + 1] - starts[batch]
             yield batch, lengths, self._by_row.indices[ranges(starts[batch], lengths)[1]]
+
+
+def _on_grid(weights: Floats, total: float) -> Floats:
+    """Rounded up so that they add up exactly, and the order of the rows cannot flip a tie."""
+    step = 2.0 ** max(-20, np.ceil(np.log2(total)) - 50)
+    return np.ceil(weights / step) * step
 
 
 def draft(

@@ -7,8 +7,9 @@ import numpy as np
 from scipy import special
 
 from dtcore.arrays import Bools, Floats, Ints
+from dtcore.data.weighing import amounts_of
 from dtcore.engine.run import Run
-from dtcore.kernels.error_pruning import Rules, extra_errors
+from dtcore.kernels.error_pruning import PruningSettings, extra_errors
 from dtcore.learn.rules.candidates import (
     ROUNDING,
     Coverage,
@@ -44,7 +45,7 @@ def ordered_rules(run: Run, evidence: RowSets, leaves: Ints) -> RuleSet:
 class _Simplifier:
     def __init__(self, evidence: RowSets) -> None:
         self.evidence = evidence
-        self.rate = cache(partial(_pessimistic_rate, evidence.learner.rules))
+        self.rate = cache(partial(_pessimistic_rate, evidence.learner.pruning))
         self.test_bits = evidence.value_bits + entropy(evidence.value_bits)
 
     def simplify(self, tests: list[Condition], label: int) -> DraftRule | None:
@@ -71,7 +72,7 @@ class _Simplifier:
         return draft(tests, label, counts[-1], 1 - rates[-1], bits)
 
 
-def _pessimistic_rate(settings: Rules, covered: float, errors: float) -> float:
+def _pessimistic_rate(settings: PruningSettings, covered: float, errors: float) -> float:
     return (errors + extra_errors(settings, covered, errors)) / covered if covered else 1.0
 
 
@@ -83,7 +84,7 @@ class _Selection:
         self.coverage = Coverage(evidence, candidates)
         self.bits = np.array([candidate.bits for candidate in candidates])
         self.total, self.in_class = evidence.total, evidence.class_totals[label]
-        self.weights = evidence.weights[evidence.labels]
+        self.weights = evidence.row_weights
         self.is_wrong = (evidence.labels != label).astype(np.int64)
         self.chosen = np.zeros(len(candidates), bool)
         self.n_covering = np.zeros(len(self.weights), np.int64)
@@ -176,7 +177,7 @@ def _exception_bits(n: Floats, errors: Floats, expected: Floats) -> Floats:
 
 def _in_order(evidence: RowSets, groups: list[list[Rule]]) -> list[Rule]:
     """Next comes the class whose rules take the fewest rows of other classes that are left."""
-    values, weights = evidence.table.values, evidence.weights[evidence.labels]
+    values, weights = evidence.table.values, evidence.row_weights.copy()
     covers = [np.logical_or.reduce([rule.covers(values) for rule in group]) for group in groups]
     wrongs = [
         np.flatnonzero(covered & (evidence.labels != group[0].label))
@@ -196,14 +197,16 @@ def _without_harmful(evidence: RowSets, rules: list[Rule]) -> RuleSet:
     labels, n_classes = evidence.labels, len(evidence.class_counts)
     costs = evidence.learner.costs
     costs = 1 - np.eye(n_classes) if costs is None else costs
+    amounts = amounts_of(evidence.table)
     covered = [np.flatnonzero(rule.covers(evidence.table.values)) for rule in rules]
     while rules:
         first, second = np.full((2, len(labels)), len(rules))
         for index, rows in reversed(list(enumerate(covered))):
             second[rows], first[rows] = first[rows], index
-        left = np.bincount(labels[first == len(rules)], minlength=n_classes)
+        left = evidence.count(np.flatnonzero(first == len(rules)))
         says = np.array([rule.label for rule in (*rules, evidence.default(left, voting=False))])
-        harm = np.bincount(first, costs[labels, says[first]] - costs[labels, says[second]]).round(6)
+        more = costs[labels, says[first]] - costs[labels, says[second]]
+        harm = np.bincount(first, more * amounts).round(6)
         if harm.max() <= 0:
             break
         del rules[harm.argmax()], covered[harm.argmax()]

@@ -71,7 +71,8 @@ def _gain(evidence: RowSets, label: int, covered: float, errors: float) -> float
     total, in_class, right = evidence.total, evidence.class_totals[label], covered - errors
     wholes = np.array([total, covered, total - covered])
     parts = np.array([in_class, right, in_class - right])
-    nats = special.entr(parts) + special.entr(wholes - parts) - special.entr(wholes)
+    of_class, others, both = special.entr(np.maximum([parts, wholes - parts, wholes], 0))
+    nats = of_class + others - both
     return float((nats[0] - nats[1] - nats[2]) / np.log(2))
 
 
@@ -80,7 +81,7 @@ class _Ballot:
 
     def __init__(self, evidence: RowSets, candidates: Sequence[DraftRule]) -> None:
         self.evidence, self.coverage = evidence, Coverage(evidence, candidates)
-        self.weights = evidence.weights[evidence.labels]
+        self.weights = evidence.row_weights
         self.bits = np.array([candidate.bits for candidate in candidates])
         self.says = np.array([candidate.rule.label for candidate in candidates])
         self.strength = np.array([candidate.rule.vote for candidate in candidates], np.int32)

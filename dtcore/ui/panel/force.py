@@ -12,7 +12,7 @@ from streamlit.components.v2 import component
 
 from dtcore.data.encoding import encode_column
 from dtcore.edits import Edit, ForceSplit, address
-from dtcore.edits.forcing import forced_split, is_binary, preview, thresholds
+from dtcore.edits.forcing import forced_split, preview, thresholds
 from dtcore.errors import UserError
 from dtcore.explain import Explanation
 from dtcore.explain.column import ColumnWork
@@ -103,7 +103,7 @@ def _groups(column: ColumnWork, edit: ForceSplit, key: str) -> ForceSplit:
     present = np.unique(column.values[~np.isnan(column.values)])[:_MOST_LEVELS_LISTED]
     left = [column.column.text(level) for level in present]
     groups: list[tuple[str, ...]] = []
-    while len(left) > 1 and not (groups and is_binary(column.method)):
+    while len(left) > 1 and not (groups and column.method.is_binary):
         label = f"Branch {len(groups) + 1}"
         hint = "All the other values" if groups else "Choose values"
         chosen = st.multiselect(label, left, key=f"{label}_{key}", placeholder=hint)

@@ -18,7 +18,7 @@ MAX_CASES = 60_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Division:
+class Branching:
     """The cases of some nodes, each with its branch."""
 
     cases: Cases
@@ -75,11 +75,11 @@ class Division:
         return children, sources
 
 
-def divide(cases: Cases, splits: Splits, run: Run = ALONE) -> Division:
+def branching_of(cases: Cases, splits: Splits, run: Run = ALONE) -> Branching:
     def route(block: slice) -> Ints:
         starts = cases.starts.clip(block.start, block.stop) - block.start
         return branches_at(splits, starts, cases.table.values, cases.rows[block])
 
     blocks = run.in_blocks(len(cases), 1, route)
     branches = blocks[0] if len(blocks) == 1 else np.concatenate([np.zeros(0, np.int32), *blocks])
-    return Division(cases, offsets_of(splits.n_branches), branches, run)
+    return Branching(cases, offsets_of(splits.n_branches), branches, run)

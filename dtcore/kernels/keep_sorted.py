@@ -1,4 +1,4 @@
-"""Sorted items from nodes to their children, in place and in order.
+"""Keeps the lines sorted as cases pass to their children, by moving the items in place.
 
 All the columns of one node are moved before the next node's, so that its plan stays in the cache.
 """
@@ -7,7 +7,7 @@ import numpy as np
 
 from dtcore.arrays import Ints
 from dtcore.kernels.items import CASE_MASK, case_of
-from dtcore.kernels.jit import helper, kernel, span
+from dtcore.kernels.jit import helper, kernel, span, unsigned
 
 _DROPPED = CASE_MASK
 _CHILD_SHIFT = 32
@@ -24,7 +24,7 @@ def plan(old_starts: Ints, starts: Ints, sources: Ints) -> tuple[Ints, Ints, Int
     for case in range(len(numbers)):
         numbers[case] = _DROPPED
     for case in range(len(sources)):
-        numbers[np.uint32(sources[case])] = case
+        numbers[unsigned(sources[case])] = case
     first_child = np.zeros(len(old_starts), np.int64)
     order = np.empty(len(old_starts) - 1, np.int64)
     child = n_ordered = 0
@@ -50,7 +50,8 @@ def move_items(
     order: Ints,
     out: Ints,
 ) -> None:
-    """`out` may be `items`."""
+    """`out` may be `items`. A node's items go there directly if that overwrites none that are yet
+    to be read, and otherwise by way of `dealt`."""
     most_old = most_new = 0
     for node in order:
         most_old = max(most_old, old_starts[node + 1] - old_starts[node])
@@ -82,7 +83,7 @@ def move_items(
                 _deal(items[column], old, old_end, moves, chain, cursor, dealt)
             line = out[column]
             for place in range(end - start):
-                line[np.uint64(start + place)] = dealt[place]
+                line[unsigned(start + place)] = dealt[place]
 
 
 @helper
@@ -92,9 +93,9 @@ def _halve(
     """With two ways to go, counting the dropped cases as one, both cursors stay in registers."""
     for position in span(old, old_end):
         item = line[position]
-        case = numbers[case_of(item)]
+        case = np.int64(numbers[case_of(item)])
         is_low = case < middle
-        to[np.uint64(low if is_low else high)] = item & ~CASE_MASK | case
+        to[unsigned(low if is_low else high)] = item & ~CASE_MASK | case
         low, high = low + is_low, high + 1 - is_low
 
 
@@ -111,7 +112,7 @@ def _plan_ways(
         moves[case] = dropped
     for child in range(len(starts) - 1):
         for case in range(starts[child], starts[child + 1]):
-            source = np.uint64(sources[np.uint64(case)] - old)
+            source = unsigned(sources[unsigned(case)] - old)
             move, earlier = (child << _CHILD_SHIFT) | case, moves[source]
             if earlier != dropped:
                 chain[links, 0], chain[links, 1] = move, earlier
@@ -126,15 +127,15 @@ def _deal(
 ) -> None:
     for position in span(old, old_end):
         item = line[position]
-        move, value = moves[np.uint64(case_of(item) - old)], item & ~CASE_MASK
+        move, value = moves[unsigned(case_of(item) - old)], item & ~CASE_MASK
         while move < 0:
-            _put(to, cursor, value, chain[np.uint64(~move), 0])
-            move = chain[np.uint64(~move), 1]
+            _put(to, cursor, value, chain[unsigned(~move), 0])
+            move = chain[unsigned(~move), 1]
         _put(to, cursor, value, move)
 
 
 @helper
 def _put(to: Ints, cursor: Ints, value: int, move: int) -> None:
-    child = np.uint64(move) >> np.uint64(_CHILD_SHIFT)
+    child = unsigned(move >> _CHILD_SHIFT)
     place = cursor[child]
-    to[np.uint64(place)], cursor[child] = value | np.uint32(move), place + 1
+    to[unsigned(place)], cursor[child] = value | (move & CASE_MASK), place + 1
