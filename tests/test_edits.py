@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from dtcore.data.holdout import Holdout, prepare
 from dtcore.data.options import ReadOptions
+from dtcore.data.question import Question
 from dtcore.data.read import read_bytes
 from dtcore.edits import ForceSplit, GrowLevel, Prune, Regrow, Resize, address, apply, replay
 from dtcore.edits.forcing import thresholds
@@ -62,7 +63,15 @@ def test_any_edits_leave_a_valid_tree_that_undoes_and_saves(algorithm, regressio
     for node in nodes(last.model)[:8]:
         assert "nan" not in as_text(full_worksheet(explain(last, node.id), 2))
 
-    work = project.Project.of(reading, ReadOptions(), Holdout("none"), dataset, last)
+    work = project.Project.of(
+        reading,
+        ReadOptions(),
+        Question(
+            dataset.train.schema.target.name, False, dataset.train.schema.sources, Holdout("none")
+        ),
+        dataset,
+        last,
+    )
     opened = project.load(project.save(work).encode())
     assert np.array_equal(opened.model.predict(table.values), last.model.predict(table.values))
     assert opened.edits == getattr(last, "edits", ())

@@ -37,9 +37,7 @@ def run(args: argparse.Namespace) -> None:
     options = options_for(algorithm, regression, **training.settings_of(args))
     fitted = fit(dataset.train, options, n_jobs=args.jobs)
     if output:  # before printing, which ends when its reader does, as in `| head`
-        work = project.Project.of(
-            files.reading, files.options, asked.question.holdout, dataset, fitted
-        )
+        work = project.Project.of(files.reading, files.options, asked.question, dataset, fitted)
         write_whole(output, [project.save(work).encode()])
     training.notify([*fitted.notes, *root_only_reason(fitted)])
     print(asked.sentence, end="\n\n")

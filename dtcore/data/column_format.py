@@ -38,3 +38,5 @@ class ColumnFormat:
     """The marks between ticked answers, if a cell lists several."""
     plain: bool = True
     """Whether every cell was written in a form that SQL and PMML read."""
+    padded: bool = False
+    """Some of its numbers had spaces around them, which a PMML scorer need not bear."""

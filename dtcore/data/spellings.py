@@ -19,7 +19,7 @@ def key(text: str) -> str:
 
 def answer_key(text: str) -> str:
     """The same for one of a cell's ticked answers, where no space counts."""
-    return key(text).replace(" ", "").removesuffix(".")
+    return key("".join(text.split()))
 
 
 def missing_words(form: ColumnFormat) -> list[str]:

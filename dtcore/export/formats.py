@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from dtcore.data.column_format import ColumnFormat
 from dtcore.export.dot import to_dot
 from dtcore.export.pmml import to_pmml
 from dtcore.export.python import to_python
+from dtcore.export.routing import asked_columns
 from dtcore.export.sql import to_sql
+from dtcore.formatting import listed
 from dtcore.model.text import to_text
 from dtcore.saving.project import Project
 
@@ -18,6 +21,22 @@ class Format:
     mime: str
     use: str
     write: Callable[[Project], str]
+    reads: Callable[[ColumnFormat], bool] = lambda form: True
+
+    def caution(self, project: Project) -> str:
+        """What to know beforehand, if rows written as the training file's would get no answer."""
+        forms = {column.source: column.format for column in asked_columns(project.model).values()}
+        dressed = [name for name, form in forms.items() if not self.reads(form)]
+        if not dressed:
+            return ""
+        caution = (
+            f"{project.data_name} writes {listed(dressed, 5)} in a way that {self.title} may not "
+            "read, and such a row gets no prediction. Give it plain values, such as 1234.5, "
+            "2024-12-31 and 17:30 (dtcore.read_table makes them), or use the Python export."
+        )
+        if any(form.percent and not form.fractions for form in forms.values()):
+            caution += " Give 12.5% as 12.5, and not as 0.125."
+        return caution
 
 
 FORMATS = {
@@ -33,14 +52,15 @@ FORMATS = {
         "py",
         "text/x-python",
         "A predict(row) function that needs no packages.",
-        lambda project: to_python(project.model, project.formats),
+        lambda project: to_python(project.model),
     ),
     "sql": Format(
         "SQL",
         "sql",
         "application/sql",
         "One query that scores a table named data, in SQLite or DuckDB.",
-        lambda project: to_sql(project.model, project.formats),
+        lambda project: to_sql(project.model),
+        lambda form: form.plain,
     ),
     "dot": Format(
         "Graphviz",
@@ -55,6 +75,7 @@ FORMATS = {
         "application/xml",
         "The exchange format that scoring engines read.",
         lambda project: to_pmml(project.model),
+        lambda form: form.plain and not form.padded,
     ),
 }
 """The report is not among them, as it can also take the data."""

@@ -13,9 +13,11 @@ import numpy as np
 
 from dtcore import formatting
 from dtcore.arrays import Floats
-from dtcore.data.schema import Column
+from dtcore.data.reading.cells import MISSING_AMONG_NUMBERS
 from dtcore.errors import UserError
 from dtcore.export import routing
+from dtcore.export.cells import is_given_as_text
+from dtcore.export.pmml_cells import Cells
 from dtcore.export.pmml_terms import (
     Fields,
     Term,
@@ -33,6 +35,7 @@ from dtcore.model.split import Split
 
 _NAMESPACES = {"xmlns": "http://www.dmg.org/PMML-4_4", "xmlns:data": "urn:decision-tree-explorer"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_IF_INVALID = {True: "asIs", False: "returnInvalid"}
 _DEEPEST_NESTING = 200  # XML parsers commonly stop at 256
 
 
@@ -42,7 +45,7 @@ def to_pmml(model: Model) -> str:
         "PMML",
         element("Header", element("Application", name="Decision Tree Explorer")),
         element("DataDictionary", *writer.data_fields()),
-        element("TransformationDictionary", *writer.fields.readings()),
+        element("TransformationDictionary", *writer.cells.derived),
         writer.whole_model(),
         version="4.4",
         **_NAMESPACES,
@@ -62,15 +65,18 @@ class _Writer:
         self.model, self.schema, self.fields = model, model.schema, Fields(model)
         self.function = "regression" if self.schema.is_regression else "classification"
         self.sums: list[Element] = []
+        self.cells = Cells(self.fields)
+        self.guard = [] if self.cells.is_readable is None else [self.cells.is_readable]
+        self.inputs = {c.source: is_given_as_text(c) for c in self.fields.columns.values()}
 
     def data_fields(self) -> Iterator[Element]:
-        for column in self.fields.columns.values():
-            words = (word for word in routing.MISSING_WORDS if word not in column.levels)
-            values = [element("Value", value=word, property="missing") for word in words]
-            yield _data_field(column, values)
-        yield _data_field(
-            self.schema.target, [element("Value", value=c) for c in self.schema.classes]
-        )
+        for name, is_text in self.inputs.items():
+            words = () if is_text else sorted(MISSING_AMONG_NUMBERS)
+            values = (element("Value", value=word, property="missing") for word in words)
+            yield element("DataField", *values, name=name, **_type(is_text))
+        classes = (element("Value", value=label) for label in self.schema.classes)
+        name, has_classes = self.schema.target.name, not self.schema.is_regression
+        yield element("DataField", *classes, name=name, **_type(has_classes))
 
     def whole_model(self) -> Element:
         model, has_probabilities = self.model, False
@@ -87,6 +93,8 @@ class _Writer:
             else:
                 whole = self._tree(model)
             has_probabilities = model.costs is None or whole.tag == "TreeModel"
+        if self.guard and whole.tag in ("RuleSetModel", "RegressionModel"):
+            whole = self._first_of(("no cell in doubt", [], whole))
         output = element("Output", *self._outputs(has_probabilities))
         segments = [segment[1] for segment in whole.iterfind("Segmentation/Segment")]
         for part in (whole, *segments):  # some scorers give only the chosen segment's outputs
@@ -96,21 +104,17 @@ class _Writer:
     def _outputs(self, has_probabilities: bool) -> Iterator[Element]:
         name = self.fields.fresh("prediction")
         yield element(
-            "OutputField", name=name, feature="predictedValue", **_type(self.schema.target)
+            "OutputField", name=name, feature="predictedValue", **_type(bool(self.schema.classes))
         )
         for label in self.schema.classes if has_probabilities else ():
             name = self.fields.fresh(f"probability({label})")
-            kind = {"optype": "continuous", "dataType": "double"}
+            kind = _type(is_text=False)
             yield element("OutputField", name=name, feature="probability", value=label, **kind)
 
     def _part(self, tag: str, *content: Element, **attributes: object) -> Element:
         inputs = (
-            element(
-                "MiningField",
-                name=column.name,
-                invalidValueTreatment="returnInvalid" if _is_number(column) else "asIs",
-            )
-            for column in self.fields.columns.values()
+            element("MiningField", name=name, invalidValueTreatment=_IF_INVALID[is_text])
+            for name, is_text in self.inputs.items()
         )
         target = element("MiningField", name=self.schema.target.name, usageType="target")
         schema = element("MiningSchema", *inputs, target)
@@ -119,7 +123,7 @@ class _Writer:
     def _tree(self, model: TreeModel) -> Element:
         """Exact for every row that is not shared out."""
         classes, nodes = self.schema.classes, []
-        predicates = [element("True")]
+        predicates = [compound("and", self.guard)]
         for node in map(model.node, range(len(model.tree))):
             said = model.predictions[node.id]
             made = element(
@@ -129,10 +133,9 @@ class _Writer:
                 score=classes[said] if classes else repr(float(said)),
                 recordCount=formatting.exact(node.weight),
             )
-            for label, count in zip(classes, node.stats, strict=False):
-                made.append(
-                    element("ScoreDistribution", value=label, recordCount=formatting.exact(count))
-                )
+            for k in np.flatnonzero(node.stats) if classes else ():
+                count = formatting.exact(node.stats[k])
+                made.append(element("ScoreDistribution", value=classes[k], recordCount=count))
             nodes.append(made)
             if node.id:
                 nodes[model.tree.parent[node.id]].append(made)
@@ -142,10 +145,16 @@ class _Writer:
         return self._part("TreeModel", nodes[0], splitCharacteristic="multiSplit", **strategies)
 
     def _by_completeness(self, if_complete: Element, otherwise: Element) -> Element:
-        known = (simple(name, "isNotMissing") for name in self.fields.names.values())
+        known = [simple(name, "isNotMissing") for name in self.fields.names.values()]
+        return self._first_of(
+            ("no value missing", known, if_complete), ("shared among branches", [], otherwise)
+        )
+
+    def _first_of(self, *choices: tuple[str, list[Element], Element]) -> Element:
+        """The first model whose tests hold. None is chosen for a row with a cell in doubt."""
         segments = (
-            element("Segment", compound("and", known), if_complete, id="no value missing"),
-            element("Segment", element("True"), otherwise, id="shared among branches"),
+            element("Segment", compound("and", [*self.guard, *tests]), model, id=name)
+            for name, tests, model in choices
         )
         choice = element("Segmentation", *segments, multipleModelMethod="selectFirst")
         return self._part("MiningModel", choice)
@@ -289,15 +298,7 @@ def _predictor(field: Element, coefficient: float) -> Element:
     return element("NumericPredictor", name=field.get("field"), coefficient=coefficient)
 
 
-def _is_number(column: Column) -> bool:
-    return column.is_numeric and not column.is_date
-
-
-def _type(column: Column) -> dict[str, str]:
-    if _is_number(column):
-        return {"optype": "continuous", "dataType": "double"}
-    return {"optype": "categorical", "dataType": "string"}
-
-
-def _data_field(column: Column, values: list[Element]) -> Element:
-    return element("DataField", *values, name=column.name, **_type(column))
+def _type(is_text: bool) -> dict[str, str]:
+    if is_text:
+        return {"optype": "categorical", "dataType": "string"}
+    return {"optype": "continuous", "dataType": "double"}

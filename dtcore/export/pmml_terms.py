@@ -1,27 +1,16 @@
 """PMML's fields, predicates and expressions for a model's columns and conditions."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from dtcore.data.schema import Column
-from dtcore.data.spellings import other_spellings
 from dtcore.export import routing
 from dtcore.model.models import Model
 from dtcore.model.split import Condition, Question, Split
 
 Term = Element | float
-_PLACES = {
-    "year": (1, 4),
-    "month": (6, 2),
-    "day": (9, 2),
-    "hour": (12, 2),
-    "minute": (15, 2),
-    "second": (18, 2),
-    "microsecond": (21, 6),
-}
 
 
 def element(tag: str, *children: Element, text: Any = None, **attributes: object) -> Element:
@@ -51,7 +40,7 @@ def apply(function: str, *arguments: Term) -> Element:
 
 
 def derived(name: str, term: Term, data_type: str = "double") -> Element:
-    optype = "continuous" if data_type == "double" else "categorical"
+    optype = "continuous" if data_type in ("double", "integer") else "categorical"
     return element("DerivedField", expression(term), name=name, optype=optype, dataType=data_type)
 
 
@@ -72,29 +61,22 @@ def simple(field: str, operator: str, **value: object) -> Element:
 
 
 class Fields:
-    """The model's columns, and new fields under names that none of them has."""
+    """The model's columns, and new fields under names that none of them has.
+
+    `names` has the field that holds each feature's value, once the cells' readings are written.
+    """
 
     def __init__(self, model: Model) -> None:
         self.columns = routing.asked_columns(model)
-        self._taken = {column.name for column in (*model.schema.features, model.schema.target)}
-        self.names = {
-            j: c.name if c.is_numeric and not c.is_date else self.fresh(f"{c.name} as read")
-            for j, c in self.columns.items()
-        }
+        schema = model.schema
+        self._taken = {*schema.sources, schema.target.name}
+        self.names: dict[int, str] = {}
 
     def fresh(self, name: str) -> str:
         while name in self._taken:
             name += "_"
         self._taken.add(name)
         return name
-
-    def readings(self) -> Iterator[Element]:
-        """Text as a level's own spelling, and a date as seconds since 1970."""
-        for j, column in self.columns.items():
-            if column.is_date:
-                yield from self._date(column, self.names[j])
-            elif not column.is_numeric:
-                yield from self._level(column, self.names[j])
 
     def predicate(self, condition: Condition) -> Element:
         field = self.names[condition.feature]
@@ -125,7 +107,7 @@ class Fields:
         value = ref(self.names[condition.feature])
         known: Term = float(condition.levels is None)
         if condition.levels:
-            known = _is_one_of(self.names[condition.feature], _names(condition))
+            known = is_one_of(self.names[condition.feature], _names(condition))
         for sign, cut in _bounds(condition):
             known = apply("if", apply(sign, value, cut), known, 0.0)
         absent = float(condition.missing) if if_missing is None else if_missing
@@ -146,73 +128,20 @@ class Fields:
             )
         return compound("or", parts)
 
-    def _level(self, column: Column, name: str) -> Iterator[Element]:
-        cell, lowered = ref(column.name), self.fresh(f"{column.name} in lower case")
-        present, trimmed = apply("isNotMissing", cell), apply("trimBlanks", cell)
-        bare, otherwise = self.fresh(f"{column.name} trimmed"), trimmed
-        yield derived(bare, apply("if", present, trimmed), "string")
-        if spellings := other_spellings(column.levels):
-            yield derived(lowered, apply("if", present, apply("lowercase", trimmed)), "string")
-            rows = (
-                element("row", element("data:text", text=text), element("data:level", text=level))
-                for text, level in spellings.items()
-            )
-            otherwise = element(
-                "MapValues",
-                element("FieldColumnPair", field=lowered, column="data:text"),
-                element("InlineTable", *rows),
-                outputColumn="data:level",
-                dataType="string",
-                defaultValue="unseen"
-                + "_" * sum(n.startswith("unseen") * len(n) for n in column.levels),
-            )
-        exact = apply("equal", _is_one_of(bare, column.levels), 1.0)
-        yield derived(name, apply("if", present, apply("if", exact, trimmed, otherwise)), "string")
-
-    def _date(self, column: Column, name: str) -> Iterator[Element]:
-        """From ISO text by arithmetic, as scorers differ in their support for dates."""
-
-        def part(label: str, term: Term, data_type: str = "double") -> Element:
-            fields.append(derived(self.fresh(f"{name} {label}"), term, data_type))
-            return ref(fields[-1].attrib["name"])
-
-        def whole(term: Term, divisor: float) -> Element:
-            return apply("floor", apply("/", term, divisor))
-
-        fields: list[Element] = []
-        present, zero = apply("isNotMissing", ref(column.name)), routing.MIDNIGHT
-        text = part("text", apply("if", present, ref(column.name), string(zero)), "string")
-        start = apply("+", apply("stringLength", text), 1)
-        padding = apply("substring", string(zero + "0" * 2 * len(zero)), start, len(zero))
-        padded = part("in full", apply("concat", text, padding), "string")
-        year, month, day, hour, minute, second, micro = (
-            part(unit, apply("substring", padded, *place)) for unit, place in _PLACES.items()
-        )
-        # With years that begin in March, a leap day comes last.
-        early = apply("if", apply("lessThan", month, 3.0), 1.0, 0.0)
-        year = part("year from March", apply("-", year, early))
-        since_march = total([month, apply("*", early, 12.0), -3.0])
-        leaps = [apply("-", whole(year, 4.0), whole(year, 100.0)), whole(year, 400.0)]
-        months = whole(apply("+", apply("*", since_march, 153.0), 2.0), 5.0)
-        days = total([apply("*", year, 365.0), *leaps, months, day, -719_469.0])
-        sizes = ((days, 86_400e6), (hour, 3_600e6), (minute, 60e6), (second, 1e6), (micro, 1.0))
-        micros = total(apply("*", count, size) for count, size in sizes)
-        yield from fields
-        yield derived(name, apply("if", present, apply("/", micros, 1e6)))
-
 
 def _names(condition: Condition) -> list[str]:
     return [condition.column.levels[level] for level in sorted(condition.levels or ())]
 
 
-def _is_one_of(field: str, names: Iterable[str]) -> Term:
+def is_one_of(field: str, names: Iterable[str]) -> Term:
     """1 or 0. The names are attributes, as some scorers misread a Constant that holds a "<"."""
     return total(element("NormDiscrete", field=field, value=n, mapMissingTo=0) for n in names)
 
 
 def _bounds(condition: Condition) -> list[tuple[str, float]]:
     bounds = (("greaterThan", condition.low), ("lessOrEqual", condition.high))
-    return [(sign, float(cut)) for sign, cut in bounds if cut is not None]
+    form = condition.column.format
+    return [(sign, routing.cut(form, cut)) for sign, cut in bounds if cut is not None]
 
 
 def _among(field: str, names: list[str], inside: bool) -> Element:

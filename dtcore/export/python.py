@@ -2,11 +2,8 @@
 
 from collections.abc import Iterator
 
-from dtcore.data.column_format import ColumnFormat
-from dtcore.data.reading import numbers
-from dtcore.data.schema import Column
-from dtcore.data.spellings import other_spellings
 from dtcore.export import routing
+from dtcore.export.python_cells import reading
 from dtcore.export.rendering import render
 from dtcore.formatting import exact
 from dtcore.model.models import TIE, Model, Node, TreeModel, trees_of
@@ -16,10 +13,9 @@ from dtcore.model.split import Condition
 _DEEPEST_INDENT = 20
 
 
-def to_python(model: Model, formats: routing.Formats = ()) -> str:
-    """Defines `predict(row)`. `formats` say how numbers and dates are written as text."""
+def to_python(model: Model) -> str:
+    """Defines `predict(row)`."""
     schema, trees = model.schema, trees_of(model)
-    columns, known = routing.asked_columns(model), {form.name: form for form in formats}
     names = [f"_tree_{number}" for number in range(1, len(trees) + 1)]
     body = [line for name, tree in zip(names, trees, strict=True) for line in _tree(name, tree)]
     if isinstance(model, RuleSet):
@@ -39,25 +35,9 @@ def to_python(model: Model, formats: routing.Formats = ()) -> str:
             for name, tree in zip(names, trees, strict=True)
         ],
         body="\n".join(body),
-        readers={repr(c.name): _reader(c, known.get(c.name)) for c in columns.values()},
-        optional=[c.name for j, c in columns.items() if j not in model.used_features],
-        has_numbers=any(c.is_numeric and not c.is_date for c in columns.values()),
-        has_dates=any(c.is_date for c in columns.values()),
-        has_levels=any(not c.is_numeric for c in columns.values()),
-        missing_words=list(routing.MISSING_WORDS),
-        units=repr(numbers.UNIT),
         tie=TIE,
+        **reading(model),
     )
-
-
-def _reader(column: Column, form: ColumnFormat | None) -> str:
-    if column.is_date:
-        return f"_dates(day_first={bool(form and form.day_first)})"
-    if column.is_numeric:
-        return f"_numbers(decimal={',' if form and form.decimal == ',' else '.'!r})"
-    spellings = other_spellings(column.levels).items()
-    stored = {text: level for text, level in spellings if text != level.lower()}
-    return f"_levels({list(column.levels)!r}, stored={stored!r})"
 
 
 def _rules(model: RuleSet) -> Iterator[str]:
@@ -144,4 +124,5 @@ def _test(condition: Condition) -> str:
 
 
 def _remark(condition: Condition) -> str:
-    return f"  # {condition.label()}" if condition.column.is_date else ""
+    column = condition.column
+    return f"  # {condition.label()}" if column.is_date or column.is_time else ""

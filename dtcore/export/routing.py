@@ -1,22 +1,34 @@
 """What the Python, SQL and PMML exports must know of a model to send a row the same way."""
 
+import numpy as np
+
 from dtcore.data.column_format import ColumnFormat
-from dtcore.data.reading.cells import ALWAYS_MISSING
+from dtcore.data.reading.values import shortest_single
 from dtcore.data.schema import Column
 from dtcore.model.models import Model, TreeModel, asked_features, trees_of
 from dtcore.model.split import Condition, Question, Split
 
-MISSING_WORDS = tuple(sorted(ALWAYS_MISSING | {"NA", "NULL"}, key=lambda word: (len(word), word)))
-"""Missing in a text column, unless they are among its levels."""
-MIDNIGHT = "0000-01-01 00:00:00.000000"
-"""Its end completes a date that is written without a time."""
-Formats = tuple[ColumnFormat, ...]
+_LARGEST_SINGLE = 3.4e38
 
 
 def asked_columns(model: Model) -> dict[int, Column]:
     """The features that a split, a surrogate or a rule asks about, by position."""
     asked = asked_features(model, trees_of(model))
     return {j: model.schema.features[j] for j in sorted(asked)}
+
+
+def cut(form: ColumnFormat, threshold: float) -> float:
+    """The largest double that is read as no more than the threshold.
+
+    A 32-bit 4.9 reaches an export as 4.900000095367432, and must still be at most 4.9.
+    """
+    if not form.single or not abs(threshold) < _LARGEST_SINGLE:
+        return float(threshold)
+    single = np.float32(threshold)
+    if shortest_single(np.array([single]))[0] > threshold:
+        single = np.nextafter(single, np.float32(-np.inf))
+    middle = (float(single) + float(np.nextafter(single, np.float32(np.inf)))) / 2
+    return middle if np.float32(middle) == single else float(np.nextafter(middle, -np.inf))
 
 
 def ways(question: Question) -> list[tuple[Condition, int]]:

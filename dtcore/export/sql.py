@@ -10,7 +10,8 @@ import numpy as np
 from dtcore.errors import UserError
 from dtcore.export import routing
 from dtcore.export.rendering import render
-from dtcore.export.sql_terms import amount, as_text, chain, is_readable, name, reading, string, test
+from dtcore.export.sql_cells import stages
+from dtcore.export.sql_terms import amount, chain, string, test
 from dtcore.model.models import TIE, Ensemble, Model, Node, TreeModel, trees_of
 from dtcore.model.ruleset import RuleSet
 
@@ -19,11 +20,13 @@ _WIDEST_SEARCH = 32
 _ADDED = ("dtcore_row", "prediction", "probability")
 
 
-def to_sql(model: Model, formats: routing.Formats = ()) -> str:
+def to_sql(model: Model) -> str:
     """The table's rows in order, numbered, with `prediction` and the class's `probability`."""
-    schema, columns = model.schema, routing.asked_columns(model).values()
-    folded = Counter(column.name.encode().lower() for column in (*schema.features, schema.target))
-    if _ADDED[0].encode() in folded or any(folded[c.name.encode().lower()] > 1 for c in columns):
+    schema, columns = model.schema, routing.asked_columns(model)
+    names = {*schema.sources, *(column.name for column in (*schema.features, schema.target))}
+    folded = Counter(name.encode().lower() for name in names)
+    asked = {name.encode().lower() for c in columns.values() for name in (c.name, c.source)}
+    if _ADDED[0].encode() in folded or any(folded[name] > 1 for name in asked):
         raise UserError(
             "SQL cannot express this model: two columns' names differ only in letter case, or "
             f"one is called {_ADDED[0]}. Rename it."
@@ -34,17 +37,11 @@ def to_sql(model: Model, formats: routing.Formats = ()) -> str:
         parts = _nested(model)
     else:
         parts = _walk(trees_of(model))
-    commas = {form.name for form in formats if form.decimal == ","}
     return render(
         "model.sql.jinja",
-        missing=", ".join(f"({string(word)})" for word in routing.MISSING_WORDS),
-        texts={name(column.name): as_text(column) for column in columns},
-        readable=chain(
-            [is_readable(c, c.name in commas) for c in columns if c.is_numeric], "\n    AND "
-        ),
-        columns={name(column.name): reading(column) for column in columns},
+        cells=stages(columns),
         classes=[string(label) for label in schema.classes],
-        keeps_cells=not any(c.name.lower() in _ADDED for c in (*schema.features, schema.target)),
+        keeps_cells=not any(name.lower() in _ADDED for name in names),
         tie=TIE,
         **parts,
     )

@@ -100,7 +100,7 @@ def from_format_1(file: File1) -> records.FileRecord:
     question = Question(target.name, target.kind is Kind.NUMERIC, predictors, file.settings.holdout)
     changed = {"read_options": options, "columns": formats}
     migrated = {"data": records.DataRecord(**structs.asdict(data) | changed), "model": model}
-    return records.FileRecord(**structs.asdict(file) | migrated, question=question)
+    return records.FileRecord(**structs.asdict(file) | migrated, question=question, sentence="")
 
 
 def _pinned(options: ReadOptions, form: _Format1, levels: tuple[str, ...]) -> ReadOptions:

@@ -15,6 +15,8 @@ from dtcore.data.holdout import Dataset, Holdout
 from dtcore.data.options import ReadOptions
 from dtcore.data.question import Question
 from dtcore.data.read import Reading, file_bytes
+from dtcore.data.sentence import sentence
+from dtcore.data.weighing import size_of
 from dtcore.edits import Edit, EditedFit
 from dtcore.errors import UserError
 from dtcore.evaluate.headline import Result, headline
@@ -35,6 +37,7 @@ _BOM = b"\xef\xbb\xbf"
 class Project:
     """`model` predicts, `trees` are drawn, and `formats` tell how to read a file to score.
 
+    `sentence` states the question. It is empty for work that format 1 saved.
     The order of a column that the model does not use is kept in `ranks`, without its values.
     """
 
@@ -42,6 +45,7 @@ class Project:
     trees: tuple[TreeModel, ...]
     options: Options
     question: Question
+    sentence: str
     edits: tuple[Edit, ...]
     data_name: str
     fingerprint: str
@@ -58,13 +62,10 @@ class Project:
         cls,
         reading: Reading,
         read_options: ReadOptions,
-        question: Question | Holdout,
+        question: Question,
         dataset: Dataset,
         fit: Fit,
     ) -> "Project":
-        if isinstance(question, Holdout):
-            schema = fit.table.schema
-            question = Question(schema.target.name, schema.is_regression, schema.sources, question)
         asked = asked_features(fit.model, fit.trees)
         used = {fit.table.schema.target.name, *(fit.table.schema.features[j].source for j in asked)}
         ranks = {}
@@ -79,15 +80,16 @@ class Project:
             fit.trees,
             fit.options,
             question,
+            sentence(question, dataset),
             fit.edits if isinstance(fit, EditedFit) else (),
             Path(reading.name).name,
             fingerprint(dataset),
             read_options,
             ranks,
             reading.formats,
-            len(dataset.train),
-            len(dataset.test or ()),
-            tuple(headline(fit, dataset.test)),
+            round(size_of(dataset.train)),
+            round(size_of(dataset.test)) if dataset.test else 0,
+            tuple(headline(fit, dataset.test, copies=dataset.copies)),
             fit.notes,
         )
 
@@ -147,6 +149,7 @@ def save(project: Project) -> str:
             dict(project.ranks) or None,
         ),
         project.question,
+        project.sentence,
         SettingsRecord(
             options.algorithm,
             {name: getattr(options, name) for name in options.settings()},
@@ -214,6 +217,7 @@ def _project(file: FileRecord) -> Project:
         trees,
         options,
         question,
+        file.sentence,
         file.edits,
         data.name,
         data.fingerprint,

@@ -16,6 +16,7 @@ from dtcore.evaluate.headline import Result
 from dtcore.model.tree import Fate
 
 Position = Annotated[int, Meta(ge=0, lt=2**31)]
+Size = Annotated[int, Meta(ge=0)]
 Amount = Annotated[float, Meta(ge=0, le=1e100)]
 Share = Annotated[float, Meta(ge=0, le=1.000001)]
 Counts = list[Amount] | dict[Position, Amount]
@@ -128,8 +129,8 @@ class ModelRecord(Record):
 class DataRecord(Record):
     name: str
     fingerprint: str
-    training_rows: Position
-    test_rows: Position
+    training_rows: Size
+    test_rows: Size
     read_options: ReadOptions
     columns: tuple[ColumnFormat, ...]
     ranks: dict[str, tuple[Position, ...]] | None = None
@@ -146,6 +147,7 @@ class FileRecord(Record):
     version: int
     data: DataRecord
     question: Question
+    sentence: str
     settings: SettingsRecord
     edits: tuple[Edit, ...]
     results: tuple[Result, ...]

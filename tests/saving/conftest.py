@@ -1,4 +1,5 @@
 import shutil
+from functools import partial
 
 import pytest
 
@@ -14,5 +15,5 @@ def jpmml(tmp_path_factory):
     from jpmml_evaluator.py4j import Py4JBackend
 
     backend, folder = Py4JBackend(), tmp_path_factory.mktemp("pmml")
-    yield lambda document, rows: scorers.in_jpmml(backend, document, rows, folder)
+    yield partial(scorers.in_jpmml, backend, folder=folder)
     Py4JBackend.destroyGateway()

@@ -26,7 +26,7 @@ def in_duckdb(query, rows):
         return database.execute(query).df()
 
 
-def in_jpmml(backend, document, rows, folder):
+def in_jpmml(backend, document, rows, folder, strict=True):
     from jpmml_evaluator import make_evaluator
 
     path = folder / "model.pmml"
@@ -34,5 +34,5 @@ def in_jpmml(backend, document, rows, folder):
     cells = rows.astype({name: "str" for name in rows if rows[name].dtype.kind == "M"})
     cells = cells.astype(object).where(rows.notna(), None)
     scored = make_evaluator(str(path), backend=backend).verify().evaluateAll(cells, parallelism=1)
-    assert "errors" not in scored, scored["errors"].dropna().iloc[0]
+    assert not (strict and "errors" in scored), scored["errors"].dropna().iloc[0]
     return scored

@@ -70,7 +70,7 @@ def test_python_takes_rows_from_csv_and_from_pandas(cells):
     saved = project(text)
     expected = answers(saved, text)
     assert len(set(expected)) > 1
-    predict = python_module(to_python(saved.model, saved.formats))["predict"]
+    predict = python_module(to_python(saved.model))["predict"]
     assert [predict(row) for row in csv.DictReader(io.StringIO(text))] == expected
     frame = pd.read_csv(io.StringIO(text), keep_default_na="EU" not in cells)
     assert [predict(row) for row in frame.to_dict("records")] == expected
@@ -100,7 +100,7 @@ def test_sql_gives_no_answer_rather_than_a_wrong_one_for_text_that_it_cannot_rea
     saved = project(text)
     rows = pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False)
     for database in (in_sqlite, in_duckdb):
-        found = database(to_sql(saved.model, saved.formats), rows)["prediction"]
+        found = database(to_sql(saved.model), rows)["prediction"]
         assert found.isna().any()
         assert (found.isna() | (found == answers(saved, text))).all()
 
@@ -116,15 +116,14 @@ def test_a_blank_number_gives_the_same_blend_from_every_export(jpmml):
     assert scored[["prediction", "probability(A)"]].values.tolist() == [["A", pytest.approx(0.6)]]
 
 
-def test_python_names_an_absent_column_and_refuses_to_guess_a_date():
+def test_python_takes_dates_of_any_type_and_names_an_absent_column():
     saved = project(table_of(AS_SAVED["dates"]))
-    predict = python_module(to_python(saved.model, saved.formats))["predict"]
+    predict = python_module(to_python(saved.model))["predict"]
     assert predict({"x": datetime.date(2020, 2, 1)}) == predict({"X": np.datetime64("2020-02-01")})
     assert predict({"x": datetime.date(2020, 2, 1)}) != predict({"x": datetime.date(2020, 1, 1)})
     with pytest.raises(KeyError, match="'x'"):
         predict({"z": 1})
-    with pytest.raises(ValueError, match="2024-12-31"):
-        predict({"x": "1er février 2020"})
+    assert predict({"x": "1 février 2020"}) == predict({"x": 20200201}) != predict({"x": "Jan-20"})
 
 
 def test_python_imports_only_the_standard_library():
@@ -151,7 +150,9 @@ def test_thresholds_survive_the_decimals_that_sqlite_misreads():
     assert (threshold(2.45), threshold(75.0)) == ("2.45", "75")
 
 
-@pytest.mark.parametrize("kind", ["c4.5", "c5.0 boosted", "cart regression", "c5.0 rules"])
+@pytest.mark.parametrize(
+    "kind", ["c4.5", "c5.0 boosted", "cart regression", "c5.0 rules", "c4.5 rules"]
+)
 def test_the_work_of_sql_grows_only_in_step_with_the_rows(kind):
     def instructions(copies):
         ticks = []
@@ -241,7 +242,7 @@ def test_graphviz_draws_every_node_with_its_text_as_typed(kind):
 )
 def test_another_spelling_gets_one_answer_everywhere(rare, common, given):
     saved = project("x,y\n" + f"{rare},A\n{common},B\n{common},B\n" * 6)
-    rows, query = pd.DataFrame({"x": [given]}), to_sql(saved.model, saved.formats)
+    rows, query = pd.DataFrame({"x": [given]}), to_sql(saved.model)
     assert list(answers(saved, f"x\n{given}\n")) == ["A"]
-    assert python_module(to_python(saved.model, saved.formats))["predict"]({"x": given}) == "A"
+    assert python_module(to_python(saved.model))["predict"]({"x": given}) == "A"
     assert [run(query, rows).prediction[0] for run in (in_sqlite, in_duckdb)] == ["A", "A"]

@@ -50,24 +50,26 @@ _SAMPLE = 2_000
 class Cells:
     """Row i holds `texts[codes[i]]`. Texts are trimmed, and two of them can be equal.
 
-    `rewritten`: some needed more than trimming, as ="007" and full-width digits do.
+    `padded`: some needed trimming. `rewritten`: some needed more,
+    as ="007" and full-width digits do.
     """
 
     texts: pa.Array
     codes: NDArray[np.int32]
     counts: NDArray[np.int64]
     rewritten: bool
+    padded: bool
 
     @classmethod
     def of(cls, column: pa.ChunkedArray) -> "Cells":
         if _are_measurements(column[:_SAMPLE]):  # few recur, so looking for repeats only costs
             codes = np.arange(len(column), dtype=np.int32)
-            texts, rewritten = _tidy(column.combine_chunks())
-            return cls(texts, codes, np.broadcast_to(np.int64(1), len(column)), rewritten)
+            texts, *changes = _tidy(column.combine_chunks())
+            return cls(texts, codes, np.broadcast_to(np.int64(1), len(column)), *changes)
         encoded = column.dictionary_encode().combine_chunks()
         codes = encoded.indices.to_numpy()
-        texts, rewritten = _tidy(encoded.dictionary)
-        return cls(texts, codes, np.bincount(codes, minlength=len(texts)), rewritten)
+        texts, *changes = _tidy(encoded.dictionary)
+        return cls(texts, codes, np.bincount(codes, minlength=len(texts)), *changes)
 
     def distinct(self) -> "Cells":
         """The same cells, with no text twice."""
@@ -76,7 +78,7 @@ class Cells:
         if len(encoded.dictionary) == len(self.texts):
             return self
         counts = np.bincount(merged, self.counts).astype(np.int64)
-        return Cells(encoded.dictionary, merged[self.codes], counts, self.rewritten)
+        return Cells(encoded.dictionary, merged[self.codes], counts, self.rewritten, self.padded)
 
     def rows(self, chosen: Mask) -> NDArray[np.int64]:
         """The rows that hold one of the chosen texts."""
@@ -98,14 +100,14 @@ def tidy(texts: Sequence[str]) -> list[str]:
     return _tidy(pa.array(texts, pa.string()))[0].to_pylist()
 
 
-def _tidy(texts: pa.Array) -> tuple[pa.Array, bool]:
+def _tidy(texts: pa.Array) -> tuple[pa.Array, bool, bool]:
     """Undo what differs between programs and not to the eye, and spreadsheets' marks for text."""
     # One look at the raw bytes spares most columns these passes.
     raw = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
     is_ascii = raw.max(initial=0) < 128
     if is_ascii and raw.min(initial=127) > ord("'"):
-        return texts, False
-    rewritten = False
+        return texts, False, False
+    given, rewritten = texts, False
     if not is_ascii:
         wide = ~as_mask(pc.string_is_ascii(texts))
         spaced = [
@@ -119,7 +121,7 @@ def _tidy(texts: pa.Array) -> tuple[pa.Array, bool]:
         texts = pc.replace_substring_regex(texts, '^="([^"]*)"$', r"\1")
     if (raw == ord("'")).any():
         texts = pc.replace_substring_regex(texts, "^'([=+@-])", r"\1")
-    return texts, rewritten or not texts.equals(trimmed)
+    return texts, rewritten or not texts.equals(trimmed), not trimmed.equals(given)
 
 
 def _plain(text: str) -> str:

@@ -78,6 +78,7 @@ class _Typist:
             decimal,
             fractions=source.chosen.fractions or bool(like and like.fractions),
             single=source.declared.single,
+            padded=source.cells.padded,
         )
         parsed = values.parse(texts, replace(form, decimal=".") if stored else form)
         failed = np.isnan(parsed)

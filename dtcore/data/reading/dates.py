@@ -12,7 +12,7 @@ from dtcore.data.reading.cells import Mask, integers, matches, microseconds
 Moments = NDArray[np.datetime64]
 
 # English, German, French, Spanish, Portuguese, Italian and Dutch.
-_MONTH_NAMES = (
+MONTH_NAMES = (
     "jan january januar jän janv janvier ene enero janeiro gen gennaio januari",
     "feb february februar févr février febrero fev fevereiro febbraio februari",
     "mar march mär märz mrz mars marzo março mrt maart",
@@ -26,12 +26,12 @@ _MONTH_NAMES = (
     "nov november novembre noviembre novembro",
     "dec december dez dezember déc décembre dic diciembre dezembro dicembre",
 )
-MONTHS = {name: i + 1 for i, names in enumerate(_MONTH_NAMES) for name in names.split()}
-_NAME = f"(?P<name>{'|'.join(MONTHS)})\\.?"
+_MONTHS = {name: i + 1 for i, names in enumerate(MONTH_NAMES) for name in names.split()}
+NAME = f"(?P<name>{'|'.join(_MONTHS)})\\.?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
-_TIME = (
+TIME = (
     r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<part>\d+))?)?"
     r"\s*(?P<half>[ap])?(?:\.?m\.?)? ?(?:z|utc|gmt)?"
     r"(?:(?P<side>[+-])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?"
@@ -43,22 +43,22 @@ _EITHER_ORDER = (
 )
 _ONE_ORDER = (
     r"(?P<year>\d{4})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)[.日]?",
-    rf"{_WEEKDAY}{_DAY}[ /-]?(?:de )?{_NAME},?[ /-]?(?:de )?{_YEAR}",
-    rf"{_WEEKDAY}{_NAME}[ /-]{_DAY},?[ /-]{_YEAR}",
+    rf"{_WEEKDAY}{_DAY}[ /-]?(?:de )?{NAME},?[ /-]?(?:de )?{_YEAR}",
+    rf"{_WEEKDAY}{NAME}[ /-]{_DAY},?[ /-]{_YEAR}",
     r"(?P<year>(?:19|20)\d\d)-(?P<month>0[1-9]|1[0-2])",
-    rf"{_NAME},?[ /-]?(?P<year>\d{{4}})",
-    rf"{_NAME}(?:[/-]| ?['’])?(?P<year>\d\d)",  # "Jan 24" is more often a day
+    rf"{NAME},?[ /-]?(?P<year>\d{{4}})",
+    rf"{NAME}(?:[/-]| ?['’])(?P<year>\d\d)",  # "Jan 24" is more often a day
     r"(?P<month>0[1-9]|1[0-2])/(?P<year>(?:19|20)\d\d)",
 )
 _VERSION = r"^(?:\d\.\d\d?|\d\d\.\d)\.\d\d$"
 
 
 def _whole(form: str) -> str:
-    return f"(?i)^(?:{form}){_TIME}$"
+    return f"(?i)^(?:{form}){TIME}$"
 
 
-FORMS = tuple(map(_whole, _ONE_ORDER + _EITHER_ORDER))
-_ANY_DATE = re.sub(r"\?P<\w+>", "?:", _whole("|".join(_ONE_ORDER + _EITHER_ORDER)))
+FORMS = _ONE_ORDER + _EITHER_ORDER
+_ANY_DATE = re.sub(r"\?P<\w+>", "?:", _whole("|".join(FORMS)))
 
 
 def is_date(text: str) -> bool:
@@ -107,7 +107,7 @@ def shown_day_first(texts: pa.Array) -> bool | None:
 def parse(texts: pa.Array, day_first: bool) -> Moments:
     """NaT where a text is no date."""
     moments = np.full(len(texts), np.datetime64("NaT", "us"))
-    for form in FORMS:
+    for form in map(_whole, FORMS):
         rest = np.flatnonzero(np.isnat(moments))
         if not len(rest):
             break
@@ -139,7 +139,7 @@ def _days(parts: pa.StructArray, day_first: bool) -> Moments:
         day = integers(parts, "day") if "day" in fields else np.ones_like(year)
         if "name" in fields:
             names = pc.utf8_lower(parts.field("name")).to_pylist()
-            month = np.array([MONTHS.get(name, 0) for name in names])
+            month = np.array([_MONTHS.get(name, 0) for name in names])
         else:
             month = integers(parts, "month")
     start = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")

@@ -17,11 +17,12 @@ _CURRENCY = (
     "(?:(?:US|R|A|C|AU|CA|NZ|HK)?\\$|[€£¥￥₹₽₩₺₪₫₴₦₱฿]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK"
     "|PLN|CZK|BRL|CNY|zł|Kč|kr\\.?|Ft|Rs\\.?|円|元)"
 )
-UNIT = f"{_GAP}*(?:{_CURRENCY}|%){_GAP}*"
+_UNIT = f"{_GAP}*(?:{_CURRENCY}|%){_GAP}*"
+DRESSING = f"{_UNIT}|{_GAP}|['’()]"
 POWERS = {"k": 3, "K": 3, "m": 6, "M": 6, "B": 9, "bn": 9}
 _SCALED = r"[0-9.,] ?(?:[kKmMB]|bn)"
 _PLAIN = r"^[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf|infinity))$"
-EITHER_WAY = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}(?:[^0-9.,eE].*|EUR)?$"
+_EITHER_WAY = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}(?:[^0-9.,eE].*|EUR)?$"
 _FEW_CODES = 8
 _CODE_NAME = (
     r"zip|post|code|phone|fips|\b(?:id|no|nr|number|key|ref|plz|cap|cep|cp|tel|account|sku|isbn"
@@ -44,8 +45,8 @@ def _pattern(decimal: str) -> str:
     digits = f"{mantissa}(?:[eE][+-]?[0-9]+|[kKMB]|bn)?"
     # Without a currency, 300 K is a temperature and 5m a length.
     money = f"{_CURRENCY}{_GAP}*{mantissa} ?(?:[kKmMB]|bn)|{mantissa} ?[kKM]{_GAP}*{_CURRENCY}"
-    amount = f"(?:{UNIT}{digits}|{digits}(?:{UNIT})?|{money})"
-    signed = f"[+−–-]?{amount}|{UNIT}[−–-]{digits}|(?:{UNIT})?\\({amount}\\)"
+    amount = f"(?:{_UNIT}{digits}|{digits}(?:{_UNIT})?|{money})"
+    signed = f"[+−–-]?{amount}|{_UNIT}[−–-]{digits}|(?:{_UNIT})?\\({amount}\\)"
     ledger = f"{whole}{point}[0-9]+-|{_CURRENCY}{_GAP}*-|-{_GAP}*{_CURRENCY}"
     return f"^(?:{signed}|{ledger}|[+-]?(?i:inf|infinity))$"
 
@@ -96,7 +97,7 @@ def parse_truths(texts: pa.Array) -> Floats:
 
 def _undress(texts: pa.Array, decimal: str, fractions: bool) -> Floats:
     negative = matches(texts, r"^[^0-9]*[(−–-]|-$")
-    bare = pc.replace_substring_regex(texts, f"{UNIT}|{_GAP}|['’(){other_mark(decimal)}]", "")
+    bare = pc.replace_substring_regex(texts, f"{DRESSING}|[{other_mark(decimal)}]", "")
     bare = pc.replace_substring(pc.utf8_trim(bare, "+−–-"), ",", ".")
     bare = pc.if_else(pc.equal(bare, ""), "0", bare)  # accountants write zero as "$ -"
     # An exponent moves the point exactly, where a product would round: 1.1 * 1000 is not 1100.
@@ -170,7 +171,7 @@ def doubtfully_scaled(texts: pa.Array) -> Mask:
 
 def ambiguous(texts: pa.Array) -> Mask:
     """1,234 and 1.234, which are about one or about a thousand."""
-    return matches(texts, EITHER_WAY)
+    return matches(texts, _EITHER_WAY)
 
 
 def has_leading_zero(texts: pa.Array, values: Floats) -> Mask:

@@ -33,7 +33,7 @@ def written_as_times(texts: pa.Array) -> Mask:
 
 def are_plain(texts: pa.Array) -> bool:
     """Whether all are like 9:30, 17:00:05 or 36:00:00.5."""
-    return bool(matches(texts, r"^\d{1,6}:\d\d(?::\d\d(?:\.\d+)?)?$").all())
+    return bool(matches(texts, r"^\d{1,4}:\d\d(?::\d\d(?:\.\d+)?)?$").all())
 
 
 def shown_clock(texts: pa.Array) -> Clock:
@@ -73,4 +73,4 @@ def text(seconds: float, clock: Clock = "h:m") -> str:
         written += f".{micros:06}".rstrip("0") if micros else ""
     if days:
         return f"{days} days {written}" if minutes or second or micros else f"{days} days"
-    return "-" * (seconds < 0) + written
+    return f"-{written}" if seconds < 0 else written
