@@ -173,6 +173,7 @@ def test_quotes_escaped_by_a_backslash():
         ('x,v,y\n1,a,A\n2,",B\n3,",A\n4,b,B\n', "Line 3 has a lone quote"),
         ("price,y\n" + "".join(f"{n},5,A\n" for n in range(100, 140)), "Line 2 has 3 fields"),
         ("name,y\nLee, Ann,A\nWu, Bo,B\n", "Line 2 has 3 fields"),
+        ("Sky Wind Play Tennis\n" + "sun weak no\nrain strong yes\n" * 3, "4 words for 3 columns"),
         ('[{"a": 1}]', "JSON"),
         ("<!DOCTYPE html><html>", "HTML"),
         (bytes(range(256)) * 9, "not a"),

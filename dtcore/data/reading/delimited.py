@@ -48,13 +48,13 @@ def read_delimited(
     width = usual if header is None else len(header)
     skip = layout.first_line - first_line
     limits.check_shape(most_rows - skip, width)
-    text = text[sum(len(line.encode()) for line in islice(_lines(text), skip)) :]
+    start = sum(len(line.encode()) for line in islice(_lines(text), skip))
     if width == 1:  # here a blank line is a missing value, except at the end
         text = text.rstrip(b"\r\n")
     may_end_early = header is not None and not header[-1].strip()
     is_short = may_end_early and usual == width - 1
-    body = dialect.parse(text, width - is_short, layout.first_line)
-    dialect.check_quotes(text, body.long, width, layout.first_line)
+    body = dialect.parse(text, width - is_short, layout.first_line, start)
+    dialect.check_quotes(text, body.long, width, first_line)
     if body.long:
         count, first = formatting.counted(len(body.long), "row"), min(body.long)
         notes.append(f"Quoted text runs over several lines in {count}, from line {first}.")
@@ -107,6 +107,12 @@ def _fit_header(
     # A few remarks beside the table are an unnamed last column, not a sign of row names.
     if extra > 0 and (not n_longer or (n_longer * 2 < len(rows) and not is_quoted)):
         return header + [""] * extra, []
+    if dialect.delimiter == " " and extra < 0 and len(rows) > 1 and len({*map(len, rows)}) == 1:
+        raise UserError(
+            f"The header on line {layout.header.line} has {len(header):,} words for "
+            f"{len(rows[0]):,} columns. Join a name of two words, as in Play_Tennis, or put "
+            "quotes around it."
+        )
     if extra == 1 and _have_row_names(rows, dialect, is_quoted):
         return ["", *header], ["The header is one name short, so the first column is row names."]
     return header, []

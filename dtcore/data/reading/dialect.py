@@ -1,5 +1,6 @@
 """Bytes to UTF-8, and how a text file separates and quotes its cells."""
 
+import codecs
 import re
 from collections import Counter
 
@@ -31,13 +32,15 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
         or "utf-8"  # a few control characters make a short text look binary
     )
     try:
-        text = data.decode(used).removeprefix("\ufeff").encode().removesuffix(_DOS_END)
+        decoded = data.decode(used)
+        text = data if used in ("ascii", "utf-8") else decoded.encode()
     except LookupError:
         raise UserError(f"There is no encoding called {used}. Try utf-8 or cp1252.") from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         wrong = f"Line {line} is not {used} text. Choose another encoding."
         raise UserError(wrong if encoding else NOT_A_TABLE) from None
+    text = text.removeprefix(codecs.BOM_UTF8).removesuffix(_DOS_END)
     return text, "utf-8" if used == "ascii" else used
 
 

@@ -57,18 +57,18 @@ class Dialect:
             return text
         return b"".join(filter(None, re.split(padding.encode(), text)))  # keeps what is quoted
 
-    def parse(self, text: bytes, width: int, first_line: int = 1) -> Records:
-        """The records of this width as columns, and the others apart. An empty line has any."""
+    def parse(self, text: bytes, width: int, first_line: int = 1, start: int = 0) -> Records:
+        """From byte `start` on, the records of this width as columns, and the others apart."""
         invalid: list[arrow_csv.InvalidRow] = []
         try:
-            table = self._table(text, width)
+            table = self._table(text, width, start)
         except pa.ArrowInvalid:
-            table = self._table(text, width, invalid)
+            table = self._table(text, width, start, invalid)
         places = np.array([row.number - 1 for row in invalid], np.int64)
         is_even = np.ones(len(table) + len(invalid), bool)
         is_even[places] = False
         breaks = np.zeros(len(is_even), np.int64)
-        if self.quote.encode() in text and len(is_even) != line_count(text):
+        if self.quote.encode() in text and len(is_even) != line_count(text, start):
             breaks[places] = [len(re.findall(_BREAK, row.text)) for row in invalid]
             for column in table.columns:
                 breaks[is_even] += pc.count_substring_regex(column, _BREAK).to_numpy()
@@ -85,7 +85,7 @@ class Dialect:
             batch, rows = records[start : start + _BATCH], {}
             for width in {record.width for record in batch}:
                 text = "\n".join(record.text for record in batch if record.width == width)
-                columns = self._table(text.encode(), width, []).columns
+                columns = self._table(text.encode(), width, 0, []).columns
                 rows[width] = zip(*(column.to_pylist() for column in columns), strict=True)
             yield from (Row(record.line, list(next(rows[record.width]))) for record in batch)
 
@@ -124,11 +124,11 @@ class Dialect:
         return '"[^"]*(?:""[^"]*)*"'.replace('"', self.quote)
 
     def _table(
-        self, text: bytes, width: int, invalid: list[arrow_csv.InvalidRow] | None = None
+        self, text: bytes, width: int, start: int, invalid: list[arrow_csv.InvalidRow] | None = None
     ) -> pa.Table:
         """Arrow numbers the rows that it puts in `invalid` only if it works on one thread."""
         names = [str(j) for j in range(width)]
-        if not text:
+        if start >= len(text):
             return pa.table(dict.fromkeys(names, pa.array([], pa.string())))
 
         def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -138,7 +138,7 @@ class Dialect:
 
         is_even = invalid is None
         return arrow_csv.read_csv(
-            pa.BufferReader(text),
+            pa.BufferReader(pa.py_buffer(text)[start:]),
             arrow_csv.ReadOptions(
                 column_names=names,
                 use_threads=is_even,
@@ -151,9 +151,11 @@ class Dialect:
                 ignore_empty_lines=False,
                 invalid_row_handler=None if is_even else set_aside,
             ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            arrow_csv.ConvertOptions(
+                check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+            ),
         )
 
 
-def line_count(text: bytes) -> int:
-    return text.count(b"\n") + (not text.endswith(b"\n"))
+def line_count(text: bytes, start: int = 0) -> int:
+    return text.count(b"\n", start) + (not text.endswith(b"\n"))
