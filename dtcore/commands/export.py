@@ -32,6 +32,7 @@ def run(args: argparse.Namespace) -> None:
     project = load_file(args.model)
     if args.format in FORMATS:
         text = FORMATS[args.format].write(project)
+        notify(filter(None, [FORMATS[args.format].caution(project)]))
     elif args.data:
         text = to_report(project, _evidence(project, args))
     else:

@@ -100,6 +100,8 @@ def _exports(project: Project, stem: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         _download(f"Download {form.title}", f"{stem}.{form.extension}", form.mime, lambda: text)
         st.caption(plain(form.use))
+    if caution := form.caution(project):
+        st.warning(plain(caution), icon=":material/info:")
     lines = text.split("\n", _MOST_LINES_PREVIEWED)
     language = _LANGUAGES.get(name)
     if len(lines) > _MOST_LINES_PREVIEWED:
