@@ -5,6 +5,7 @@ A cell may be a value already, or text as the column's format has it.
 
 from collections.abc import Collection, Sequence
 from itertools import compress, groupby
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -146,7 +147,7 @@ def _quantities(series: pd.Series, form: ColumnFormat) -> Floats:
     return np.where(np.isin(found, values.of_codes(form)), np.nan, found) if form.missing else found
 
 
-def _mixed(cells: list[object], form: ColumnFormat) -> Floats:
+def _mixed(cells: list[Any], form: ColumnFormat) -> Floats:
     """A number is itself. Anything else, such as a date, is read from its text."""
     are_numbers = np.array([form.kind != "date" and types.is_number(c) for c in cells], bool)
     found = np.empty(len(cells))

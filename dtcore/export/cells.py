@@ -110,7 +110,7 @@ class _Cell:
         return [level], call("among", level, unseen) & is_odd
 
     def answers(self, answers: Sequence[str]) -> tuple[list[Term], Term]:
-        folded, (mark, *others) = self._folded(answers), self.form.separators
+        folded, (mark, *others) = self._folded(answers), list(self.form.separators)
         listed = call("concat", mark, folded, mark)
         for old, new in (" ", ""), *((other, mark) for other in others), (f".{mark}", mark):
             listed = call("replace", listed, old, new)
@@ -201,6 +201,7 @@ class _Cell:
         is_plain &= call("only", _from(full, 14), _DIGITS)
         is_plain &= has_seconds if self.form.clock == "m:s" else has_seconds | call("=", length, 3)
         is_plain = self.step("is plain", is_plain, "boolean")
+        places: tuple[tuple[Value, ...], ...]
         places = (self.text, 1, colon), (full, 2, 2), (full, 5, 2), (full, 8, 6)
         hour, minute, second, micro = (
             self.step(label, call("number", _if(is_plain, call("substring", *place), "0")))

@@ -7,7 +7,7 @@ otherwise, so what it guessed then becomes options.
 import re
 from collections import defaultdict
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, structs
 
@@ -98,8 +98,11 @@ def from_format_1(file: File1) -> records.FileRecord:
     )
     predictors = tuple(column.name for column in features)
     question = Question(target.name, target.kind is Kind.NUMERIC, predictors, file.settings.holdout)
-    changed = {"read_options": options, "columns": formats}
-    migrated = {"data": records.DataRecord(**structs.asdict(data) | changed), "model": model}
+    changed: dict[str, Any] = {"read_options": options, "columns": formats}
+    migrated: dict[str, Any] = {
+        "data": records.DataRecord(**structs.asdict(data) | changed),
+        "model": model,
+    }
     return records.FileRecord(**structs.asdict(file) | migrated, question=question, sentence="")
 
 
@@ -139,7 +142,7 @@ def _format(
 
 
 def _cuts(model: _Model1) -> dict[str, list[float]]:
-    cuts = defaultdict(list)
+    cuts: dict[str, list[float]] = defaultdict(list)
     for node in (node for tree in model.trees for node in tree.nodes):
         for question in filter(None, (node.split, *node.surrogates)):
             cuts[question.column] += question.cuts or ()

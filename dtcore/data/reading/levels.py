@@ -49,7 +49,7 @@ def merge_spellings(cells: Cells, present: Mask, always: bool) -> dict[str, str]
     """
     texts = cells.texts.filter(present)
     folded = keys(texts)
-    are_short = len(texts) and pc.max(pc.utf8_length(folded)).as_py() <= 2
+    are_short = len(texts) > 0 and pc.max(pc.utf8_length(folded)).as_py() <= 2
     are_short = are_short and not _are_among(folded, _ANSWERS)
     if _are_among(folded, _SHORTENED):
         folded = pc.utf8_slice_codeunits(folded, 0, 1)

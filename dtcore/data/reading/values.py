@@ -44,7 +44,7 @@ def read(texts: pa.Array, form: ColumnFormat) -> Floats:
     return shortest_single(found) if form.single else found
 
 
-def parse(texts: pa.Array, form: ColumnFormat) -> Floats | dates.Moments:
+def parse(texts: pa.Array, form: ColumnFormat) -> np.ndarray:
     """Numbers, seconds or moments, and NaN or NaT where a text is none.
 
     A text that fits only the other decimal mark, or only the other date order, is read that way.
