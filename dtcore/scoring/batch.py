@@ -21,6 +21,7 @@ from dtcore.data.spreadsheet import to_csv
 from dtcore.data.table import scoring_table
 from dtcore.errors import UserError
 from dtcore.evaluate.headline import Result
+from dtcore.evaluate.measure import NumberFigures
 from dtcore.formatting import listed, quoted
 from dtcore.model.models import TIE, Model
 from dtcore.scoring.deciding import consulted_features, deciders
@@ -198,20 +199,20 @@ def _against_target(
     schema, name = model.schema, model.schema.target.name
     if name not in frame:
         return (), None
-    encoded = encode_column(frame[name], schema.target)
-    known = np.isfinite(encoded)
+    known = np.isfinite(encode_column(frame[name], schema.target))
     if not known.any():
         return (), None
     actual, predicted = frame[name][known], predicted[known]
     rows = f"{formatting.counted(len(actual), 'row')} with a known {name}"
-    if schema.is_regression:
-        errors = predicted - encoded[known]
-        rmse, mae = np.sqrt(np.mean(errors**2)), np.mean(np.abs(errors))
-        return (
-            Result(formatting.rounded(rmse), "RMSE", f"on {rows}", "Root mean squared error"),
-            Result(formatting.rounded(mae), "MAE", meaning="Mean absolute error"),
-        ), None
     truth = scoring_table(actual.to_frame(), actual, Schema((), schema.target))
+    if schema.is_regression:
+        errors = NumberFigures.of(truth, predicted)
+        return (
+            Result(
+                formatting.rounded(errors.rmse), "RMSE", f"on {rows}", "Root mean squared error"
+            ),
+            Result(formatting.rounded(errors.mae), "MAE", meaning="Mean absolute error"),
+        ), None
     classes, labels = truth.schema.classes, truth.labels
     right = int((labels == predicted).sum())
     accuracy = Result(formatting.percent(right / len(labels)), "accuracy", f"{right:,} of {rows}")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import duckdb
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -78,6 +79,22 @@ def test_spellings(name):
 def test_one_split_is_enough(fitted, name, options, start):
     model = fitted(name, *options).model
     assert (to_text(model)[: len(start)], model.n_leaves) == (start, 2)
+
+
+def test_a_workbook_of_percents_and_its_csv_give_one_tree_and_one_answer(tmp_path):
+    book, rows = openpyxl.Workbook(), [(k * 1.1, "AB"[k > 14]) for k in range(40)]
+    for row in ("rate", "y"), *((rate / 100, label) for rate, label in rows):
+        book.active.append(row)
+        book.active.cell(book.active.max_row, 1).number_format = "0.0%"
+    book.save(tmp_path / "t.xlsx")
+    (tmp_path / "t.csv").write_text("rate,y\n" + "".join(f"{r:.1f}%,{y}\n" for r, y in rows))
+    files = tmp_path / "t.xlsx", tmp_path / "t.csv"
+    for file in files:
+        main(["fit", str(file), "--test-size", "0", "--output", str(tmp_path / "m.json")])
+        saved = load_file(tmp_path / "m.json")
+        assert to_text(saved.model).startswith("rate ≤ 15.4: A")
+        for other in files:
+            assert scored(saved, other).prediction.tolist() == [label for _, label in rows]
 
 
 def test_homework():

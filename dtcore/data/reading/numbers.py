@@ -152,9 +152,11 @@ def currency_decimal(texts: pa.Array) -> str | None:
 
 def are_plain(texts: pa.Array) -> bool:
     """Whether all are digits with at most a sign, a point and an exponent, given that all parse."""
+    if not matches(texts[:_SAMPLE], _PLAIN).all():
+        return False
     raw = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
     if ord("-") <= raw.min(initial=48) and raw.max(initial=48) <= ord("9"):
-        return not matches(texts[:_SAMPLE], r".-|\..*\.").any()
+        return True
     try:
         texts.cast(pa.float64())
     except pa.ArrowInvalid:
