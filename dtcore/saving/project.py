@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,11 +11,14 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
+from dtcore.arrays import Floats
 from dtcore.data.column_format import ColumnFormat
+from dtcore.data.encoding import UNSEEN
 from dtcore.data.holdout import Dataset, Holdout
 from dtcore.data.options import ReadOptions
 from dtcore.data.question import Question
 from dtcore.data.read import Reading, file_bytes
+from dtcore.data.schema import Kind
 from dtcore.data.sentence import sentence
 from dtcore.data.weighing import size_of
 from dtcore.edits import Edit, EditedFit
@@ -119,13 +123,26 @@ def fingerprint(dataset: Dataset) -> str:
     digest = hashlib.sha256()
     for table in filter(None, (dataset.train, dataset.test)):
         columns = (*table.schema.features, table.schema.target)
-        for column, values in zip(columns, (*table.values, table.target), strict=True):
-            digest.update(msgspec.json.encode([column.name, column.levels]))
+        for j, values in enumerate((*table.values, table.target)):
+            levels = columns[j].levels
+            if j < len(table.values) and columns[j].kind is Kind.ORDINAL:
+                levels, values = _on_trained_levels(levels, values, dataset.train.values[j])
+            digest.update(msgspec.json.encode([columns[j].name, levels]))
             digest.update(np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8").data)
         for role in ("counts", "weights", "groups", "times"):
             if (by_row := getattr(table, role)) is not None:
                 digest.update(role.encode() + by_row.astype("<f8").tobytes())
     return digest.hexdigest()
+
+
+def _on_trained_levels(
+    levels: tuple[str, ...], values: Floats, training: Floats
+) -> tuple[tuple[str, ...], Floats]:
+    """Without the steps of a scale that no training row has, which `ranks` does not keep."""
+    seen = np.bincount(training[training >= 0].astype(np.int64), minlength=len(levels)) > 0
+    places = np.append(np.where(seen, seen.cumsum() - 1.0, UNSEEN), UNSEEN)
+    known = places[np.nan_to_num(values).astype(np.int64)]
+    return tuple(compress(levels, seen)), np.where(np.isnan(values), np.nan, known)
 
 
 class _Header(msgspec.Struct):

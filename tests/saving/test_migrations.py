@@ -43,7 +43,9 @@ def test_it_joins_its_table_and_grows_the_same_tree(table):
         reading, _ = reopening.read_again(saved, table.read_bytes(), table.name)
         assert not reading.frame.equals(read_file(table).frame)
         dataset = saved.question.dataset(reading)
-        assert reopening.differences(saved, dataset, fit(dataset.train, saved.options)) == []
+        assert (
+            reopening.differences(saved, reading, dataset, fit(dataset.train, saved.options)) == []
+        )
 
 
 def test_it_keeps_its_own_question():

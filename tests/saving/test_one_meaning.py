@@ -90,13 +90,13 @@ def test_sqlite_agrees_or_gives_no_prediction_and_that_is_said_beforehand(seed):
     assert seed % 2 or max(shares) == 1  # one of the two files is plain
 
 
-@pytest.mark.parametrize("seed", (1, 2))
+@pytest.mark.parametrize("seed", [1, 2])
 def test_duckdb_agrees_or_gives_no_prediction(seed):
     shares = assert_agrees_or_abstains("sql", in_duckdb, seed)
     assert seed % 2 or max(shares) == 1
 
 
-@pytest.mark.parametrize("seed", (1, 2))
+@pytest.mark.parametrize("seed", [1, 2])
 def test_pmml_agrees_or_gives_no_prediction(seed, jpmml):
     shares = assert_agrees_or_abstains("pmml", lambda *given: jpmml(*given, strict=False), seed)
     assert seed % 2 or max(shares) > 0.3

@@ -24,9 +24,11 @@ from dtcore.saving.decoding import decode
 from dtcore.saving.encoding import encode
 from dtcore.saving.project import load, load_file, save
 from dtcore.saving.records import FATES, ModelRecord
+from dtcore.scoring.batch import score_file
 from tests.saving.cases import KINDS, case, project
 
 VERSION_1 = Path(__file__).parent / "version-1"
+VERSION_2 = Path(__file__).parent / "version-2"
 FILES = sorted(VERSION_1.glob("*.json"))
 SECRETS = "x,note,size,y\n" + "".join(
     f"{k}.25,secret-{k % 2},{('tiny', 'middling', 'huge')[k % 3]},{'AB'[k > 11]}\n"
@@ -69,6 +71,18 @@ def test_a_file_of_version_1_opens_whole(path):
         column.pop("is_date", None)
     del stored["data"]["columns"], stored["data"]["read_options"]["columns"]  # see test_migrations
     assert _holds(again, stored)
+
+
+@pytest.mark.parametrize("path", sorted(VERSION_2.glob("*.json")), ids=lambda path: path.stem)
+def test_a_file_of_version_2_opens_whole_and_joins_its_table(path):
+    """Never remake these either."""
+    saved, data = load_file(path), (VERSION_2 / "rows.csv").read_bytes()
+    predicted = score_file(saved.model, saved.formats, data, "rows.csv").frame.prediction
+    answers = (VERSION_2 / f"{path.stem}-answers.txt").read_text().split()
+    assert [k if isinstance(k, str) else f"{k:.6f}" for k in predicted] == answers
+    assert _holds(json.loads(save(saved)), json.loads(path.read_text(encoding="utf-8")))
+    reading, _ = reopening.read_again(saved, data, "rows.csv")
+    assert reopening.is_same_data(saved, saved.question.dataset(reading))
 
 
 def _holds(new, old):
@@ -162,7 +176,11 @@ def _places(value):
 
 
 @settings(max_examples=600)
-@given(st.sampled_from(FILES), st.randoms(use_true_random=False), st.integers(1, 2))
+@given(
+    st.sampled_from([*FILES, *sorted(VERSION_2.glob("*.json"))]),
+    st.randoms(use_true_random=False),
+    st.integers(1, 2),
+)
 def test_no_damage_gets_past_loading_to_the_kernels(path, random, n_changes):
     file = json.loads(path.read_text(encoding="utf-8"))
     for _ in range(n_changes):
