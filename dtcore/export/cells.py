@@ -201,8 +201,8 @@ class _Cell:
         is_plain &= call("only", _from(full, 14), _DIGITS)
         is_plain &= has_seconds if self.form.clock == "m:s" else has_seconds | call("=", length, 3)
         is_plain = self.step("is plain", is_plain, "boolean")
-        places: tuple[tuple[Value, ...], ...]
-        places = (self.text, 1, colon), (full, 2, 2), (full, 5, 2), (full, 8, 6)
+        places: list[tuple[Value, ...]] = [(self.text, 1, colon)]
+        places += [(full, 2, 2), (full, 5, 2), (full, 8, 6)]
         hour, minute, second, micro = (
             self.step(label, call("number", _if(is_plain, call("substring", *place), "0")))
             for label, place in zip(("hour", "minute", "second", "part"), places, strict=True)
