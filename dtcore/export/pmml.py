@@ -36,6 +36,7 @@ from dtcore.model.split import Split
 _NAMESPACES = {"xmlns": "http://www.dmg.org/PMML-4_4", "xmlns:data": "urn:decision-tree-explorer"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _IF_INVALID = {True: "asIs", False: "returnInvalid"}
+_FEW_CLASSES = 12  # with more, only a node where a row can end lists them
 _DEEPEST_NESTING = 200  # XML parsers commonly stop at 256
 
 
@@ -133,7 +134,9 @@ class _Writer:
                 score=classes[said] if classes else repr(float(said)),
                 recordCount=formatting.exact(node.weight),
             )
-            for k in np.flatnonzero(node.stats) if classes else ():
+            present = np.flatnonzero(node.stats) if classes else ()
+            can_end = node.split is None or routing.can_stop(node.split)
+            for k in present if can_end or len(present) <= _FEW_CLASSES else ():
                 count = formatting.exact(node.stats[k])
                 made.append(element("ScoreDistribution", value=classes[k], recordCount=count))
             nodes.append(made)

@@ -181,3 +181,11 @@ def test_pmml_grows_with_the_counts_that_are_not_zero():
     x = np.arange(300).repeat(4)
     model = fitted_on(pd.DataFrame({"x": x.astype(str)}), x.astype(str), "id3").model
     assert to_pmml(model).count("<ScoreDistribution") == 600
+
+
+def test_pmml_of_many_classes_still_gives_every_probability(jpmml):
+    rows = pd.DataFrame({"x": np.arange(20.0).repeat(2)})
+    model = fitted_on(rows, rows.x.astype(str).tolist(), "cart", prune=False).model
+    rows.loc[0] = np.nan
+    found = jpmml(to_pmml(model), rows)[[f"probability({c})" for c in model.schema.classes]]
+    np.testing.assert_allclose(found, model.predict_proba(rows.to_numpy().T.copy()))
