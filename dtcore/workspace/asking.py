@@ -11,6 +11,7 @@ from dtcore.data.options import ColumnOptions, ReadOptions
 from dtcore.data.question import NONE, Choices
 from dtcore.data.roles import ROLES, Role
 from dtcore.errors import UserError
+from dtcore.evaluate.focus import Focus
 from dtcore.workspace.actions import change_setup
 from dtcore.workspace.workspace import Workspace
 
@@ -18,8 +19,9 @@ _LAYOUT = ("sheet", "encoding", "delimiter", "header_row", "metadata")
 
 
 def choose_target(workspace: Workspace, name: str) -> None:
-    """Costs are those of one target's classes, so they go with it."""
-    change_setup(workspace, choices=workspace.state.setup.choices.with_target(name), costs=None)
+    """Costs and the class of interest belong to one target, so they go with it."""
+    choices = workspace.state.setup.choices.with_target(name)
+    change_setup(workspace, choices=choices, costs=None, focus=Focus())
 
 
 def choose_task(workspace: Workspace, regression: bool) -> None:

@@ -8,6 +8,7 @@ from dtcore.data.column_format import ColumnFormat
 from dtcore.data.holdout import Dataset
 from dtcore.data.question import Question
 from dtcore.data.read import Reading
+from dtcore.data.weighing import class_totals
 from dtcore.edits import Edit
 from dtcore.learn.fitting import Fit
 from dtcore.learn.options import Options
@@ -41,6 +42,14 @@ class Problem:
     @property
     def target(self) -> str:
         return self.question.target
+
+    @property
+    def focus(self) -> int | None:
+        """The class of interest."""
+        train = self.dataset.train
+        if train.schema.is_regression:
+            return None
+        return self.setup.focus.position(train.schema.classes, class_totals(train))
 
     def options_of(self, settings: Settings) -> Options:
         """With the table's costs, less those of classes that the training rows lack."""

@@ -11,6 +11,7 @@ import msgspec
 from dtcore.data.options import ReadOptions
 from dtcore.data.question import Choices
 from dtcore.edits.timeline import Timeline
+from dtcore.evaluate.focus import Focus
 from dtcore.learn.options import Costs, Options, options_for
 from dtcore.model.address import Address
 from dtcore.samples import SAMPLES, Sample
@@ -45,6 +46,7 @@ class Setup:
     choices: Choices = field(default_factory=Choices)
     test_file: File | None = None
     costs: Costs = None
+    focus: Focus = field(default_factory=Focus)
 
     @classmethod
     def of_sample(cls, sample: Sample) -> "Setup":
