@@ -25,21 +25,21 @@ def choose_target(workspace: Workspace, name: str) -> None:
 
 
 def choose_task(workspace: Workspace, regression: bool) -> None:
-    change_setup(workspace, choices=replace(_on_this_target(workspace), regression=regression))
+    change_setup(workspace, choices=replace(on_this_target(workspace), regression=regression))
 
 
 def use_columns(workspace: Workspace, names: Sequence[str], use: bool) -> None:
-    choices = _on_this_target(workspace)
+    choices = on_this_target(workspace)
     change_setup(workspace, choices=choices.using({*names} - {choices.target}, use))
 
 
 def use_derived(workspace: Workspace, use: bool) -> None:
-    change_setup(workspace, choices=replace(_on_this_target(workspace), derived=use))
+    change_setup(workspace, choices=replace(on_this_target(workspace), derived=use))
 
 
 def give_role(workspace: Workspace, name: str, role: Role | None) -> None:
     """The column gives up any role that it had, and another column gives up this one."""
-    aim, choices = workspace.aim(), _on_this_target(workspace)
+    aim, choices = workspace.aim(), on_this_target(workspace)
     for held in ROLES:
         if getattr(aim, held) == name:
             choices = choices.with_role(held, NONE)
@@ -79,7 +79,7 @@ def change_holdout(workspace: Workspace, **changes: Any) -> None:
 
 
 def apply_remedy(workspace: Workspace, remedy: Remedy) -> None:
-    target = _on_this_target(workspace).target
+    target = on_this_target(workspace).target
     change_setup(workspace, choices=replace(remedy.choices, target=remedy.choices.target or target))
     if column := remedy.column:
         unset = vars(ColumnOptions(column.name))
@@ -100,12 +100,12 @@ def read_columns(workspace: Workspace, names: Sequence[str], **changes: Any) -> 
         options = options.with_column(
             name, **({"order": ()} if "kind" in changes else {}) | changes
         )
-    change_setup(workspace, read_options=options, choices=_on_this_target(workspace))
+    change_setup(workspace, read_options=options, choices=on_this_target(workspace))
 
 
 def use_rows(workspace: Workspace, lines: Sequence[int], use: bool) -> None:
     options = workspace.state.setup.read_options.with_rows(lines, use)
-    change_setup(workspace, read_options=options, choices=_on_this_target(workspace))
+    change_setup(workspace, read_options=options, choices=on_this_target(workspace))
 
 
 def guess_again(workspace: Workspace) -> None:
@@ -122,7 +122,7 @@ def has_overrides(workspace: Workspace) -> bool:
     return (setup.read_options, setup.choices) != (ReadOptions(), kept)
 
 
-def _on_this_target(workspace: Workspace) -> Choices:
+def on_this_target(workspace: Workspace) -> Choices:
     """A target that was guessed must not move because another column was changed."""
     choices = workspace.state.setup.choices
     with suppress(UserError):

@@ -115,6 +115,7 @@ class View:
     trial: int = 0
     step: tuple[str, int] | None = None
     shows_pruned: bool = False
+    changes_cells: bool = False
     unedited: str | None = None
 
 

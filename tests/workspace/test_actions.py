@@ -77,7 +77,7 @@ class Visitor(RuleBasedStateMachine):
             opening.open_files(self.workspace, [upload])
         assert self.workspace.data(self.file) == upload[1]
 
-    @rule(sample=st.sampled_from(SAMPLES[1:4:2]))
+    @rule(sample=st.sampled_from(SAMPLES[1:5:3]))
     def take_a_sample(self, sample):
         with self.changing(("table",)):
             actions.choose_table(self.workspace, sample)

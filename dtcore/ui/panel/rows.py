@@ -7,12 +7,17 @@ from dtcore.data.encoding import level_text
 from dtcore.data.spreadsheet import to_csv
 from dtcore.explain.node_rows import reaching, with_shares
 from dtcore.model.models import Node
+from dtcore.ui import cell_editor
+from dtcore.workspace import retyping
 from dtcore.workspace.results import Work
 
 _SHOWN = 500
 
 
 def render(work: Work, node: Node) -> None:
+    if retyping.is_small(work.reading) and cell_editor.is_wanted():
+        cell_editor.render(work.reading)
+        return
     dataset = work.dataset
     sets = {"Training": (dataset.train, dataset.train_rows, work.reading)}
     name = "Training"

@@ -12,7 +12,7 @@ from dtcore.ui import feedback
 from dtcore.ui.session import workspace
 from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound, drop_box
-from dtcore.workspace import actions, opening
+from dtcore.workspace import actions, opening, retyping
 from dtcore.workspace.state import File
 
 _HELP = (
@@ -22,8 +22,11 @@ _HELP = (
 
 
 def choose() -> None:
-    if drop_box("Your table", "upload", _take, help=_HELP, accept_multiple_files=True):
-        st.rerun()
+    with st.container(key="your_table"):
+        if drop_box("Your table", "upload", _take, help=_HELP, accept_multiple_files=True):
+            st.rerun()
+        if st.button("Paste", key="paste", icon=":material/content_paste:"):
+            _paste()
     file, tables = workspace().state.setup.file, _tables()
     shown = next(name for name, table in tables.items() if table in (file, file.sample))
     bound(
@@ -48,6 +51,20 @@ def describe_saved(project: Project) -> None:
         f"and learned from {counted(project.n_train, 'row')} of {plain(project.data_name)}."
     )
     st.caption("Upload that table above to see why each split won, compare and edit.")
+
+
+@st.dialog("Paste a table", width="medium")
+def _paste() -> None:
+    with st.form("paste_form", border=False):
+        text = st.text_area(
+            "Rows from a spreadsheet, a PDF or the keyboard, with the column names on top",
+            height=320,
+            placeholder="Outlook, Windy, Play\nsunny, no, yes\nrainy, yes, no",
+            key="pasted",
+        )
+        if st.form_submit_button("Use this table", type="primary") and text.strip():
+            _take([(retyping.PASTED, text.encode())])
+            st.rerun()
 
 
 def _take(files: list[tuple[str, bytes]]) -> None:

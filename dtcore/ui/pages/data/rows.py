@@ -9,9 +9,10 @@ import streamlit as st
 from dtcore import formatting
 from dtcore.data.encoding import level_text
 from dtcore.data.read import Reading
+from dtcore.ui import cell_editor
 from dtcore.ui.session import workspace
 from dtcore.ui.widgets import file_key
-from dtcore.workspace import asking
+from dtcore.workspace import asking, retyping
 
 _ROWS_SHOWN = 100
 _COLUMNS_SHOWN = 100
@@ -19,6 +20,9 @@ _SKIPPED_SHOWN = 500
 
 
 def render(reading: Reading) -> None:
+    if retyping.is_small(reading) and cell_editor.is_wanted():
+        cell_editor.render(reading)
+        return
     if reading.skipped:
         _skipped(reading)
     n_rows, n_columns = reading.frame.shape
