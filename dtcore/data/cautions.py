@@ -23,8 +23,11 @@ def word_among_numbers(column: pd.Series) -> str | None:
     levels = column.cat.categories
     if len(levels) <= _MANY_NUMBERS:
         return None
-    words = levels[~numbers.written_as_numbers(pa.array(levels.astype(str)))]
-    return words[0] if 0 < len(words) <= len(levels) / 10 else None
+    for looked_at in (levels[:: len(levels) // 1_000 + 1], levels):  # names fail at a glance
+        words = looked_at[~numbers.written_as_numbers(pa.array(looked_at.astype(str)))]
+        if len(words) > len(looked_at) / 10:
+            return None
+    return words[0] if len(words) else None
 
 
 def rare_classes(train: Rows, target: str) -> dict[str, int]:

@@ -135,7 +135,11 @@ class _Notices:
                 allow,
             )
         elif question.copies and not question.group and division.train.groups is not None:
-            n_copies = self.reading.frame.duplicated(list(question.copies)).sum()
+            n_copies = sum(
+                len(rows) - len(pd.unique(rows.groups))
+                for rows in (division.train, division.test)
+                if rows.groups is not None
+            )
             yield Notice(
                 f"{counted(n_copies, 'row')} {'copies' if n_copies == 1 else 'copy'} another. "
                 "Identical rows stay on one side of every test.",

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from dtcore.data.asking import ask
+from dtcore.data.guessing.copies import has_copies
 from dtcore.data.holdout import Holdout
 from dtcore.data.question import NONE
 from dtcore.data.read import read_bytes, read_file
@@ -220,3 +221,12 @@ def test_a_test_files_copies_are_set_apart():
     assert result.dataset.test_rows.tolist() == list(range(5, 25))
     assert len(result.dataset.copies) == 5
     assert notice(result, "5 of 25 test rows copy a training row").is_warning
+
+
+def test_a_long_table_is_judged_on_a_slice():
+    rng = np.random.default_rng(0)
+    few = pd.DataFrame(rng.integers(12, size=(120_000, 4)).astype(float))
+    assert not has_copies(few)
+    measured = few.assign(x=rng.random(len(few)))
+    assert not has_copies(measured)
+    assert has_copies(pd.concat([measured, measured[-20_000:]]))

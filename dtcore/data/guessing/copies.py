@@ -10,18 +10,16 @@ _FEWEST_ORIGINALS = 20
 _LEAST_SHARE = 0.05
 _TIMES_CHANCE = 5
 _GLANCE = 2_000
+_ENOUGH_ROWS = 50_000
 
 
 def has_copies(frame: pd.DataFrame) -> bool:
     """Whether enough rows to matter repeat another, and far more than chance would have it."""
-    enough = max(_FEWEST_COPIES, _LEAST_SHARE * len(frame))
-    # In most long tables a few varied columns already tell the rows apart.
-    varied = frame.head(_GLANCE).nunique().nlargest(3).index
-    for compared in (frame[varied], frame):
-        originals = len(pd.unique(row_keys(compared)))
-        if len(frame) - originals < enough:
-            return False
-    return originals >= _FEWEST_ORIGINALS and frame.shape[1] > 2 and are_beyond_chance(frame)
+    frame = _slice_of(frame)
+    originals = len(pd.unique(row_keys(frame)))
+    are_enough = len(frame) - originals >= max(_FEWEST_COPIES, _LEAST_SHARE * len(frame))
+    is_varied = originals >= _FEWEST_ORIGINALS and frame.shape[1] > 2
+    return are_enough and is_varied and are_beyond_chance(frame)
 
 
 def are_beyond_chance(frame: pd.DataFrame, other: pd.DataFrame | None = None) -> bool:
@@ -45,6 +43,18 @@ def are_beyond_chance(frame: pd.DataFrame, other: pd.DataFrame | None = None) ->
             if identical <= _TIMES_CHANCE * twins * agreeing / (1 - agreeing):
                 return False
     return identical > _TIMES_CHANCE * if_independent
+
+
+def _slice_of(frame: pd.DataFrame) -> pd.DataFrame:
+    """Of a long table, the rows with some values of one column, so that copies stay together."""
+    if len(frame) < 2 * _ENOUGH_ROWS:
+        return frame
+    distinct = frame.iloc[:: len(frame) // _GLANCE].nunique()
+    step = np.uint64(max(1, min(len(frame) // _ENOUGH_ROWS, distinct.max() // 3)))
+    lots = cell_keys(frame[distinct.idxmax()], 0) % step
+    # The lot of middling size is neither empty nor swollen by the blanks.
+    kinds, sizes = np.unique(lots, return_counts=True)
+    return frame[lots == kinds[np.argsort(sizes)[len(sizes) // 2]]]
 
 
 def _equal_pairs(keys: list[Keys]) -> float:
