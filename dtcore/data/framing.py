@@ -56,8 +56,7 @@ def aim_of(reading: Reading, choices: Choices) -> Aim:
         count = _free(guess_count(reading), {*taken, choices.target, *choices.use})
     if weight is None:
         weight = _free(reading.weight, {*taken, count, choices.target, *choices.use})
-    groups = group_candidates(reading) if group is None and not count else []
-    groups = [name for name in groups if name not in taken]
+    groups = [] if count else group_candidates(reading)
 
     unnamed = [name for name in groups if not is_named_as_target(name)]
     passed_over, by = {*taken, count, weight, *unnamed}, group or next(iter(unnamed), None)
@@ -75,9 +74,10 @@ def aim_of(reading: Reading, choices: Choices) -> Aim:
         counts = reading.frame[count] if count else None
         regression = is_continuous(outcome, counts if _are_numbers(reading, count) else None)
 
-    group = group or next((name for name in groups if name != target), None)
-    if groups and group and not regression and is_class_of_its_own(reading.frame, group, target):
-        group = None
+    if group is None:
+        group = next((name for name in groups if name not in {*taken, target}), None)
+        if group and not regression and is_class_of_its_own(reading.frame, group, target):
+            group = None
     if time is None and not count:
         time = _free(guess_time(reading, bool(group)), {*taken, group, target})
     if time is None and choices.holdout.kind == "latest":

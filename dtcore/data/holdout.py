@@ -142,6 +142,11 @@ def divide(
         notes.append(TOO_SMALL)
     elif holdout.kind in ("random", "latest"):
         train, test = _dealt(rows, target, holdout, regression, roles)
+        if not (train and test) and (names := [name for name in (roles.group, roles.time) if name]):
+            raise UserError(
+                f"There are too few values of {' and '.join(names)} to hold any out. Choose "
+                "another column, or train on all rows."
+            )
     elif holdout.kind == "last":
         if not 0 < holdout.last < len(rows):
             most = len(rows) - 1
