@@ -54,7 +54,7 @@ def _shift(train: pd.Series, test: pd.Series, comparisons: int) -> str:
     if is_continuous(train) and train.dtype.kind == test.dtype.kind:
         middle = train.sort_values().iloc[(len(train) - 1) // 2]
         column = describe_column(train)
-        shown = column.text(encode_column(pd.Series([middle]), column)[0])
+        shown = column.text(float(encode_column(pd.Series([middle]), column)[0]))
         if train.dtype.kind == "f":
             shown = formatting.rounded(middle)
         label, before, after = f"above {shown}", (train > middle).mean(), (test > middle).mean()

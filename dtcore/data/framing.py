@@ -73,6 +73,8 @@ def aim_of(reading: Reading, choices: Choices) -> Aim:
     if regression is None:
         counts = reading.frame[count] if count else None
         regression = is_continuous(outcome, counts if _are_numbers(reading, count) else None)
+    elif regression and outcome.dtype.kind not in "fm":
+        raise UserError(f"Regression needs a target of numbers, and {target} is not one.")
 
     if group is None:
         group = next((name for name in groups if name not in {*taken, target}), None)

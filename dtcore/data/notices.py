@@ -11,6 +11,7 @@ from dtcore.data.encoding import describe_column
 from dtcore.data.framing import BLANK_LEAK, CHOSEN, ROLE_REASONS, Framing
 from dtcore.data.guessing.weights import offered_weight
 from dtcore.data.holdout import Holdout
+from dtcore.data.missing_codes import suggested_codes
 from dtcore.data.options import ColumnOptions
 from dtcore.data.question import NONE, Choices
 from dtcore.data.read import Reading
@@ -46,7 +47,15 @@ class Notice:
 def notices_of(reading: Reading, choices: Choices, framing: Framing) -> tuple[Notice, ...]:
     """Warnings first."""
     found = _Notices(reading, choices, framing)
-    about = (found.leaks, found.roles, found.copies, found.columns, found.test_rows, found.classes)
+    about = (
+        found.leaks,
+        found.roles,
+        found.copies,
+        found.columns,
+        found.cells,
+        found.test_rows,
+        found.classes,
+    )
     notices = [notice for each in about for notice in each()]
     notices += map(Notice, framing.division.notes)
     return tuple(sorted(notices, key=lambda notice: not notice.is_warning))
@@ -154,6 +163,17 @@ class _Notices:
                 varied = {c.name for c in self.reading.columns if c.distinct > 1}
                 remedies = self._using([name for name in names if name in varied], True)
                 yield Notice(f"Left out {listed(names, 5)}: {reason}.", remedies=remedies)
+
+    def cells(self) -> Iterator[Notice]:
+        question = self.question
+        declared = {form.name: form.missing for form in self.reading.formats}
+        in_use = filter(None, (question.target, *question.predictors, question.weight))
+        for found in suggested_codes(self.reading.frame[list(in_use)]):
+            name = found.column
+            missing = ColumnOptions(name, missing=(*declared[name], *found.codes))
+            option = flag("missing", f"{name}={','.join(found.codes)}")
+            remedy = Remedy("Treat as missing", self.choices, option, missing)
+            yield Notice(found.sentence, True, (remedy,))
         for name, series in self.reading.frame.items():
             is_meant = name != self.question.group and name not in self.choices.ignore
             if is_meant and (word := cautions.word_among_numbers(series)):
@@ -231,7 +251,7 @@ class _Notices:
         if not test or test.times is None:
             return " that follow"
         column = describe_column(self.reading.frame[self.question.time])
-        return f" from {column.text(test.times.min())} on"
+        return f" from {column.text(float(test.times.min()))} on"
 
     def _left_out_for(self, reason: str) -> list[str]:
         return [name for name, own in self.framing.left_out.items() if own == reason]

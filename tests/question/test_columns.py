@@ -114,6 +114,12 @@ def test_a_word_among_numbers_has_its_remedy():
     assert (remedy.column.kind, remedy.flag) == ("numeric", "--kind 'my age=numeric'")
 
 
+def test_a_code_for_missing_values_has_its_remedy():
+    ages = [*RNG.integers(18, 60, size=980), *[999] * 20]
+    (remedy,) = notice(asked(beside(FRAME, age=ages)), "age is 999 in 20 rows").remedies
+    assert (remedy.column.missing, remedy.flag) == (("999",), "--missing age=999")
+
+
 def test_test_rows_of_another_mix():
     frame = pd.read_csv(INPUTS.parent / "textbook" / "sensible.csv")
     result = asked(frame, holdout=Holdout("last", last=len(frame) - 50))

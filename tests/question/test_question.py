@@ -110,6 +110,7 @@ def test_rows_without_a_weight_are_left_out_and_counted():
         ({"weight": "z"}, "z cannot be the weight: it holds -"),
         ({"weight": "colour"}, "must be a column of numbers"),
         ({"time": "colour"}, "dates, numbers or ordered values"),
+        ({"target": "colour", "regression": True}, "Regression needs a target of numbers"),
         ({"group": "customer"}, "Did you mean customer_id"),
         ({"ignore": ("color",)}, "Did you mean colour"),
         ({"target": "n", "count": "n"}, "n is the target, so it cannot be the count too"),

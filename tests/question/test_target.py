@@ -34,6 +34,11 @@ def test_a_plausible_last_column_is_kept(n, last):
     assert asked(frame[[*frame.columns.drop(last), last]]).question.target == last
 
 
+def test_a_balanced_last_class_is_no_factor_of_a_design():
+    frame = {"Order value": np.arange(60) * 37 % 101, "Kind": list("pqrp") * 15}
+    assert asked(frame | {"Size": ["Big", "Small"] * 30}).question.target == "Size"
+
+
 def test_background_dates_and_squares_are_passed_over():
     frame = ordinary().rename(columns={"x": "depth"}).drop(columns=["outcome", "colour"])
     frame = frame.assign(

@@ -54,7 +54,9 @@ def _holds_counts(reading: Reading, column: ColumnInfo) -> bool:
     if not is_whole(series) or column.reason == "a row number":
         return False
     values = series.dropna().to_numpy()
-    is_sound = values.min() >= 0 and values.sum() <= MOST_COUNTED and not (values % 1).any()
+    is_sound = (
+        values.min() >= 0 and values.max() <= MOST_COUNTED / len(values) and not (values % 1).any()
+    )
     return bool(is_sound and values.max() > 1 and column.distinct > 1)
 
 

@@ -47,8 +47,9 @@ CALENDAR = Vocabulary(
     tahun bulan hari tarih yil rok дата год месяц день 日期 年份 月份 日付 날짜 연도"""
 )
 OCCASION = Vocabulary(
-    """time t period wave episode visit occasion session round trial season semester hour hours days weeks
-    months years minute minutes age zeit welle tiempo periodo temps periode waktu время 时间"""
+    """time t period wave episode visit occasion session round trial season semester hour hours
+    days weeks months years minute minutes age zeit welle tiempo periodo temps periode
+    waktu время 时间"""
 )
 PERSON = Vocabulary(
     """person persons individual subject subj participant patient pat respondent resp customer cust

@@ -39,7 +39,7 @@ _MEASURE = Vocabulary(
 )
 _EITHER = Vocabulary(  # the outcome of one table, and a predictor in the next
     """default disease stroke diabetes cancer accepted admission failed fail failure
-    purchase choice chosen winner win delinquent responded participation left late achat"""
+    purchase choice chosen winner win delinquent responded participation left late recommend achat"""
 )
 _BACKGROUND = Vocabulary(
     """sex gender male female race ethnicity ethnic black white hispanic hisp married
@@ -125,7 +125,7 @@ class _Candidates:
             return -1.5
         if _MEASURE.is_all_of(name):
             return 2.2
-        return 1.5 * (_TARGET.is_in(name) or _MEASURE.is_in(name)) * (words(name)[:1] != ("y",))
+        return 1.2 * (_TARGET.is_in(name) or _MEASURE.is_in(name)) * (words(name)[:1] != ("y",))
 
     def _by_place(self, column: ColumnInfo) -> float:
         """Textbooks and competitions end with the outcome, and statisticians often begin there."""
@@ -186,8 +186,12 @@ class _Candidates:
         """Whether it looks laid down by a study's design, and not observed."""
         if self._is_label(column):
             return False
-        is_sorted = column is not self.likely[-1] and self._is_sorted(column)
-        return is_sorted or self._is_set(column) or self._is_fixed_in_groups(column)
+        if self._is_fixed_in_groups(column):
+            return True
+        if column is self.likely[-1]:  # tables are often sorted by their class, or balanced in it
+            is_design = column.distinct > 2 or any(map(self._is_set, self.likely[:-1]))
+            return self._is_set(column) and is_design
+        return self._is_sorted(column) or self._is_set(column)
 
     def _is_dummy(self, column: ColumnInfo) -> bool:
         return column.kind == "numeric" and column.distinct == 2 and self.n_dummies > 3
