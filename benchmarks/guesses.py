@@ -15,6 +15,8 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 from benchmarks import workloads
 from dtcore.data.asking import ask
@@ -153,7 +155,8 @@ def speed(rows: int) -> None:
     options = options_for("c4.5", False)
     fit(ask(as_read(workloads.mixed(1_000))).dataset.train, options)  # loads the compiled loops
     for name, frame in long_tables(rows):
-        reading, to_read = timed(read_bytes, frame.to_csv(index=False).encode(), "table.csv")
+        pyarrow.csv.write_csv(pa.table(frame.reset_index(drop=True)), file := io.BytesIO())
+        reading, to_read = timed(read_bytes, file.getvalue(), "table.csv")
         asked, to_ask = timed(ask, reading)
         dataset, to_split = timed(asked.question.dataset, reading)
         rest = to_read + to_split + timed(fit, dataset.train, options)[1]

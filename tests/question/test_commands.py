@@ -48,9 +48,10 @@ def test_each_remedys_option_does_what_its_button_does(dtcore, visits):
     reading = read_file(visits)
     remedies = [remedy for notice in ask(reading).notices for remedy in notice.remedies]
     assert len(remedies) >= 5
-    for remedy in remedies:
+    before = dtcore("describe", visits).out
+    for remedy in {remedy.flag: remedy for remedy in remedies}.values():
         out = dtcore("describe", visits, *shlex.split(remedy.flag)).out
-        assert ask(reading, remedy.choices).sentence in out != dtcore("describe", visits).out
+        assert ask(reading, remedy.choices).sentence in out != before
 
 
 def test_describe_gives_the_question_as_json(dtcore, visits):

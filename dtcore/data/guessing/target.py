@@ -39,7 +39,8 @@ _MEASURE = Vocabulary(
 )
 _EITHER = Vocabulary(  # the outcome of one table, and a predictor in the next
     """default disease stroke diabetes cancer accepted admission failed fail failure
-    purchase choice chosen winner win delinquent responded participation left late recommend achat"""
+    purchase choice chosen winner win delinquent responded participation left late recommend
+    achat"""
 )
 _BACKGROUND = Vocabulary(
     """sex gender male female race ethnicity ethnic black white hispanic hisp married
