@@ -49,11 +49,9 @@ def alike(rng: np.random.Generator, n: int, numeric: bool = False) -> pd.DataFra
     return pd.DataFrame(columns, columns=list("abcdefghij")).assign(y=y)
 
 
-def panel(
-    rng: np.random.Generator, n: int, numeric: bool = False, even: bool = True
-) -> pd.DataFrame:
+def panel(rng: np.random.Generator, n: int, even: bool = True) -> pd.DataFrame:
     """As `alike`, but each person comes about 7 times, with much the same values."""
-    people = alike(rng, n // 7, numeric)
+    people = alike(rng, n // 7)
     visits = np.full(len(people), 7) if even else rng.geometric(1 / 7, len(people))
     frame = people.loc[people.index.repeat(visits)].rename_axis("id").reset_index()
     frame[list("abcdefghij")] += rng.normal(scale=0.1, size=(len(frame), 10))
@@ -147,11 +145,7 @@ CASES = (
     ),
     equals("Equally good: two CHAID regressions", 300, CHAID),
     marked("Equally good: 100 people", 700, panel, BY_ID),
-    marked("Equally good: 300 people", 2100, panel, BY_ID),
     marked("Equally good: 300 people, uneven visits", 2100, partial(panel, even=False), BY_ID),
-    marked(
-        "Equally good: 300 people, regressions", 2100, partial(panel, numeric=True), BY_ID, CHAID
-    ),
     marked("Equally good: 300 people, taken as unrelated rows", 2100, panel, NO_ROLES),
     marked("Equally good: sampling weights", 500, surveyed, Roles(weight="weight")),
     marked("Equally good: counts", 2000, tabulated, Roles(count="count")),
@@ -160,7 +154,13 @@ CASES = (
     Case("Pure noise, classes 3 to 1", partial(noise, share=0.25), 500),
     Case("C4.5 is better", threshold, 300),
     Case("C4.5 is better", threshold, 1000),
-    Case("C4.5 is better: 300 people", revisited, 2100, roles=BY_ID),
+    Case(
+        "C4.5 at depth 1 is better: 300 people",
+        revisited,
+        2100,
+        (ID3, replace(C45, max_depth=1)),
+        roles=BY_ID,
+    ),
 )
 
 

@@ -31,9 +31,11 @@ class CrossValidation:
     baseline: Floats
     baseline_text: str
     verdict: Verdict
+    folds_counted: int
 
     def interval(self, by_fold: Floats) -> tuple[float, float]:
-        mean, reach = by_fold.mean(), paired.corrected_reach(by_fold, self.folds.n_folds, LEVEL)
+        mean = by_fold.mean()
+        reach = paired.corrected_reach(by_fold, self.folds.n_folds, LEVEL, self.folds_counted)
         return max(mean - reach, 0.0), min(mean + reach, 1 if self.measure.is_accuracy else np.inf)
 
 
@@ -57,9 +59,10 @@ def cross_validate(
             report = step(progress, fold * len(contenders) + k, scores.size, doing)
             model = fit(kept, contender.options, report).model
             scores[k, fold], sizes[k, fold] = measure.score_model(model, held), model.n_leaves
+    counted = paired.FOLDS_COUNTED if table.groups is None else paired.GROUPED_FOLDS_COUNTED
     judge = Judge(
         measure,
-        partial(paired.corrected_resampled_t, n_folds=folds.n_folds),
+        partial(paired.corrected_resampled_t, n_folds=folds.n_folds, most=counted),
         f"Corrected resampled t-test on {folds} of the {units.text('training')}",
         measure.baseline_text(table),
         baseline.mean(),
@@ -71,5 +74,5 @@ def cross_validate(
     entries = map(Entry, contenders, scores.mean(axis=1), sizes.mean(axis=1), scores)
     verdict = judge.verdict(list(entries))
     return CrossValidation(
-        contenders, folds, measure, scores, sizes, baseline, judge.baseline_text, verdict
+        contenders, folds, measure, scores, sizes, baseline, judge.baseline_text, verdict, counted
     )

@@ -6,6 +6,7 @@ from scipy import stats
 from dtcore.arrays import Floats
 
 FOLDS_COUNTED = 15
+GROUPED_FOLDS_COUNTED = 10
 _ROUNDING = 1e-9
 _FLIPS = 8_192
 _MOST_FLIPPED = 1_000
@@ -43,24 +44,27 @@ def sign_flip(by_unit: Floats, repeats: Floats | None = None) -> float:
     return float(np.mean(totals >= totals[0] - _ROUNDING * np.abs(differing).sum()))
 
 
-def corrected_resampled_t(by_fold: Floats, n_folds: int) -> float:
+def corrected_resampled_t(by_fold: Floats, n_folds: int, most: int = FOLDS_COUNTED) -> float:
     """Nadeau and Bengio's test, which allows for the training rows that folds have in common."""
-    return _t_test(by_fold, *_evidence(by_fold, n_folds))
+    return _t_test(by_fold, *_evidence(by_fold, n_folds, most))
 
 
-def corrected_reach(by_fold: Floats, n_folds: int, level: float) -> float:
+def corrected_reach(
+    by_fold: Floats, n_folds: int, level: float, most: int = FOLDS_COUNTED
+) -> float:
     """Half the width of the interval for a mean over folds, with the same allowance."""
-    n, overlap = _evidence(by_fold, n_folds)
+    n, overlap = _evidence(by_fold, n_folds, most)
     return float(stats.t.ppf((1 + level) / 2, n - 1) * _standard_error(by_fold, n, overlap))
 
 
-def _evidence(by_fold: Floats, n_folds: int) -> tuple[int, float]:
+def _evidence(by_fold: Floats, n_folds: int, most: int) -> tuple[int, float]:
     """How many folds count, and the ratio of scored rows to training rows in each.
 
     Repeats bring no new rows. Counted in full, 5 × 10 folds of a small table name a false winner
-    one time in ten, so further ones only steady the mean and the variance.
+    one time in ten, so further ones only steady the mean and the variance. On simulated groups even
+    15 folds name one in thirteen, so there fewer count.
     """
-    return min(len(by_fold), max(FOLDS_COUNTED, n_folds)), 1 / (n_folds - 1)
+    return min(len(by_fold), max(most, n_folds)), 1 / (n_folds - 1)
 
 
 def holm(p_values: Floats) -> Floats:

@@ -58,7 +58,7 @@ def to_report(project: Project, evidence: Evidence | None = None) -> str:
     return render(
         "report.html.jinja",
         project=project,
-        question=sentence(project.question, dataset) if dataset else "",
+        question=sentence(project.question, dataset) if dataset else project.sentence,
         caution=giveaway_caution(evidence.giveaways) if evidence and evidence.giveaways else "",
         has_data=evidence is not None,
         is_rule_set=isinstance(project.model, RuleSet),

@@ -176,3 +176,15 @@ def test_copies_of_training_rows_are_scored_apart_and_a_giveaway_is_named():
         "100.0% accuracy on 10 copies of training rows (not counted)"
     )
     assert found.verdict.sentence.endswith("x alone all but gives the answer.")
+
+
+@both_tasks
+def test_a_counted_table_gets_the_cross_validation_of_the_expanded_one(regression):
+    table = split(random_frame(3, 40, regression, missing=0), regression=regression).train
+    counts = np.random.default_rng(0).integers(1, 6, len(table))
+    expanded = table.take(np.arange(len(table)).repeat(counts))
+    lineup, folds = field("cart", "chaid", regression=regression), Folds(3)
+    ours = cross_validate(replace(table, counts=counts * 1.0), lineup, folds)
+    theirs = cross_validate(expanded, lineup, folds)
+    assert ours.scores == pytest.approx(theirs.scores)
+    assert ours.verdict.sentence == theirs.verdict.sentence
