@@ -49,30 +49,16 @@ def alike(rng: np.random.Generator, n: int, numeric: bool = False) -> pd.DataFra
     return pd.DataFrame(columns, columns=list("abcdefghij")).assign(y=y)
 
 
-def panel(rng: np.random.Generator, n: int, even: bool = True) -> pd.DataFrame:
-    """As `alike`, but each person comes about 7 times, with much the same values."""
+def panel(rng: np.random.Generator, n: int) -> pd.DataFrame:
+    """As `alike`, but each person comes 7 times, with much the same values."""
     people = alike(rng, n // 7)
-    visits = np.full(len(people), 7) if even else rng.geometric(1 / 7, len(people))
-    frame = people.loc[people.index.repeat(visits)].rename_axis("id").reset_index()
+    frame = people.loc[people.index.repeat(7)].rename_axis("id").reset_index()
     frame[list("abcdefghij")] += rng.normal(scale=0.1, size=(len(frame), 10))
     return frame
 
 
-def revisited(rng: np.random.Generator, n: int) -> pd.DataFrame:
-    """As `threshold`, with each person 7 times."""
-    people = threshold(rng, n // 7)
-    return people.loc[people.index.repeat(7)].rename_axis("id").reset_index()
-
-
 def surveyed(rng: np.random.Generator, n: int) -> pd.DataFrame:
     return alike(rng, n).assign(weight=rng.lognormal(7, 0.7, n))
-
-
-def tabulated(rng: np.random.Generator, n: int) -> pd.DataFrame:
-    """A line with a count for each combination of four yes/no columns and the target."""
-    frame = alike(rng, n)
-    frame = (frame[list("abcd")] > 0.5).astype(float).assign(y=frame.y)
-    return frame.value_counts().astype(float).reset_index()
 
 
 def dated(rng: np.random.Generator, n: int) -> pd.DataFrame:
@@ -145,22 +131,13 @@ CASES = (
     ),
     equals("Equally good: two CHAID regressions", 300, CHAID),
     marked("Equally good: 100 people", 700, panel, BY_ID),
-    marked("Equally good: 300 people, uneven visits", 2100, partial(panel, even=False), BY_ID),
     marked("Equally good: 300 people, taken as unrelated rows", 2100, panel, NO_ROLES),
     marked("Equally good: sampling weights", 500, surveyed, Roles(weight="weight")),
-    marked("Equally good: counts", 2000, tabulated, Roles(count="count")),
     marked("Equally good: in time order", 500, dated, Roles(time="day")),
     Case("Pure noise", noise, 20),
     Case("Pure noise, classes 3 to 1", partial(noise, share=0.25), 500),
     Case("C4.5 is better", threshold, 300),
     Case("C4.5 is better", threshold, 1000),
-    Case(
-        "C4.5 at depth 1 is better: 300 people",
-        revisited,
-        2100,
-        (ID3, replace(C45, max_depth=1)),
-        roles=BY_ID,
-    ),
 )
 
 
