@@ -1,6 +1,9 @@
 """Numbers and lists as the page, the worksheets and the exports print them."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 
 def exact(value: float) -> str:
@@ -13,6 +16,11 @@ def count(weight: float) -> str:
     if 0 < weight < 0.005:
         return "<0.01"
     return f"{weight:,.2f}".rstrip("0").rstrip(".")
+
+
+def whole(weight: float) -> str:
+    """A number of rows for reading, where the worksheet has `count`."""
+    return "<1" if 0 < weight < 0.995 else f"{weight:,.0f}"
 
 
 def counted(weight: float, noun: str, plural: str = "") -> str:
@@ -30,6 +38,15 @@ def percent(share: float) -> str:
     return f"{share:.1%}"
 
 
+def share(part: float) -> str:
+    """'36%', '5.9%', '<0.1%'. Only none is 0%, and only all is 100%."""
+    if 1e-9 < part < 0.001:
+        return "<0.1%"
+    if 0.995 <= part < 1 - 1e-9:
+        return ">99%"
+    return f"{part:.1%}".replace(".0%", "%") if part < 0.1 else f"{part:.0%}"
+
+
 def quoted(text: str, length: int = 40) -> str:
     """A cell as a message shows it."""
     text = " ".join(text.split())[: length + 1]
@@ -42,3 +59,48 @@ def quoted(text: str, length: int = 40) -> str:
 def listed(items: Sequence[str], most: int = 3) -> str:
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(items[:most]) + more
+
+
+def told_apart(names: Iterable[str], longest: int) -> dict[str, str]:
+    """Short forms of the long names that begin alike, which keep the words where they differ."""
+    long = sorted({name for name in names if len(name) > longest})
+    alike = (list(group) for _, group in groupby(long, lambda name: name[: longest // 3]))
+    return {
+        name: _around(name, forks, longest)
+        for group in alike
+        for name, forks in _forks(group)
+        if forks
+    }
+
+
+def _forks(names: list[str]) -> Iterator[tuple[str, list[int]]]:
+    """Each of these sorted names, with the places at which it parts from others."""
+    waiting: list[tuple[list[str], list[int]]] = [(names, [])]
+    while waiting:
+        group, forks = waiting.pop()
+        if len(group) == 1:
+            yield group[0], forks
+            continue
+        first, last = group[0], group[-1]
+        at = next((k for k, letter in enumerate(first) if letter != last[k]), len(first))
+        for _, part in groupby(group, itemgetter(slice(at, at + 1))):
+            waiting.append((list(part), [*forks, at]))
+
+
+def _around(name: str, forks: list[int], longest: int) -> str:
+    """The words at the last forks, and as many of the first words as there is room for."""
+    words = [word.span() for word in re.finditer(r"[^\W_]{1,12}", name)] or [(0, len(name))]
+    kept: set[int] = set()
+    for fork in reversed(forks):
+        own = next((first for first, end in words if end > fork), fork)
+        stop = next((end for _, end in words if end >= max(own + 4, fork + 1)), len(name))
+        start = max((first for first, _ in words if first <= min(own, fork, stop - 4)), default=0)
+        if kept and len(kept.union(range(start, stop))) > longest - 3:
+            break
+        kept.update(range(start, stop))
+    room = min(longest - len(kept) - 2, 0.6 * longest)
+    kept.update(range(max((end for _, end in words if end <= room), default=0)))
+    runs = (list(run) for _, run in groupby(range(len(name)), kept.__contains__))
+    return "".join(
+        name[run[0] : run[-1] + 1] if run[0] in kept or len(run) == 1 else "…" for run in runs
+    )

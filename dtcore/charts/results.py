@@ -1,13 +1,17 @@
-"""The charts under the tree: error against size, and predicted against actual."""
+"""The charts of one model's results: its size, predictions, gains and columns."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
 
+from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.charts import palette, style
 from dtcore.learn.cost_complexity import SizeCurve
 
 _MOST_POINTS = 3_000
+_MOST_COLUMNS = 10
 
 
 def size_curve(curve: SizeCurve, regression: bool) -> go.Figure:
@@ -40,6 +44,7 @@ def size_curve(curve: SizeCurve, regression: bool) -> go.Figure:
     return style.figure(
         traces,
         height=320,
+        meta="How the size of the tree was chosen",
         xaxis={"title": "Leaves", **(logarithmic if x.max() > 30 else {})},
         yaxis={
             "title": "Mean squared error" if regression else "Error rate",
@@ -80,5 +85,99 @@ def predicted_against_actual(
             hovertemplate="Actual %{x:.4g}, predicted %{y:.4g}<extra></extra>",
         ),
     ]
-    actual_title = f"Actual {style.label(name, 40)}"
-    return style.figure(traces, 320, xaxis={"title": actual_title}, yaxis={"title": "Predicted"})
+    return style.figure(
+        traces,
+        320,
+        meta=f"Predicted against actual {name}",
+        xaxis={"title": f"Actual {style.label(name, 40)}"},
+        yaxis={"title": "Predicted"},
+    )
+
+
+def gains(
+    rows: Floats, found: Floats, label: str, cut: float | None = None, overall: float | None = None
+) -> go.Figure:
+    """The share of the class `label` that is `found` in each share of the `rows`, best first.
+
+    Both rise from 0 to 1. `cut` marks a share of the rows. With the class's `overall` share, the
+    curve of a perfect ranking is drawn too.
+    """
+    shown = np.unique(np.linspace(0, len(rows) - 1, _MOST_POINTS).astype(int))
+    guide = {"mode": "lines", "hoverinfo": "skip"}
+    line = {"color": palette.NEUTRAL, "width": 1.5}
+    hover = "The top %{x:.0%} of rows hold %{y:.0%} of them<extra></extra>"
+    traces = [
+        go.Scatter(
+            x=rows[shown],
+            y=found[shown],
+            mode="lines",
+            name="This model",
+            line={"color": palette.ACCENT, "width": 3},
+            hovertemplate=hover,
+        ),
+        go.Scatter(x=[0, 1], y=[0, 1], name="At random", line=line | {"dash": "dot"}, **guide),
+    ]
+    if overall:
+        best = {"x": [0, overall, 1], "y": [0, 1, 1], "line": line | {"dash": "dash"}}
+        traces.append(go.Scatter(name="Perfect", **best, **guide))
+    if cut is not None:
+        caught, colour = float(np.interp(cut, rows, found)), palette.SCALE[-1]
+        traces.append(
+            go.Scatter(
+                x=[cut, cut, 0],
+                y=[0, caught, caught],
+                mode="lines+markers",
+                name=f"Top {formatting.share(cut)}: {formatting.share(caught)} found",
+                line={"color": colour, "width": 1.5},
+                marker={"color": colour, "size": [0, 12, 0], "opacity": 1},
+                hoverinfo="skip",
+            )
+        )
+    shares = {"tickformat": ".0%", "range": [-0.01, 1.03]}
+    return style.figure(
+        traces,
+        340,
+        meta=f"Gains: how many of “{label}” the top rows hold",
+        xaxis={"title": "Share of the rows, likeliest first", **shares},
+        yaxis={"title": f"Share of “{style.label(label, 24)}” found", **shares},
+    )
+
+
+def column_importance(names: Sequence[str], shares: Floats, target: str = "") -> go.Figure:
+    """The columns with the largest `shares` of the importance, which are fractions of one."""
+    order = [k for k in np.argsort(-shares, kind="stable") if shares[k] > 0]
+    shown, rest = order[:_MOST_COLUMNS], order[_MOST_COLUMNS:]
+    if len(rest) == 1:
+        shown, rest = order, []
+    full, amounts = [names[k] for k in shown], shares[shown].tolist()
+    if rest:
+        full.append(f"{len(rest):,} other columns")
+        amounts.append(float(shares[rest].sum()))
+    places = list(range(len(full)))
+    bars = go.Bar(
+        x=amounts,
+        y=places,
+        orientation="h",
+        marker_color=[palette.ACCENT] * len(shown) + [palette.NEUTRAL] * bool(rest),
+        text=[style.label(formatting.share(amount)) for amount in amounts],
+        textposition="outside",
+        cliponaxis=False,
+        hovertext=[style.label(name) for name in full],
+        hoverinfo="text",
+    )
+    return style.figure(
+        [bars],
+        56 + 27 * len(full),
+        meta=f"The columns that matter most for {target}" if target else "Column importance",
+        xaxis={
+            "title": "Share of the importance",
+            "showticklabels": False,
+            "range": [0, 1.18 * max(amounts, default=1)],
+        },
+        yaxis={
+            "tickvals": places,
+            "ticktext": style.labels(full, 30),
+            "range": [len(full) - 0.5, -0.5],
+            "showgrid": False,
+        },
+    )

@@ -6,6 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from dtcore import formatting
 from dtcore.charts.palette import ACCENT, GRID, NEUTRAL
 
 _CLEAR = "rgba(0, 0, 0, 0)"
@@ -28,8 +29,17 @@ def label(text: object, longest: int | None = None) -> str:
     return html.escape(shown, quote=False)
 
 
+def labels(names: Sequence[str], longest: int) -> list[str]:
+    """As `label`, for names that must be told apart."""
+    short = formatting.told_apart(names, longest)
+    return [label(short[name]) if name in short else label(name, longest) for name in names]
+
+
 def figure(traces: Sequence[Any], height: int = 260, **layout: Any) -> go.Figure:
-    """A figure in the shared style. `layout` is as for `update_layout`."""
+    """A figure in the shared style. `layout` is as for `update_layout`.
+
+    Its `meta` is the title of a downloaded picture, as plain text.
+    """
     base = {
         "template": {},
         "height": height,

@@ -5,20 +5,20 @@ be measured and a fold needs no round trip. Of a large tree, only the part in re
 """
 
 import hashlib
-import json
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
 
 from dtcore import formatting
 from dtcore.charts import palette
+from dtcore.charts.embedding import asset, literal
 from dtcore.model.address import Step
 from dtcore.model.models import Node, TreeModel
+from dtcore.model.rounding import EXACT, Rounding
 from dtcore.model.split import Condition
 from dtcore.model.tree import SQUARED_ERROR, Fate
 
@@ -58,13 +58,16 @@ def scene(
     reach: Collection[int] = (),
     opened: Collection[str] = (),
     budget: int = FIRST_CARDS,
+    focus: int | None = None,
+    rounding: Rounding = EXACT,
 ) -> dict[str, Any]:
     """The top `budget` cards, the ways to the nodes in `reach`, and what lies below `opened`.
 
     `opened` holds cards' keys. A key is a digest of its node's address, so it
     outlasts changes elsewhere in the tree. Parents come before their children.
+    `focus` is the position of the class of interest.
     """
-    painter = _Painter(model, overlay)
+    painter = _Painter(model, overlay, focus, rounding)
     needed = {step for node in (*reach, *overlay.paths) for step in model.tree.path(node)}
     opened = set(opened)
     cards = [painter.card(model.node(), None, None)]
@@ -83,30 +86,42 @@ def scene(
             waiting.append((child, cards[-1], ahead - 1))
         cards.extend(rest)
     target = model.schema.target.name
-    return {"target": target, "depth": model.depth, "legend": painter.legend(), "cards": cards}
+    return {
+        "title": f"Decision tree for {target}",
+        "target": target,
+        "depth": model.depth,
+        "legend": painter.legend(),
+        "cards": cards,
+    }
 
 
 @cache
 def script() -> str:
-    """JavaScript that defines the class TreeChart. It needs plotly.js as `window.Plotly`."""
-    parts = ("layout", "folds", "figure", "frame", "overview", "input", "chart")
-    return "\n".join(_asset(f"{part}.js") for part in parts)
+    """JavaScript that defines TreeChart and showFigure. It needs plotly.js as `window.Plotly`."""
+    parts = ("plot", "layout", "folds", "figure", "frame", "overview", "input", "chart")
+    return "\n".join(asset(f"{part}.js") for part in parts)
 
 
 @cache
 def stylesheet() -> str:
-    return _asset("tree.css")
+    return asset("plot.css") + asset("tree.css")
 
 
 def standalone(
-    model: TreeModel, element_id: str = "tree", height: int = 620, overlay: Overlay = NO_OVERLAY
+    model: TreeModel,
+    element_id: str = "tree",
+    height: int = 620,
+    overlay: Overlay = NO_OVERLAY,
+    focus: int | None = None,
+    rounding: Rounding = EXACT,
 ) -> str:
     """HTML that draws the tree in a page that has plotly.js, `script()` and `stylesheet()`.
 
     On each selection the element sends the event "nodeselect", whose `detail` is the node's number.
     """
-    drawing = {"scene": scene(model, overlay, budget=STANDALONE_CARDS), "height": height}
-    name, data = (json.dumps(part).replace("<", "\\u003c") for part in (element_id, drawing))
+    drawn = scene(model, overlay, budget=STANDALONE_CARDS, focus=focus, rounding=rounding)
+    drawing = {"scene": drawn, "height": height}
+    name, data = literal(element_id), literal(drawing)
     return (
         f"<div id={name}></div>"
         f"<script>new TreeChart(document.getElementById({name})).show({data});</script>"
@@ -116,8 +131,10 @@ def standalone(
 class _Painter:
     """Makes the cards of one tree."""
 
-    def __init__(self, model: TreeModel, overlay: Overlay) -> None:
-        self.model, self.overlay = model, overlay
+    def __init__(
+        self, model: TreeModel, overlay: Overlay, focus: int | None, rounding: Rounding
+    ) -> None:
+        self.model, self.overlay, self.focus, self.rounding = model, overlay, focus, rounding
         self.shares: dict[int, float] = defaultdict(float)
         for end, share in overlay.paths.items():
             for step in model.tree.path(end):
@@ -145,7 +162,7 @@ class _Painter:
             "id": parent["id"] if parent and ghost else node.id,
             "question": question,
             "answer": node.label,
-            "branch": _branch_label(way) if way else "",
+            "branch": _branch_label(self.rounding.condition(way)) if way else "",
             "condition": _shortened(way.text()) if way else "",
             "weight": node.weight,
             "rows": formatting.count(_roughly(node.weight)),
@@ -257,7 +274,3 @@ def _shortened(text: str, longest: int = 600) -> str:
 
 def _key(parent: str, step: Step) -> str:
     return hashlib.blake2b(ascii((parent, step)).encode(), digest_size=6).hexdigest()
-
-
-def _asset(name: str) -> str:
-    return (files("dtcore.charts") / "assets" / name).read_text(encoding="utf-8")

@@ -9,10 +9,10 @@ import streamlit as st
 import streamlit.components.v1 as components_v1
 from streamlit.components.v2 import component
 
+from dtcore.charts import embedding
+
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
-
-_CONFIG = {"displayModeBar": False, "showSendToCloud": False}  # that button would upload the chart
 
 
 def preload() -> None:
@@ -21,9 +21,12 @@ def preload() -> None:
     st.container(key="plotly").html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
-def show(figure: "Figure", key: str, clickable: bool = False) -> Any:
-    """Gives the `customdata` of a point, in the run that follows a click on it."""
-    data = {"figure": figure.to_json(), "config": _CONFIG, "plotly": plotly_address()}
+def show(figure: "Figure", key: str, clickable: bool = False, title: str = "") -> Any:
+    """Gives the `customdata` of a point, in the run that follows a click on it.
+
+    `title` heads a downloaded picture, in place of the figure's `meta`.
+    """
+    data = {**embedding.described(figure, title), "plotly": plotly_address()}
     drawn = _view()(
         key=f"figure_{key}", data={**data, "isClickable": clickable}, on_point_change=ignore
     )
@@ -51,4 +54,5 @@ def ignore() -> None:
 
 @cache
 def _view() -> Any:
-    return plotly_component("figure_view", asset("figure_view.js"))
+    script = f"{embedding.asset('plot.js')}\n{asset('figure_view.js')}"
+    return plotly_component("figure_view", script, embedding.asset("plot.css"))

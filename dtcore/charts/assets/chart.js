@@ -147,8 +147,7 @@ class TreeChart {
   }
 
   look() {
-    const ink = getComputedStyle(this.frame.root).color.match(/[\d.]+/g);
-    const theme = Number(ink[1]) > 128 ? THEMES.dark : THEMES.light;
+    const theme = themeOf(this.frame.root);
     const path = new Set(pathTo(this.selected).map((card) => card.key));
     return { theme, path, selected: this.memory.selected, ruler: this.ruler, legend: this.scene.legend };
   }
@@ -281,13 +280,11 @@ class TreeChart {
   }
 
   download(format) {
-    const ruler = new Ruler("Arial, Helvetica, sans-serif"); // a picture has not the page's font
+    const ruler = new Ruler(PICTURE.font); // a picture has not the page's font
     const look = { ...this.look(), ruler, isPicture: true };
     if (!this.selected.above) Object.assign(look, { selected: null, path: new Set() });
     const figure = pictureOf(this.layOut(this.layout.style, ruler), look);
-    const { width, height } = figure.layout;
-    const scale = format === "png" && width * height < 8e6 ? 2 : 1;
-    Plotly.downloadImage(figure, { format, width, height, scale, filename: "tree" });
+    downloadPicture(figure, this.scene.title, look.theme, format);
   }
 
   resized() {

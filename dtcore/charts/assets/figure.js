@@ -1,9 +1,5 @@
 // A layout as a Plotly figure. A view is { x, y, scale }: the top left corner, and the zoom.
 
-const THEMES = {
-  light: { page: "#ffffff", card: "#ffffff", line: "#c5cdda", ink: "#1d2636", soft: "#566176" },
-  dark: { page: "#11151d", card: "#1d2430", line: "#465267", ink: "#e6eaf2", soft: "#a6b0c2" },
-};
 const WIDEST_EDGE = 22;
 const THINNEST_EDGE = 1.5;
 const CLEAR = "rgba(0,0,0,0)";
@@ -12,10 +8,6 @@ function blend(colour, ground, amount) {
   const channel = (hex, at) => parseInt(hex.slice(at, at + 2), 16);
   const mixed = [1, 3, 5].map((at) => amount * channel(colour, at) + (1 - amount) * channel(ground, at));
   return `rgb(${mixed.map(Math.round)})`;
-}
-
-function escapeText(text) {
-  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
 /** Collects rectangles, ribbons and words, and turns them into a few batched traces. */
@@ -313,7 +305,5 @@ function pictureOf(layout, look) {
     drawing.sketch.words("legend", name, x + 16 / scale, y, "right", font);
     x += widths[k] / scale;
   });
-  const figure = drawing.figure();
-  figure.layout.paper_bgcolor = look.theme.page;
-  return figure;
+  return drawing.figure();
 }

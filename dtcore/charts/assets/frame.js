@@ -7,13 +7,6 @@ const ICONS = {
   widen: "M1.5 8h13M4.5 5l-3 3 3 3M11.5 5l3 3-3 3",
 };
 
-function element(tag, className, ...content) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...content);
-  return made;
-}
-
 function button(content, name, act) {
   const made = element("button", "");
   if (content in ICONS) made.innerHTML = `<svg viewBox="0 0 16 16"><path d="${ICONS[content]}"/></svg>`;
