@@ -36,6 +36,7 @@ class Fate(IntEnum):
     USER_GROWN = 10
     RESIZED = 11
     IMPORTED = 12
+    BEST_OF_SIZE = 13
 
 
 class Author(Enum):

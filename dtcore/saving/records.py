@@ -35,6 +35,7 @@ FATES = {
     Fate.USER_GROWN: "user_grown",
     Fate.RESIZED: "resized",
     Fate.IMPORTED: "imported",
+    Fate.BEST_OF_SIZE: "best_of_size",
 }
 
 
