@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -37,6 +38,7 @@ def compile_all() -> None:
     fit(table.take(np.zeros(1, np.int64)), options_for("c4.5", False)).model.predict(table.values)
     for algorithm in LEARNERS:
         explain(fit(table, options_for(algorithm, False))).column(0).profile  # noqa: B018
+    fit(replace(table, weights=rng.random(200)), options_for("cart", False, prune=False))
     _DONE.touch()
 
 

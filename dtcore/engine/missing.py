@@ -6,6 +6,7 @@ import numpy as np
 
 from dtcore.arrays import Floats, Ints, offsets_of, owners_of, part_in, take_lists
 from dtcore.engine.branching import Branching, branching_of
+from dtcore.engine.candidates import ROUNDING
 from dtcore.engine.cases import Cases
 from dtcore.engine.cut_search import CutSearch
 from dtcore.engine.frontier import Frontier
@@ -61,7 +62,8 @@ class Surrogates(OwnBranch):
 
     def shares(self, branching: Branching) -> Floats:
         first, second = branching.placed.reshape(-1, 2).T
-        return np.column_stack([first >= second, first < second]).ravel().astype(np.float64)
+        to_first = first >= second * (1 - ROUNDING)
+        return np.column_stack([to_first, ~to_first]).ravel().astype(np.float64)
 
     def complete(
         self, frontier: Frontier, splits: Splits, branching: Branching

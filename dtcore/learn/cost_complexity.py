@@ -9,6 +9,7 @@ from dtcore.arrays import Floats, Ints
 from dtcore.engine.cases import Cases
 from dtcore.kernels.weakest_links import weakest_links
 from dtcore.learn.error_pruning import cut_with_reason, leaf_errors
+from dtcore.model.models import decide
 from dtcore.model.tree import MEAN, SQUARED_ERROR, Fate, Tree
 
 _ROUNDING = 1e-10
@@ -87,7 +88,9 @@ class Subtrees:
         tree, table = self.tree, cases.table
         regression, values = table.schema.is_regression, table.values.take(cases.rows, axis=1)
         nodes = np.concatenate([landed.nodes for landed in tree.landings(values)])
-        says = tree.stats[:, MEAN] if regression else tree.stats.argmax(axis=1)
+        says = (
+            tree.stats[:, MEAN] if regression else decide(tree.stats / tree.stats.sum(1)[:, None])
+        )
         ones = np.ones(len(cases))
         counts = ones if counts is None else counts
         sampling = ones if cases.sampling is None else cases.sampling

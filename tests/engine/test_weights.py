@@ -123,7 +123,7 @@ def test_a_billion_rows_are_never_laid_out(algorithm, regression, variant):
 @given(seeds, st.sampled_from([1e-200, 1e-3, 7.0, 1e200]))
 def test_the_scale_of_sampling_weights_changes_nothing(algorithm, regression, variant, seed, scale):
     rng, table, options = problem(seed, algorithm, regression, variant)
-    weights = rng.lognormal(size=len(table))
+    weights = rng.choice(rng.lognormal(size=rng.choice([2, 100])), len(table))
     assert_same_fit(*(fit(replace(table, weights=weights * s), options) for s in (1, scale)))
     assert_same_fit(fit(replace(table, weights=weights * 0 + scale), options), fit(table, options))
 
