@@ -260,6 +260,7 @@ class FoundGroups:
         search, features = self.search, self.search.table.schema.features
         used = np.unique(columns).tolist()
         ordered = [j for j in used if search.bins_join and features[j].kind is Kind.ORDINAL]
+        ordered = [j for j in ordered if features[j].format.whole_scale]
         binned = [j for j in used if j in search.edges]
         if not binned and not ordered:
             return splits

@@ -93,8 +93,8 @@ def _chi_square(work: ColumnWork, statistic: float, dof: float, log_p: float) ->
 def _f_test(work: ColumnWork, f: float, dof: float, within_dof: float, log_p: float) -> Section:
     branches = work.branches
     sizes, means = branches.effective_rows, branches.stats[:, MEAN]
-    mean, risks = np.average(means, weights=sizes), branches.risks * _worth(branches)
-    between, within = sizes @ (means - mean) ** 2, risks.sum()
+    mean, risks = float(np.average(means, weights=sizes)), branches.risks * _worth(branches)
+    between, within = float(sizes @ (means - mean) ** 2), risks.sum()
     terms = [
         f"{count(n)} × ({score(m)} − {score(mean)})²" for n, m in zip(sizes, means, strict=True)
     ]

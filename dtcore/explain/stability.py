@@ -72,6 +72,7 @@ def stability(why: Explanation, progress: Progress | None = None) -> Stability:
 def _resampled(cases: Cases, times: int, rng: np.random.Generator) -> Cases:
     """A node for each resample. It draws whole groups, or else the rows that the cases count."""
     table, n, depths = cases.table, len(cases), cases.depths.repeat(times)
+    factors: np.ndarray
     if table.groups is not None:
         group = np.unique(table.groups[cases.rows], return_inverse=True)[1]
         n_groups = group.max() + 1

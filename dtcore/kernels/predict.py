@@ -3,7 +3,7 @@
 import numpy as np
 
 from dtcore.arrays import Floats, Ints
-from dtcore.kernels.jit import helper, kernel, prefetch, unsigned
+from dtcore.kernels.jit import helper, kernel, unsigned
 from dtcore.kernels.splits import LOOKUP_SIZE, NO_BRANCH, SHARED, Splits, branch_of, route
 
 STEP = np.dtype([("cut", np.float64), ("column", np.int32), ("low_child", np.int32)])
@@ -32,9 +32,13 @@ def land(
     # A stack of the parts of the present row that have yet to reach their ends.
     waiting_nodes, waiting_weights = np.empty(len(share), np.int64), np.empty(len(share))
     reached, moving, written = np.empty(_BLOCK, np.uint32), np.empty((3, _BLOCK), np.uint32), 0
+    reads_most_values = len(values) <= _FEW_COLUMNS and len(steps) > 100 * len(values)
+    unused = np.zeros(1)
     for row in range(first_row, values.shape[1]):
         before, in_block = written, (row - first_row) % _BLOCK
         if in_block == 0:
+            if reads_most_values:
+                _read_ahead(values, row, unused)
             _descend(steps, values, row, reached, moving)
         waiting_nodes[0], waiting_weights[0], waiting = reached[in_block], 1.0, 1
         while waiting:
@@ -60,6 +64,18 @@ def land(
 
 
 @helper
+def _read_ahead(values: Floats, first_row: int, unused: Floats) -> None:
+    """Bring a block of rows into the processor's cache, by reading every eighth value in order.
+
+    That is far quicker than the descent's scattered reads. The sum is stored only because the
+    compiler would otherwise leave the reads out.
+    """
+    for column in range(len(values)):
+        for row in range(first_row, min(first_row + _BLOCK, values.shape[1]), 8):
+            unused[0] += values[column, unsigned(row)]
+
+
+@helper
 def _descend(
     steps: np.ndarray, values: Floats, first_row: int, reached: Ints, moving: Ints
 ) -> None:
@@ -68,11 +84,7 @@ def _descend(
     The rows take each step in turn, so that their waits for memory overlap. `moving` lists those
     that are still on their way.
     """
-    n_moving, (n_columns, n_rows) = min(_BLOCK, values.shape[1] - first_row), values.shape
-    if n_columns <= _FEW_COLUMNS and len(steps) > 100 * n_columns:  # most values will be read
-        for column in range(n_columns):
-            for ahead in range(first_row, first_row + n_moving, 8):
-                prefetch(values, column * n_rows + ahead)
+    n_moving = min(_BLOCK, values.shape[1] - first_row)
     for index in range(n_moving):
         moving[_ROW, index], moving[_NODE, index] = index, 0
     while n_moving:

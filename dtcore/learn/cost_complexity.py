@@ -106,7 +106,8 @@ class Subtrees:
                 sums += np.bincount(since, amounts, len(sums))
                 sums -= np.bincount(until, amounts, len(sums))
             nodes, since, own = (array[above >= 0] for array in (above, until, own))
-        return Losses(counts @ sampling, counts @ sampling**2, *np.cumsum(changes, axis=1)[:, :-1])
+        w, w2 = float(counts @ sampling), float(counts @ sampling**2)
+        return Losses(w, w2, *np.cumsum(changes, axis=1)[:, :-1])
 
     def _first_price(self, prices: Floats) -> Ints:
         """The first of the rising prices at which each node is a leaf or gone."""

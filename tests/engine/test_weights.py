@@ -188,7 +188,7 @@ def test_uneven_weights_do_not_make_noise_significant(regression):
         target = rng.normal(size=400) if regression else rng.integers(0, 2, 400).astype(float)
         noise = replace(table, target=target, weights=rng.lognormal(5, 1, 400))
         splits += fit(noise, options).model.n_leaves > 1
-    assert 2 <= splits <= 20  # 5% is 10. Taking the weights as counts with a mean of 1 gives 45.
+    assert 2 <= splits <= 20  # 5% is 10
 
 
 def test_pruning_is_as_unsure_as_the_effective_rows():
