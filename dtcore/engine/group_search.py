@@ -23,7 +23,6 @@ from dtcore.kernels.tallies import Tallies
 
 _BLOCK_COUNTS = 1 << 22
 MAX_COUNTS = 1 << 28
-_OF_WEIGHTS = "gained", "known", "size_terms"
 APART = np.zeros(0, np.int64)
 """The grouping in which each level has its own branch."""
 
@@ -90,7 +89,9 @@ class CountTables:
     def rescore(self, scores: GroupScores, group: Ints, cells: Ints) -> GroupScores:
         score_groups(self.search.criterion.impurity, self.tallies, group, cells, scores)
         if self.cases.sampling is not None:  # minimums are for the groups' sizes, not their weights
-            by_size = scores._replace(**{name: np.empty(len(scores.known)) for name in _OF_WEIGHTS})
+            by_size = GroupScores.blank(len(scores.known))._replace(
+                smallest=scores.smallest, second_largest=scores.second_largest
+            )
             sizes = self.tallies._replace(counts=self.sizes[:, None].copy())
             score_groups(GINI, sizes, group, cells, by_size)
         return scores

@@ -108,12 +108,12 @@ class Surrogates(OwnBranch):
         first, second, _ = sizes.T
         majority = np.maximum(first, second)
         index, columns = best_imitators(found.agreed, main[nodes], majority, int(self.most))
-        agreed, positions, flipped = (array.take(index * shape[1] + columns) for array in found)
+        best = Imitations._make(array.take(index * shape[1] + columns) for array in found)
         lines = np.full(shape[1], -1)
         lines[self.cuts.columns] = np.arange(len(self.cuts.columns))
         lines = lines[columns]
         is_cut = lines >= 0
-        positions, flipped = positions[is_cut], flipped[is_cut]
+        positions, flipped = best.position[is_cut], best.flipped[is_cut]
         parts = [splits, self.cuts.splits_at(frontier, lines[is_cut], positions, flipped)]
         if not is_cut.all():
             lines = np.searchsorted(self.groups.columns, columns[~is_cut])
@@ -123,7 +123,7 @@ class Surrogates(OwnBranch):
         pool = Splits.join(parts)
         places = np.where(is_cut, is_cut.cumsum(), is_cut.sum() + (~is_cut).cumsum())
         places += len(nodes) - 1
-        pool.agreement[places] = agreed / (first + second)[index]
+        pool.agreement[places] = best.agreed / (first + second)[index]
         counts = np.zeros(cases.n_nodes, np.int64)
         counts[nodes] = 1 + np.bincount(index, minlength=len(nodes))
         first_question, questions = offsets_of(counts), np.empty(len(pool.column), np.int64)

@@ -93,7 +93,7 @@ def _halve(
     """With two ways to go, counting the dropped cases as one, both cursors stay in registers."""
     for position in span(old, old_end):
         item = line[position]
-        case = np.int64(numbers[case_of(item)])
+        case = int(numbers[case_of(item)])
         is_low = case < middle
         to[unsigned(low if is_low else high)] = item & ~CASE_MASK | case
         low, high = low + is_low, high + 1 - is_low

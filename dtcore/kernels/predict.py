@@ -77,7 +77,7 @@ def _read_ahead(values: Floats, first_row: int, unused: Floats) -> None:
 
 @helper
 def _descend(
-    steps: np.ndarray, values: Floats, first_row: int, reached: Ints, moving: Ints
+    steps: np.ndarray, values: Floats, first_row: int, reached: np.ndarray, moving: np.ndarray
 ) -> None:
     """Take a block of rows as far as plain cuts go, and put their nodes in `reached`.
 
