@@ -187,6 +187,7 @@ class ID3Classifier(_Classifier):
         criterion: str = "entropy",
         *,
         max_depth: int | None = None,
+        max_leaves: int | None = None,
         min_samples_leaf: int = 1,
         bins: int = 4,
         costs: Costs = None,
@@ -205,9 +206,11 @@ class C45Classifier(_Classifier):
         criterion: str = "gain_ratio",
         *,
         max_depth: int | None = None,
+        max_leaves: int | None = None,
         min_samples_leaf: int = 2,
         prune: bool = True,
         confidence: float = 0.25,
+        safeguards: bool = True,
         rules: bool = False,
         costs: Costs = None,
         n_jobs: int | None = None,
@@ -225,9 +228,11 @@ class C50Classifier(_Classifier):
         criterion: str = "gain_ratio",
         *,
         max_depth: int | None = None,
+        max_leaves: int | None = None,
         min_samples_leaf: int = 2,
         prune: bool = True,
         confidence: float = 0.25,
+        safeguards: bool = True,
         rules: bool = False,
         subsets: bool = True,
         global_pruning: bool = True,
@@ -240,7 +245,10 @@ class C50Classifier(_Classifier):
 
 
 class CARTClassifier(_Classifier):
-    """Binary splits with surrogates. `cp=None` chooses the size by cross-validation."""
+    """Binary splits with surrogates. `cp=None` chooses the size by cross-validation.
+
+    That judges a size by its "errors" or, to keep pockets of a rare class, its "probabilities".
+    """
 
     _algorithm = "cart"
 
@@ -249,10 +257,12 @@ class CARTClassifier(_Classifier):
         criterion: str = "gini",
         *,
         max_depth: int | None = None,
+        max_leaves: int | None = None,
         min_samples_leaf: int = 1,
         min_samples_split: int = 2,
         prune: bool = True,
         cp: float | None = None,
+        size_by: str = "errors",
         size_rule: str = "lowest",
         surrogates: int = 5,
         costs: Costs = None,
@@ -271,10 +281,12 @@ class CARTRegressor(_Regressor):
         criterion: str = "squared_error",
         *,
         max_depth: int | None = None,
+        max_leaves: int | None = None,
         min_samples_leaf: int = 1,
         min_samples_split: int = 2,
         prune: bool = True,
         cp: float | None = None,
+        size_by: str = "errors",
         size_rule: str = "lowest",
         surrogates: int = 5,
         n_jobs: int | None = None,
@@ -292,6 +304,7 @@ class CHAIDClassifier(_Classifier):
         criterion: str = "pearson",
         *,
         max_depth: int | None = None,
+        max_leaves: int | None = None,
         min_samples_leaf: int | None = None,
         bins: int = 10,
         alpha_merge: float = 0.05,
@@ -313,6 +326,7 @@ class CHAIDRegressor(_Regressor):
         criterion: str = "f_test",
         *,
         max_depth: int | None = None,
+        max_leaves: int | None = None,
         min_samples_leaf: int | None = None,
         bins: int = 10,
         alpha_merge: float = 0.05,

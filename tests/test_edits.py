@@ -66,9 +66,7 @@ def test_any_edits_leave_a_valid_tree_that_undoes_and_saves(algorithm, regressio
     work = project.Project.of(
         reading,
         ReadOptions(),
-        Question(
-            dataset.train.schema.target.name, False, dataset.train.schema.sources, Holdout("none")
-        ),
+        Question(table.schema.target.name, regression, table.schema.sources, Holdout("none")),
         dataset,
         last,
     )

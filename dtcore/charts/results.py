@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.charts import palette, style
-from dtcore.learn.cost_complexity import SizeCurve
+from dtcore.learn.size_curve import SizeCurve
 
 _MOST_POINTS = 3_000
 _MOST_COLUMNS = 10

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from dtcore.errors import UserError
-from dtcore.learn.options import CLASSIFIERS, Costs, Setting
+from dtcore.learn.options import CLASSIFIERS, REGRESSORS, Costs, Setting
 
 
 def notify(notes: Iterable[str]) -> None:
@@ -27,8 +27,9 @@ def add_setting_arguments(parser: argparse.ArgumentParser) -> None:
         elif setting.type is bool:
             group.add_argument(flag, action=argparse.BooleanOptionalAction, help=text)
         else:
-            metavar = None if setting.choices else "N"
-            limits: dict[str, Any] = {"choices": setting.choices, "metavar": metavar}
+            limits: dict[str, Any] = (
+                {"choices": _choices(name)} if setting.choices else {"metavar": "N"}
+            )
             group.add_argument(flag, type=setting.type, help=text, **limits)
     add_cost_arguments(parser)
 
@@ -57,6 +58,12 @@ def costs_of(args: argparse.Namespace) -> Costs:
         return tuple((true, predicted, float(cost)) for true, predicted, cost in args.cost)
     except ValueError:
         raise UserError("Write --cost as TRUE PREDICTED COST, such as --cost bad good 5.") from None
+
+
+def _choices(name: str) -> list[str]:
+    kinds = *CLASSIFIERS.values(), *REGRESSORS.values()
+    settings = [kind.settings()[name] for kind in kinds if name in kind.settings()]
+    return list(dict.fromkeys(choice for setting in settings for choice in setting.choices or ()))
 
 
 def _settings() -> dict[str, tuple[Setting, list[str]]]:

@@ -11,7 +11,7 @@ from dtcore.model.models import Node
 from dtcore.model.tree import Fate
 
 
-def fate_sentence(node: Node) -> str:
+def fate_sentence(node: Node, fit: Fit | None = None) -> str:
     """What pruning or the user did here, or nothing for a node that is as it grew."""
     record, schema = node.model.tree.history[node.id], node.model.schema
     column = schema.features[record["removed_column"]].name
@@ -40,6 +40,8 @@ def fate_sentence(node: Node) -> str:
                 f"{removed}: it lowered the {errors} only from {as_leaf} to {as_subtree}, "
                 "too little for its size."
             )
+        case Fate.BEST_OF_SIZE:
+            return f"{removed}: {_why_this_size(record, fit)}."
         case Fate.ADDED:
             return "Pruning raised the split above, which then needed a branch for these rows."
         case Fate.MERGED:
@@ -53,6 +55,22 @@ def fate_sentence(node: Node) -> str:
     return ""
 
 
+def _why_this_size(record: np.void, fit: Fit | None) -> str:
+    if fit is None:
+        return "the best tree of this size goes without it"
+    curve, most = fit.curve, fit.options.max_leaves
+    if curve and curve.cp is None:
+        if curve.chosen_leaves == 1:
+            return "in cross-validation no tree did better than a single leaf"
+        size = (
+            f"{curve.chosen_leaves:,} leaves{', the most allowed' * (curve.chosen_leaves == most)}"
+        )
+        return f"cross-validation chose {size}, and the best tree of that size goes without it"
+    if most is None or record["as_subtree"] >= record["as_leaf"]:
+        return f"it did not lower the {fit.learner.loss_name}"
+    return f"“Leaves, at most” is {most:,}, and the best tree within that goes without it"
+
+
 def history_sections(node: Node, fit: Fit | None = None) -> list[Section]:
     return [*_pruning(node, fit), *_surrogates(node)]
 
@@ -60,10 +78,12 @@ def history_sections(node: Node, fit: Fit | None = None) -> list[Section]:
 def _pruning(node: Node, fit: Fit | None) -> list[Section]:
     record = node.model.tree.history[node.id]
     fate, learner = node.fate, fit.learner if fit else None
-    if np.isnan(record["as_leaf"]) or fate >= Fate.ADDED:
+    if np.isnan(record["as_leaf"]) or (fate >= Fate.ADDED and fate is not Fate.BEST_OF_SIZE):
         return []
     estimated = fate in (Fate.GROWN, Fate.PRUNED, Fate.RAISED)
     measure = "Squared error" if node.model.schema.is_regression else "Training errors"
+    if fate is Fate.BEST_OF_SIZE:
+        measure = learner.loss_name.capitalize() if learner else "Loss"
     leaves = formatting.counted(record["removed_leaves"], "leaf", "leaves")
     table = [
         ("", "Estimated errors" if estimated else measure),
@@ -82,6 +102,8 @@ def _pruning(node: Node, fit: Fit | None) -> list[Section]:
                 cases = fit.learner.cases_at(node.model.tree, node.id)
                 worth = cases.effective_rows[0] / cases.node_weights[0]
             formulas = _estimate(counts, worth, settings, record["as_leaf"])
+    elif fate is Fate.BEST_OF_SIZE:
+        text = f"Of the prunings of this size, the one with the lowest {measure.lower()} is kept."
     elif fate is not Fate.COLLAPSED:
         saved, added = record["as_leaf"] - record["as_subtree"], record["removed_leaves"] - 1
         formulas = [

@@ -53,7 +53,7 @@ def reason(why: Competition, candidate: Candidate) -> str:
 def summary(why: Competition) -> str:
     node = why.node
     if node.split is None:
-        return fate_sentence(node) or _why_stopped(why)
+        return fate_sentence(node, why.fit) or _why_stopped(why)
     if why.is_chosen:
         return _why_split(why)
     if node.author is Author.USER:
@@ -96,10 +96,8 @@ def _why_stopped(why: Competition) -> str:
             needed = limits.min_size / why.fit.learner.lightest
             if why.fit.learner.smallest_split >= needed - 1e-9:
                 return f"Only {rows} here, and “Minimum rows to split” is {count(needed)}."
-            return (
-                f"Only {rows} here: too few for two branches, since “Minimum rows in a branch” "
-                f"is {count(needed / 2)}."
-            )
+            since = why.fit.learner.minimum_text
+            return f"Only {rows} here: too few for two branches, since {since}."
         case Stop.LOW_RISK:
             return (
                 f"Even a perfect split could not remove the error of {score(limits.min_risk)} "
@@ -118,10 +116,8 @@ def _why_stopped(why: Competition) -> str:
 
 
 def _minimum(why: Competition, candidate: Candidate) -> str:
-    minimum = why.fit.learner.minimum / why.fit.learner.lightest
-    setting = f"“Minimum rows in a branch” is {count(minimum)}"
     if why.method.cuts.minimum_share and candidate.feature in why.method.cuts.columns:
         side = why.column(candidate.feature).smallest_side
         if side > why.method.cuts.minimum:
             return f"with this many rows each side of a cut needs {count(side)}"
-    return setting
+    return why.fit.learner.minimum_text

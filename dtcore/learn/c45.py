@@ -41,15 +41,15 @@ class C45(Learner[Settings]):
 
     @cached_property
     def method(self) -> Method:
-        table, criterion = self.table, self.criterion
+        table, criterion, is_guarded = self.table, self.criterion, self.options.safeguards
         cuts = CutSearch(
             table,
             self.columns(Kind.NUMERIC, Kind.ORDINAL),
             criterion,
             self.minimum,
-            minimum_share=0.1 / self.n_classes,
+            minimum_share=0.1 / self.n_classes if is_guarded else 0.0,
             margin=TINY,
-            choices=FoundCuts.cuts_tried,
+            choices=FoundCuts.cuts_tried if is_guarded else None,
             threshold=generous_midpoints,
         )
         grouping = BranchPerLevel(self.minimum, in_every_branch=False)
@@ -66,7 +66,8 @@ class C45(Learner[Settings]):
         )
 
     def prune(self, run: Run, tree: Tree, cases: Cases, growths: list[Growth]) -> Tree:
-        tree = collapse(tree, factor=1, slack=1e-3)
+        if self.options.safeguards:
+            tree = collapse(tree, factor=1, slack=1e-3)
         if not self.options.prune:
             return tree
         return prune_by_errors(run, tree, cases, self.method, self.pruning, growths)
@@ -94,7 +95,7 @@ class C45(Learner[Settings]):
             if len(self.table.schema.features[j].levels) >= limit:
                 values = self.table.values[j]
                 many[j] = len(np.unique(values[~np.isnan(values)])) >= limit
-        return many & ~many.all()
+        return many & ~many.all() & self.options.safeguards
 
     def _choose(self, candidates: Candidates, cases: Cases) -> Choice:
         average = None

@@ -44,7 +44,8 @@ class C50(C45[C50Options]):
     def method(self) -> Method:
         base: Method = C45(self.table, self.options).method
         ordered = self.columns(Kind.NUMERIC, Kind.ORDINAL, without=self.left_out)
-        cuts = replace(base.cuts, columns=ordered, margin=ROUNDING, choices=FoundCuts.gaps_in_range)
+        choices = FoundCuts.gaps_in_range if self.options.safeguards else None
+        cuts = replace(base.cuts, columns=ordered, margin=ROUNDING, choices=choices)
         groups = replace(base.groups, columns=self.columns(Kind.NOMINAL, without=self.left_out))
         if self.options.subsets:
             groups = replace(groups, grouping=GreedyGroups(self.minimum))
@@ -68,7 +69,8 @@ class C50(C45[C50Options]):
         )
 
     def prune(self, run: Run, tree: Tree, cases: Cases, growths: list[Growth]) -> Tree:
-        tree = error_pruning.collapse(tree, factor=NEAR, slack=0)
+        if self.options.safeguards:
+            tree = error_pruning.collapse(tree, factor=NEAR, slack=0)
         if not self.options.prune:
             return tree
         tree = error_pruning.prune_by_errors(run, tree, cases, self.method, self.pruning, growths)
@@ -92,7 +94,8 @@ class C50(C45[C50Options]):
             notes.append(f"Winnowing dropped {names or 'no column'}.")
             run = run.part(0.4, 1)
         if self.options.trials == 1:
-            trees: tuple[TreeModel, ...] = (learner.model(learner.build(run, self.root, growths)),)
+            tree = learner.build(run, self.root, growths)
+            trees: tuple[TreeModel, ...] = (learner.final_model(tree),)
         else:
             trees, ending = boost(run, learner, self.options.trials, learner._held_to, growths)
             notes += [ending] if ending else []

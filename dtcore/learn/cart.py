@@ -1,12 +1,13 @@
 """CART: binary splits, surrogates for missing values, and cost-complexity pruning."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import ClassVar
 
 import numpy as np
 
-from dtcore.arrays import offsets_of
+from dtcore.arrays import Floats, Ints, offsets_of
 from dtcore.data.dealing import Deal, Deck
 from dtcore.data.holdout import SMALL_TABLE
 from dtcore.data.schema import Kind
@@ -19,18 +20,24 @@ from dtcore.engine.grow import Growth, grow
 from dtcore.engine.method import Choice, Limits, Method
 from dtcore.engine.missing import Surrogates
 from dtcore.engine.run import Run
-from dtcore.learn.cost_complexity import SizeCurve, Subtrees, growing_sizes, mean_loss
+from dtcore.learn import size_curve
+from dtcore.learn.cost_complexity import Subtrees, growing_sizes
 from dtcore.learn.learner import Learned, Learner
 from dtcore.learn.options import CartOptions
+from dtcore.learn.size_curve import Losses, SizeCurve, mean_loss, node_losses
 from dtcore.model.models import TreeModel
 from dtcore.model.tree import Tree, apart
 
 _FEW_CELLS = 100_000
+Totals = Callable[[Floats], Floats]
+"""For each size, sums of the nodes' amounts over the leaves that a tree has at that size."""
 
 
 @dataclass(frozen=True, eq=False)
 class Cart(Learner[CartOptions]):
     chosen_cp: float = 0.0
+    usual_folds: ClassVar[int] = 10
+    useless: ClassVar[str] = "fix no errors"
 
     @cached_property
     def method(self) -> Method:
@@ -39,7 +46,7 @@ class Cart(Learner[CartOptions]):
         cuts = CutSearch(table, self.columns(Kind.NUMERIC, Kind.ORDINAL), criterion, minimum)
         groups = GroupSearch(table, self.columns(Kind.NOMINAL), criterion, TwoSubsets(minimum))
         # No split of a node can save more than the node's own errors.
-        hopeless = self.price if options.prune and options.cp else 0.0
+        hopeless = options.cp * self.root_risk if options.prune and options.cp else 0.0
         least = max(options.min_samples_split * self.lightest, 2 * minimum)
         limits = Limits(options.max_depth, least, min_risk=hopeless)
         missing = Surrogates(cuts, groups, options.surrogates, self.class_weights)
@@ -53,31 +60,61 @@ class Cart(Learner[CartOptions]):
         return self.options.min_samples_split
 
     @property
-    def price(self) -> float:
+    def price(self) -> float | None:
         return (self.chosen_cp if self.options.cp is None else self.options.cp) * self.root_risk
 
     def prune(self, run: Run, tree: Tree, cases: Cases, growths: list[Growth]) -> Tree:
         if not self.options.prune:
             return tree
-        return Subtrees.of(tree, self.options.regression).pruned(self.price)
+        return Subtrees.of(tree, self.options.regression).pruned(self.price or 0.0)
 
     def learn(self, run: Run, growths: list[Growth]) -> Learned:
         if not self.options.prune or self.options.cp is not None or not self.root_risk:
             return super().learn(run, growths)
-        deck = Deck.by_content(self.table)
-        folds = deck.folds(10 if deck.size <= 20_000 else 3, np.random.default_rng(0))
-        if deck.size < SMALL_TABLE or not folds:
-            few = f"Under {SMALL_TABLE} rows" if deck.size < SMALL_TABLE else "The groups or dates"
+        if not self.folds:
+            is_small = self.deck.size < SMALL_TABLE
+            few = f"Under {SMALL_TABLE} rows" if is_small else "The groups or dates"
             note = (
                 f"{few} are too few to cross-validate, so pruning removed only the splits that "
-                "fix no errors."
+                f"{self.useless}."
             )
             return replace(super().learn(run, growths), notes=(note,))
-        tree = grow(run.part(0, 1 / len(folds)), self.method, self.root, growths)
+        share = 1 / len(self.folds)
+        tree = grow(run.part(0, share), self.method, self.root, growths)
+        return self.sized(run.part(share, 1, "Cross-validating the size"), tree)
+
+    @cached_property
+    def deck(self) -> Deck:
+        return Deck.by_content(self.table)
+
+    @cached_property
+    def folds(self) -> list[Deal]:
+        if self.deck.size < SMALL_TABLE:
+            return []
+        n_folds = self.usual_folds if self.deck.size <= 20_000 else 3
+        return self.deck.folds(n_folds, np.random.default_rng(0))
+
+    @property
+    def measure(self) -> str:
+        return size_curve.MEAN_SQUARED_ERROR if self.options.regression else size_curve.ERROR_RATE
+
+    def sized(self, run: Run, tree: Tree) -> Learned:
+        """Each subtree is judged at the geometric mean of the prices for which it is best."""
         subtrees = Subtrees.of(tree, self.options.regression)
-        curve = self._cross_validate(run.part(1 / len(folds), 1), subtrees, folds, deck.size)
-        settled = replace(self, chosen_cp=float(curve.cp[curve.chosen]))
-        return Learned(settled, (self.model(subtrees.pruned(settled.price)),), curve=curve)
+        steps = subtrees.steps()
+        cp = steps / self.root_risk
+        typical = np.append(np.sqrt(cp[:-1] * cp[1:]), np.inf)
+
+        def totals_of(tree: Tree, share: float) -> Totals:
+            own = Subtrees.of(tree, self.options.regression)
+            return partial(own.total, typical * (self.root_risk * share))
+
+        training = subtrees.total(steps, subtrees.risk)
+        curve = self.cross_validate(run, subtrees.n_leaves(steps), training, totals_of)
+        cp = np.where(np.isfinite(typical), typical, cp)
+        settled = replace(self, chosen_cp=float(cp[curve.chosen]))
+        model = self.final_model(subtrees.pruned(settled.chosen_cp * self.root_risk))
+        return Learned(settled, (model,), curve=replace(curve, cp=cp))
 
     def ladder(self, run: Run) -> list[CartOptions]:
         """For a spread of sizes, a cp from the middle of the range that gives that size."""
@@ -98,7 +135,9 @@ class Cart(Learner[CartOptions]):
                 continue
             if (common := replace(options, cp=None)) not in grown:
                 grown[common] = replace(self, options=common)._subtrees(run)
-            yield self.model(grown[common].pruned(options.cp * self.root_risk))
+            yield replace(self, options=options).final_model(
+                grown[common].pruned(options.cp * self.root_risk)
+            )
 
     def _subtrees(self, run: Run) -> Subtrees:
         unpruned = replace(self, options=self.options.as_grown())
@@ -113,27 +152,23 @@ class Cart(Learner[CartOptions]):
             "takes the larger branch."
         )
 
-    def _cross_validate(self, run: Run, subtrees: Subtrees, folds: list[Deal], n: int) -> SizeCurve:
-        """Each subtree is judged at the geometric mean of the prices for which it is best."""
-        steps, unit = subtrees.steps(), self.root_risk / n
-        cp = steps / self.root_risk
-        typical = np.append(np.sqrt(cp[:-1] * cp[1:]), np.inf)
-        trees = self._fold_trees(run.part(0, 1, "Cross-validating the size"), folds)
-        by_fold = []
-        for (kept, held), tree in zip(folds, trees, strict=True):
-            prices = typical * (self.root_risk * kept.size / n)
-            own = Subtrees.of(tree, self.options.regression)
-            by_fold.append(own.losses(self.cases_of(*held), held.counts, prices, unit))
+    def cross_validate(
+        self, run: Run, n_leaves: Ints, training: Floats, totals_of: Callable[[Tree, float], Totals]
+    ) -> SizeCurve:
+        """`totals_of` takes a fold's tree, and the share of the rows that it was grown on."""
+        n, folds, by_fold = self.deck.size, self.folds, []
+        unit = self.root_risk / n
+        for (kept, held), tree in zip(folds, self._fold_trees(run, folds), strict=True):
+            w, w2, *sums = node_losses(tree, self.cases_of(*held), held.counts, self.measure, unit)
+            by_fold.append(Losses(w, w2, *map(totals_of(tree, kept.size / n), sums)))
         error, standard_error = mean_loss(by_fold, grouped=self.table.groups is not None)
-        best = np.flatnonzero(error <= error.min() + ROUNDING)[-1]
-        slack = standard_error[best] if self.options.size_rule == "1se" else 0.0
-        chosen = int(np.flatnonzero(error <= error[best] + slack + ROUNDING)[-1])
-        training = subtrees.total(steps, subtrees.risk) / n
-        n_leaves = subtrees.n_leaves(steps)
-        cp = np.where(np.isfinite(typical), typical, cp)
-        return SizeCurve(
-            cp, n_leaves, training, error * unit, standard_error * unit, len(folds), chosen
-        )
+        errors = training / n, error * unit, standard_error * unit
+        smallest, most = self.options.size_rule == "1se", self.options.max_leaves
+        return SizeCurve(None, n_leaves, *errors, len(folds), self.measure, smallest, most)
+
+    @property
+    def fold_method(self) -> Method:
+        return self.method
 
     def _fold_trees(self, run: Run, folds: list[Deal]) -> Iterator[Tree]:
         """A small table's are grown as one forest, so that they share the cost of each level."""
@@ -146,7 +181,7 @@ class Cart(Learner[CartOptions]):
             rows, weights = zip(*((cases.rows, cases.weights) for cases in kept), strict=True)
             roots = Cases(self.table, starts, np.concatenate(rows), np.concatenate(weights), depths)
             part = run.part(first / n_folds, (first + at_once) / n_folds)
-            yield from apart(grow(part, self.method, roots, []))
+            yield from apart(grow(part, self.fold_method, roots, []))
 
 
 def _choose(candidates: Candidates, cases: Cases) -> Choice:

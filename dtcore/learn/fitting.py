@@ -18,11 +18,12 @@ from dtcore.learn.c45 import C45
 from dtcore.learn.c50 import C50
 from dtcore.learn.cart import Cart
 from dtcore.learn.chaid import Chaid
-from dtcore.learn.cost_complexity import SizeCurve
 from dtcore.learn.id3 import ID3
 from dtcore.learn.learner import Learner
-from dtcore.learn.options import Options
+from dtcore.learn.options import CartOptions, Options
 from dtcore.learn.rules import learn_rules
+from dtcore.learn.segmenting import SegmentingCart
+from dtcore.learn.size_curve import SizeCurve
 from dtcore.model.models import Ensemble, Model, TreeModel
 
 LEARNERS: dict[str, type[Learner]] = {
@@ -97,6 +98,8 @@ def fit(
 def learner_for(table: Table, options: Options) -> Learner:
     table = _weighed(table)
     _check(table, options)
+    if isinstance(options, CartOptions) and options.size_by != "errors":
+        return SegmentingCart(table, options)
     return LEARNERS[options.algorithm](table, options)
 
 

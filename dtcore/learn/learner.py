@@ -19,14 +19,17 @@ from dtcore.engine.grow import Growth, grow
 from dtcore.engine.method import Method
 from dtcore.engine.run import Run
 from dtcore.kernels.error_pruning import PruningSettings
-from dtcore.learn.cost_complexity import SizeCurve
+from dtcore.learn.best_prunings import BestPrunings, log_losses
 from dtcore.learn.costs import class_weights, cost_matrix, costs_note
+from dtcore.learn.error_pruning import leaf_errors
 from dtcore.learn.options import CRITERIA as CRITERION_NAMES
 from dtcore.learn.options import Options
+from dtcore.learn.size_curve import SizeCurve
 from dtcore.model.models import TreeModel
-from dtcore.model.tree import Tree
+from dtcore.model.tree import SQUARED_ERROR, Tree
 
 Settings = TypeVar("Settings", bound=Options)
+_TIE_BREAK = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +69,46 @@ class Learner(ABC, Generic[Settings]):
         return self.prune(run.part(0.8, 1, "Pruning the tree"), tree, cases, growths)
 
     def learn(self, run: Run, growths: list[Growth]) -> Learned:
-        return Learned(self, (self.model(self.build(run, self.root, growths)),))
+        return Learned(self, (self.final_model(self.build(run, self.root, growths)),))
+
+    def final_model(self, tree: Tree) -> TreeModel:
+        """Of a single tree, which the limit on leaves applies to."""
+        most = self.options.max_leaves if self.options.is_one_tree else None
+        return self.model(self.cut_to(tree, most))
+
+    def cut_to(self, tree: Tree, most: int | None) -> Tree:
+        """The best pruning with at most so many leaves, or the tree itself if it has no more."""
+        if most is None or tree.is_leaf.sum() <= most:
+            return tree
+        return BestPrunings.of(tree, self.losses(tree), most).pruned(most)
+
+    def losses(self, tree: Tree) -> Floats:
+        """What each node would lose as a leaf, by which one pruning is better than another.
+
+        Where splits that fix no errors are kept, purer leaves settle a tie in errors.
+        """
+        if self.options.regression:
+            return tree.stats[:, SQUARED_ERROR]
+        errors, cheapest = leaf_errors(tree), 1.0
+        if (costs := self.costs) is not None:
+            errors = (tree.stats / self.class_weights @ costs).min(axis=1)
+            cheapest = costs[costs > 0].min(initial=1)
+        if self.options.is_pruned:
+            return errors
+        return errors + _TIE_BREAK * cheapest * self.log_losses(tree)
+
+    @property
+    def loss_name(self) -> str:
+        if self.options.regression:
+            return "squared error"
+        return "training errors" if self.costs is None else "cost of training errors"
+
+    def log_losses(self, tree: Tree) -> Floats:
+        return log_losses(tree.stats, self._overall)
+
+    @cached_property
+    def _overall(self) -> Floats:
+        return self.root.stats[0]
 
     def ladder(self, run: Run) -> list[Settings]:
         """Settings that give a range of sizes. Of two that give one tree, the first names it."""
@@ -88,7 +130,9 @@ class Learner(ABC, Generic[Settings]):
         if table.counts is not None:
             n_missing = sum(table.counts[np.isnan(column)].sum() for column in table.values)
         cells = formatting.counted(n_missing, "missing cell")
-        notes = self.missing_note(cells) if n_missing else "", costs_note(self.options.costs)
+        notes = [self.missing_note(cells) if n_missing else "", costs_note(self.options.costs)]
+        if self.options.max_leaves and not self.options.is_one_tree:
+            notes.append("“Leaves, at most” is for a single tree, so it has no effect here.")
         return [note for note in notes if note]
 
     @property
@@ -153,6 +197,11 @@ class Learner(ABC, Generic[Settings]):
     def minimum(self) -> float:
         """The least size for a branch."""
         return (self.options.min_samples_leaf or 1) * self.lightest
+
+    @property
+    def minimum_text(self) -> str:
+        """The reason for `minimum`, as a clause."""
+        return f"“Minimum rows in a branch” is {formatting.count(self.minimum / self.lightest)}"
 
     @property
     def root(self) -> Cases:

@@ -1,11 +1,11 @@
 """Each algorithm's settings. The page's widgets and the command line's flags come from these."""
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Literal, Self
 
 from dtcore.data.encoding import level_text
 from dtcore.errors import UserError
-from dtcore.learn.setting import Setting
+from dtcore.learn.setting import Setting, setting_field
 
 CRITERIA = {
     "entropy": "Information gain",
@@ -22,34 +22,45 @@ _SYNONYMS = {
     "variance": "squared_error",
 }
 _IMPURITIES = ("entropy", "gain_ratio", "gini")
+_TEXTBOOK: dict[str, Any] = {
+    "max_depth": None,
+    "min_samples_leaf": 1,
+    "min_samples_split": 2,
+    "safeguards": False,
+    "winnow": False,
+    "size_by": "errors",
+    "bonferroni": False,
+    "alpha_split": 1.0,
+}
 
 Costs = Literal["balanced"] | tuple[tuple[str, str, float], ...] | None
 """(true class, predicted class, cost) for each error that does not cost 1."""
 
 
-def _setting(default: Any, *description: Any, **limits: Any) -> Any:
-    return field(default=default, metadata={"setting": Setting(*description, **limits)})
-
-
 def _criterion(default: str, allowed: tuple[str, ...]) -> Any:
     help = "The score by which columns compete for each split."
-    return _setting(default, "Criterion", help, str, choices={c: CRITERIA[c] for c in allowed})
+    return setting_field(default, "Criterion", help, str, choices={c: CRITERIA[c] for c in allowed})
 
 
 def _smallest_branch(default: int | None, help: str = "", **more: str) -> Any:
     help = help or "Every branch of a split must get at least this many rows."
     label, brief = "Minimum rows in a branch", "{:,}+ rows a branch"
-    return _setting(default, label, help, int, low=1, brief=brief, **more)
+    return setting_field(default, label, help, int, low=1, brief=brief, **more)
 
 
 def _bins(default: int) -> Any:
     help = "A numeric column is cut into this many ranges, with about as many training rows each."
-    return _setting(default, "Bins for numbers", help, int, low=2, high=100)
+    return setting_field(default, "Bins for numbers", help, int, low=2, high=100)
 
 
 def _prune() -> Any:
     help = "Cut back the branches that are unlikely to hold on new rows."
-    return _setting(True, "Prune", help, bool, brief="unpruned")
+    return setting_field(True, "Prune", help, bool, brief="unpruned")
+
+
+def _size_by(other: str, help: str) -> Any:
+    choices = {"errors": "Errors", other: other.capitalize()}
+    return setting_field("errors", "Size by", help, str, choices=choices, brief="sized by {}")
 
 
 def _as_costs(given: Any) -> Costs:
@@ -77,7 +88,7 @@ class Options:
 
     criterion: str
     min_samples_leaf: int | None
-    max_depth: int | None = _setting(
+    max_depth: int | None = setting_field(
         None,
         "Maximum depth",
         "The most questions on any path.",
@@ -85,6 +96,15 @@ class Options:
         low=0,
         unset="no limit",
         brief="depth ≤ {}",
+    )
+    max_leaves: int | None = setting_field(
+        None,
+        "Leaves, at most",
+        "A larger tree is cut back to its best pruning with no more leaves than this.",
+        int,
+        low=1,
+        unset="no limit",
+        brief="leaves ≤ {:,}",
     )
     costs: Costs = None
 
@@ -108,13 +128,35 @@ class Options:
         return False
 
     @property
+    def is_one_tree(self) -> bool:
+        return not self.makes_rules
+
+    @property
+    def is_pruned(self) -> bool:
+        return bool(getattr(self, "prune", False))
+
+    @property
+    def is_automatic(self) -> bool:
+        """Whether these are the Automatic preset's settings, whatever the costs."""
+        return replace(self, costs=None) == automatic(self.regression)
+
+    @property
+    def automatic_sentence(self) -> str:
+        """What Automatic stands for. Empty for any other settings."""
+        by = "its error on" if self.regression else "how good its probabilities are for"
+        return self.is_automatic * (
+            f"Automatic chose {self.title} with at most {self.max_leaves} leaves, sized by {by} "
+            "rows that it did not learn from."
+        )
+
+    @property
     def model_title(self) -> str:
         """The title, with the kind of model if that is not a single tree."""
         return self.title
 
     def has_effect(self, name: str) -> bool:
         """Whether this is one of the settings, and the others let it change the model."""
-        return name in self.settings()
+        return self.is_one_tree if name == "max_leaves" else name in self.settings()
 
     def changed(self, name: str, value: Any) -> Self:
         """With a new value for one setting, to which the others give way."""
@@ -122,7 +164,12 @@ class Options:
 
     def as_grown(self) -> Self:
         """The settings that give one unpruned tree."""
-        return self
+        return replace(self, max_leaves=None)
+
+    def textbook(self) -> Self:
+        """The tree as a textbook grows it: unpruned, with no limit, no minimum and no penalty."""
+        lifted = {name: value for name, value in _TEXTBOOK.items() if name in self.settings()}
+        return replace(self.as_grown(), **lifted)
 
     def way_of_splitting(self, is_numeric: bool) -> str:
         """How a column becomes branches, in words that follow the title."""
@@ -158,10 +205,18 @@ class C45Options(Options):
         2, "At least two branches of a split must get this many rows (Quinlan's M)."
     )
     prune: bool = _prune()
-    confidence: float = _setting(
+    confidence: float = setting_field(
         0.25, "Pruning confidence", "A lower value prunes more.", float, low=0.0001, high=0.5
     )
-    rules: bool = _setting(
+    safeguards: bool = setting_field(
+        True,
+        "Safeguards in growth",
+        "Penalise a number for the many cuts that it offers, keep cuts off its ends, distrust a "
+        "column of many values, and undo splits that fix no errors. Textbooks leave these out.",
+        bool,
+        brief="no safeguards",
+    )
+    rules: bool = setting_field(
         False,
         "Simplify into rules",
         "Predict with a short rule set made from the tree.",
@@ -182,7 +237,7 @@ class C45Options(Options):
         return not is_idle and super().has_effect(name)
 
     def as_grown(self) -> Self:
-        return replace(self, prune=False, rules=False)
+        return replace(super().as_grown(), prune=False, rules=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -191,16 +246,16 @@ class C50Options(C45Options):
     title = "C5.0"
     summary = "C4.5's successor: grouped values, smaller trees and optional boosting."
 
-    subsets: bool = _setting(
+    subsets: bool = setting_field(
         True, "Group values", "Let values that behave alike share a branch.", bool
     )
-    global_pruning: bool = _setting(
+    global_pruning: bool = setting_field(
         True, "Global pruning", "Finally drop the splits that fix fewest errors per leaf.", bool
     )
-    winnow: bool = _setting(
+    winnow: bool = setting_field(
         False, "Winnow columns", "First drop the columns that a trial tree finds no help.", bool
     )
-    trials: int = _setting(
+    trials: int = setting_field(
         1,
         "Boosting trials",
         "Grow up to this many trees, each stressing the last one's errors, and let them vote.",
@@ -214,6 +269,10 @@ class C50Options(C45Options):
         super().__post_init__()
         if self.rules and self.trials > 1:
             raise UserError("Choose rules or boosting: a rule set is made from a single tree.")
+
+    @property
+    def is_one_tree(self) -> bool:
+        return self.trials == 1 and not self.rules
 
     @property
     def model_title(self) -> str:
@@ -245,11 +304,11 @@ class CartOptions(Options):
 
     criterion: str = _criterion("gini", _IMPURITIES)
     min_samples_leaf: int = _smallest_branch(1)
-    min_samples_split: int = _setting(
+    min_samples_split: int = setting_field(
         2, "Minimum rows to split", "A node with fewer rows than this becomes a leaf.", int, low=2
     )
     prune: bool = _prune()
-    cp: float | None = _setting(
+    cp: float | None = setting_field(
         None,
         "Complexity (cp)",
         "Keep a split only if it removes more than this share of the root's error.",
@@ -259,14 +318,19 @@ class CartOptions(Options):
         unset="by cross-validation",
         brief="cp {:g}",
     )
-    size_rule: str = _setting(
+    size_by: str = _size_by(
+        "probabilities",
+        "Errors keep only the splits that change the answer. Probabilities also keep one that "
+        "finds a pocket of a rare class, and allow no tiny leaves.",
+    )
+    size_rule: str = setting_field(
         "lowest",
         "Size to keep",
         "The tree with the lowest cross-validated error, or the smallest about as good.",
         str,
         choices={"lowest": "Lowest error", "1se": "Within one standard error (1-SE)"},
     )
-    surrogates: int = _setting(
+    surrogates: int = setting_field(
         5,
         "Surrogate splits",
         "Stand-in questions kept at each split, for rows that lack its value.",
@@ -281,7 +345,7 @@ class CartOptions(Options):
         return self.prune if name == "cp" else super().has_effect(name)
 
     def as_grown(self) -> Self:
-        return replace(self, prune=False)
+        return replace(super().as_grown(), prune=False)
 
     def way_of_splitting(self, is_numeric: bool) -> str:
         in_two = "divides a column's values into the best two groups"
@@ -293,6 +357,9 @@ class CartRegressionOptions(CartOptions):
     regression = True
 
     criterion: str = _criterion("squared_error", ("squared_error",))
+    size_by: str = _size_by(
+        "means", "Both go by squared error. Means tries every size, and allows no tiny leaves."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -304,7 +371,7 @@ class ChaidOptions(Options):
     criterion: str = _criterion("pearson", ("pearson", "likelihood_ratio"))
     min_samples_leaf: int | None = _smallest_branch(None, unset="0.5%, up to 50")
     bins: int = _bins(10)
-    alpha_merge: float = _setting(
+    alpha_merge: float = setting_field(
         0.05,
         "Significance to stay apart",
         "Two groups of values merge if their difference has a p-value above this.",
@@ -312,7 +379,7 @@ class ChaidOptions(Options):
         low=0.0001,
         high=1.0,
     )
-    alpha_split: float = _setting(
+    alpha_split: float = setting_field(
         0.05,
         "Significance to split",
         "A node splits only if its best adjusted p-value is at most this.",
@@ -320,7 +387,7 @@ class ChaidOptions(Options):
         low=0.0001,
         high=1.0,
     )
-    bonferroni: bool = _setting(
+    bonferroni: bool = setting_field(
         True, "Bonferroni adjustment", "Allow for the many groupings that were possible.", bool
     )
 
@@ -347,6 +414,16 @@ VARIANTS: dict[str, Options] = {
     "Boosted C5.0": C50Options(trials=10),
 }
 """The classifiers' other kinds of model, to offer in a comparison."""
+AUTOMATIC = "auto"
+ALGORITHMS = (AUTOMATIC, *CLASSIFIERS)
+"""The names that `options_for` takes."""
+
+
+def automatic(regression: bool) -> Options:
+    """The preset for a first tree: small enough to read, and true to a rare class."""
+    if regression:
+        return CartRegressionOptions(size_by="means", max_leaves=32)
+    return CartOptions(size_by="probabilities", max_leaves=32)
 
 
 def default_algorithm(regression: bool) -> str:
@@ -360,8 +437,11 @@ def default_algorithms(regression: bool) -> tuple[str, str]:
 
 def options_for(algorithm: str, regression: bool = False, **settings: Any) -> Options:
     """An algorithm's options by its name, with defaults for the settings not given."""
-    if algorithm not in CLASSIFIERS:
-        raise UserError(f"The algorithm must be one of {', '.join(CLASSIFIERS)}.")
+    if algorithm not in ALGORITHMS:
+        raise UserError(f"The algorithm must be one of {', '.join(ALGORITHMS)}.")
+    if algorithm == AUTOMATIC:
+        preset = automatic(regression)
+        algorithm, settings = preset.algorithm, vars(preset) | settings
     title = CLASSIFIERS[algorithm].title
     if regression and algorithm not in REGRESSORS:
         raise UserError(

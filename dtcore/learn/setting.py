@@ -1,7 +1,7 @@
 """One option of an algorithm: its label, its limits and its check."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
@@ -40,3 +40,8 @@ class Setting:
             wanted = f"a {'whole ' if self.type is int else ''}number {limits}"
         if not valid:
             raise UserError(f"{name} must be {wanted}, not {value!r}.")
+
+
+def setting_field(default: Any, *description: Any, **limits: Any) -> Any:
+    """A dataclass field that carries its Setting."""
+    return field(default=default, metadata={"setting": Setting(*description, **limits)})
