@@ -62,7 +62,7 @@ def apply(fit: Fit, edit: Edit, progress: Progress | None = None) -> EditedFit:
             tree = _grow_level(run, learner, node, growths)
         else:
             tree = _regrow(run, learner, node, growths)
-        model = replace(model, tree=tree)
+        model = TreeModel(model.schema, tree, model.costs)
     changed = replace(original, model=model, trees=(model,), growths=tuple(growths))
     return EditedFit(**vars(changed), original=original, edits=(*earlier, edit))
 

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtcore.arrays import Floats
+from dtcore.errors import UserError
+from dtcore.model.models import Model
 
 RARE = 0.2
+_MOST = 1e100
 
 
 @dataclass(frozen=True)
@@ -22,11 +25,28 @@ class Focus:
     gain: float | None = None
     cost: float | None = None
 
+    def __post_init__(self) -> None:
+        if self.top is not None and not 0 < self.top <= 1:
+            raise UserError("The share to contact must be above 0 and at most 1, such as 0.15.")
+        if not all(0 <= (amount or 0) <= _MOST for amount in (self.gain, self.cost)):
+            raise UserError(f"A gain or a cost must be from 0 to {_MOST:g}.")
+
     def position(self, classes: Sequence[str], totals: Floats) -> int | None:
         """The chosen class, or of two the rarer in these training totals."""
         if self.label is not None and self.label in classes:
             return classes.index(self.label)
         return 1 - int(np.argmax(totals)) if len(classes) == 2 else None
+
+    def ranked_class(self, model: Model) -> int | None:
+        """The class that rows and segments are ranked by: the `position`, or else the rarest."""
+        if model.schema.is_regression:
+            return None
+        totals = model.totals.round(6)
+        position = self.position(model.schema.classes, totals)
+        return int(np.where(totals > 0, totals, np.inf).argmin()) if position is None else position
+
+
+NO_FOCUS = Focus()
 
 
 def is_rare(position: int | None, totals: Floats) -> bool:

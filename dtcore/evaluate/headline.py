@@ -7,10 +7,16 @@ import numpy as np
 from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.data.table import Table
-from dtcore.data.weighing import amounts_of, size_of
+from dtcore.data.weighing import amounts_of, class_totals, mean_of, size_of
+from dtcore.evaluate.focus import NO_FOCUS, Focus, is_rare
+from dtcore.evaluate.gains import Gains
 from dtcore.evaluate.measure import Measure, NumberFigures
 from dtcore.evaluate.units import Units
+from dtcore.formatting import share
 from dtcore.learn.fitting import Fit
+from dtcore.model.models import Model
+
+TOP = 0.1
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,11 @@ class Result:
 
 
 def headline(
-    fit: Fit, test: Table | None, predicted: np.ndarray | None = None, copies: Table | None = None
+    fit: Fit,
+    test: Table | None,
+    predicted: np.ndarray | None = None,
+    copies: Table | None = None,
+    focus: Focus = NO_FOCUS,
 ) -> list[Result]:
     """Scores on the test rows, or on the training rows if there are none, and then the size.
 
@@ -37,13 +47,69 @@ def headline(
     table, kind = (fit.table, "training") if test is None else (test, "test")
     predicted = fit.model.predict(table.values) if predicted is None else predicted
     score = _regression if table.schema.is_regression else _classification
-    return [*score(fit, table, predicted, kind), *_copies(fit, copies), *_size(fit)]
+    scores = [*_ranking(fit, table, focus, kind), *score(fit, table, predicted, kind)]
+    return [*scores, *_copies(fit, copies), *_size(fit)]
 
 
-def beats_baseline(fit: Fit, test: Table, predicted: np.ndarray) -> bool:
-    """By the measure that the headline leads with."""
+def class_to_rank(fit: Fit, focus: Focus) -> int | None:
+    """The class whose ranking says more than accuracy does: a rare one, or one with a cut-off."""
+    if fit.model.cut_off:
+        return fit.model.cut_off.position
+    if fit.options.regression:
+        return None
+    totals = class_totals(fit.table)
+    position = focus.position(fit.table.schema.classes, totals)
+    return position if is_rare(position, totals) else None
+
+
+def beats_baseline(fit: Fit, test: Table, predicted: np.ndarray, focus: Focus = NO_FOCUS) -> bool:
+    """By its answers; or by its ranking, where the class is rare or the answer never varies."""
     measure = Measure.of(fit.table, fit.options.costs)
-    return measure.sign * (measure.score(test, predicted) - measure.baseline(fit.table, test)) > 0
+    if measure.sign * (measure.score(test, predicted) - measure.baseline(fit.table, test)) > 0:
+        return True
+    position = class_to_rank(fit, focus)
+    if position is None and not np.ptp(predicted):
+        position = focus.ranked_class(fit.model)
+    return position is not None and beats_chance(fit.model, test, position)
+
+
+def beats_chance(model: Model, test: Table, position: int) -> bool:
+    """Whether being of the class goes with a high rank, by more than its 95% interval."""
+    chances = model.predict_proba(test.values)[:, position].round(12)
+    steps = np.unique(chances, return_inverse=True)[1]
+    sizes, is_class, units = (
+        np.bincount(steps, amounts_of(test)),
+        test.labels == position,
+        Units(test),
+    )
+    if len(sizes) < 2 or units.size < 2:
+        return False
+    ranks = (sizes.cumsum() - sizes / 2)[steps] / sizes.sum()
+    products = (ranks - 0.5) * (is_class - mean_of(test, is_class))
+    covariance = mean_of(test, products)
+    return covariance > units.reach(products - covariance)
+
+
+def _ranking(fit: Fit, table: Table, focus: Focus, kind: str) -> list[Result]:
+    position = class_to_rank(fit, focus)
+    if position is None or (gains := Gains.of(fit.model, table, position)) is None:
+        return []
+    label, among = table.schema.classes[position], "" if kind == "test" else " in training"
+    top, held, place = TOP, gains.held_by(TOP), "in the top tenth"
+    part = "the top tenth holds"
+    if cut_off := fit.model.cut_off:
+        contact, place = gains.contact(cut_off), "above the cut-off"
+        top, held = contact.share_contacted, contact.share_caught
+        part = f"the {share(top)} above the cut-off hold"
+    return [
+        Result(
+            share(held),
+            f"of {formatting.quoted(label)} {place}{among}",
+            f"by chance {share(top)}",
+            f"With {_rows(table, kind)} ranked by their chance of {label}, {part} "
+            f"{share(held)} of the {gains.found[-1]:,.0f} that have it.",
+        )
+    ]
 
 
 def _classification(fit: Fit, table: Table, predicted: np.ndarray, kind: str) -> list[Result]:
@@ -90,7 +156,7 @@ def _regression(fit: Fit, table: Table, predicted: Floats, kind: str) -> list[Re
     ]
     if not np.isnan(own.r2):
         meaning = f"The share of the variance explained, {over}. Their own mean scores 0."
-        results.append(Result(f"{own.r2:.3f}", "R²", meaning=meaning))
+        results.append(Result(f"{own.r2:z.3f}", "R²", meaning=meaning))
     return results
 
 

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from dtcore.arrays import Floats, Ints, across
 from dtcore.data.schema import Schema
 from dtcore.data.table import Table
 from dtcore.data.weighing import amounts_of
+from dtcore.model.ranges import estimated_ranges, usual_ranges
 from dtcore.model.split import Condition, Question, Split, merge
 from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT, Author, Fate, Tree
 from dtcore.model.wording import PLAIN
@@ -21,15 +23,49 @@ TIE = 1e-9
 _AUTHORS = {Fate.USER_SPLIT: Author.USER, Fate.IMPORTED: Author.IMPORT}
 
 
-def decide(probabilities: Floats, costs: Floats | None = None) -> Ints:
-    """The likeliest class, or the cheapest by costs[true, predicted]; the first within TIE."""
+class CutOff(NamedTuple):
+    """A row gets the class at `position` if, and only if, its probability reaches `chance`."""
+
+    position: int
+    chance: float
+
+    @property
+    def least(self) -> float:
+        """The lowest probability that passes, allowing for rounding."""
+        return self.chance - TIE
+
+
+def decide(
+    probabilities: Floats, costs: Floats | None = None, cut_off: CutOff | None = None
+) -> Ints:
+    """The likeliest class, or the cheapest by costs[true, predicted]; the first within TIE.
+
+    A cut-off settles its own class, and leaves only the others to be chosen in that way.
+    """
     merit = probabilities if costs is None else -(probabilities @ costs)
+    if cut_off:
+        passes, merit = probabilities[..., cut_off.position] >= cut_off.least, merit.copy()
+        merit[..., cut_off.position] = np.where(passes, np.inf, -np.inf)
     best = across(np.maximum, merit)[:, None] if merit.ndim == 2 else merit.max()
     return np.argmax(merit >= best - TIE, axis=-1)
 
 
 class Model(ABC):
     schema: Schema
+    cut_off: CutOff | None
+
+    @abstractmethod
+    def measured(self, train: Table) -> Self:
+        """With what its segments need to know of the training rows, beyond what growth kept."""
+
+    @abstractmethod
+    def cut_at(self, cut_off: CutOff) -> Self:
+        """The same probabilities, and answers that follow the cut-off."""
+
+    @property
+    @abstractmethod
+    def totals(self) -> Floats:
+        """The training rows' stats, as at a tree's root."""
 
     @abstractmethod
     def predict(self, values: Floats) -> np.ndarray:
@@ -55,9 +91,30 @@ class Model(ABC):
 
 @dataclass(frozen=True, eq=False)
 class TreeModel(Model):
+    """`ranges` is nodes × (low, high), for a number, once the model is `measured`."""
+
     schema: Schema
     tree: Tree
     costs: Floats | None = None
+    cut_off: CutOff | None = None
+    ranges: Floats | None = None
+
+    def measured(self, train: Table) -> Self:
+        if not self.schema.is_regression or self.ranges is not None:
+            return self
+        return replace(self, ranges=usual_ranges(self.tree, train))
+
+    def cut_at(self, cut_off: CutOff) -> Self:
+        return replace(self, cut_off=cut_off)
+
+    @property
+    def totals(self) -> Floats:
+        return self.tree.stats[0]
+
+    @cached_property
+    def usual(self) -> Floats:
+        """The `ranges`, or without them an estimate from each node's spread."""
+        return estimated_ranges(self.tree) if self.ranges is None else self.ranges
 
     def node(self, index: int = 0) -> "Node":
         return Node(self, int(index))
@@ -106,7 +163,9 @@ class TreeModel(Model):
         return np.concatenate([amounts[:0], *parts])
 
     def _decide(self, answers: Floats) -> np.ndarray:
-        return answers[:, 0] if self.schema.is_regression else decide(answers, self.costs)
+        if self.schema.is_regression:
+            return answers[:, 0]
+        return decide(answers, self.costs, self.cut_off)
 
     def stats_of(self, table: Table) -> Floats:
         """What `tree.stats` would hold for other rows, with errors taken from this tree's means."""
@@ -147,10 +206,27 @@ class TreeModel(Model):
 
 @dataclass(frozen=True, eq=False)
 class Ensemble(Model):
-    """Boosted trees. Each votes for its class with its confidence for that row."""
+    """Boosted trees. Each votes for its class with its confidence for that row.
+
+    Their own counts are weights. `segment_counts` are the rows at each node of the first.
+    """
 
     schema: Schema
     members: tuple[TreeModel, ...]
+    cut_off: CutOff | None = None
+    segment_counts: Floats | None = None
+
+    def measured(self, train: Table) -> Self:
+        if self.segment_counts is not None:
+            return self
+        return replace(self, segment_counts=self.members[0].stats_of(train))
+
+    def cut_at(self, cut_off: CutOff) -> Self:
+        return replace(self, cut_off=cut_off)
+
+    @property
+    def totals(self) -> Floats:
+        return self.members[0].totals if self.segment_counts is None else self.segment_counts[0]
 
     @staticmethod
     def confidences(member: TreeModel) -> Floats:
@@ -165,7 +241,7 @@ class Ensemble(Model):
         return chosen, confidences[np.arange(len(chosen)), chosen]
 
     def predict(self, values: Floats) -> np.ndarray:
-        return decide(self.predict_proba(values))
+        return decide(self.predict_proba(values), cut_off=self.cut_off)
 
     def predict_proba(self, values: Floats) -> Floats:
         votes = np.zeros((values.shape[1], len(self.schema.classes)))

@@ -1,17 +1,20 @@
 """A list of rules as a model in its own right."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
 from dtcore.data.schema import Schema
-from dtcore.model.models import Model
+from dtcore.data.table import Table
+from dtcore.data.weighing import amounts_of
+from dtcore.model.models import CutOff, Model, decide
 from dtcore.model.split import Condition
 
-_LEAST_TRUST = 0.01
+LEAST_TRUST = 0.01
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,8 @@ class RuleSet(Model):
 
     `default` has no conditions and answers for the rows that no rule covers. A tied vote goes to
     its class if that is among the tied, else to the first class. Misclassification costs have
-    already chosen the rules and their classes. `class_counts` are of all the training rows.
+    already chosen the rules and their classes. `class_counts` are of all the training rows, and
+    `segment_counts` of those that each rule decides.
     """
 
     schema: Schema
@@ -51,22 +55,49 @@ class RuleSet(Model):
     default: Rule
     voting: bool
     class_counts: tuple[float, ...]
+    cut_off: CutOff | None = None
+    segment_counts: Floats | None = None
+
+    def measured(self, train: Table) -> Self:
+        if self.segment_counts is not None:
+            return self
+        counts = np.zeros((len(self.labels), len(self.class_counts)))
+        np.add.at(counts, (self.deciding_rules(train.values), train.labels), amounts_of(train))
+        return replace(self, segment_counts=counts)
+
+    def cut_at(self, cut_off: CutOff) -> Self:
+        """Ordered rules get the classes that the cut-off gives them. Votes stay as they are."""
+        if self.voting:
+            return replace(self, cut_off=cut_off)
+        rules = [*self.rules, self.default]
+        for index, label in enumerate(decide(self.answers, cut_off=cut_off).tolist()):
+            rule = rules[index]
+            if (label == cut_off.position) != (rule.label == cut_off.position):
+                share = float(self.answers[index, label])
+                rules[index] = replace(rule, label=label, confidence=share)
+        return replace(self, rules=tuple(rules[:-1]), default=rules[-1], cut_off=cut_off)
+
+    @property
+    def totals(self) -> Floats:
+        return np.array(self.class_counts, float)
 
     def predict(self, values: Floats) -> Ints:
+        if self.voting and self.cut_off:
+            return decide(self.predict_proba(values), cut_off=self.cut_off)
         return self.labels[self.deciding_rules(values)]
 
     def predict_proba(self, values: Floats) -> Floats:
         if not self.voting:
-            return self._answers[self.deciding_rules(values)]
+            return self.answers[self.deciding_rules(values)]
         votes, strongest = self._poll(values)
         # Shares of the vote would call a lone rule certain. Drawn towards even odds, they keep
         # their order and give that rule its own confidence.
         n_classes = len(self.class_counts)
         best = self._votes[strongest].max(axis=1, keepdims=True) / 1000
-        trust = np.maximum((best * n_classes - 1) / max(n_classes - 1, 1), _LEAST_TRUST)
+        trust = np.maximum((best * n_classes - 1) / max(n_classes - 1, 1), LEAST_TRUST)
         total = votes.sum(axis=1, keepdims=True)
         shares = trust * votes / np.maximum(total, 1) + (1 - trust) / n_classes
-        return np.where(total > 0, shares, self._answers[-1])
+        return np.where(total > 0, shares, self.answers[-1])
 
     def deciding_rules(self, values: Floats) -> Ints:
         """Each row's first rule, or the winning class's strongest. len(rules) is the default."""
@@ -101,7 +132,8 @@ class RuleSet(Model):
         return np.array([*(rule.vote for rule in self.rules), 0])
 
     @cached_property
-    def _answers(self) -> Floats:
+    def answers(self) -> Floats:
+        """The classes' shares under each rule, and last the default's."""
         default = default_probabilities(self.default.counts, self.class_counts, self.voting)
         answers = np.array([*(rule.counts for rule in self.rules), default], float)
         return answers / answers.sum(axis=1, keepdims=True)

@@ -5,16 +5,17 @@ The kernels check no bounds, so this proves everything that they take on trust.
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from dtcore.arrays import offsets_of
+from dtcore.arrays import Floats, offsets_of
 from dtcore.data import derived
 from dtcore.data.column_format import ColumnFormat
 from dtcore.data.schema import MAX_CLASSES, Column, Schema
 from dtcore.kernels.splits import NO_BRANCH, Splits
-from dtcore.model.models import Ensemble, Model, TreeModel
+from dtcore.model.models import CutOff, Ensemble, Model, TreeModel
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition
 from dtcore.model.tree import HISTORY, Tree
@@ -39,12 +40,18 @@ def decode(
     size = n_rules + sum(len(tree.nodes) for tree in record.trees)
     _require(size * len(decoder.schema.classes) <= _MOST_COUNTS, "the model is too large to open")
     trees = tuple(decoder.tree(tree) for tree in record.trees)
+    cut_off = decoder.cut_off(record.cut_off) if record.cut_off else None
     if record.rule_set is None and len(trees) == 1:
-        return trees[0], trees
+        _require(record.segment_counts is None, "a single tree has its own counts")
+        model = replace(trees[0], cut_off=cut_off)
+        return model, (model,)
     _require(not decoder.schema.is_regression, "rules and boosting need a target with classes")
     if record.rule_set is None:
-        return Ensemble(decoder.schema, trees), trees
-    return decoder.rule_set(record.rule_set), trees
+        counts = decoder.segment_counts(record.segment_counts, len(trees[0].tree))
+        return Ensemble(decoder.schema, trees, cut_off, counts), trees
+    counts = decoder.segment_counts(record.segment_counts, n_rules + 1)
+    rule_set = replace(decoder.rule_set(record.rule_set), segment_counts=counts)
+    return rule_set.cut_at(cut_off) if cut_off else rule_set, trees
 
 
 def _require(holds: object, fault: str) -> None:
@@ -99,10 +106,30 @@ class _Decoder:
             np.array(history, HISTORY),
         )
         if record.costs is None:
-            return TreeModel(self.schema, tree)
+            return TreeModel(self.schema, tree, ranges=self._ranges(nodes))
         sizes = {len(record.costs), *map(len, record.costs)}
         _require(sizes == {len(self.schema.classes)} != {0}, "the costs do not match the classes")
         return TreeModel(self.schema, tree, np.array(record.costs, float))
+
+    def cut_off(self, record: records.CutOffRecord) -> CutOff:
+        _require(record.label < len(self.schema.classes), "the cut-off has an unknown class")
+        return CutOff(record.label, record.chance)
+
+    def segment_counts(self, counts: list[records.Counts] | None, n: int) -> Floats | None:
+        if counts is None:
+            return None
+        _require(len(counts) == n, "the segments' counts do not match the model")
+        found = np.array([self._counts(own) for own in counts], float)
+        _require(found.any(), "the segments have no rows")
+        return found
+
+    def _ranges(self, nodes: list[records.NodeRecord]) -> Floats | None:
+        ranges = [node.usual for node in nodes if node.usual]
+        if not ranges:
+            return None
+        is_whole = self.schema.is_regression and len(ranges) == len(nodes)
+        _require(is_whole and all(a <= b for a, b in ranges), "a usual range is absent or reversed")
+        return np.array(ranges, float)
 
     def rule_set(self, record: records.RuleSetRecord) -> RuleSet:
         rules = tuple(map(self._rule, record.rules))

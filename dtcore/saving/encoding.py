@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from dtcore.data.schema import Column
 from dtcore.kernels.splits import Splits
-from dtcore.model.models import Model, TreeModel, asked_features
+from dtcore.model.models import Ensemble, Model, TreeModel, asked_features
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition
 from dtcore.model.tree import HISTORY
@@ -20,6 +20,7 @@ def encode(model: Model, trees: Sequence[TreeModel]) -> records.ModelRecord:
     schema = model.schema
     features = _features(model, trees)
     target = records.ColumnRecord(schema.target.name, schema.target.kind, schema.classes)
+    counts = model.segment_counts if isinstance(model, Ensemble | RuleSet) else None
     return records.ModelRecord(
         records.SchemaRecord(features, target),
         [
@@ -29,6 +30,8 @@ def encode(model: Model, trees: Sequence[TreeModel]) -> records.ModelRecord:
             for tree in trees
         ],
         _rule_set(model) if isinstance(model, RuleSet) else None,
+        records.CutOffRecord(*model.cut_off) if model.cut_off else None,
+        None if counts is None else list(map(_counts, counts.tolist())),
     )
 
 
@@ -64,6 +67,7 @@ def _nodes(model: TreeModel) -> Iterator[records.NodeRecord]:
         node = records.NodeRecord(index, history=_history(past, features))
         if model.schema.is_regression:
             node.rows, node.mean, node.squared_error = _short(stats[0]), stats[1], max(stats[2], 0)
+            node.usual = None if model.ranges is None else tuple(model.ranges[index].tolist())
         else:
             node.counts = _counts(stats)
         if start < stop:

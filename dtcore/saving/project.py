@@ -23,6 +23,8 @@ from dtcore.data.sentence import sentence
 from dtcore.data.weighing import size_of
 from dtcore.edits import Edit, EditedFit
 from dtcore.errors import UserError
+from dtcore.evaluate.focus import NO_FOCUS, Focus
+from dtcore.evaluate.focusing import focused
 from dtcore.evaluate.headline import Result, headline
 from dtcore.learn.fitting import Fit
 from dtcore.learn.options import Options, options_for
@@ -60,6 +62,7 @@ class Project:
     n_test: int
     results: tuple[Result, ...]
     notes: tuple[str, ...]
+    focus: Focus = NO_FOCUS
 
     @classmethod
     def of(
@@ -69,7 +72,9 @@ class Project:
         question: Question,
         dataset: Dataset,
         fit: Fit,
+        focus: Focus = NO_FOCUS,
     ) -> "Project":
+        fit = focused(fit, focus)
         asked = asked_features(fit.model, fit.trees)
         used = {fit.table.schema.target.name, *(fit.table.schema.features[j].source for j in asked)}
         ranks = {}
@@ -93,8 +98,9 @@ class Project:
             reading.formats,
             round(size_of(dataset.train)),
             round(size_of(dataset.test)) if dataset.test else 0,
-            tuple(headline(fit, dataset.test, copies=dataset.copies)),
+            tuple(headline(fit, dataset.test, copies=dataset.copies, focus=focus)),
             fit.notes,
+            focus,
         )
 
     @property
@@ -176,6 +182,7 @@ def save(project: Project) -> str:
         project.results,
         project.notes,
         encode(project.model, project.trees),
+        project.focus,
     )
     return _laid_out(file) + "\n"
 
@@ -245,6 +252,7 @@ def _project(file: FileRecord) -> Project:
         data.test_rows,
         file.results,
         file.notes,
+        file.focus,
     )
 
 

@@ -12,6 +12,7 @@ from dtcore.data.options import ReadOptions
 from dtcore.data.question import Question
 from dtcore.data.schema import MAX_CLASSES, Kind, Part
 from dtcore.edits import Edit
+from dtcore.evaluate.focus import NO_FOCUS, Focus
 from dtcore.evaluate.headline import Result
 from dtcore.model.tree import Fate
 
@@ -85,6 +86,7 @@ class NodeRecord(Record):
     rows: Amount | None = None
     mean: float | None = None
     squared_error: Annotated[float, Meta(ge=0)] | None = None
+    usual: tuple[float, float] | None = None
     split: QuestionRecord | None = None
     surrogates: tuple[QuestionRecord, ...] = ()
     children: tuple[Position, ...] = ()
@@ -119,12 +121,19 @@ class RuleSetRecord(Record):
     default: RuleRecord
 
 
+class CutOffRecord(Record):
+    label: Position
+    chance: Share
+
+
 class ModelRecord(Record):
     """The rule set predicts if there is one; else the only tree, or all the trees by vote."""
 
     schema: SchemaRecord
     trees: Annotated[list[TreeRecord], Meta(min_length=1)]
     rule_set: RuleSetRecord | None = None
+    cut_off: CutOffRecord | None = None
+    segment_counts: list[Counts] | None = None
 
 
 class DataRecord(Record):
@@ -154,3 +163,4 @@ class FileRecord(Record):
     results: tuple[Result, ...]
     notes: tuple[str, ...]
     model: ModelRecord
+    focus: Focus = NO_FOCUS

@@ -12,6 +12,7 @@ from dtcore.data.reading.files import read_grid
 from dtcore.edits import Edit, apply
 from dtcore.engine.run import Progress
 from dtcore.errors import UserError
+from dtcore.evaluate.focusing import focused
 from dtcore.formatting import listed, quoted
 from dtcore.learn.fitting import Fit
 from dtcore.model.text import to_text
@@ -89,7 +90,7 @@ def is_same_data(project: Project, dataset: Dataset) -> bool:
 
 def is_same_model(project: Project, fit: Fit) -> bool:
     """As printed, since the last digits of a count may differ from one computer to another."""
-    return to_text(fit.model) == to_text(project.model)
+    return to_text(focused(fit, project.focus).model) == to_text(project.model)
 
 
 def differences(project: Project, reading: Reading, dataset: Dataset, fit: Fit) -> list[str]:
