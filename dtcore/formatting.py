@@ -47,6 +47,11 @@ def share(part: float) -> str:
     return f"{part:.1%}".replace(".0%", "%") if part < 0.1 else f"{part:.0%}"
 
 
+def share_of(part: float, label: str) -> str:
+    """'36% yes', and '36% are 1' where the class would run into the number."""
+    return f"{share(part)} {'' if label[:1].isalpha() else 'are '}{label}"
+
+
 def quoted(text: str, length: int = 40) -> str:
     """A cell as a message shows it."""
     text = " ".join(text.split())[: length + 1]
@@ -54,6 +59,10 @@ def quoted(text: str, length: int = 40) -> str:
         letter if letter.isprintable() else "\N{REPLACEMENT CHARACTER}" for letter in text
     )
     return f"“{text if len(text) <= length else text[: length - 1] + '…'}”"
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1].rstrip() + "…"
 
 
 def listed(items: Sequence[str], most: int = 3) -> str:

@@ -14,9 +14,9 @@ _MOST_POINTS = 3_000
 _MOST_COLUMNS = 10
 
 
-def size_curve(curve: SizeCurve, regression: bool) -> go.Figure:
+def size_curve(curve: SizeCurve) -> go.Figure:
     x, error, spread = curve.n_leaves, curve.validation_error, curve.standard_error
-    number = ".4g" if regression else ".1%"
+    number = ".1%" if curve.is_rate else ".4g"
     hover = f"%{{x}} leaves: %{{y:{number}}}<extra></extra>"
     traces = [
         go.Scatter(
@@ -47,8 +47,8 @@ def size_curve(curve: SizeCurve, regression: bool) -> go.Figure:
         meta="How the size of the tree was chosen",
         xaxis={"title": "Leaves", **(logarithmic if x.max() > 30 else {})},
         yaxis={
-            "title": "Mean squared error" if regression else "Error rate",
-            "tickformat": "" if regression else ".0%",
+            "title": curve.measure,
+            "tickformat": ".0%" if curve.is_rate else "",
             "rangemode": "tozero",
         },
     )

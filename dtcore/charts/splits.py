@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from dtcore.arrays import Floats
 from dtcore.charts import palette, style
-from dtcore.data.derived import DAY
+from dtcore.charts.axes import Axis
 from dtcore.explain.column import ColumnWork
 
 _BINS = 30
@@ -20,22 +20,23 @@ def cut_chart(work: ColumnWork, score_name: str) -> go.Figure | None:
     column, finite = work.column, np.isfinite(work.values)
     if not column.is_numeric or not finite.any():
         return None
+    axis = Axis(column, work.values)
     values, weights = work.values[finite], work.cases.weights[finite]
     target = work.cases.table.target[work.cases.rows[finite]]
     if work.cases.table.schema.is_regression:
         step = len(values) // _MOST_POINTS + 1
         marker = {"color": palette.faded(palette.ACCENT, 0.55), "size": 6}
-        x = _axis(work, values[::step])
+        x = axis.at(values[::step])
         traces = [_points(x, target[::step], marker, None) | {"hoverinfo": "x+y"}]
         above = style.label(work.cases.table.schema.target.name, 18)
     else:
-        traces, above = _class_histogram(work, values, target, weights), "Rows"
-    curve = _score_curve(work)
+        traces, above = _class_histogram(work, axis, values, target, weights), "Rows"
+    curve = _score_curve(work, axis)
     cuts = [c.high for c in work.conditions if c.high is not None]
     line = {"color": palette.ACCENT, "width": 2, "dash": "dot"}
     lines = [
         {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}
-        for x in _axis(work, np.array(cuts))
+        for x in axis.at(np.array(cuts))
     ]
     layout: dict[str, Any] = {"yaxis": {"title": {"text": above}}}
     if curve:
@@ -48,11 +49,12 @@ def cut_chart(work: ColumnWork, score_name: str) -> go.Figure | None:
     return style.figure(
         [*traces, *curve],
         height=320 if curve else 210,
+        meta=f"Where to cut {column.name}",
         barmode="stack",
         bargap=0.08,
         shapes=lines,
         legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False},
-        xaxis={"anchor": "y2" if curve else "y", **_axis_labels(work)},
+        xaxis={"anchor": "y2" if curve else "y", **axis.labels()},
         **layout,
     )
 
@@ -71,15 +73,16 @@ def distribution(name: str, samples: dict[str, tuple[Floats, Floats]], mean: flo
     return style.figure(
         traces,
         height=170,
+        meta=f"The values of {name} at this node",
         barmode="group",
         shapes=[{"x0": mean, "x1": mean, "y0": 0, "y1": 1, "yref": "paper", "line": line}],
-        xaxis={"title": {"text": style.label(name, 48)}},
+        xaxis={"title": {"text": style.label(name, 34)}},
         yaxis={"tickformat": ".0%"},
     )
 
 
 def _class_histogram(
-    work: ColumnWork, values: Floats, labels: Floats, weights: Floats
+    work: ColumnWork, axis: Axis, values: Floats, labels: Floats, weights: Floats
 ) -> list[dict[str, Any]]:
     edges, classes, sums = _edges(values), work.cases.table.schema.classes, work.cases.sums[0]
     common = sorted(k for k in np.argsort(-sums, kind="stable")[:_MOST_CLASSES] if sums[k])
@@ -90,11 +93,11 @@ def _class_histogram(
     for name, colour, own in parts:
         heights = np.histogram(values[own], edges, weights=weights[own])[0]
         bar = _bars(edges, heights.round(2))
-        bars.append(bar | {"x": _axis(work, bar["x"]), "name": name, "marker": {"color": colour}})
+        bars.append(bar | {"x": axis.at(bar["x"]), "name": name, "marker": {"color": colour}})
     return bars
 
 
-def _score_curve(work: ColumnWork) -> list[dict[str, Any]]:
+def _score_curve(work: ColumnWork, axis: Axis) -> list[dict[str, Any]]:
     profile = work.profile
     if profile is None:
         return []
@@ -103,7 +106,7 @@ def _score_curve(work: ColumnWork) -> list[dict[str, Any]]:
     shown = np.union1d(shown, np.array(best, int))
     shown = shown[np.isfinite(profile.middle[shown])]
     x, y, marked = (
-        _axis(work, profile.middle[shown]),
+        axis.at(profile.middle[shown]),
         profile.gain[shown],
         profile.boundary[shown],
     )
@@ -138,22 +141,3 @@ def _edges(values: Floats) -> Floats:
         width = np.ceil((high - low + 1) / _BINS)
         return np.arange(low - 0.5, high + width, width)
     return np.linspace(low / 2, high / 2, _BINS + 1) * 2
-
-
-def _is_within_a_day(work: ColumnWork) -> bool:
-    return work.column.is_time and not ((work.values < 0) | (work.values >= DAY)).any()
-
-
-def _axis(work: ColumnWork, values: Floats) -> np.ndarray:
-    """Plotly has no axis for times. They are drawn as one day's moments or, if longer, as hours."""
-    if work.column.is_date or _is_within_a_day(work):
-        return (values * 1e3).astype("datetime64[ms]")
-    return values / 3_600 if work.column.is_time else values
-
-
-def _axis_labels(work: ColumnWork) -> dict[str, Any]:
-    title = style.label(work.column.name, 48)
-    if _is_within_a_day(work):
-        clock = "%H:%M" if np.nanmax(work.values) - np.nanmin(work.values) > 600 else "%H:%M:%S"
-        return {"title": {"text": title}, "tickformat": clock, "hoverformat": "%H:%M:%S"}
-    return {"title": {"text": title + " (hours)" * work.column.is_time}}

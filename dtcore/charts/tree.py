@@ -16,6 +16,7 @@ import numpy as np
 from dtcore import formatting
 from dtcore.charts import palette
 from dtcore.charts.embedding import asset, literal
+from dtcore.charts.shading import Shading, largest
 from dtcore.model.address import Step
 from dtcore.model.models import Node, TreeModel
 from dtcore.model.rounding import EXACT, Rounding
@@ -28,9 +29,10 @@ STANDALONE_CARDS = 3_000
 _BRANCHES_AT_ONCE = 40
 _LEVELS_AHEAD = 2
 _CLASSES_ON_A_CARD = 6
-_CLASSES_IN_LEGEND = 10
-_SHADES = 24
 _LONGEST_SET = 36  # characters
+_LONGEST_HOVER = 600
+_LONGEST_TITLE = 26
+_LONGEST_CLASS = 12  # beside a count
 _EDITS = {Fate.USER_SPLIT: "your split", Fate.USER_PRUNED: "you pruned", Fate.USER_GROWN: "regrown"}
 
 
@@ -85,12 +87,10 @@ def scene(
             cards.append(painter.card(child, condition, card, ghost=node.is_leaf or not is_real))
             waiting.append((child, cards[-1], ahead - 1))
         cards.extend(rest)
-    target = model.schema.target.name
     return {
-        "title": f"Decision tree for {target}",
-        "target": target,
+        "title": f"Decision tree for {model.schema.target.name}",
         "depth": model.depth,
-        "legend": painter.legend(),
+        "legend": painter.shading.legend(),
         "cards": cards,
     }
 
@@ -139,18 +139,11 @@ class _Painter:
         for end, share in overlay.paths.items():
             for step in model.tree.path(end):
                 self.shares[step] += float(share)
-        self.low, self.high = float(model.predictions.min()), float(model.predictions.max())
-
-    def legend(self) -> dict[str, Any]:
-        if self.model.schema.is_regression:
-            ends = [formatting.rounded(self.low), formatting.rounded(self.high)]
-            return {"scale": palette.SCALE, "ends": ends}
-        names = self.model.schema.classes
-        common = sorted(_largest(self.model.tree.stats[0], _CLASSES_IN_LEGEND))
-        return {
-            "classes": [[names[k], palette.class_colour(k)] for k in common],
-            "others": len(names) - len(common),
-        }
+        self.shading = Shading(model, focus)
+        names = (column.name for column in model.schema.features)
+        self.short_names = formatting.told_apart(names, _LONGEST_TITLE)
+        self.short_classes = formatting.told_apart(model.schema.classes, _LONGEST_TITLE)
+        self.short_levels: dict[int, dict[str, str]] = {}
 
     def card(
         self, node: Node, way: Condition | None, parent: Card | None, ghost: bool = False
@@ -162,15 +155,50 @@ class _Painter:
             "id": parent["id"] if parent and ghost else node.id,
             "question": question,
             "answer": node.label,
-            "branch": _branch_label(self.rounding.condition(way)) if way else "",
-            "condition": _shortened(way.text()) if way else "",
+            "title": self.short_names.get(question, question)
+            if question is not None
+            else self.short_classes.get(node.label, node.label),
             "weight": node.weight,
-            "rows": formatting.count(_roughly(node.weight)),
+            "rows": formatting.whole(node.weight),
             "exactly": formatting.count(node.weight),
             "leaves": 0 if node.is_leaf else node.n_leaves,
+            "colour": self.shading.colour(node.id),
+            **(self._way(way) if way else {"branch": ""}),
             **(self._amount(node) if self.model.schema.is_regression else self._classes(node)),
         }
+        if self.focus is not None:
+            card |= self._focused(node, self.focus)
         return card | ({"ghost": True} if ghost else self._overlaid(node))
+
+    def _way(self, way: Condition) -> Card:
+        """`branch` labels the edge, `crumb` is a step of the path, and `condition` is exact."""
+        column, shown = way.column, self.rounding.condition(way)
+        if way.feature not in self.short_levels:
+            self.short_levels[way.feature] = formatting.told_apart(column.levels, _LONGEST_SET)
+        branch = _branch_label(shown)
+        named = replace(column, name=self.short_names.get(column.name, column.name))
+        return {
+            "branch": self.short_levels[way.feature].get(branch, branch),
+            "crumb": formatting.shortened(replace(shown, column=named).text(), _LONGEST_HOVER),
+            "condition": formatting.shortened(way.text(), _LONGEST_HOVER),
+        }
+
+    def _focused(self, node: Node, focus: int) -> Card:
+        """The first of the `captions` that fits is shown. A rare class's share heads a leaf."""
+        part, classes = float(node.model.answers[node.id, focus]), self.model.schema.classes
+        said = formatting.share_of(part, formatting.shortened(classes[focus], _LONGEST_CLASS))
+        card: Card = {"captions": [said, formatting.share(part)]}
+        if self.shading.rare is None:
+            return card
+        card |= {"tint": self.shading.tint(node.id), "found": float(node.stats[focus])}
+        if node.parent:
+            card["lift"] = f"{self.shading.lift(node.id):.1f} times the overall share"
+        if node.is_leaf:
+            card |= {
+                "title": said,
+                "captions": [f"says {formatting.shortened(node.label, _LONGEST_CLASS)}"],
+            }
+        return card
 
     def _overlaid(self, node: Node) -> Card:
         overlay = self.overlay
@@ -189,29 +217,27 @@ class _Painter:
         names, counts, weight = node.model.schema.classes, node.stats, node.weight
         bar: list[list[Any]] = []
         facts = []
-        for k in sorted(_largest(counts, _CLASSES_ON_A_CARD)):
+        for k in sorted(largest(counts, _CLASSES_ON_A_CARD)):
             colour, share = palette.class_colour(k), float(counts[k] / weight)
             bar.append([colour, round(share, 4)])
-            facts.append([colour, names[k], f"{formatting.count(counts[k])} ({share:.0%})"])
+            facts.append(
+                [colour, names[k], f"{formatting.count(counts[k])} ({formatting.share(share)})"]
+            )
         if others := int((counts > 0).sum()) - len(bar):
             rest = max(1 - sum(share for _, share in bar), 0)
             bar.append([palette.NEUTRAL, rest])
             facts.append([palette.NEUTRAL, f"{others:,} more", f"{rest:.0%}"])
-        colour = palette.class_colour(int(node.model.predictions[node.id]))
-        return {"colour": colour, "bar": bar, "facts": facts}
+        return {"bar": bar, "facts": facts}
 
     def _amount(self, node: Node) -> Card:
-        mean, span = float(node.model.predictions[node.id]), self.high / 2 - self.low / 2
-        place = min(max((mean / 2 - self.low / 2) / span, 0), 1) if span else 0.5
-        colour = palette.scale_colour(round(place * _SHADES) / _SHADES)
+        colour, rows = self.shading.colour(node.id), formatting.whole(node.weight)
         spread = formatting.rounded(np.sqrt(node.stats[SQUARED_ERROR] / node.weight))
         facts = [[colour, "Mean", node.label], [None, "Standard deviation", spread]]
         card: Card = {
-            "colour": colour,
-            "bar": [[colour, round(0.06 + 0.94 * place, 4)]],
+            "bar": [[colour, round(0.06 + 0.94 * self.shading.place(node.id), 4)]],
             "facts": facts,
+            "rows": f"{rows} {'row' if rows in ('1', '<1') else 'rows'}",
         }
-        card["rows"] = formatting.counted(_roughly(node.weight), "row")
         return card if node.is_leaf else card | {"mean": node.label}
 
 
@@ -224,7 +250,7 @@ def _some_branches(
     if len(branches) <= most + 1:
         return branches, []
     weights = node.model.weights[branches[0][1].id :][: len(branches)]
-    kept = set(_largest(weights, most))
+    kept = set(largest(weights, most))
     kept.update(k for k, (_, child) in enumerate(branches) if child.id in needed)
     weight = float(np.delete(weights, list(kept)).sum())
     rest = {
@@ -234,7 +260,7 @@ def _some_branches(
         "rest": f"{len(branches) - len(kept):,} more",
         "branch": "",
         "weight": weight,
-        "rows": formatting.count(_roughly(weight)),
+        "rows": formatting.whole(weight),
         "exactly": formatting.count(weight),
         "leaves": 0,
         "colour": palette.NEUTRAL,
@@ -251,14 +277,6 @@ def _batches(key: str) -> Iterator[tuple[int, str]]:
         most *= 2
 
 
-def _roughly(weight: float) -> float:
-    return round(weight) if weight >= 10 else weight
-
-
-def _largest(amounts: np.ndarray, most: int) -> list[int]:
-    return [k for k in np.argsort(-amounts, kind="stable")[:most].tolist() if amounts[k] > 0]
-
-
 def _branch_label(condition: Condition) -> str:
     if len(condition.levels or ()) < 2:
         return condition.label()
@@ -266,10 +284,6 @@ def _branch_label(condition: Condition) -> str:
     texts = [levels.label(most_levels) for most_levels in (6, 5, 4, 3, 2, 1)]
     known = next((text for text in texts if len(text) <= _LONGEST_SET), texts[-1])
     return f"{{{known}}} or missing" if condition.missing else f"{{{known}}}"
-
-
-def _shortened(text: str, longest: int = 600) -> str:
-    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def _key(parent: str, step: Step) -> str:

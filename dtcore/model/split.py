@@ -62,7 +62,7 @@ class Condition:
         """The short form for a branch: '≤ 35', '> 35, ≤ 70', 'a, b +3 more', 'missing'."""
         if self.levels is not None:
             names = self._level_names()
-            known = ", ".join(names[:most_levels])
+            known = _listed(names[:most_levels]) if len(names) > 1 else "".join(names)
             if most_levels is not None and len(names) > most_levels:
                 known += f" +{len(names) - most_levels} more"
         else:
@@ -111,8 +111,7 @@ class Condition:
                 return f"{name} ≤ {names[-1]}"
             if tuple(names) == self.column.levels[-len(names) :]:
                 return f"{name} ≥ {names[0]}"
-        quoted = (f'"{level}"' if "," in level else level for level in names)
-        return f"{name} in {{{', '.join(quoted)}}}"
+        return f"{name} in {{{_listed(names)}}}"
 
     def _interval_text(self) -> str:
         name, text = self.column.name, self.column.text
@@ -120,6 +119,10 @@ class Condition:
             return f"{name} is not missing" if self.low is None else f"{name} > {text(self.low)}"
         upper = f"{name} ≤ {text(self.high)}"
         return upper if self.low is None else f"{text(self.low)} < {upper}"
+
+
+def _listed(levels: Iterable[str]) -> str:
+    return ", ".join(f'"{level}"' if "," in level else level for level in levels)
 
 
 def merge(conditions: Iterable[Condition]) -> tuple[Condition, ...]:

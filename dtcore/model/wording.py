@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dtcore.model.split import Condition
 
 Terms = Iterable[Condition | str]
-ALWAYS, OTHERWISE, ALL_ROWS = "ALWAYS", "OTHERWISE", "ALL ROWS:"
+ALWAYS, OTHERWISE, ALL_ROWS = "ALWAYS", "OTHERWISE", "ALL TRAINING ROWS:"
 """What stands before an outcome without conditions: of a lone leaf, a default rule, a root."""
 
 

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from dtcore import formatting
 from dtcore.charts import results
 from dtcore.data.weighing import amounts_of
 from dtcore.ui import figures
@@ -22,13 +21,9 @@ def render(work: Work) -> None:
 def _size_curve(work: Work) -> None:
     curve = work.learned.curve
     assert curve is not None
-    leaves = formatting.counted(curve.n_leaves[curve.chosen], "leaf", "leaves")
     st.markdown("**How the size was chosen**")
-    st.caption(
-        f"{curve.n_folds}-fold cross-validation on the training rows chose {leaves} "
-        f"(cp = {curve.cp[curve.chosen]:.3g})."
-    )
-    figures.show(results.size_curve(curve, work.options.regression), "size curve")
+    st.caption(curve.sentence)
+    figures.show(results.size_curve(curve), "size curve")
 
 
 def _predictions(work: Work) -> None:

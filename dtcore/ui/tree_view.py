@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -11,7 +12,8 @@ import streamlit as st
 from dtcore.charts import tree
 from dtcore.charts.tree import NO_OVERLAY, Overlay
 from dtcore.model.models import TreeModel
-from dtcore.ui import figures
+from dtcore.model.rounding import EXACT
+from dtcore.ui import figures, reading_aids
 from dtcore.ui.session import memo, workspace
 from dtcore.workspace import actions
 
@@ -24,7 +26,7 @@ class _Shown:
 
     model: TreeModel
     token: str = field(default_factory=lambda: secrets.token_hex(8))
-    request: tuple[Overlay, list[str]] | None = None
+    request: tuple[object, ...] = ()
     scene: str = ""
     visited: list[int] = field(default_factory=list)
     described: frozenset[int] = frozenset()
@@ -33,10 +35,16 @@ class _Shown:
         """Describe the tree anew only if the browser lacks something, such as the next step."""
         first, end = self.model.tree.first_child[selected : selected + 2]
         has_way_on = first == end or any(first <= node < end for node in self.described)
-        if self.request != (overlay, opened) or selected not in self.described or not has_way_on:
+        focus = reading_aids.focus(self.model)
+        # A case that is traced may be one that a rounded threshold would send the other way.
+        rounding = EXACT if overlay.paths else reading_aids.rounding()
+        request = overlay, opened, focus, rounding
+        if self.request != request or selected not in self.described or not has_way_on:
             self.visited = [*self.visited[-_VISITS_KEPT:], selected]
-            scene = tree.scene(self.model, overlay, self.visited, opened)
-            self.request, self.scene = (overlay, opened), json.dumps(scene)
+            scene = tree.scene(
+                self.model, overlay, self.visited, opened, focus=focus, rounding=rounding
+            )
+            self.request, self.scene = request, json.dumps(scene)
             self.described = frozenset(card["id"] for card in scene["cards"])
 
 
@@ -46,11 +54,13 @@ def tree_view(
     height: int | None = 480,
     overlay: Overlay = NO_OVERLAY,
     subject: str | None = None,
+    on_step: Callable[[], object] | None = None,
 ) -> int:
     """Draw the tree, and return the selected node. Call it in a fragment, to keep clicks quick.
 
     `key` names the chart, also for `actions.select`. With no `height` it fills the window.
     While `subject` stays the same, a changed tree keeps its folds and view, as after an edit.
+    With `on_step`, the toolbar offers to step through the tree.
     """
     element = f"chart_{key}"
     sent = st.session_state.get(element) or {}
@@ -75,9 +85,14 @@ def tree_view(
         "selected": selected,
         "answered": click.get("serial"),
         "height": height,
+        "canStep": on_step is not None,
     }
     _component()(
-        key=element, data=data, on_click_change=figures.ignore, on_opened_change=figures.ignore
+        key=element,
+        data=data,
+        on_click_change=figures.ignore,
+        on_opened_change=figures.ignore,
+        on_step_change=on_step or figures.ignore,
     )
     return selected
 

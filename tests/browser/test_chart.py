@@ -36,10 +36,10 @@ def test_a_click_lights_its_path_and_keeps_zoom_and_pan(app):
     moved = chart.view()
     assert moved[1] - moved[0] > before[1] - before[0]
     assert chart.place("flipper_length_mm") == pytest.approx((root[0] + 40, root[1] + 30), abs=2)
-    assert chart.path() == ["All rows"], "A drag is no click"
+    assert chart.path() == ["All training rows"], "A drag is no click"
 
     chart.click("Gentoo")
-    assert chart.path() == ["All rows", "flipper_length_mm > 206", "island = Biscoe"]
+    assert chart.path() == ["All training rows", "flipper_length_mm > 206", "island = Biscoe"]
     assert lit_edges(chart) == 2
     assert chart.view() == pytest.approx(moved)
     chart.tool("Fit to view")
@@ -71,7 +71,7 @@ def test_folds_depth_keys_and_breadcrumb(app):
     chart.click("High")
     chart.click("−", nth=1)
     assert chart.texts("folds") == ["−", "+2 leaves", "−"]
-    assert chart.path() == ["All rows", "Outlook = Rain"], "A hidden selection moves up"
+    assert chart.path() == ["All training rows", "Outlook = Rain"], "A hidden selection moves up"
     chart.click("+2 leaves")
     chart.tool("Show fewer levels")
     assert chart.texts() == whole[:4]
@@ -81,7 +81,7 @@ def test_folds_depth_keys_and_breadcrumb(app):
     for key in ("Down", "Right", "Down", "Right"):
         app.page.keyboard.press(f"Arrow{key}")
     app.settle()
-    assert chart.path() == ["All rows", "Outlook = Sunny", "Windy = true"]
+    assert chart.path() == ["All training rows", "Outlook = Sunny", "Windy = true"]
     assert "Windy = true" in app.panel.inner_text()
     chart.tool("Outlook = Sunny")
     assert "Windy = true" not in app.panel.inner_text().split("THEN")[0]
@@ -104,9 +104,29 @@ def test_pictures_hold_the_whole_tree_and_its_legend(app):
     assert drawn <= set(words)
     assert "−" not in words, "a picture has no buttons to fold it"
     assert words.count("Gentoo") == 2
+    assert "Decision tree for species" in words
     with Image.open(files["PNG"]) as picture:
         assert picture.format == "PNG"
         assert (0x1F, 0xA5, 0x88) in {c for _, c in picture.convert("RGB").getcolors(1 << 24)}
+
+
+def test_the_tree_stays_in_view_at_each_step_and_its_regions_download(app):
+    app.page.set_viewport_size({"width": 1280, "height": 720})
+    app.choose("Data", "German credit (credit-g)")
+    app.choose("Algorithm", "CHAID")
+    chart = app.chart()
+    assert_all_in_view(chart)
+    assert "30% bad" in chart.texts("captions")
+    app.press("Regions")
+    chart.tool("Step through")
+    for _ in range(6):
+        app.press("Next")
+        assert_all_in_view(chart)
+        assert_legible(chart)
+    with app.page.expect_download() as download:
+        app.panel.get_by_role("button", name="Download as SVG").click()
+    words = "".join(ElementTree.parse(download.value.path()).getroot().itertext())
+    assert "Decision regions for class" in words
 
 
 def test_widening_turning_and_the_dark_theme(app):
@@ -227,7 +247,7 @@ def test_the_view_and_selection_outlast_an_edit_and_a_visit_to_another_page(app)
     app.go_to("Tree")
     assert chart.view() == pytest.approx(view)
     assert chart.place("Rain") == pytest.approx(place, abs=5)
-    assert chart.path() == ["All rows", "Outlook = Rain"]
+    assert chart.path() == ["All training rows", "Outlook = Rain"]
 
 
 def test_a_tree_larger_than_the_view_has_a_thumbnail_to_steer_by(app):

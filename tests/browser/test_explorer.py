@@ -130,5 +130,5 @@ def test_a_hasty_random_walk_ends_on_a_panel_that_matches_the_chart(app):
     app.choose("Target", "Play Golf")
     app.choose("Algorithm", "ID3")
     app.click_node("overcast")
-    assert app.chart().path() == ["All rows", "Outlook = overcast"]
+    assert app.chart().path() == ["All training rows", "Outlook = overcast"]
     assert "Outlook = overcast" in app.panel.inner_text()

@@ -97,7 +97,7 @@ def test_my_work_outlasts_a_lost_connection_and_a_restart_and_stays_mine(new_bro
         app.page.wait_for_function("socket.readyState === WebSocket.OPEN")
         assert sight(app.settle()) == before
         app.click_node("x")
-        expect(app.panel).to_contain_text("ALL ROWS")
+        expect(app.panel).to_contain_text("ALL TRAINING ROWS")
         before = sight(app)
 
         stranger = App(new_browser(), app.page.url).open()

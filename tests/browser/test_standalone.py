@@ -70,7 +70,7 @@ def test_ghosts_hang_below_their_leaf_and_select_it(report, golf):
     chart = report.draw(tree.standalone(pruned, overlay=overlay))
     assert chart.texts("marks") == ["pruned"]
     chart.click("High")
-    assert chart.path() == ["All rows", "Outlook = Rain"]
+    assert chart.path() == ["All training rows", "Outlook = Rain"]
     report.page.mouse.move(*chart.place("Rain"))
     assert "2.1 against 2.4" in chart.root.locator(".dt-tip").inner_text()
     assert_legible(chart)

@@ -8,7 +8,8 @@ const ZOOM = { least: 0.08, most: 2.5 };
 const PANEL_FIRST = 120; // ms
 
 /**
- * `hooks` may have onSelect(id), and onNeed(keys) to ask for cards that are not in the scene yet.
+ * `hooks` may have onSelect(id), onNeed(keys) to ask for cards that are not in the scene yet, and
+ * onStep() for the button that `canStep` shows.
  * `memory` holds the folds and the view, and may be handed on to a later chart.
  */
 class TreeChart {
@@ -22,11 +23,12 @@ class TreeChart {
   }
 
   /** With a new `subject` the chart starts afresh. Otherwise a changed tree keeps its view. */
-  show({ scene, selected = 0, subject = "", height = null }) {
+  show({ scene, selected = 0, subject = "", height = null, canStep = false }) {
     const { frame, memory } = this;
     frame.root.style.height = height ? `${height}px` : "";
     frame.root.classList.toggle("dt-filling", !height);
     frame.widen.hidden = Boolean(height);
+    frame.step.parentElement.hidden = !canStep;
     this.setWide(memory.isWide);
     const isNewScene = scene !== this.scene;
     if (isNewScene) {
@@ -59,7 +61,7 @@ class TreeChart {
     this.ruler ??= new Ruler(getComputedStyle(this.frame.root).fontFamily);
     this.frame.showPath(pathTo(this.selected), (card) => this.select(card, true));
     if (!memory.folds) return this.startAfresh();
-    const wasInView = !this.drawing || !this.layout || this.isAllInView(this.drawing.size);
+    const wasInView = !this.layout || this.isAllInView(memory.size) || this.isAllInView();
     const fits = () => scaleToFit(this.layOut(memory.style), this.size) >= SQUEEZED_SCALE;
     openNewCards(this.scene.cards[0], memory.folds, this.selected, fits);
     if (revealSelected) this.openPathTo(this.selected);
@@ -73,14 +75,14 @@ class TreeChart {
   startAfresh() {
     const { memory, scene } = this;
     const traced = scene.cards.filter((card) => card.share);
-    const needed = [...pathTo(this.selected).slice(0, -1), ...traced].map((card) => card.key);
+    const needed = [...pathTo(this.selected), ...traced].map((card) => card.key);
     const first = firstSight(scene.cards[0], needed, this.size, this.ruler, memory.chosenStyle);
     const inner = scene.cards.filter((card) => card.leaves);
     memory.folds = new Map(inner.map((card) => [card.key, first.open.has(card.key)]));
     memory.style = loosened(first.layout, this.size);
     this.layout = null;
     this.rearrange(this.selected);
-    this.fit(READING_SCALE);
+    this.fitWhole();
     this.draw();
   }
 
@@ -123,6 +125,12 @@ class TreeChart {
     const y = start(top, bottom, size.height, focus.y + focus.height / 2);
     memory.view = { x, y: layout.style.down ? Math.max(y, top - 56 / scale) : y, scale };
     Object.assign(memory, { size, isMoved: false });
+  }
+
+  /** All that is unfolded, for as long as its titles can be read. */
+  fitWhole() {
+    const isReadable = scaleToFit(this.layout, this.size) >= Math.max(this.layout.style.leastScale, WHOLE_SCALE);
+    this.fit(isReadable ? ZOOM.least : READING_SCALE);
   }
 
   nearestBox(card) {
@@ -292,7 +300,8 @@ class TreeChart {
     if (!size.width) return;
     // A scrollbar or a line of text that comes or goes is no reason to rearrange the tree.
     const isFar = (side) => Math.abs(size[side] - memory.size?.[side]) > 60;
-    if (isFar("width") || isFar("height")) {
+    const isCut = !memory.isArranged && this.layout && scaleToFit(this.layout, size) < SQUEEZED_SCALE;
+    if (isFar("width") || isFar("height") || isCut) {
       if (!memory.isArranged) memory.folds = null;
       else if (this.layout && !memory.isMoved) this.fit(READING_SCALE);
     }

@@ -2,12 +2,18 @@
 
 const WIDEST_EDGE = 22;
 const THINNEST_EDGE = 1.5;
+const DEEPEST_TINT = 0.48; // that text still reads on
 const CLEAR = "rgba(0,0,0,0)";
 
 function blend(colour, ground, amount) {
   const channel = (hex, at) => parseInt(hex.slice(at, at + 2), 16);
   const mixed = [1, 3, 5].map((at) => amount * channel(colour, at) + (1 - amount) * channel(ground, at));
   return `rgb(${mixed.map(Math.round)})`;
+}
+
+/** A colour of the legend's ramp, as the cards have it. */
+function shadeOf([colour, tint], theme) {
+  return tint === null ? colour : blend(colour, theme.card, DEEPEST_TINT * tint);
 }
 
 /** Collects rectangles, ribbons and words, and turns them into a few batched traces. */
@@ -154,7 +160,9 @@ class Drawing {
     const faint = this.isFaint(box);
     const isLeaf = !card.question && !card.rest;
     const isSelected = card.key === this.selected;
-    const fill = faint ? theme.page : isLeaf ? blend(card.colour, theme.card, 0.15) : theme.card;
+    let fill = isLeaf ? blend(card.colour, theme.card, 0.15) : theme.card;
+    if ("tint" in card) fill = shadeOf([card.colour, card.tint], theme);
+    if (faint) fill = theme.page;
     let line = isLeaf ? blend(card.colour, theme.card, faint ? 0.3 : 0.6) : theme.line;
     if (isSelected || this.isLit(box)) line = theme.ink;
     if (box.fold) {
@@ -168,39 +176,46 @@ class Drawing {
     sketch.rectangle("cards", box, fill, line, isSelected ? 2 : 1);
   }
 
-  /** A title above a bar and a count. In a dense layout the three share a line. */
+  /** A title above a count and a bar, or a caption over a thin bar. If dense, all share a line. */
   contents(box) {
     const { card } = box;
     const { theme, ruler, scale, sketch, style } = this;
-    const small = { size: this.font(FONT.count), colour: theme.soft };
+    const colour = this.isFaint(box) || card.rest ? theme.soft : theme.ink;
+    const small = { size: this.font(FONT.count), colour: card.tint ? colour : theme.soft };
     const padding = scale < 0.6 ? PADDING / 2 : PADDING;
     const [left, right] = [box.x + padding, box.x + box.width - padding];
     const hasTitle = box.height * scale >= 13;
     const hasCount = style.dense ? scale >= READING_SCALE : box.height * scale >= 32;
-    const middle = box.y + box.height - (style.dense ? box.height / 2 : hasCount ? 13 : 6);
     const count = ruler.width(style.dense ? longestCount(card) : card.rows, small.size);
     const end = hasCount ? right - count / scale - 7 : right;
     const start = style.dense ? end - DENSE_BAR : left;
+    const fits = (text, indent = 0) => ruler.width(text, small.size) <= (end - start - indent) * scale;
+    const caption = hasCount && card.captions?.find((text) => fits(text));
+    const hasStrip = caption && !style.dense;
+    const bottom = box.y + box.height;
+    const middle = bottom - (style.dense ? box.height / 2 : hasStrip ? 17 : hasCount ? 13 : 6);
     if (hasCount) sketch.words("counts", card.rows, right, middle, "left", small);
     if (!hasTitle) return this.bar(box, { x: box.x, y: box.y, width: box.width, height: box.height });
 
-    const meanFits = card.mean && ruler.width(card.mean, small.size) <= (end - start - 12) * scale;
-    if (hasCount && meanFits) {
+    if (caption) {
+      sketch.words("captions", caption, start, middle, "right", { ...small, colour });
+      if (hasStrip) this.bar(box, { x: left, y: bottom - 9, width: right - left, height: 4 });
+    } else if (hasCount && card.mean && fits(card.mean, 12)) {
       sketch.rectangle("bars", { x: start, y: middle - 4.5, width: 9, height: 9 }, card.colour);
       sketch.words("means", card.mean, start + 13, middle, "right", small);
     } else {
       this.bar(box, { x: start, y: middle - 3.5, width: end - start, height: 7 });
     }
-    const colour = this.isFaint(box) || card.rest ? theme.soft : theme.ink;
     const title = { size: this.font(FONT.title), colour, weight: 600 };
     const room = ((style.dense ? start - 8 : right) - left) * scale + (scale < 0.6 ? 0 : 4);
     const text = ruler.shorten(titleOf(card), room, title.size, 600);
-    sketch.words("titles", text, left, style.dense ? middle : box.y + (hasCount ? 15 : 18), "right", title);
+    const y = style.dense ? middle : box.y + (hasStrip ? 12 : hasCount ? 15 : 18);
+    sketch.words("titles", text, left, y, "right", title);
   }
 
   bar(box, track) {
     const { theme, sketch } = this;
-    if (this.legend.scale) sketch.rectangle("bars", track, blend(theme.soft, theme.card, 0.2));
+    if (this.legend.ramp) sketch.rectangle("bars", track, blend(theme.soft, theme.card, 0.2));
     let { x } = track;
     for (const [colour, share] of box.card.bar) {
       const shade = this.isFaint(box) ? blend(colour, theme.page, 0.4) : colour;
@@ -285,13 +300,20 @@ function ribbonOutline([along0, across0], [along1, across1], end, width) {
   return [...sides[0], ...tip, ...sides[1].reverse()];
 }
 
+/** Words and their colours. A ramp of tints has the overall share in its middle. */
+function legendEntries({ legend: { classes, name, ramp, ends }, theme }) {
+  if (classes) return classes;
+  const [low, middle, high] = [0, 2, 4].map((stop) => shadeOf(ramp[stop], theme));
+  if (ramp[0][1] === null) return [[`${name}: ${ends[0]}`, low], [ends[1], high]];
+  return [[ends[0], low], [name, middle], [ends[1], high]];
+}
+
 /** All that is unfolded, at full size if that stays within what a browser can paint. */
 function pictureOf(layout, look) {
   const { left, top, right, bottom } = layout.bounds;
   const scale = Math.min(1, 8000 / (right - left), 8000 / (bottom - top));
-  const { classes, ends, scale: colours } = look.legend;
-  const entries = classes ?? [[`mean ${ends[0]}`, colours[0]], [`mean ${ends[1]}`, colours.at(-1)]];
-  const names = entries.map(([name]) => look.ruler.shorten(name, 180, FONT.title));
+  const entries = legendEntries(look);
+  const names = entries.map(([name]) => look.ruler.shorten(name, 240, FONT.title));
   const widths = names.map((name) => look.ruler.width(name, FONT.title) + 34);
   const width = Math.max((right - left) * scale, widths.reduce((a, b) => a + b)) + 48;
   const size = { width: Math.ceil(width), height: Math.ceil((bottom - top) * scale + 84) };
@@ -300,7 +322,8 @@ function pictureOf(layout, look) {
   let x = left;
   names.forEach((name, k) => {
     const [y, side] = [top - 36 / scale, 11 / scale];
-    drawing.sketch.rectangle("bars", { x, y: y - side / 2, width: side, height: side }, entries[k][1]);
+    const square = { x, y: y - side / 2, width: side, height: side };
+    drawing.sketch.rectangle("bars", square, entries[k][1], look.theme.line, 1);
     const font = { size: FONT.title, colour: look.theme.ink };
     drawing.sketch.words("legend", name, x + 16 / scale, y, "right", font);
     x += widths[k] / scale;

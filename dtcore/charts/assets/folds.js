@@ -2,6 +2,7 @@
 
 const READING_SCALE = 0.86;
 const SQUEEZED_SCALE = 0.8;
+const WHOLE_SCALE = 0.5; // the least at which a tree opens, rather than be cut off
 const LARGEST_FIT = 1.15;
 const MARGIN = 14;
 const MOST_CARDS_AT_FIRST = 45;
@@ -30,6 +31,11 @@ function scaleToFit({ bounds }, size) {
   return Math.min(across, (size.height - 2 * MARGIN) / (bounds.bottom - bounds.top));
 }
 
+/** Where a rare class is sought, a card weighs as much as its rows of that class. */
+function weightOf(card) {
+  return card.found ?? card.weight;
+}
+
 /** Opens the cards in `needed`, and then the heaviest ones for as long as the tree fits. */
 function openToFit(root, needed, style, size, ruler) {
   const open = new Set([root.key, ...needed]);
@@ -40,8 +46,8 @@ function openToFit(root, needed, style, size, ruler) {
   while (layout.boxes.length < MOST_CARDS_AT_FIRST) {
     const closed = layout.boxes.filter(({ card }) => card.children.length && !tried.has(card.key));
     if (!closed.length) break;
-    const { card } = closed.reduce((a, b) => (b.card.weight > a.card.weight ? b : a));
-    if (card.weight < heaviestLeftShut / 4) break; // twigs would draw the eye from what matters
+    const { card } = closed.reduce((a, b) => (weightOf(b.card) > weightOf(a.card) ? b : a));
+    if (weightOf(card) < heaviestLeftShut / 4) break; // twigs would draw the eye from what matters
     tried.add(card.key);
     open.add(card.key);
     const wider = arrange();
@@ -49,7 +55,7 @@ function openToFit(root, needed, style, size, ruler) {
       layout = wider;
     } else {
       open.delete(card.key);
-      heaviestLeftShut = Math.max(heaviestLeftShut, card.weight);
+      heaviestLeftShut = Math.max(heaviestLeftShut, weightOf(card));
     }
   }
   return { open, layout, scale: Math.min(scaleToFit(layout, size), READING_SCALE) };

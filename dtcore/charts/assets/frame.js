@@ -30,10 +30,13 @@ class Frame {
     this.fewer = button("−", "Show fewer levels", () => chart.foldLevel());
     this.more = button("+", "Show more levels", () => chart.unfoldLevel());
     this.widen = button("widen", "Widen the chart", () => chart.setWide(!chart.memory.isWide));
+    this.step = button("Step through", "Step through", () => chart.hooks.onStep());
+    this.step.title = "Watch the tree grow and be pruned, one step at a time";
     const group = (...controls) => element("span", "dt-group", ...controls);
     const tools = element(
       "div",
       "dt-tools",
+      group(this.step),
       group(this.fewer, this.depth, this.more),
       group(
         button("out", "Zoom out", () => chart.zoom(1 / 1.25)),
@@ -58,12 +61,14 @@ class Frame {
     host.append(this.root);
   }
 
-  showLegend({ target, legend }) {
+  showLegend({ legend }) {
     const entry = (...content) => element("span", "dt-key", ...content);
-    if (legend.scale) {
-      const ramp = swatch(`linear-gradient(to right, ${legend.scale})`);
+    if (legend.ramp) {
+      const tinted = (colour, tint) => `color-mix(in srgb, ${colour} ${100 * DEEPEST_TINT * tint}%, var(--dt-card))`;
+      const stops = legend.ramp.map(([colour, tint]) => (tint === null ? colour : tinted(colour, tint)));
+      const ramp = swatch(`linear-gradient(to right, ${stops})`);
       ramp.classList.add("dt-ramp");
-      const name = element("span", "", `Mean ${target}`);
+      const name = Object.assign(element("span", "", legend.name), { title: legend.name });
       this.legend.replaceChildren(entry(name), entry(legend.ends[0], ramp, legend.ends[1]));
       return;
     }
@@ -87,9 +92,9 @@ class Frame {
   /** As many of the last steps as there is room for, after the root. */
   showPath(path, select) {
     const crumb = (card) => {
-      const text = card.above ? card.condition : "All rows";
+      const text = card.above ? card.crumb : "All training rows";
       const made = element("button", "", text);
-      return Object.assign(made, { type: "button", title: text, onclick: () => select(card) });
+      return Object.assign(made, { type: "button", title: card.condition ?? text, onclick: () => select(card) });
     };
     const hint = element("span", "dt-hint", "Click a node to see why. Drag to move.");
     for (let kept = Math.min(path.length - 1, 6); ; kept--) {
@@ -117,6 +122,7 @@ class Frame {
       ...line("dt-soft", card.condition),
       ...line("dt-tip-title", card.rest ? `${card.rest} branches: click to show some` : title),
       ...facts,
+      ...line("dt-soft", card.lift),
       ...line("dt-soft", card.ghost && "Removed by pruning"),
       ...line("dt-soft", card.removed && `Pruning removed a split on ${card.removed}`),
       ...line("dt-soft", card.note),

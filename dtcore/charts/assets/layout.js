@@ -66,7 +66,7 @@ class Ruler {
 }
 
 function titleOf(card) {
-  return card.rest ?? card.question ?? card.answer;
+  return card.rest ?? card.title;
 }
 
 function branchOf(card) {
@@ -128,8 +128,9 @@ function measure(card, parent, isOpen, style, ruler) {
   const beside = style.dense ? count + DENSE_BAR + 16 : 0;
   const title = ruler.width(titleOf(card), FONT.title, 600) + beside;
   const mean = card.mean && !style.dense ? ruler.width(card.mean, FONT.label) + 22 : 0;
+  const caption = card.captions && !style.dense ? ruler.width(card.captions[0], FONT.label) + 9 : 0;
   const mark = card.mark ? ruler.width(card.mark, FONT.title) - 6 : 0;
-  const wanted = Math.max(title, mark, count + Math.max(mean, 34)) + 2 * PADDING;
+  const wanted = Math.max(title, mark, count + Math.max(mean, caption, 34)) + 2 * PADDING;
   const width = Math.min(Math.max(wanted, style.narrowest), WIDEST_CARD + beside / 2);
   const lines = ruler.wrap(branchOf(card), style.label, FONT.label, style.lines);
   const label = Math.max(0, ...lines.map((line) => ruler.width(line, FONT.label) + 10));

@@ -17,9 +17,10 @@ function connect(link, host) {
     if (String(keys) !== link.needed) link.send("opened", keys);
     link.needed = String(keys);
   };
+  const onStep = () => link.trigger("step", true);
   link.chart?.destroy();
   link.click = link.needed = null;
-  link.chart = new TreeChart(host, { onSelect, onNeed }, link.memory);
+  link.chart = new TreeChart(host, { onSelect, onNeed, onStep }, link.memory);
 }
 
 /** Tells the stylesheet how much of the window the lines above the chart take up. */
@@ -36,7 +37,7 @@ function fillWindow(host) {
   measure();
 }
 
-export default function ({ data, parentElement, setStateValue }) {
+export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
   const link = linkOf(data.name);
   const fonts = ["400", "600"].map((weight) => document.fonts.load(`${weight} 13px "Source Sans"`));
   Promise.all([loadPlotly(data.plotly), ...fonts]).then(() => {
@@ -46,7 +47,7 @@ export default function ({ data, parentElement, setStateValue }) {
       connect(link, parentElement);
     }
     if (data.scene !== link.data?.scene) link.scene = JSON.parse(data.scene);
-    Object.assign(link, { data, send: setStateValue });
+    Object.assign(link, { data, send: setStateValue, trigger: setTriggerValue });
     // An answer to an earlier click must not take the selection back from a later one.
     if (link.click?.serial === data.answered || link.click?.tree !== data.tree) link.click = null;
     const selected = link.click ? null : data.selected;

@@ -10,34 +10,62 @@ from dtcore.arrays import Floats
 from dtcore.charts import palette
 from dtcore.edits.forcing import Preview
 from dtcore.engine.candidates import Standing
+from dtcore.evaluate.focus import is_rare
 from dtcore.explain import Candidate, Explanation, Section
 from dtcore.explain.node_rows import outcome_figures
 from dtcore.model.models import Node
-from dtcore.model.wording import ALL_ROWS, Wording
+from dtcore.model.rounding import EXACT, Rounding
+from dtcore.model.wording import ALL_ROWS, PLAIN, Wording
 
 _CLASSES_SHOWN = 5
 _RANKED_AT_FIRST = 6
 _MOST_RANKED = 300
+_LONG_PREMISE = 120  # characters
+_LONGEST_NAME = 18
 
 
-def header(node: Node, tested: Floats | None = None, classes: Sequence[str] = ()) -> str:
+def header(
+    node: Node,
+    tested: Floats | None = None,
+    classes: Sequence[str] = (),
+    focus: int | None = None,
+    rounding: Rounding = EXACT,
+) -> str:
     """The rule, and the training counts beside the test counts, if there are any."""
     sides = {"Training": node.stats} | ({} if tested is None else {"Test": tested})
     lines = _class_lines(node, list(sides.values()), classes or node.model.schema.classes)
-    figures = [outcome_figures(node, stats) for stats in sides.values()]
+    figures = [
+        _share(node, stats, focus) | outcome_figures(node, stats) for stats in sides.values()
+    ]
     lines += [
-        f"<tr class=dt-total><th>{name}</th>{_cells(side[name] for side in figures)}</tr>"
+        f"<tr class=dt-total><th>{escape(name)}</th>{_cells(side[name] for side in figures)}</tr>"
         for name in figures[0]
     ]
     heads = "".join(f"<th>{name}</th>" for name in ("", *sides))
-    return f"{_rule(node)}<table class=dt-counts><tr>{heads}</tr>{''.join(lines)}</table>"
+    counts = f"<table class=dt-counts><tr>{heads}</tr>{''.join(lines)}</table>"
+    return _rule(node, rounding) + counts
 
 
-def _rule(node: Node) -> str:
+def _share(node: Node, stats: Floats, focus: int | None) -> dict[str, str]:
+    if focus is None:
+        return {}
+    model, name = node.model, "Share"
+    if node.parent and is_rare(focus, model.tree.stats[0]):
+        name += f" (overall {formatting.share(model.answers[0, focus])})"
+    label = formatting.shortened(model.schema.classes[focus], 12)
+    return {name: formatting.share_of(stats[focus] / stats.sum(), label) if stats.sum() else "–"}
+
+
+def _rule(node: Node, rounding: Rounding) -> str:
+    """A long premise scrolls by itself, so that what follows from it stays in sight."""
     outcome = f"{escape(node.model.schema.target.name)} = <b>{escape(node.label)}</b>"
     so_far = "" if node.is_leaf else " <small>if the tree stopped here</small>"
     wording = Wording("<i>{}</i>".format, lambda term: f"<span>{escape(term)}</span>")
-    rule = wording.rule(node.conditions, f"<span>{outcome}</span>", ALL_ROWS)
+    conditions, outcome = rounding.conditions(node.conditions), f"<span>{outcome}</span>"
+    rule = wording.rule(conditions, outcome, ALL_ROWS)
+    if len(PLAIN.premise(conditions)) > _LONG_PREMISE:
+        then = wording.keyword("THEN")
+        rule = f"<div class=dt-premise>{rule.replace(then, f'</div>{then}')}"
     return f"<div class=dt-rule>{rule}{so_far}</div>"
 
 
@@ -52,16 +80,20 @@ def _class_lines(node: Node, sides: list[Floats], classes: Sequence[str]) -> lis
     lines = [(palette.class_colour(k), classes[k], counts[:, k]) for k in sorted(shown)]
     if len(rest := order[len(shown) :]):
         lines.append((palette.NEUTRAL, f"{len(rest)} more classes", counts[:, rest].sum(axis=1)))
+    short = formatting.told_apart((name for _, name, _ in lines), _LONGEST_NAME)
     return [
         f"<tr><th title='{escape(name)}'><span class=dt-dot style='background:{colour}'></span>"
-        f"{escape(name)}</th>{_cells(map(formatting.count, amounts))}</tr>"
+        f"{escape(short.get(name, name))}</th>{_cells(map(formatting.whole, amounts))}</tr>"
         for colour, name, amounts in lines
     ]
 
 
 def lead(sentence: str, remarks: Iterable[str] = ()) -> str:
-    asides = "".join(f"<p class=dt-aside>{escape(remark)}</p>" for remark in remarks)
-    return f"<p class=dt-lead>{escape(sentence)}</p>{asides}"
+    return f"<p class=dt-lead>{escape(sentence)}</p>{''.join(map(aside, remarks))}"
+
+
+def aside(text: str) -> str:
+    return f"<p class=dt-aside>{escape(text)}</p>" if text else ""
 
 
 def ranking(why: Explanation) -> str:
@@ -69,22 +101,23 @@ def ranking(why: Explanation) -> str:
     if not candidates:
         return ""
     top = max(candidate.score for candidate in candidates)
-    lines = [_ranked(candidate, top) for candidate in candidates]
+    short = formatting.told_apart((candidate.name for candidate in candidates), _LONGEST_NAME)
+    lines = [_ranked(c, short.get(c.name, c.name), top) for c in candidates]
     if len(lines) > _RANKED_AT_FIRST + 2:
         rest = lines[_RANKED_AT_FIRST:]
         lines[_RANKED_AT_FIRST:] = [folded(f"{len(rest):,} more columns", "".join(rest), "dt-more")]
     head = f"<div class='dt-rank dt-head'><span>Column</span><span>{why.score_name}</span></div>"
-    return f"<div class=dt-ranking>{head}{''.join(lines)}</div>"
+    widest = max(len(candidate.shown) for candidate in candidates)
+    return f"<div class=dt-ranking style='--dt-score:{widest}ch'>{head}{''.join(lines)}</div>"
 
 
-def _ranked(candidate: Candidate, top: float) -> str:
+def _ranked(candidate: Candidate, name: str, top: float) -> str:
     width = max(candidate.score, 0) / top if top > 0 else 0
     style = " dt-winner" if candidate.verdict is Standing.WINNER else ""
-    name, long = escape(candidate.name), (" dt-long" if len(candidate.shown) > 8 else "")
     return (
-        f"<div class='dt-rank{style}'><span title='{name}'>{name}</span> "
+        f"<div class='dt-rank{style}'><span title='{escape(candidate.name)}'>{escape(name)}</span> "
         f"<span class=dt-track><span style='width:{width:.1%}'></span></span> "
-        f"<span class='dt-score{long}'>{candidate.shown}</span> "
+        f"<span class=dt-score>{candidate.shown}</span> "
         f"<span>{candidate.verdict_text}</span></div>"
     )
 
@@ -93,8 +126,7 @@ def sections(parts: Iterable[Section]) -> str:
     html = []
     for part in parts:
         html.append(f"<h6>{escape(part.title)}</h6>")
-        if part.text:
-            html.append(f"<p class=dt-aside>{escape(part.text)}</p>")
+        html.append(aside(part.text))
         if part.table:
             html.append(table(part.table))
         html += [f"<p class=dt-formula>{escape(formula)}</p>" for formula in part.formulas]

@@ -5,6 +5,7 @@ import streamlit as st
 from dtcore import formatting
 from dtcore.data.encoding import level_text
 from dtcore.data.spreadsheet import to_csv
+from dtcore.explain.blanks import unmet
 from dtcore.explain.node_rows import reaching, with_shares
 from dtcore.model.models import Node
 from dtcore.ui import cell_editor
@@ -35,6 +36,11 @@ def render(work: Work, node: Node) -> None:
         first[column] = first[column].map(level_text, na_action="ignore")
     order = [work.target, *(column for column in first.columns if column != work.target)]
     shown = with_shares(first[order], shares[:_SHOWN]).rename_axis("line")
+    if any(reasons := unmet(node, table, reached[:_SHOWN])):
+        mark = "outside the rule"
+        while mark in shown.columns:
+            mark += " here"
+        shown.insert(0, mark, reasons)
     st.dataframe(shown, height=min(35 * len(shown) + 38, 350), placeholder="")
     if len(rows) > _SHOWN:
         st.caption(f"The first {_SHOWN} are shown. The download has them all.")

@@ -13,7 +13,9 @@ from streamlit.components.v2 import component
 
 from dtcore.engine.grow import CONTESTS_KEPT
 from dtcore.explain import Explanation, explain
+from dtcore.explain.blanks import beyond_the_rule
 from dtcore.model.models import Node
+from dtcore.ui import reading_aids
 from dtcore.ui.figures import asset
 from dtcore.ui.panel import markup
 from dtcore.ui.session import memo
@@ -29,10 +31,17 @@ _SECONDS_TO_SPEND = 0.12  # for which the next click may have to wait
 
 def counts(work: Work, node: Node) -> str:
     test, model = work.dataset.test, node.model
-    if test is None:
-        return _part("counts", node, markup.header(node))
-    tested = memo("test stats", model, lambda: model.stats_of(test))[node.id]
-    return _part("counts", node, markup.header(node, tested, test.schema.classes))
+    tested = (
+        memo("test stats", (model, work.data_key), lambda: model.stats_of(test)) if test else None
+    )
+    header = markup.header(
+        node,
+        None if tested is None else tested[node.id],
+        test.schema.classes if test else (),
+        work.focus,
+        reading_aids.rounding(),
+    )
+    return _part("counts", node, header + markup.aside(beyond_the_rule(node, work.dataset.train)))
 
 
 def reason(why: Explanation) -> str:
@@ -46,7 +55,7 @@ def reason(why: Explanation) -> str:
 
 def send_ahead(work: Work, trial: int, selected: int) -> None:
     model, n_columns = work.fit.trees[trial], len(work.dataset.train.values)
-    made: dict[str, dict[str, str]] = memo("tops", _name(0), dict)
+    made: dict[str, dict[str, str]] = memo("tops", (_name(0), work.data_key, work.focus), dict)
     deadline, tops = time.monotonic() + _SECONDS_TO_SPEND, {}
     for node in _likely_next(model.node(selected)) if n_columns <= _MOST_COLUMNS else ():
         name = _name(node)
