@@ -55,6 +55,12 @@ class RuleReport:
             orders["Largest fall in test"] = test.confidence - training.confidence
         return orders
 
+    @property
+    def default_order(self) -> str:
+        """Ordered rules make sense only in the order in which they apply."""
+        model = self.book.model
+        return "Rule number" if isinstance(model, RuleSet) and not model.voting else "Support"
+
     def select(
         self,
         order: str = "Rule number",
@@ -63,14 +69,18 @@ class RuleReport:
         least_rows: float = 0,
         only_failed: bool = False,
     ) -> Ints:
-        """The positions of the rules that pass. Of equal ones, that with more rows is first."""
+        """The positions of the rules that pass. Of equal ones, that with more rows is first.
+
+        A rule set's default comes last in any order, as it applies last.
+        """
         covered = self.in_training.covered
         kept = (covered >= least_rows - 1e-9) & (self.failed | (not only_failed))
         if label is not None:
             kept &= self.book.outcomes == label
         if wanted := containing.strip().casefold():
             kept &= np.array([wanted in text.casefold() for text in self.texts])
-        positions = np.lexsort((-covered, self.orders[order].round(12)))
+        last = [self.book.is_default(position) for position in range(len(self.book))]
+        positions = np.lexsort((-covered, self.orders[order].round(12), last))
         return positions[kept[positions]]
 
     @cached_property

@@ -5,11 +5,17 @@ import argparse
 from dtcore.commands import asking, training
 from dtcore.commands.output import output_path, write_whole
 from dtcore.data.sentence import giveaway_caution
+from dtcore.data.spreadsheet import to_csv
+from dtcore.errors import UserError
+from dtcore.evaluate.focus import Focus
+from dtcore.evaluate.focusing import focused
 from dtcore.evaluate.headline import headline
 from dtcore.explain import as_text, explain, full_worksheet
 from dtcore.explain.explanation import root_only_reason
+from dtcore.findings import Findings
+from dtcore.formatting import quoted
 from dtcore.learn.fitting import Fit, fit
-from dtcore.learn.options import CLASSIFIERS, options_for
+from dtcore.learn.options import ALGORITHMS, options_for
 from dtcore.model.text import to_text
 from dtcore.saving import project
 
@@ -19,11 +25,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--algorithm",
         type=str.lower,
-        choices=CLASSIFIERS,
-        help="default: c4.5, or cart for a numeric target",
+        choices=ALGORITHMS,
+        help="auto is the page's Automatic. Default: c4.5, or cart for a numeric target",
     )
     add("--explain", action="store_true", help="print the worksheet of every node")
     add("--output", metavar="MODEL.json", help="save the model")
+    add("--focus", metavar="CLASS", help="the class to find; default: the rarest")
+    add(
+        "--top",
+        type=float,
+        metavar="SHARE",
+        help="a cut-off: answer that class for this share of the rows, such as 0.15",
+    )
+    add("--segments", metavar="OUT.csv", help="write the segments, best first")
     add("--jobs", type=int, default=1, metavar="N", help="threads; -1 for one on every core")
     asking.add_question_arguments(parser)
     training.add_setting_arguments(parser)
@@ -31,18 +45,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     output = output_path(args.output, args.file, args.test_file)
+    segments = output_path(args.segments, args.file, args.test_file)
+    if output and segments and output.resolve() == segments.resolve():
+        raise UserError("--output and --segments name the same file. Give each its own.")
     files, asked = asking.load(args, asking.choices_of(args))
     dataset, regression = asked.dataset, asked.question.regression
     algorithm = args.algorithm or ("cart" if regression else "c4.5")
     options = options_for(algorithm, regression, **training.settings_of(args))
+    focus = Focus.checked(dataset.train.schema, args.focus, args.top)
     fitted = fit(dataset.train, options, n_jobs=args.jobs)
+    fitted = focused(fitted, focus) if output or segments or focus.top else fitted
+    notes = [options.automatic_sentence, *fitted.notes, *root_only_reason(fitted)]
+    if segments:
+        found = Findings.of(fitted, dataset.test, focus)
+        write_whole(segments, [to_csv(found.segments.frame())])
+        ranked_by = "mean" if regression else f"share of {quoted(found.label)}"
+        notes += [f"Segments are ranked by their {ranked_by}.", *found.segments.notes]
     if output:  # before printing, which ends when its reader does, as in `| head`
-        work = project.Project.of(files.reading, files.options, asked.question, dataset, fitted)
+        work = project.Project.of(
+            files.reading, files.options, asked.question, dataset, fitted, focus
+        )
         write_whole(output, [project.save(work).encode()])
-    training.notify([*fitted.notes, *root_only_reason(fitted)])
+    training.notify(filter(None, notes))
     print(asked.sentence, end="\n\n")
     print(to_text(fitted.model).rstrip(), end="\n\n")
-    print(*headline(fitted, dataset.test, copies=dataset.copies), sep="\n")
+    print(*headline(fitted, dataset.test, copies=dataset.copies, focus=focus), sep="\n")
     if asked.giveaways:
         print(giveaway_caution(asked.giveaways))
     if args.explain:

@@ -1,6 +1,6 @@
 """Score a file with a saved model.
 
-Writes the file's rows as CSV, with the prediction, probabilities, rule and flags added.
+Writes the rows as CSV, with the prediction, probabilities, rule, flags, segment and rank added.
 """
 
 import argparse
@@ -25,7 +25,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     output = output_path(args.output, args.model, args.file)
     project, data = load_file(args.model), file_bytes(args.file)
-    scored = score_file(project.model, project.formats, data, args.file, read_options(args))
+    scored = score_file(
+        project.model,
+        project.formats,
+        data,
+        args.file,
+        read_options(args),
+        project.focus,
+        project.options.costs,
+    )
     parts = scored.csv_parts()
     if output:
         write_whole(output, parts)

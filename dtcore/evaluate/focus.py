@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtcore.arrays import Floats
+from dtcore.data.schema import Schema
 from dtcore.errors import UserError
+from dtcore.formatting import listed, quoted
 from dtcore.model.models import Model
 
 RARE = 0.2
@@ -30,6 +32,20 @@ class Focus:
             raise UserError("The share to contact must be above 0 and at most 1, such as 0.15.")
         if not all(0 <= (amount or 0) <= _MOST for amount in (self.gain, self.cost)):
             raise UserError(f"A gain or a cost must be from 0 to {_MOST:g}.")
+
+    @classmethod
+    def checked(cls, schema: Schema, label: str | None, top: float | None = None) -> "Focus":
+        """From what a user typed, in any letter case."""
+        target = schema.target.name
+        if schema.is_regression and (label is not None or top is not None):
+            raise UserError(f"{target} is a number, so it has no class to focus on or to cut off.")
+        if label is None or label in schema.classes:
+            return cls(label, top)
+        alike = [name for name in schema.classes if name.casefold() == label.strip().casefold()]
+        if len(alike) != 1:
+            known = listed([quoted(name) for name in schema.classes], 10)
+            raise UserError(f"No training row has {target} {quoted(label)}. There are {known}.")
+        return cls(alike[0], top)
 
     def position(self, classes: Sequence[str], totals: Floats) -> int | None:
         """The chosen class, or of two the rarer in these training totals."""

@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from dtcore.charts import palette
 from dtcore.model.models import Model, TreeModel, trees_of
 from dtcore.model.ruleset import RuleSet
-from dtcore.model.text import how_rules_decide, numbered_rules, one_line, outcome
+from dtcore.model.text import (
+    how_cut_off_decides,
+    how_rules_decide,
+    numbered_rules,
+    one_line,
+    outcome,
+)
 
 _LINE_LENGTH = 40
 _TINT = "40"
@@ -21,6 +27,8 @@ _STYLE = (
 def to_dot(model: Model) -> str:
     """One drawing, with a frame around each tree of an ensemble. Rules hang from one root."""
     lines, trees = ["digraph model {", *_STYLE], trees_of(model)
+    if model.cut_off:
+        lines.append(f"  label={_label(how_cut_off_decides(model))};")
     if isinstance(model, RuleSet):
         lines += _rules(model)
     elif len(trees) == 1:

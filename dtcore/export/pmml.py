@@ -29,7 +29,7 @@ from dtcore.export.pmml_terms import (
     simple,
     total,
 )
-from dtcore.model.models import TIE, Ensemble, Model, TreeModel
+from dtcore.model.models import TIE, CutOff, Ensemble, Model, TreeModel
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.split import Split
 
@@ -37,6 +37,7 @@ _NAMESPACES = {"xmlns": "http://www.dmg.org/PMML-4_4", "xmlns:data": "urn:decisi
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _IF_INVALID = {True: "asIs", False: "returnInvalid"}
 _FEW_CLASSES = 12  # with more, only a node where a row can end lists them
+_BEYOND_ANY_MERIT = 1e300
 _DEEPEST_NESTING = 200  # XML parsers commonly stop at 256
 
 
@@ -84,7 +85,7 @@ class _Writer:
         if isinstance(model, RuleSet):
             whole = self._votes(model) if model.voting else self._first_rule(model)
         elif isinstance(model, Ensemble):
-            whole, has_probabilities = self._boosted(model), True
+            whole, has_probabilities = self._boosted(model), model.cut_off is None
         else:
             assert isinstance(model, TreeModel)
             if model.depth > _DEEPEST_NESTING:
@@ -93,7 +94,7 @@ class _Writer:
                 whole = self._by_completeness(self._tree(model), self._blended(model))
             else:
                 whole = self._tree(model)
-            has_probabilities = model.costs is None or whole.tag == "TreeModel"
+            has_probabilities = _gives_likeliest(model) or whole.tag == "TreeModel"
         if self.guard and whole.tag in ("RuleSetModel", "RegressionModel"):
             whole = self._first_of(("no cell in doubt", [], whole))
         output = element("Output", *self._outputs(has_probabilities))
@@ -183,12 +184,32 @@ class _Writer:
 
     def _votes(self, model: RuleSet) -> Element:
         votes: list[list[Term]] = [[] for _ in self.schema.classes]
-        votes[model.default.label].append(0.5)  # so that it wins ties
-        for rule in model.rules:
+        trusts = []
+        for rule, trust in zip(model.rules, model.trusts, strict=False):
             met = [self.fields.indicator(condition) for condition in rule.conditions]
             votes[rule.label].append(apply("product", float(rule.vote), 1.0, *met))
-        totals = [self._sum(f"votes {k}", total(terms)) for k, terms in enumerate(votes)]
-        return self._classifier(self._winners("vote", totals), None)
+            trusts.append(apply("product", float(trust), 1.0, *met))
+        own = votes[model.default.label]
+        has_votes = apply("greaterThan", total(own), 0.0)
+        own.append(apply("if", has_votes, 0.5, 0.0) if model.cut_off else 0.5)  # it wins ties
+        merits = [self._sum(f"votes {k}", total(terms)) for k, terms in enumerate(votes)]
+        if model.cut_off:
+            chances = self._chances(model, merits, trusts)
+            merits = _cut(chances, chances, model.cut_off)
+        return self._classifier(self._winners("vote", merits), None)
+
+    def _chances(
+        self, model: RuleSet, votes: list[Element], trusts: list[Element]
+    ) -> list[Element]:
+        """As in `RuleSet.predict_proba`."""
+        trust = self._sum("trust", apply("max", 0.0, 0.0, *trusts))
+        cast = self._sum("votes", apply("max", total(votes), 1.0))
+        even, chances = apply("/", apply("-", 1.0, trust), float(len(votes))), []
+        for k, own in enumerate(votes):
+            voted = apply("+", apply("/", apply("*", trust, own), cast), even)
+            chance = apply("if", apply("equal", trust, 0.0), float(model.answers[-1, k]), voted)
+            chances.append(self._sum(f"chance {k}", chance))
+        return chances
 
     def _blended(self, model: TreeModel) -> Element:
         ends = self._ends("tree", model)
@@ -196,7 +217,7 @@ class _Writer:
             (mean,) = self._blend("mean", ends, model.answers)
             return self._regression([element("RegressionTable", _predictor(mean, 1), intercept=0)])
         probabilities, winners = self._choice("tree", model, ends)
-        return self._classifier(winners, probabilities if model.costs is None else None)
+        return self._classifier(winners, probabilities if _gives_likeliest(model) else None)
 
     def _boosted(self, model: Ensemble) -> Element:
         votes: list[list[Term]] = [[] for _ in self.schema.classes]
@@ -209,7 +230,8 @@ class _Writer:
         totals = [self._sum(f"votes {k}", total(terms)) for k, terms in enumerate(votes)]
         cast = self._sum("votes", total(totals))
         shares = [self._sum(f"share {k}", apply("/", own, cast)) for k, own in enumerate(totals)]
-        return self._classifier(self._winners("vote", shares), shares)
+        winners = self._winners("vote", _cut(shares, shares, model.cut_off))
+        return self._classifier(winners, None if model.cut_off else shares)
 
     def _sum(self, name: str, term: Term) -> Element:
         """Work the term out once, in a field of its own."""
@@ -268,7 +290,7 @@ class _Writer:
             merits = self._blend(
                 f"{tree} merit", dict(enumerate(probabilities)), np.negative(model.costs)
             )
-        return probabilities, self._winners(tree, merits)
+        return probabilities, self._winners(tree, _cut(merits, probabilities, model.cut_off))
 
     def _winners(self, name: str, merits: Sequence[Element]) -> list[Element]:
         """1 for the first class within a tie of the best, and 0 for the others."""
@@ -295,6 +317,19 @@ class _Writer:
     def _regression(self, tables: list[Element], **attributes: object) -> Element:
         sums = element("LocalTransformations", *self.sums)
         return self._part("RegressionModel", sums, *tables, **attributes)
+
+
+def _gives_likeliest(model: TreeModel) -> bool:
+    return model.costs is None and model.cut_off is None
+
+
+def _cut(merits: list[Element], chances: list[Element], cut_off: CutOff | None) -> list[Element]:
+    """With the cut-off's class above all the others if it is likely enough, and else below."""
+    if cut_off is None:
+        return merits
+    passes = apply("greaterOrEqual", chances[cut_off.position], cut_off.least)
+    settled = apply("if", passes, _BEYOND_ANY_MERIT, -_BEYOND_ANY_MERIT)
+    return [settled if k == cut_off.position else merit for k, merit in enumerate(merits)]
 
 
 def _predictor(field: Element, coefficient: float) -> Element:

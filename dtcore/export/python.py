@@ -15,7 +15,7 @@ _DEEPEST_INDENT = 20
 
 def to_python(model: Model) -> str:
     """Defines `predict(row)`."""
-    schema, trees = model.schema, trees_of(model)
+    schema, trees, cut_off = model.schema, trees_of(model), model.cut_off
     names = [f"_tree_{number}" for number in range(1, len(trees) + 1)]
     body = [line for name, tree in zip(names, trees, strict=True) for line in _tree(name, tree)]
     if isinstance(model, RuleSet):
@@ -26,6 +26,8 @@ def to_python(model: Model) -> str:
         classes=None if schema.is_regression else repr(list(schema.classes)),
         rule_set=model if isinstance(model, RuleSet) else None,
         default=repr(schema.classes[model.default.label]) if isinstance(model, RuleSet) else None,
+        uncovered=repr(schema.classes[model.uncovered]) if isinstance(model, RuleSet) else None,
+        cut_off=cut_off and repr((schema.classes[cut_off.position], cut_off.least)),
         trees=[
             {
                 "name": name,
@@ -42,11 +44,15 @@ def to_python(model: Model) -> str:
 
 def _rules(model: RuleSet) -> Iterator[str]:
     yield "def _rules(x):"
-    for rule in model.rules:
+    for rule, trust in zip(model.rules, model.trusts.tolist(), strict=False):
         label = repr(model.schema.classes[rule.label])
         yield f"    if {' and '.join(map(_test, rule.conditions)) or True}:"
-        yield f"        yield {label}, {rule.vote}" if model.voting else f"        return {label}"
-    yield "    yield DEFAULT, 0.5  # it wins ties" if model.voting else "    return DEFAULT"
+        vote = f"{rule.vote}, {trust!r}" if model.cut_off else rule.vote
+        yield f"        yield {label}, {vote}" if model.voting else f"        return {label}"
+    if not model.voting:
+        yield "    return DEFAULT"
+    else:
+        yield "    yield from ()" if model.cut_off else "    yield DEFAULT, 0.5  # it wins ties"
     yield from ("", "")
 
 

@@ -12,7 +12,7 @@ from dtcore.export import routing
 from dtcore.export.rendering import render
 from dtcore.export.sql_cells import stages
 from dtcore.export.sql_terms import amount, chain, string, test
-from dtcore.model.models import TIE, Ensemble, Model, Node, TreeModel, trees_of
+from dtcore.model.models import TIE, CutOff, Ensemble, Model, Node, TreeModel, trees_of
 from dtcore.model.ruleset import RuleSet
 
 _DEEPEST_CASE = 10  # SQLite's parser holds 100 open terms, and a CASE within a CASE takes five
@@ -43,6 +43,7 @@ def to_sql(model: Model) -> str:
         classes=[string(label) for label in schema.classes],
         keeps_cells=not any(name.lower() in _ADDED for name in names),
         tie=TIE,
+        cut_off=model.cut_off and (model.cut_off.position, amount(model.cut_off.least)),
         **parts,
     )
 
@@ -66,13 +67,37 @@ def _votes(model: RuleSet) -> dict[str, Any]:
     for k, rule in enumerate(model.rules):
         votes[rule.label].append(f"CASE WHEN {_premise(model, k)} THEN {rule.vote} ELSE 0 END")
     totals = {int(k): chain(terms, "\n      + ") or "0" for k, terms in votes.items()}
-    order = list(totals)
-    wins = {
-        k: chain([f"votes_{k} >= votes_{rival}" for rival in order[place + 1 :]], " AND ")
-        or "1 = 1"
+    if model.cut_off:
+        return {"form": "votes", "totals": totals, **_votes_with_cut_off(model, model.cut_off)}
+    wins = _most({k: f"votes_{k}" for k in totals})
+    return {"form": "votes", "totals": totals, "wins": wins, "trust": ""}
+
+
+def _most(votes: dict[int, str]) -> list[tuple[str, int]]:
+    """Conditions and classes. The first that holds has the most votes, and is first among ties."""
+    order = list(votes)
+    return [
+        (chain([f"{votes[k]} >= {votes[r]}" for r in order[place + 1 :]], " AND ") or "1 = 1", k)
         for place, k in enumerate(order)
+    ]
+
+
+def _votes_with_cut_off(model: RuleSet, cut_off: CutOff) -> dict[str, Any]:
+    """The probability is worked out as in `RuleSet.predict_proba`."""
+    n_classes, default = len(model.schema.classes), model.default.label
+    votes = {k: f"votes_{k}" if k in model.labels else "0" for k in range(n_classes)}
+    votes[default] = f"(votes_{default} + CASE WHEN votes_{default} > 0 THEN 5e-1 ELSE 0 END)"
+    cast, own = chain(list(votes.values()), " + "), votes.pop(cut_off.position)
+    chance = f"trust * {own} / ({cast}) + (1 - trust) / {n_classes}"
+    passes = f"{chance} >= {amount(cut_off.least)}"
+    trusts = "".join(
+        f"\n      WHEN {_premise(model, k)} THEN {amount(model.trusts[k])}"
+        for k in np.argsort(-model.trusts[:-1], kind="stable").tolist()
+    )
+    return {
+        "wins": [("trust = 0", model.uncovered), (passes, cut_off.position), *_most(votes)],
+        "trust": f"CASE{trusts}\n      ELSE 0e0 END" if trusts else "0e0",
     }
-    return {"form": "votes", "totals": totals, "wins": wins}
 
 
 def _premise(model: RuleSet, index: int) -> str:
@@ -170,6 +195,7 @@ def _answers(
         return
     merits = model.answers if model.costs is None else -(model.answers @ model.costs)
     strengths = Ensemble.confidences(model) if boosted else model.answers
+    can_be_unlikely = model.costs is not None or model.cut_off is not None
     for n in ends:
-        for k in np.flatnonzero((strengths[n] > 0) | (model.costs is not None)):
+        for k in np.flatnonzero((strengths[n] > 0) | can_be_unlikely):
             yield f"({-first - n}, {tree}, {k}, {amount(merits[n, k])}, {amount(strengths[n, k])})"

@@ -14,7 +14,7 @@ from dtcore.data.weighing import amounts_of
 from dtcore.model.models import CutOff, Model, decide
 from dtcore.model.split import Condition
 
-LEAST_TRUST = 0.01
+_LEAST_TRUST = 0.01
 
 
 @dataclass(frozen=True)
@@ -93,8 +93,7 @@ class RuleSet(Model):
         # Shares of the vote would call a lone rule certain. Drawn towards even odds, they keep
         # their order and give that rule its own confidence.
         n_classes = len(self.class_counts)
-        best = self._votes[strongest].max(axis=1, keepdims=True) / 1000
-        trust = np.maximum((best * n_classes - 1) / max(n_classes - 1, 1), LEAST_TRUST)
+        trust = self.trusts[strongest].max(axis=1, keepdims=True)
         total = votes.sum(axis=1, keepdims=True)
         shares = trust * votes / np.maximum(total, 1) + (1 - trust) / n_classes
         return np.where(total > 0, shares, self.answers[-1])
@@ -126,6 +125,20 @@ class RuleSet(Model):
     @cached_property
     def used_features(self) -> frozenset[int]:
         return frozenset(c.feature for rule in self.rules for c in rule.conditions)
+
+    @cached_property
+    def trusts(self) -> Floats:
+        """How far the shares of a vote count, where each rule is the strongest that fits."""
+        n_classes = len(self.class_counts)
+        trusts = (self._votes / 1000 * n_classes - 1) / max(n_classes - 1, 1)
+        return np.maximum(trusts, _LEAST_TRUST)
+
+    @property
+    def uncovered(self) -> int:
+        """The class of a row that no rule fits."""
+        if self.voting and self.cut_off:
+            return int(decide(self.answers[-1], cut_off=self.cut_off))
+        return self.default.label
 
     @cached_property
     def _votes(self) -> Ints:

@@ -13,7 +13,8 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u206
 
 def to_text(model: Model) -> str:
     """A leaf reads "yes (3 of 4)": of the 4 training rows that reach it, 3 have its class."""
-    return "".join(one_line(line) + "\n" for line in _lines(model))
+    lines = [*_lines(model), *(["", how_cut_off_decides(model)] if model.cut_off else [])]
+    return "".join(one_line(line) + "\n" for line in lines)
 
 
 def one_line(text: str) -> str:
@@ -48,6 +49,14 @@ def how_rules_decide(model: RuleSet) -> str:
     if model.voting:
         return "Every rule that applies votes, and the class with the highest total wins."
     return "The first rule that applies decides."
+
+
+def how_cut_off_decides(model: Model) -> str:
+    """Empty for a model without one."""
+    if model.cut_off is None:
+        return ""
+    label, chance = model.schema.classes[model.cut_off.position], model.cut_off.chance
+    return f"A cut-off has the last word: {label} if, and only if, its chance reaches {chance:.2%}."
 
 
 def _lines(model: Model) -> Iterator[str]:

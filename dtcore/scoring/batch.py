@@ -1,4 +1,4 @@
-"""A whole file: its own cells, and for each row the prediction, probabilities, rule and flags."""
+"""A whole file: its own cells, and for each row the prediction, its rule, and its rank."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -20,11 +20,17 @@ from dtcore.data.schema import MAX_CLASSES, Schema
 from dtcore.data.spreadsheet import to_csv
 from dtcore.data.table import scoring_table
 from dtcore.errors import UserError
+from dtcore.evaluate.focus import NO_FOCUS, Focus
 from dtcore.evaluate.headline import Result
 from dtcore.evaluate.measure import NumberFigures
+from dtcore.findings.segments import Segments
 from dtcore.formatting import listed, quoted
-from dtcore.model.models import TIE, Model
+from dtcore.learn.options import Costs
+from dtcore.model.models import TIE, Model, trees_of
+from dtcore.model.ranges import ESTIMATED
+from dtcore.model.ruleset import RuleSet
 from dtcore.scoring.deciding import consulted_features, deciders
+from dtcore.scoring.ranking import costs_of, ranks, segment_numbers
 
 MAX_PROBABILITIES = 100_000_000
 _ROWS_PER_PART = 100_000
@@ -32,7 +38,7 @@ _ROWS_PER_PART = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """`frame` has the file's cells and then the columns `added`.
+    """`frame` has the file's cells and then the columns `added`, and then those of `ranking`.
 
     `header` names them as the file does, where two may be alike. Where the file has the target,
     `results` score it and `confusion` counts actual × predicted.
@@ -41,6 +47,7 @@ class Scored:
     frame: pd.DataFrame
     header: tuple[str, ...]
     added: tuple[str, ...]
+    ranking: tuple[str, ...]
     flagged: Bools
     notes: tuple[str, ...]
     results: tuple[Result, ...]
@@ -60,12 +67,16 @@ def score_file(
     data: bytes,
     name: str,
     options: ReadOptions = GUESS_ALL,
+    focus: Focus = NO_FOCUS,
+    costs: Costs = None,
 ) -> Scored:
     """`formats` are those of the file that the model learned from."""
-    return score(model, read_like(data, name, formats, options, model.schema.target.name))
+    reading = read_like(data, name, formats, options, model.schema.target.name)
+    return score(model, reading, focus, costs)
 
 
-def score(model: Model, reading: Reading) -> Scored:
+def score(model: Model, reading: Reading, focus: Focus = NO_FOCUS, costs: Costs = None) -> Scored:
+    """`focus` says which class to rank by, and `costs` are those of the model's settings."""
     schema = model.schema
     if len(reading.frame) * len(schema.classes) > MAX_PROBABILITIES:
         raise UserError(
@@ -83,25 +94,37 @@ def score(model: Model, reading: Reading) -> Scored:
     flags, notes = _value_flags(model, reading, cases, values)
     flags["no branch for one of its values"] = rules.stopped & ~_any(flags, len(predicted))
     flags["shared among leaves, of which the rule is the main one"] = rules.shared
+    if isinstance(model, RuleSet):
+        flags["the cut-off overrules its rule"] = model.labels[rules.ends] != predicted
 
+    position = focus.ranked_class(model)
     columns: dict[str, object] = {"prediction": predicted}
-    if not schema.is_regression:
+    ranking: dict[str, object] = {
+        "segment": segment_numbers(Segments(model, position), values, rules.ends)
+    }
+    if position is None:
+        (tree,) = trees_of(model)
+        ranking["rank"] = ranks(predicted)
+        ranking["usual_low"], ranking["usual_high"] = tree.blend(values, tree.usual).T
+        notes += [ESTIMATED] if tree.ranges is None else []
+    else:
         columns["prediction"] = _texts(schema.classes, predicted)
         probabilities = model.predict_proba(values).round(12).T
-        n_cheaper = int(
-            (
-                probabilities.max(axis=0)
-                > probabilities[predicted, np.arange(len(predicted))] + 2 * TIE
-            ).sum()
-        )
-        if n_cheaper and getattr(model, "costs", None) is not None:
-            rows = formatting.counted(n_cheaper, "row")
-            notes.append(f"{rows} got the cheapest class, by your costs, and not the likeliest.")
         columns |= zip((f"probability_{c}" for c in schema.classes), probabilities, strict=True)
+        ranking["rank"] = ranks(probabilities[position])
+        if (matrix := costs_of(model, costs)) is not None:
+            expected = sum(own[predicted] * p for own, p in zip(matrix, probabilities, strict=True))
+            ranking["expected_cost"] = np.round(expected, 12)
+        notes += _overruled(model, probabilities, predicted)
+        if len(schema.classes) > 2:
+            notes.append(
+                f"Segment and rank go by the chance of {quoted(schema.classes[position])}."
+            )
     columns["rule"] = _texts(rules.texts, rules.which)
     columns["flags"] = _joined(flags, len(predicted))
+    columns |= ranking
     own, _ = column_names(list(reading.headers))
-    names = _free_names(list(columns), own)
+    names = free_names(list(columns), own)
     notes += [
         f"The file already has a column {wanted}. It is kept, and the new one is {name}."
         for wanted, name in zip(columns, names, strict=True)
@@ -115,11 +138,30 @@ def score(model: Model, reading: Reading) -> Scored:
     return Scored(
         pd.concat([reading.cells.set_axis(own, axis=1), added], axis=1),
         (*reading.headers, *names),
-        tuple(names),
+        tuple(names[: -len(ranking)]),
+        tuple(names[-len(ranking) :]),
         flagged,
         (*reading.notes, *notes),
         *_against_target(model, frame, predicted),
     )
+
+
+def _overruled(model: Model, probabilities: Floats, predicted: Ints) -> list[str]:
+    """Why some rows did not get the likeliest class. `probabilities` is classes × rows."""
+    if cut_off := model.cut_off:
+        passed = predicted == cut_off.position
+        rows, label = (
+            formatting.counted(passed.sum(), "row"),
+            model.schema.classes[cut_off.position],
+        )
+        part = formatting.share(passed.sum() / max(len(passed), 1))
+        return [f"{rows} ({part}) reached your cut-off, and got {quoted(label)}."]
+    own = probabilities[predicted, np.arange(len(predicted))]
+    n_cheaper = np.count_nonzero(probabilities.max(axis=0) > own + 2 * TIE)
+    if not n_cheaper or getattr(model, "costs", None) is None:
+        return []
+    rows = formatting.counted(n_cheaper, "row")
+    return [f"{rows} got the cheapest class, by your costs, and not the likeliest."]
 
 
 def _value_flags(
@@ -184,7 +226,7 @@ def _texts(texts: Sequence[str], which: np.ndarray) -> pd.Categorical:
     return pd.Categorical.from_codes(codes[which], distinct)
 
 
-def _free_names(wanted: list[str], own: list[str]) -> list[str]:
+def free_names(wanted: list[str], own: list[str]) -> list[str]:
     """The file's columns keep their names, so that it can be scored again."""
     taken, names = {name_key(name) for name in own}, []
     for name in wanted:

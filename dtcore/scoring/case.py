@@ -11,7 +11,7 @@ from dtcore.arrays import Floats
 from dtcore.data.encoding import UNSEEN, encode
 from dtcore.data.schema import Column, Schema
 from dtcore.formatting import listed
-from dtcore.model.models import Ensemble, Model, Node, TreeModel, decide, trees_of
+from dtcore.model.models import CutOff, Ensemble, Model, Node, TreeModel, decide, trees_of
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition, merge
 from dtcore.scoring.deciding import consulted_features, deciders, surest_trials
@@ -24,6 +24,7 @@ class Answer:
     """`paths` has, for each tree, the nodes where the case ends and its share in each.
 
     `trial` is the tree that `rule` comes from. `fitting_rules` are a rule set's, by position.
+    `usual` is the usual range of a predicted number.
     """
 
     label: str
@@ -36,6 +37,7 @@ class Answer:
     fitting_rules: tuple[int, ...]
     unseen: tuple[str, ...]
     missing: tuple[str, ...]
+    usual: tuple[float, float] | None = None
 
 
 def encode_case(schema: Schema, cells: Mapping[str, object]) -> Floats:
@@ -60,12 +62,19 @@ def answer(model: Model, case: Floats) -> Answer:
     fitting: tuple[int, ...] = ()
     if isinstance(model, RuleSet):
         fitting = tuple(i for i, rule in enumerate(model.rules) if rule.covers(case)[0])
-        reason = _rule_set_reason(model, case, fitting, int(predicted[0]))
+        reason = _rule_set_reason(model, case, fitting)
     elif isinstance(model, Ensemble):
         reason = _vote_reason(model, case, int(predicted[0]), trial)
     else:
         reason = _tree_reason(trees_of(model)[0], case, paths[0], label)
-    if probabilities is not None and decide(probabilities) != predicted[0]:
+    usual = None
+    if probabilities is None:
+        (tree,) = trees_of(model)
+        low, high = tree.blend(case, tree.usual)[0].tolist()
+        usual, reason = (low, high), reason + _range_reason(tree, low, high)
+    elif model.cut_off:
+        reason += _cut_off_reason(model.schema.classes, model.cut_off, probabilities, label)
+    elif decide(probabilities) != predicted[0]:
         likeliest = model.schema.classes[int(decide(probabilities))]
         reason += f" {likeliest} is at least as likely, but with your costs {label} is cheaper."
     rules = deciders(model, case, predicted)
@@ -81,6 +90,27 @@ def answer(model: Model, case: Floats) -> Answer:
         fitting,
         unseen=tuple(c.name for c, value in cells if not c.is_numeric and value == UNSEEN),
         missing=tuple(c.name for c, value in cells if np.isnan(value)),
+        usual=usual,
+    )
+
+
+def _range_reason(model: TreeModel, low: float, high: float) -> str:
+    if low == high:
+        return ""
+    span = f"from {formatting.rounded(low)} to {formatting.rounded(high)}"
+    if model.ranges is None:
+        return f" Going by their spread alone, most of them would lie {span}."
+    return f" At least 8 in 10 of them lie {span}."
+
+
+def _cut_off_reason(
+    classes: tuple[str, ...], cut_off: CutOff, probabilities: Floats, label: str
+) -> str:
+    chance = probabilities[cut_off.position]
+    verb = "reaches" if chance >= cut_off.least else "is below"
+    return (
+        f" Its chance of {classes[cut_off.position]}, {formatting.percent(chance)}, {verb} your "
+        f"cut-off of {formatting.percent(cut_off.chance)}, so the answer is {label}."
     )
 
 
@@ -146,6 +176,10 @@ def _shared_reason(model: TreeModel, case: Floats, ends: dict[int, float], label
 
 def _vote_reason(model: Ensemble, case: Floats, predicted: int, trial: int) -> str:
     voters = sum(int(model.vote(member, case)[0][0] == predicted) for member in model.members)
+    if not voters:
+        return (
+            f"None of the {len(model.members)} trees votes for {model.schema.classes[predicted]}."
+        )
     share = formatting.percent(model.predict_proba(case)[0, predicted])
     return (
         f"{model.schema.classes[predicted]} gets the votes of {voters} of the "
@@ -154,8 +188,10 @@ def _vote_reason(model: Ensemble, case: Floats, predicted: int, trial: int) -> s
     )
 
 
-def _rule_set_reason(model: RuleSet, case: Floats, fitting: tuple[int, ...], predicted: int) -> str:
-    classes = model.schema.classes
+def _rule_set_reason(model: RuleSet, case: Floats, fitting: tuple[int, ...]) -> str:
+    classes, predicted = model.schema.classes, model.labels[model.deciding_rules(case)[0]]
+    if not fitting and model.cut_off:
+        return "No rule fits the case."
     if not fitting:
         return f"No rule fits the case, so it gets the default class, {classes[predicted]}."
     if not model.voting or len(fitting) == 1:

@@ -14,12 +14,16 @@ from dtcore.rules import RuleBook
 
 
 class Deciders(NamedTuple):
-    """Row i's rule is texts[which[i]]. It was `shared` among leaves, or `stopped` above them."""
+    """Row i's rule is texts[which[i]]. It was `shared` among leaves, or `stopped` above them.
+
+    `ends` has its node in the tree that gives the rule, or the rule's position in a rule set.
+    """
 
     texts: list[str]
     which: Ints
     shared: Bools
     stopped: Bools
+    ends: Ints
 
 
 def consulted_features(model: Model) -> list[int]:
@@ -40,21 +44,21 @@ def deciders(model: Model, values: Floats, predicted: np.ndarray) -> Deciders:
         texts.extend(source + PLAIN.rule(variant, outcome, bare) for variant in variants)
 
     if isinstance(model, RuleSet):
-        book = RuleBook(model)
-        for position, rows in _by_value(model.deciding_rules(values)):
+        book, ends = RuleBook(model), model.deciding_rules(values)
+        for position, rows in _by_value(ends):
             word(rows, book.conditions[position], book.outcome(position), book.bare(position))
-        return Deciders(texts, which, shared, stopped)
-    trees = trees_of(model)
+        return Deciders(texts, which, shared, stopped, ends)
+    trees, ends = trees_of(model), np.zeros(n, np.int64)
     for trial, rows in _by_value(surest_trials(model, values, predicted)):
         tree, own = trees[trial], values if len(rows) == n else values.take(rows, axis=1)
-        nodes, shared[rows] = _main_nodes(tree, own, predicted[rows])
-        stopped[rows] = ~tree.tree.is_leaf[nodes]
+        nodes, shared[rows] = main_nodes(tree, own, predicted[rows])
+        ends[rows], stopped[rows] = nodes, ~tree.tree.is_leaf[nodes]
         source = f"Trial {trial + 1}: " if len(trees) > 1 else ""
         for index, there in _by_value(nodes):
             node = tree.node(index)
             stop = [f"{node.split.question.column.name} fits no branch"] if node.split else []
             word(rows[there], [*node.conditions, *stop], node.outcome, source=source)
-    return Deciders(texts, which, shared, stopped)
+    return Deciders(texts, which, shared, stopped, ends)
 
 
 def surest_trials(model: Model, values: Floats, predicted: np.ndarray) -> Ints:
@@ -88,7 +92,7 @@ def _for_rows(terms: Terms, values: Floats, rows: Ints) -> tuple[list[list[str]]
     return [[texts[codes[row]] for texts, codes in by_term] for row in firsts], ways
 
 
-def _main_nodes(model: TreeModel, values: Floats, predicted: np.ndarray) -> tuple[Ints, Bools]:
+def main_nodes(model: TreeModel, values: Floats, predicted: np.ndarray) -> tuple[Ints, Bools]:
     """A shared row's main node is the one with its largest share, among those that agree."""
     main, shared = np.zeros(len(predicted), np.int64), np.zeros(len(predicted), bool)
     for rows, nodes, weights in model.tree.landings(values):

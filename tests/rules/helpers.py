@@ -6,6 +6,8 @@ import pytest
 
 from dtcore.data.holdout import Holdout, prepare
 from dtcore.data.read import read_bytes
+from dtcore.evaluate.focus import NO_FOCUS
+from dtcore.evaluate.focusing import focused
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
 from dtcore.scoring.batch import score_file
@@ -36,7 +38,8 @@ class Trained:
         dataset = prepare(self.reading.frame, target, features, holdout, regression)
         self.train, self.test = dataset.train, dataset.test
         algorithm, usual = MODELS[kind]
-        self.fit = fit(self.train, options_for(algorithm, regression, **usual | settings))
+        options = options_for(algorithm, regression, **usual | settings)
+        self.fit = focused(fit(self.train, options), NO_FOCUS)
         self.model = self.fit.model
 
     def score(self, text):

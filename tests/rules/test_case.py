@@ -169,5 +169,8 @@ def test_a_model_with_one_answer_has_no_change(kind):
 @pytest.mark.parametrize("kind", ["cart", "chaid"])
 def test_regression(kind):
     trained = Trained(rows("g,y", ("u,1", 4), ("u,3", 4), ("v,50", 8)), kind, regression=True)
-    assert ask(trained, g="u").reason.endswith("the mean of 8 training rows is 2.")
+    assert (
+        "the mean of 8 training rows is 2. At least 8 in 10 of them lie from 1 to 3."
+        in ask(trained, g="u").reason
+    )
     assert change(trained, g="u").text == "With g = v instead of u, the answer would be 50."

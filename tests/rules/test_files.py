@@ -119,13 +119,22 @@ def test_a_file_with_our_column_names_loses_nothing():
     text = "colour,prediction,Rule,prediction_2\nblue,old,mine,older\n"
     scored = Trained(COLOURS, "id3").download(text)
     assert scored.iloc[0, :5].tolist() == ["blue", "old", "mine", "older", "B"]
-    assert list(scored)[4:] == ["prediction_3", "probability_A", "probability_B", "rule_2", "flags"]
+    assert list(scored)[4:] == [
+        "prediction_3",
+        "probability_A",
+        "probability_B",
+        "rule_2",
+        "flags",
+        "segment",
+        "rank",
+    ]
 
 
 def test_a_known_value_without_a_branch_is_flagged():
     lines = ("u,p,A", 6), ("u,q,B", 2), ("v,p,C", 6), ("v,q,C", 6), ("v,r,C", 1)
     scored = Trained(rows("g,h,y", *lines), "id3").download("g,h\nu,r\n")
-    assert scored.iloc[0, -2:].tolist() == [
+    assert scored.iloc[0][["segment", "rule", "flags"]].tolist() == [
+        "",
         "IF g = u AND h fits no branch THEN y = A",
         "no branch for one of its values",
     ]

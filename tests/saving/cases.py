@@ -17,7 +17,7 @@ from dtcore.data.read import read_bytes
 from dtcore.data.table import training_table
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
-from dtcore.model.models import Model, TreeModel
+from dtcore.model.models import CutOff, Model, TreeModel
 from dtcore.saving.decoding import decode
 from dtcore.saving.project import Project
 from dtcore.saving.records import ModelRecord
@@ -57,7 +57,8 @@ SETTINGS = {
     "chaid regression": ("chaid", {}),
 }
 SPECIAL = ("edited", "root only", "deep", "deep shared", "wide", "close numbers", "tied")
-KINDS = (*SETTINGS, *SPECIAL)
+CUT = ("c4.5", "c4.5 costs", "c4.5 rules", "c5.0 rules", "c5.0 boosted", "cart")
+KINDS = (*SETTINGS, *SPECIAL, *(f"{kind}, cut off" for kind in CUT))
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +113,12 @@ def to_score(training):
 
 @cache
 def case(kind):
+    if kind.endswith(", cut off"):
+        plain = case(kind.removesuffix(", cut off"))
+        chances = plain.model.predict_proba(plain.values)[:, 2]
+        # Some rows lie exactly on it, and it overrules the likeliest class of many.
+        model = plain.model.cut_at(CutOff(2, float(np.quantile(chances, 0.45, method="higher"))))
+        return Case(model, (model,) if isinstance(model, TreeModel) else plain.trees, plain.rows)
     if kind in SETTINGS or kind in ("edited", "root only"):
         algorithm, settings = SETTINGS.get(kind, ("c4.5", {"max_depth": 0}))
         frame, score = mixed(300, 0, 0.08)

@@ -8,7 +8,7 @@ from dtcore.export.python import to_python
 from dtcore.export.sql import to_sql
 from dtcore.model.models import Ensemble
 from dtcore.model.ruleset import RuleSet
-from tests.saving.cases import KINDS, case
+from tests.saving.cases import CUT, KINDS, case
 from tests.saving.scorers import in_duckdb, in_sqlite, python_module
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
@@ -35,6 +35,8 @@ def test_the_cases_are_as_hard_as_their_names_say():
     shared = case("c4.5")
     assert len(next(shared.model.tree.landings(shared.values)).rows) > len(shared.rows)
     np.testing.assert_allclose(case("tied").model.predict_proba(case("tied").values)[0], 1 / 7)
+    for kind in CUT:
+        assert case(kind).expected != case(f"{kind}, cut off").expected
 
 
 @every_kind
@@ -67,6 +69,6 @@ def test_pmml(kind, jpmml):
     model = example.model
     scored = jpmml(to_pmml(model), example.rows)
     assert_same(scored["prediction"], example)
-    if has_probabilities(model) and kind != "c4.5 costs":
+    if has_probabilities(model) and kind != "c4.5 costs" and "cut off" not in kind:
         found = scored[[f"probability({label})" for label in model.schema.classes]]
         np.testing.assert_allclose(found, model.predict_proba(example.values), atol=1e-8)

@@ -111,8 +111,8 @@ def _preview(scored: Scored) -> None:
         rows = rows[scored.flagged]
     prediction, *chances, rule, flags = scored.added
     chances = chances if len(chances) <= _PREVIEW_CLASSES else []
-    own = scored.frame.columns[: -len(scored.added)]
-    columns = [prediction, *chances, *([flags] if n_flagged else []), *own, rule]
+    own = scored.frame.columns[: -len(scored.added) - len(scored.ranking)]
+    columns = [prediction, *chances, *scored.ranking, *([flags] if n_flagged else []), *own, rule]
     shown = scored.frame.iloc[rows[:PREVIEW_ROWS]][columns].astype({rule: str})
     shown.index = rows[:PREVIEW_ROWS] + 1
     config = {name: st.column_config.NumberColumn(format="percent") for name in chances}
