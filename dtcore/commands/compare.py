@@ -13,10 +13,12 @@ from dtcore.data.table import Table
 from dtcore.data.weighing import size_of
 from dtcore.errors import UserError
 from dtcore.evaluate import tables
+from dtcore.evaluate.auc import AucMeasure
 from dtcore.evaluate.contenders import contenders
 from dtcore.evaluate.cross_validation import CrossValidation, cross_validate
+from dtcore.evaluate.focus import Focus
 from dtcore.evaluate.folds import Folds
-from dtcore.evaluate.held_out import Comparison, Scores, always_holding_out, compare
+from dtcore.evaluate.held_out import Comparison, Ranked, Scores, always_holding_out, compare
 from dtcore.evaluate.units import Units
 from dtcore.evaluate.verdict import Verdict
 from dtcore.learn.options import Costs, Options, default_algorithms, options_for
@@ -29,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=str.lower,
         metavar="NAME",
-        help="two or more of id3, c4.5, c5.0, cart and chaid, each with any settings, as in "
+        help="two or more of auto, id3, c4.5, c5.0, cart and chaid, each with any settings, as in "
         "c4.5:criterion=gini,max_depth=3 or c4.5:rules or c5.0:trials=10 "
         "(default: id3 c4.5, or cart chaid for a numeric target)",
     )
@@ -40,6 +42,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="of the cross-validation (default: 3, fewer for a large table); "
         "0 judges by the held-out rows alone",
+    )
+    add(
+        "--focus",
+        metavar="CLASS",
+        help="the class of interest; where it is rare, ranking is judged too "
+        "(default: the rarer of two)",
     )
     add("--json", action="store_true", help="print every figure as JSON")
     asking.add_question_arguments(parser)
@@ -58,20 +66,22 @@ def run(args: argparse.Namespace) -> None:
     regression = train.schema.is_regression
     names = args.algorithms or default_algorithms(regression)
     field = contenders([_options(name, regression, costs) for name in names])
+    focus = _focus(args.focus, train)
     folds = None if args.repeats == 0 else _folds(args, train, is_needed=only_folds)
 
     held = crossed = None
     test, copies, giveaways = dataset.test, dataset.copies, asked.giveaways
     if not only_folds and not (folds and copies and not test):
-        held = compare(train, test, field, _show_progress, copies, giveaways)
+        held = compare(train, test, field, _show_progress, copies, giveaways, focus)
     if folds:
-        crossed = cross_validate(train, field, folds, _show_progress, giveaways)
+        crossed = cross_validate(train, field, folds, _show_progress, giveaways, focus)
     _show_progress(1.0, "")
     training.notify(held.cautions if held else ())
     judged = crossed or held
     assert judged is not None
+    ranked = (crossed and crossed.ranked) or (held and held.ranked) or None
     if args.json:
-        data = {"question": asked.sentence} | _as_data(judged.verdict, held, crossed)
+        data = {"question": asked.sentence} | _as_data(judged.verdict, ranked, held, crossed)
         print(json.dumps(_plain(data), indent=2))
         return
     print(asked.sentence, end="\n\n")
@@ -79,11 +89,23 @@ def run(args: argparse.Namespace) -> None:
         print(f"Trained on {size_of(train):,.0f} rows and tested on {size_of(held.test):,.0f}\n")
         _print_table(tables.main_table(held))
     if held and crossed:
-        print(f"On this one split: {held.verdict.sentence}\n")
+        parts = [held, held.ranked] if held.ranked and ranked is not held.ranked else [held]
+        print("On this one split:", *(part.verdict.sentence for part in parts), end="\n\n")
     if crossed:
         print(f"{crossed.folds} of the training rows\n")
-        _print_table(tables.fold_table(crossed))
+        for part in filter(None, (crossed, crossed.ranked)):
+            _print_table(tables.fold_table(part))
     print(f"Verdict: {judged.verdict.sentence}\n{judged.verdict.method}")
+    if ranked:
+        print(f"\nOn ranking: {ranked.verdict.sentence}\n{ranked.verdict.method}")
+
+
+def _focus(label: str | None, train: Table) -> Focus:
+    classes = train.schema.classes
+    if label is not None and label not in classes:
+        known = f"one of {', '.join(classes[:20])}" if classes else "a class, and this is a number"
+        raise UserError(f"--focus must be {known}.")
+    return Focus(label)
 
 
 def _folds(args: argparse.Namespace, train: Table, is_needed: bool) -> Folds | None:
@@ -130,11 +152,15 @@ def _print_table(rows: tables.Rows) -> None:
 
 
 def _as_data(
-    verdict: Verdict, held: Comparison | None, crossed: CrossValidation | None
+    verdict: Verdict,
+    ranked: Ranked | CrossValidation | None,
+    held: Comparison | None,
+    crossed: CrossValidation | None,
 ) -> dict[str, Any]:
     return _judgement(verdict) | {
+        "ranking": ranked and _ranking(ranked),
         "held_out": held and _held_out(held),
-        "cross_validation": crossed and _cross_validation(crossed),
+        "cross_validation": crossed and _both_measures(crossed),
     }
 
 
@@ -146,6 +172,11 @@ def _judgement(verdict: Verdict) -> dict[str, Any]:
         "verdict": verdict.sentence,
         "method": verdict.method,
     }
+
+
+def _ranking(ranked: Ranked | CrossValidation) -> dict[str, Any]:
+    assert isinstance(ranked.measure, AucMeasure)
+    return {"class": ranked.measure.label} | _judgement(ranked.verdict)
 
 
 def _tests(verdict: Verdict) -> list[dict[str, Any]]:
@@ -176,7 +207,21 @@ def _held_out(held: Comparison) -> dict[str, Any]:
         "contenders": results,
         "baseline": scored(held.baseline),
         "tests": _tests(held.verdict),
+        "ranking": held.ranked and _held_out_ranking(held.ranked),
     }
+
+
+def _held_out_ranking(ranked: Ranked) -> dict[str, Any]:
+    results = [
+        {"name": e.contender.name, "auc": e.score, "interval": e.interval} for e in ranked.entries
+    ]
+    return _ranking(ranked) | {"contenders": results, "tests": _tests(ranked.verdict)}
+
+
+def _both_measures(crossed: CrossValidation) -> dict[str, Any]:
+    ranked = crossed.ranked
+    ranking = ranked and _ranking(ranked) | _cross_validation(ranked)
+    return _cross_validation(crossed) | {"ranking": ranking}
 
 
 def _cross_validation(crossed: CrossValidation) -> dict[str, Any]:

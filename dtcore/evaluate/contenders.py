@@ -27,7 +27,9 @@ class Contender:
     @classmethod
     def of_edited(cls, fitted: Fit) -> "Contender":
         """A tree that was changed by hand. It cannot be grown again, so it joins no fold."""
-        return cls(f"{fitted.options.title} (edited)", fitted.options, fitted, edited=True)
+        options = fitted.options
+        title = name_of(options) if options.is_automatic else options.title
+        return cls(f"{title} (edited)", options, fitted, edited=True)
 
 
 def contenders(settings: Sequence[Options]) -> list[Contender]:

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
-from dtcore.arrays import Floats
+from dtcore.arrays import Floats, Ints
 from dtcore.data.table import Table
 from dtcore.engine.run import Progress
 from dtcore.evaluate import paired
+from dtcore.evaluate.auc import AucMeasure
 from dtcore.evaluate.contenders import Contender, step
+from dtcore.evaluate.focus import Focus
 from dtcore.evaluate.folds import Folds
 from dtcore.evaluate.held_out import shared_measure
 from dtcore.evaluate.measure import Measure
@@ -21,22 +23,40 @@ from dtcore.learn.fitting import fit
 
 @dataclass(frozen=True, eq=False)
 class CrossValidation:
-    """`scores` and `sizes` are contenders × folds. `baseline` has a score for each fold."""
+    """`scores` and `sizes` are contenders × folds. `baseline` has a score for each fold.
+
+    `scored` numbers those folds. `ranked` is the same by AUC, for a rare class. It leaves out any
+    fold that lacks the class.
+    """
 
     contenders: tuple[Contender, ...]
     folds: Folds
-    measure: Measure
+    judge: Judge
+    scored: Ints
     scores: Floats
     sizes: Floats
-    baseline: Floats
-    baseline_text: str
-    verdict: Verdict
     folds_counted: int
+    ranked: "CrossValidation | None"
+
+    @property
+    def measure(self) -> Measure:
+        return self.judge.measure
+
+    @property
+    def baseline(self) -> Floats:
+        return self.judge.baseline_paired
 
     def interval(self, by_fold: Floats) -> tuple[float, float]:
         mean = by_fold.mean()
         reach = paired.corrected_reach(by_fold, self.folds.n_folds, LEVEL, self.folds_counted)
-        return max(mean - reach, 0.0), min(mean + reach, 1 if self.measure.is_accuracy else np.inf)
+        return max(mean - reach, 0.0), min(mean + reach, 1 if self.measure.sign > 0 else np.inf)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        lines = zip(self.contenders, self.scores, self.sizes, strict=True)
+        return self.judge.verdict(
+            [Entry(c, own.mean(), sizes.mean(), own, self.interval(own)) for c, own, sizes in lines]
+        )
 
 
 def cross_validate(
@@ -45,34 +65,45 @@ def cross_validate(
     folds: Folds | None = None,
     progress: Progress | None = None,
     giveaways: Sequence[str] = (),
+    focus: Focus | None = None,
 ) -> CrossValidation:
     """Edited trees are left out. `progress` may raise, which stops the work."""
-    contenders = tuple(contender for contender in contenders if not contender.edited)
-    measure, units = shared_measure(table, contenders), Units(table)
-    folds = (folds or Folds.usual(table)).fitted_to(table)
-    scores, sizes = np.empty((2, len(contenders), len(folds)))
-    baseline = np.empty(len(folds))
-    for fold, (kept, held) in enumerate(folds.tables(table)):
-        baseline[fold] = measure.baseline(kept, held)
-        for k, contender in enumerate(contenders):
-            doing = f"Fold {fold + 1} of {len(folds)}: {contender.name}"
-            report = step(progress, fold * len(contenders) + k, scores.size, doing)
+    field = tuple(contender for contender in contenders if not contender.edited)
+    measures = [shared_measure(table, field)]
+    dealt = (folds or Folds.usual(table)).fitted_to(table)
+    if by_auc := AucMeasure.for_folds(table, dealt, focus):
+        measures.append(by_auc)
+    sizes = np.empty((len(field), len(dealt)))
+    scores = np.empty((len(measures), *sizes.shape))
+    baselines = np.empty((len(measures), len(dealt)))
+    for fold, (kept, held) in enumerate(dealt.tables(table)):
+        baselines[:, fold] = [measure.baseline(kept, held) for measure in measures]
+        for k, contender in enumerate(field):
+            doing = f"Fold {fold + 1} of {len(dealt)}: {contender.name}"
+            report = step(progress, fold * len(field) + k, sizes.size, doing)
             model = fit(kept, contender.options, report).model
-            scores[k, fold], sizes[k, fold] = measure.score_model(model, held), model.n_leaves
-    counted = paired.FOLDS_COUNTED if table.groups is None else paired.GROUPED_FOLDS_COUNTED
-    judge = Judge(
-        measure,
-        partial(paired.corrected_resampled_t, n_folds=folds.n_folds, most=counted),
-        f"Corrected resampled t-test on {folds} of the {units.text('training')}",
-        measure.baseline_text(table),
-        baseline.mean(),
-        baseline,
-        too_few(units, "training"),
-        units.notes,
-        giveaways,
-    )
-    entries = map(Entry, contenders, scores.mean(axis=1), sizes.mean(axis=1), scores)
-    verdict = judge.verdict(list(entries))
-    return CrossValidation(
-        contenders, folds, measure, scores, sizes, baseline, judge.baseline_text, verdict, counted
-    )
+            scores[:, k, fold] = [measure.score_model(model, held) for measure in measures]
+            sizes[k, fold] = model.n_leaves
+    units = Units(table)
+
+    def result(m: int, few: str, ranked: CrossValidation | None = None) -> CrossValidation:
+        scored = np.flatnonzero(~np.isnan(scores[m, 0]))
+        is_plain = table.groups is None and measures[m] is not by_auc
+        counted = paired.FOLDS_COUNTED if is_plain else paired.FEWER_FOLDS_COUNTED
+        judge = Judge(
+            measures[m],
+            partial(paired.corrected_resampled_t, n_folds=dealt.n_folds, most=counted),
+            f"Corrected resampled t-test on {dealt} of the {units.text('training')}",
+            measures[m].baseline_text(table),
+            baselines[m, scored].mean(),
+            baselines[m, scored],
+            few,
+            units.notes,
+            giveaways,
+            of_folds=True,
+        )
+        own = scores[m][:, scored], sizes[:, scored]
+        return CrossValidation(field, dealt, judge, scored, *own, counted, ranked)
+
+    ranked = result(1, by_auc.too_few(table, "training")) if by_auc else None
+    return result(0, too_few(units, "training"), ranked)

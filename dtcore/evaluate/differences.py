@@ -113,7 +113,7 @@ def importances(comparison: Comparison, progress: Progress | None = None) -> Flo
 
     Unlike a sum of gains, this means the same for every criterion, for rules and for boosting.
     """
-    measure, outcomes, rng = comparison.measure, comparison.outcomes, np.random.default_rng(0)
+    measure, outcomes, rng = comparison.leading, comparison.outcomes, np.random.default_rng(0)
     test = _some_rows(comparison.test, rng)
     orders = [rng.permutation(len(test)) for _ in range(SHUFFLES)]
     worse = np.zeros((len(outcomes), len(test.values)))
@@ -128,7 +128,7 @@ def importances(comparison: Comparison, progress: Progress | None = None) -> Flo
                 test.values[j] = column[order]
                 worse[k, j] += measure.sign * (intact - measure.score_model(model, test)) / SHUFFLES
             test.values[j] = column
-    return worse
+    return np.nan_to_num(worse)  # the rows drawn may lack a very rare class
 
 
 def _some_rows(table: Table, rng: np.random.Generator) -> Table:

@@ -14,7 +14,9 @@ from dtcore.data.weighing import amounts_of
 from dtcore.engine.run import Progress
 from dtcore.errors import UserError
 from dtcore.evaluate import metrics, paired
+from dtcore.evaluate.auc import GUESSING, AucMeasure
 from dtcore.evaluate.contenders import Contender, step, timed_fit
+from dtcore.evaluate.focus import Focus
 from dtcore.evaluate.measure import Measure, NumberFigures
 from dtcore.evaluate.metrics import ClassFigures, Ranking
 from dtcore.evaluate.units import Units
@@ -50,8 +52,17 @@ class Outcome:
 
 
 @dataclass(frozen=True, eq=False)
+class Ranked:
+    """How well each contender ranks the test rows of a rare class."""
+
+    measure: AucMeasure
+    entries: tuple[Entry, ...]
+    verdict: Verdict
+
+
+@dataclass(frozen=True, eq=False)
 class Comparison:
-    """`cautions` are sentences to show beside the verdict."""
+    """`cautions` are sentences to show beside the verdict. `ranked` is for a rare class only."""
 
     train: Table
     test: Table
@@ -60,6 +71,12 @@ class Comparison:
     baseline: Scores
     verdict: Verdict
     cautions: tuple[str, ...]
+    ranked: Ranked | None
+
+    @property
+    def leading(self) -> Measure:
+        """What matters most: the user's own costs, and without them the ranking of a rare class."""
+        return self.ranked.measure if self.ranked and self.measure.is_accuracy else self.measure
 
     def rankings(self, position: int) -> dict[str, Ranking]:
         """Each contender's ROC and lift for one of the training classes, if the rows allow."""
@@ -95,6 +112,7 @@ def compare(
     progress: Progress | None = None,
     copies: Table | None = None,
     giveaways: Sequence[str] = (),
+    focus: Focus | None = None,
 ) -> Comparison:
     """`copies` are scored apart from the test rows. The verdict names the `giveaways`."""
     measure = shared_measure(train, contenders)
@@ -125,11 +143,46 @@ def compare(
         units.notes,
         giveaways,
     )
-    verdict = judge.verdict(
-        [Entry(o.contender, o.scores.test, o.fit.model.n_leaves, o.scores.losses) for o in outcomes]
+    entries = [
+        Entry(o.contender, o.scores.test, o.fit.model.n_leaves, o.scores.losses, o.scores.interval)
+        for o in outcomes
+    ]
+    verdict, cautions, ranked = judge.verdict(entries), _cautions(measure, units, contenders), None
+    if by_auc := AucMeasure.if_rare(train, focus):
+        if by_auc.can_score(test):
+            ranked = _ranked(by_auc, train, test, outcomes, giveaways)
+        else:
+            needed = f"some test rows that are “{by_auc.label}”, and some that are not"
+            cautions += (f"A verdict on ranking needs {needed}.",)
+    return Comparison(train, test, measure, tuple(outcomes), baseline, verdict, cautions, ranked)
+
+
+def _ranked(
+    measure: AucMeasure,
+    train: Table,
+    test: Table,
+    outcomes: Sequence[Outcome],
+    giveaways: Sequence[str],
+) -> Ranked:
+    auc, units, entries = measure.on(test), Units(test), []
+    for outcome in outcomes:
+        model = outcome.fit.model
+        placed = measure.placements(model, test)
+        entries.append(
+            Entry(outcome.contender, auc.of(placed), model.n_leaves, placed, auc.interval(placed))
+        )
+    judge = Judge(
+        measure,
+        auc.p_value,
+        f"DeLong's test of AUC on {units.text('test')}",
+        measure.baseline_text(train),
+        GUESSING,
+        np.full((2, len(test)), GUESSING),
+        measure.too_few(test, "test"),
+        units.notes,
+        giveaways,
     )
-    cautions = _cautions(measure, units, contenders)
-    return Comparison(train, test, measure, tuple(outcomes), baseline, verdict, cautions)
+    return Ranked(measure, tuple(entries), judge.verdict(entries))
 
 
 def _scores(

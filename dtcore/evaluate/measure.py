@@ -40,6 +40,11 @@ class Measure:
         """A score times this is higher where it is better."""
         return 1 if self.is_accuracy else -1
 
+    @property
+    def task(self) -> str:
+        """What a contender wins at, where that needs saying."""
+        return ""
+
     def text(self, score: float) -> str:
         if self.schema.is_regression:
             return formatting.rounded(score)

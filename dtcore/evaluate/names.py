@@ -8,7 +8,9 @@ from dtcore.learn.setting import Setting
 
 
 def name_of(options: Options) -> str:
-    """'C4.5', 'C4.5 rules', 'Boosted C5.0 ×10', 'CART (information gain, maximum depth 3)'."""
+    """'Automatic', 'C4.5 rules', 'Boosted C5.0 ×10', 'CART (information gain, depth ≤ 3)'."""
+    if options.is_automatic:
+        return "Automatic"
     title, usual = options.model_title, options_for(options.algorithm, options.regression)
     changes = [
         _change(name, setting, getattr(options, name))

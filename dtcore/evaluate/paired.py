@@ -6,7 +6,7 @@ from scipy import stats
 from dtcore.arrays import Floats
 
 FOLDS_COUNTED = 15
-GROUPED_FOLDS_COUNTED = 10
+FEWER_FOLDS_COUNTED = 10
 _ROUNDING = 1e-9
 _FLIPS = 8_192
 _MOST_FLIPPED = 1_000
@@ -61,8 +61,8 @@ def _evidence(by_fold: Floats, n_folds: int, most: int) -> tuple[int, float]:
     """How many folds count, and the ratio of scored rows to training rows in each.
 
     Repeats bring no new rows. Counted in full, 5 × 10 folds of a small table name a false winner
-    one time in ten, so further ones only steady the mean and the variance. On simulated groups even
-    15 folds name one in thirteen, so there fewer count.
+    one time in ten, so further ones only steady the mean and the variance. With groups, or by the
+    AUC of a rare class, even 15 folds name too many in simulations, so there fewer count.
     """
     return min(len(by_fold), max(most, n_folds)), 1 / (n_folds - 1)
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from dtcore import formatting
+from dtcore.evaluate.auc import GUESSING
 from dtcore.evaluate.cross_validation import CrossValidation
-from dtcore.evaluate.held_out import Comparison, Outcome, Scores
+from dtcore.evaluate.held_out import Comparison, Outcome, Ranked, Scores
 from dtcore.evaluate.measure import Measure
 from dtcore.evaluate.metrics import ClassFigures
 from dtcore.evaluate.verdict import Verdict, p_text
@@ -20,10 +21,22 @@ def main_table(comparison: Comparison) -> Rows:
     has_rules = any(o.fit.options.makes_rules for o in comparison.outcomes)
     scored = _scored(measure, comparison.baseline)
     sizes = ["Leaves or rules" if has_rules else "Leaves", "Depth", "Fit time"]
+    rows = [
+        ["Contender", *scored],
+        *([o.name, *_scored(measure, o.scores).values()] for o in comparison.outcomes),
+        [f"{BASELINE}: {measure.baseline_text(comparison.train)}", *scored.values()],
+    ]
+    ranked = _ranked(comparison.ranked) if comparison.ranked else [[]] * len(rows)
+    rest = [sizes, *map(_size, comparison.outcomes), [NONE] * 3]
+    return [[*a, *b, *c] for a, b, c in zip(rows, ranked, rest, strict=True)]
+
+
+def _ranked(ranked: Ranked) -> Rows:
+    measure = ranked.measure
     return [
-        ["Contender", *scored, *sizes],
-        *([o.name, *_scored(measure, o.scores).values(), *_size(o)] for o in comparison.outcomes),
-        [f"{BASELINE}: {measure.baseline_text(comparison.train)}", *scored.values(), *[NONE] * 3],
+        ["Test AUC", "AUC interval"],
+        *([measure.text(e.score), _interval(measure, e.interval)] for e in ranked.entries),
+        [measure.text(GUESSING), NONE],
     ]
 
 
@@ -85,9 +98,9 @@ def fold_table(result: CrossValidation) -> Rows:
 
     lines = zip(result.contenders, result.scores, result.sizes, strict=True)
     return [
-        ["Contender", f"Mean {measure.name}", "95% interval", "Range of folds", "Mean size"],
+        ["Contender", f"Average {measure.name}", "95% interval", "Range of folds", "Average size"],
         *([c.name, *scored(scores), f"{sizes.mean():,.1f}"] for c, scores, sizes in lines),
-        [f"{BASELINE}: {result.baseline_text}", *scored(result.baseline), NONE],
+        [f"{BASELINE}: {result.judge.baseline_text}", *scored(result.baseline), NONE],
     ]
 
 

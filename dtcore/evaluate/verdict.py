@@ -17,6 +17,8 @@ from dtcore.evaluate.units import Units
 from dtcore.formatting import counted
 
 ALPHA = 0.05
+_FEW_OF_A_CLASS = 10
+_CLEARLY_LARGER = 1.5  # times the leaves
 _FRACTIONS = dict(
     enumerate(
         ("half", "a third of", "a quarter of", "a fifth of", "a sixth of", "a seventh of"), start=2
@@ -26,12 +28,13 @@ _FRACTIONS = dict(
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """`paired` holds a loss for each test row, or a score for each fold."""
+    """`paired` holds a loss or the placements of each test row, or a score for each fold."""
 
     contender: Contender
     score: float
     size: float
     paired: Floats
+    interval: tuple[float, float] = (np.nan, np.nan)
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,7 @@ class Judge:
     On pure noise a pruned tree really does beat an overgrown one, by being nearer the baseline.
     `too_few` names the evidence where there is too little of it, such as "4 test rows".
     `notes` say how the rows were counted. `giveaways` are columns that all but give the answer.
+    With `of_folds`, scores and sizes are averages.
     """
 
     measure: Measure
@@ -73,6 +77,7 @@ class Judge:
     too_few: str = ""
     notes: Sequence[str] = ()
     giveaways: Sequence[str] = ()
+    of_folds: bool = False
 
     def verdict(self, entries: Sequence[Entry]) -> Verdict:
         ranked = sorted(entries, key=lambda entry: (-self.measure.sign * entry.score, entry.size))
@@ -95,7 +100,11 @@ class Judge:
             method += f": {p_text(mutual[0].adjusted)}"
         if self.giveaways:
             sentence += f" Note that {giveaway_caution(self.giveaways)}"
-        method = " ".join([f"{method}.", *self.notes])
+        notes = list(self.notes)
+        if not winner and (len(level) == 1 or not learned):
+            doubted = level if learned else ranked
+            notes += self._why_intervals_mislead(doubted, against_baseline)
+        method = " ".join([f"{method}.", *notes])
         return Verdict(winner, sentence, method, (*mutual, *against_baseline))
 
     def _pairs(self, matches: Sequence[tuple[Entry, Entry | None]]) -> list[Pair]:
@@ -120,39 +129,52 @@ class Judge:
     def _won(self, ranked: Sequence[Entry], p_value: float) -> str:
         best, second, text = ranked[0], ranked[1], self.measure.text
         rival = second.contender.name if len(ranked) == 2 else "the next best"
+        score = f"{'average ' * self.of_folds}{self.measure.name} {text(best.score)}"
         return (
-            f"{best.contender.name} wins, with {self.measure.name} {text(best.score)} against "
+            f"{best.contender.name} wins{self.measure.task}, with {score} against "
             f"{text(second.score)} for {rival}, a gap unlikely to be luck ({p_text(p_value)})."
         )
 
+    def _why_intervals_mislead(self, entries: Sequence[Entry], pairs: Sequence[Pair]) -> list[str]:
+        """Of entries that did not beat the baseline, though their intervals seem to."""
+        sign, bar = self.measure.sign, self.baseline_score
+        if not any(all(sign * (end - bar) > 0 for end in entry.interval) for entry in entries):
+            return []
+        reason = "that score is uncertain too"
+        if any(pair.p_value < ALPHA for pair in pairs[: len(entries)]):
+            reason = f"with {len(pairs)} contenders, one may get there by luck"
+        side = "above" if sign > 0 else "below"
+        return [f"An interval {side} the baseline's score is not yet a win: {reason}."]
+
     def _undecided(self, level: Sequence[Entry], behind: Sequence[Entry], learned: bool) -> str:
         baseline = f"{self.baseline_text} ({self.measure.text(self.baseline_score)})"
+        sentence, is_a_pair = f"No clear winner{self.measure.task}", len(level) + len(behind) == 2
         if len(level) == 1:
             rivals = _names(behind) if len(behind) == 1 else "the others"
             return (
-                f"No clear winner: {_names(level)} beats {rivals}, "
+                f"{sentence}: {_names(level)} beats {rivals}, "
                 f"but is not clearly better than {baseline}."
             )
         if self.too_few and not behind:
-            return f"No clear winner: {self.too_few} too few to judge by."
-        sentence, is_a_pair = "No clear winner", len(level) + len(behind) == 2
+            return f"{sentence}: {self.too_few} too few to judge by."
         if len(behind) >= len(level):
             sentence += f" {'between' if len(level) == 2 else 'among'} {_names(level)}"
         elif behind:
             sentence += f", though {_names(behind)} {'is' if len(behind) == 1 else 'are'} behind"
         if smaller := (_smaller(level) if learned or is_a_pair else ""):
-            sentence += f"; {smaller}"
+            sentence += f"; {'on average ' * self.of_folds}{smaller}"
         if not learned:
             nobody = "neither" if is_a_pair else "none"
             sentence += f", {'but' if smaller else 'and'} {nobody} clearly beats {baseline}"
         return sentence + "."
 
 
-def too_few(units: Units, kind: str) -> str:
-    """'4 test rows are', if that is too little evidence."""
-    if units.size >= SMALL_TABLE:
+def too_few(units: Units, kind: str, label: str = "") -> str:
+    """'4 test rows are', if that is too little evidence. With a `label`, they are of that class."""
+    if units.size >= (_FEW_OF_A_CLASS if label else SMALL_TABLE):
         return ""
-    return f"{counted(units.size, f'{kind} {units.noun}')} {'is' if units.size == 1 else 'are'}"
+    few = counted(units.size, f"{kind} {units.noun}") + (f" with “{label}”" if label else "")
+    return f"{few} {'is' if units.size == 1 else 'are'}"
 
 
 def p_text(p_value: float) -> str:
@@ -163,7 +185,7 @@ def p_text(p_value: float) -> str:
 
 def _smaller(level: Sequence[Entry]) -> str:
     least, following, *others = sorted(level, key=lambda entry: entry.size)
-    if round(least.size) == round(following.size):
+    if round(following.size) < _CLEARLY_LARGER * round(least.size):
         return ""
     name, size = least.contender.name, size_text(least.contender.options, least.size)
     if others:

@@ -125,11 +125,27 @@ def test_each_tried_tree_is_what_its_options_give_and_the_rule_picks_the_smalles
     scores = pd.DataFrame(cross_validate(table, contenders(settings), folds).scores.T)
     assert [trial.score for trial in search.trials] == pytest.approx(scores.mean().tolist())
     losses = (scores if regression or costs else 1 - scores).mean()
+    losses = losses[[not trial.has_idle_split for trial in search.trials]]
     best = search.trials.index(search.best)
     assert losses[best] == pytest.approx(losses.min())
     close = losses.index[losses <= losses.min() + scores.sem()[best] + 1e-12]
     assert search.trials.index(search.recommended) in close
     assert search.recommended.n_leaves == min(search.trials[k].n_leaves for k in close)
+
+
+def test_the_search_passes_over_splits_that_change_no_answer():
+    table = split(sample("credit-g.csv").head(400)).train
+    search = find_good_tree(table, folds=Folds(3))
+
+    def answers(node):
+        return set().union(*map(answers, node.children)) or {node.label}
+
+    for trial in search.trials:
+        model = fit(table, trial.options).model
+        splits = [node for node in map(model.node, range(len(model.tree))) if node.children]
+        assert trial.has_idle_split == any(len(answers(node)) == 1 for node in splits)
+    assert any(trial.has_idle_split for trial in search.trials)
+    assert not search.recommended.has_idle_split
 
 
 def test_the_search_finds_a_planted_cut_and_nothing_in_noise():

@@ -69,7 +69,9 @@ def test_holm_on_a_worked_example():
     [
         ((10, 10), (9, 9), "No clear winner."),
         ((10, 12), (50, 10), "No clear winner; B does it with a fifth of the leaves."),
-        ((10, 12), (7, 9), "No clear winner; A does it with 7 leaves against 9."),
+        ((10, 12), (7, 11), "No clear winner; A does it with 7 leaves against 11."),
+        ((10, 12), (27, 28), "No clear winner."),
+        ((10, 12, 11), (9, 8, 30), "No clear winner."),
         (
             (10, 12, 40),
             (8, 4, 2),
@@ -92,6 +94,30 @@ def test_the_sentence(wrong, sizes, sentence):
     found = verdict([first(n) for n in wrong], sizes)
     assert found.sentence == sentence
     assert (found.winner is not None) == (" wins" in sentence)
+
+
+def test_sizes_and_scores_of_folds_are_called_averages():
+    judge = Judge(ACCURACY, paired.mcnemar, "Test", "guessing", 0.5, first(100), of_folds=True)
+    a, b, c = (
+        Entry(Contender(name, C45), 1 - n / 200, size, first(n))
+        for name, n, size in (("A", 10, 27.2), ("B", 11, 16.4), ("C", 40, 5))
+    )
+    assert judge.verdict([a, b]).sentence.endswith(
+        "on average B does it with 16 leaves against 27."
+    )
+    assert "with average accuracy 95.0%" in judge.verdict([a, c]).sentence
+
+
+@pytest.mark.parametrize(
+    ("wrong", "low", "why"),
+    [(93, 0.51, "with 5 contenders"), (97, 0.51, "that score is uncertain"), (93, 0.49, None)],
+)
+def test_an_interval_above_the_baseline_without_a_win_is_explained(wrong, low, why):
+    judge = Judge(ACCURACY, paired.mcnemar, "Test", "guessing", 0.5, first(100))
+    entries = [Entry(Contender(name, C45), 0.53, 5, first(wrong), (low, 0.6)) for name in "ABCDE"]
+    found = judge.verdict(entries)
+    assert "none clearly beats guessing" in found.sentence
+    assert why in found.method if why else "interval" not in found.method
 
 
 def test_a_gap_that_wins_alone_is_not_enough_among_many():
