@@ -30,7 +30,7 @@ def contender_colour(position: int) -> str:
     return _COLOURS[position % len(_COLOURS)]
 
 
-def roc(rankings: Mapping[str, Ranking]) -> go.Figure:
+def roc(rankings: Mapping[str, Ranking], label: str) -> go.Figure:
     hover = "Finds %{y:.0%} of the class, with %{x:.0%} of the others<extra></extra>"
     lines = [
         _line(k, name, r.false_positive_rate, r.true_positive_rate, hover, f": AUC {r.auc:.3f}")
@@ -40,13 +40,14 @@ def roc(rankings: Mapping[str, Ranking]) -> go.Figure:
     return style.figure(
         [*lines, _guide([0, 1], [0, 1], "Guessing")],
         380,
+        meta=f"ROC curves for {label}, on the test rows",
         xaxis={"title": "Other rows taken for the class (false positive rate)", **shares},
         yaxis={"title": "Found (true positive rate)", **shares},
         legend=_BELOW,
     )
 
 
-def lift(rankings: Mapping[str, Ranking]) -> go.Figure:
+def lift(rankings: Mapping[str, Ranking], label: str) -> go.Figure:
     hover = "The likeliest %{x:.0%} of rows hold %{y:.2f} times their share<extra></extra>"
     lines = []
     for k, (name, ranking) in enumerate(rankings.items()):
@@ -55,6 +56,7 @@ def lift(rankings: Mapping[str, Ranking]) -> go.Figure:
     return style.figure(
         [*lines, _guide([0, 1], [1, 1], "Guessing")],
         380,
+        meta=f"Lift for {label}, on the test rows",
         xaxis={"title": "Share of the rows, likeliest first", "tickformat": ".0%"},
         yaxis={"title": "Lift", "rangemode": "tozero"},
         legend=_BELOW,
@@ -66,8 +68,8 @@ def fold_scores(result: CrossValidation) -> go.Figure:
     measure, n_folds = result.measure, result.folds.n_folds
     names = [*(contender.name for contender in result.contenders), "Baseline"]
     colours = [*map(contender_colour, range(len(names) - 1)), palette.NEUTRAL]
-    spread = np.linspace(-0.28, 0.28, len(result.folds))
-    folds = [f"Repeat {i // n_folds + 1}, fold {i % n_folds + 1}" for i in range(len(spread))]
+    spread = np.linspace(-0.28, 0.28, len(result.scored))
+    folds = [f"Repeat {i // n_folds + 1}, fold {i % n_folds + 1}" for i in result.scored]
     traces = []
     if _is_far(result.baseline.mean(), result.scores):
         names.pop()
@@ -87,12 +89,13 @@ def fold_scores(result: CrossValidation) -> go.Figure:
             mode="markers",
             marker={"color": colours[k], "size": 14, "symbol": "diamond"},
             error_x={"array": [high - mean], "arrayminus": [mean - low], "color": colours[k]},
-            hovertemplate=f"Mean: %{{x:{_format(measure)}}}<extra></extra>",
+            hovertemplate=f"Average: %{{x:{_format(measure)}}}<extra></extra>",
         )
         traces += [dots, middle]
     return style.figure(
         traces,
         70 + 62 * len(names),
+        meta=f"The {measure.name} of each contender in {result.folds}",
         showlegend=False,
         xaxis=_score_axis(measure, "{} of each fold") | {"showgrid": True},
         yaxis=_name_axis(names),
@@ -137,6 +140,8 @@ def importance(
     scale, title = 1, f"Rise in {measure.name}"
     if measure.is_accuracy:
         scale, title = 100, "Points of accuracy lost"
+    elif measure.sign > 0:
+        title = f"{measure.name} lost"
     bars = [
         go.Bar(
             x=scale * amounts[shown],
@@ -152,6 +157,7 @@ def importance(
     return style.figure(
         bars,
         110 + len(shown) * (10 + 11 * len(names)),
+        meta="The columns that each contender relies on",
         xaxis={"title": f"{title} when the column is shuffled", "showgrid": True, "zeroline": True},
         yaxis=_name_axis([columns[j] for j in shown]),
     )
@@ -166,12 +172,14 @@ def search_results(search: Search) -> go.Figure:
     traces = [_guide([least, most], [search.bar] * 2, "One standard error from the best")]
     for k, (algorithm, kind) in enumerate(CLASSIFIERS.items()):
         if own := [trial for trial in trials if trial.options.algorithm == algorithm]:
-            marker = {"color": contender_colour(k), "size": 11, "symbol": _SYMBOLS[k]}
+            symbols = [_SYMBOLS[k] + "-open" * trial.has_idle_split for trial in own]
+            marker = {"color": contender_colour(k), "size": 11, "symbol": symbols}
             traces.append(_trials(search, own, kind.title, marker))
     ring = {"color": palette.SCALE[-1], "size": 24, "symbol": "circle-open", "line": {"width": 3}}
     traces.append(_trials(search, [search.recommended], "Recommended", ring))
     yaxis = _score_axis(measure, "Cross-validated {}")
-    return style.figure(traces, 400, xaxis=_leaves_axis(most), yaxis=yaxis, hovermode="closest")
+    layout = {"meta": f"The trees that were tried, by {search.folds}", "hovermode": "closest"}
+    return style.figure(traces, 400, xaxis=_leaves_axis(most), yaxis=yaxis, **layout)
 
 
 def _is_far(baseline: float, scores: Floats) -> bool:
@@ -222,7 +230,7 @@ def _score_axis(measure: Measure, pattern: str = "{}") -> dict[str, Any]:
 def _name_axis(names: Sequence[str]) -> dict[str, Any]:
     return {
         "tickvals": list(range(len(names))),
-        "ticktext": [style.label(name, _LONGEST_NAME) for name in names],
+        "ticktext": style.labels(names, _LONGEST_NAME),
         "range": [len(names) - 0.5, -0.5],
         "showgrid": False,
     }

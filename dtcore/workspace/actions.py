@@ -8,9 +8,8 @@ from dtcore.model.address import address
 from dtcore.model.models import Node
 from dtcore.samples import Sample
 from dtcore.workspace.state import File, Scoring, Settings, Setup, State, View
-from dtcore.workspace.workspace import MAIN_CHART, Workspace
+from dtcore.workspace.workspace import MAIN_CHART, MOST_CONTENDERS, Workspace
 
-MOST_CONTENDERS = 8
 _OWN_TABLES_HELD = 2  # besides those with edits
 
 
@@ -93,9 +92,10 @@ def open_tree(workspace: Workspace, options: Options, with_edits: bool = False) 
 
 def set_contenders(workspace: Workspace, contenders: list[Settings]) -> None:
     """Those for the present kind of target."""
-    regression = workspace.aim().regression
-    others = tuple(one for one in workspace.state.contenders if one.regression != regression)
-    workspace.state = replace(workspace.state, contenders=(*others, *contenders[:MOST_CONTENDERS]))
+    own = workspace.settings()
+    others = tuple(one for one in workspace.state.contenders if one.regression != own.regression)
+    lineup = (*others, *contenders[:MOST_CONTENDERS])
+    workspace.state = replace(workspace.state, contenders=lineup, contenders_beside=own)
 
 
 def add_contenders(workspace: Workspace, *added: Options) -> None:
@@ -119,7 +119,9 @@ def look(workspace: Workspace, **changes: Any) -> None:
 
 
 def select(workspace: Workspace, node: Node, chart: str = MAIN_CHART) -> None:
-    look(workspace, selections={**workspace.state.view.selections, chart: address(node)})
+    """The chart that was last used comes last."""
+    others = {name: at for name, at in workspace.state.view.selections.items() if name != chart}
+    look(workspace, selections={**others, chart: address(node)})
 
 
 def open_tab(workspace: Workspace, tabs: str, position: int) -> None:

@@ -124,12 +124,14 @@ class State:
     """In `setups`, `settings` and `histories` the latest is last.
 
     `settings` and `contenders` hold those for classes and those for numbers together.
+    `contenders_beside` are the visitor's own settings when they last changed the contenders.
     """
 
     setups: tuple[Setup, ...] = (Setup.of_sample(SAMPLES[0]),)
     settings: tuple[Settings, ...] = ()
     histories: tuple[History, ...] = ()
     contenders: tuple[Settings, ...] = ()
+    contenders_beside: Settings | None = None
     opened: Opened | None = None
     scoring: Scoring | None = None
     view: View = field(default_factory=View)

@@ -34,6 +34,7 @@ T = TypeVar("T")
 MAIN_CHART = "tree"
 COMPILING = "Compiling the tree engine for this computer. It takes a moment, on first launch only."
 EDITED_FITS_KEPT = 10
+MOST_CONTENDERS = 8
 _FITS_KEPT = 3
 _WORTH_THREADS = 500_000  # cells
 _BYTES_PER_CELL = 50  # of a table that is read, encoded and grown on; see benchmarks.memory
@@ -171,9 +172,13 @@ class Workspace:
         return self.problem().options_of(self.settings())
 
     def contenders(self) -> list[Settings]:
-        regression = self.aim().regression
-        chosen = [one for one in self.state.contenders if one.regression == regression]
-        return chosen or [Settings(name, regression) for name in default_algorithms(regression)]
+        """The visitor's own tree joins them, unless they have since taken it out."""
+        own = self.settings()
+        chosen = [one for one in self.state.contenders if one.regression == own.regression]
+        usual = [Settings(name, own.regression) for name in default_algorithms(own.regression)]
+        lineup = chosen or usual
+        joins = own not in (*lineup, self.state.contenders_beside) and len(lineup) < MOST_CONTENDERS
+        return [*lineup, own] if joins else lineup
 
     def work(self, progress: Progress | None = None, with_edits: bool = False) -> Work:
         """`with_edits` applies them even while the view is of the unedited tree."""

@@ -36,8 +36,6 @@ def add(app, contender):
 
 
 def test_it_opens_on_id3_against_c45_with_both_matrices_and_both_trees(app):
-    app.page.set_viewport_size({"width": 1280, "height": 800})
-    app.choose("Criterion", "Gini")  # the sidebar's, which the contenders do not take
     app.go_to("Compare")
     expected, shown = compared(split(sample("penguins.csv"), "species")), scoreboard(app)
     assert list(shown) == ["ID3", "C4.5", "Baseline: always answering “Adelie”"]
@@ -50,13 +48,15 @@ def test_it_opens_on_id3_against_c45_with_both_matrices_and_both_trees(app):
         assert shown[outcome.name]["Leaves"] == str(outcome.fit.model.n_leaves)
         chart = app.chart(f"compare_{side}")
         assert_legible(chart)
+        expect(chart.root).to_be_in_viewport(ratio=1)
         chart.click("Adelie")
-        panel = app.main.locator(f".st-key-node_{side}").inner_text()
+        panel = app.main.locator(".st-key-node").inner_text()
+        assert panel.startswith(outcome.name)
         assert "THEN species = Adelie" in panel
         assert "Why it stopped" in panel
 
     app.choose("Criterion for ID3", "Gain ratio")
-    click(app, "button", "Add the sidebar's C4.5 (Gini)")
+    add(app, "CART")
     click(app, "button", "ID3")
     assert app.widget("stNumberInput", "Bins for numbers").locator("input").input_value() == "4"
     app.enter("Maximum depth", 1)

@@ -37,12 +37,18 @@ def render() -> None:
 
 def _summary(current: Match) -> None:
     comparison, crossed = current.comparison, validation.finished(current)
+    verdicts = [(comparison.measure, comparison.verdict)]
+    if ranked := comparison.ranked:
+        place = 0 if comparison.leading is ranked.measure else 1
+        verdicts.insert(place, (ranked.measure, ranked.verdict))
+    (_, first), *others = verdicts
+    more = [f"By {measure.name}: {verdict.sentence}" for measure, verdict in others]
+    if crossed:
+        surer = validation.in_order(crossed)[0].verdict
+        more.append(f"Cross-validation, the surer guide, says: {surer.sentence}")
     remarks = [*current.notes, *comparison.cautions]
-    surer = (
-        f"Cross-validation, the surer guide, says: {crossed.verdict.sentence}" if crossed else ""
-    )
     table = markup.scoreboard(tables.main_table(comparison))
-    st.html(markup.verdict(comparison.verdict, remarks, surer) + table)
+    st.html(markup.verdict(first, remarks, *more) + table)
 
 
 def _details(current: Match) -> None:

@@ -65,7 +65,8 @@ def _predictions(contest: Match, outcome: Outcome) -> None:
         outcome.scores.predicted,
         amounts_of(comparison.test),
     )
-    figures.show(figure, f"predictions_{position}")
+    title = f"{outcome.name}: predicted against actual {contest.problem.target}"
+    figures.show(figure, f"predictions_{position}", title=title)
 
 
 def _rarest_worth_a_curve(counts: Floats) -> int:
@@ -76,12 +77,15 @@ def _rarest_worth_a_curve(counts: Floats) -> int:
 def _curves(contest: Match) -> None:
     comparison = contest.comparison
     classes = comparison.train.schema.classes
+    usual = contest.focus.position(classes, class_totals(comparison.train))
+    if usual is None:
+        usual = _rarest_worth_a_curve(class_totals(comparison.test)[: len(classes)])
     chosen = st.selectbox(
         "ROC and lift for the class",
         range(len(classes)),
-        _rarest_worth_a_curve(class_totals(comparison.test)[: len(classes)]),
+        usual,
         format_func=classes.__getitem__,
-        key=f"ranked_class_{contest.problem.data_key}",
+        key=f"ranked_class_{contest.problem.data_key}_{usual}",
         width=300,
         persist_state="session",
     )
@@ -93,7 +97,7 @@ def _curves(contest: Match) -> None:
     left, right = st.columns(2, gap="large")
     left.caption(f"**ROC**: the nearer the top left, the better it tells {name} from the rest.")
     with left:
-        figures.show(evaluation.roc(rankings), "roc")
+        figures.show(evaluation.roc(rankings, classes[chosen]), "roc")
     right.caption(f"**Lift**: how many times its share of {name} the likeliest rows hold.")
     with right:
-        figures.show(evaluation.lift(rankings), "lift")
+        figures.show(evaluation.lift(rankings, classes[chosen]), "lift")

@@ -1,11 +1,12 @@
 """The comparison that the page shows, and the long work that is done on request and then kept."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dtcore import formatting, warm_up
 from dtcore.data.holdout import Dataset
@@ -13,10 +14,11 @@ from dtcore.data.question import Question
 from dtcore.data.weighing import size_of
 from dtcore.errors import UserError
 from dtcore.evaluate.contenders import Contender, contenders, step, timed_fit
+from dtcore.evaluate.focus import Focus
 from dtcore.evaluate.held_out import Comparison, Outcome, always_holding_out, compare
 from dtcore.learn.options import Options
 from dtcore.ui.feedback import Report, progress
-from dtcore.ui.pages.compare import lineup
+from dtcore.ui.pages.compare import lineup, markup
 from dtcore.ui.session import current_work, memo, workspace
 from dtcore.ui.widgets import bound
 from dtcore.workspace.results import Problem
@@ -37,6 +39,11 @@ class Rows:
     @property
     def is_own_split(self) -> bool:
         return self.dataset is not self.problem.dataset
+
+    @property
+    def focus(self) -> Focus:
+        """Without the cut-off, which changes no comparison."""
+        return Focus(self.problem.setup.focus.label)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +92,10 @@ def current(data: Rows) -> Match:
             report,
             copies=data.dataset.copies,
             giveaways=data.problem.asked.giveaways,
+            focus=data.focus,
         )
 
-    key = data_key, settings, joining and joining.key
+    key = data_key, settings, joining and joining.key, data.focus
     with progress() as report, st.spinner("Comparing" if warm_up.is_done() else COMPILING):
         comparison = memo("comparison", key, partial(run, report))
     notes = []
@@ -102,20 +110,26 @@ def current(data: Rows) -> Match:
     return Match(data.problem, data.question, data.dataset, settings, comparison, tuple(notes), key)
 
 
-def choose_pair(contest: Match) -> tuple[Outcome, Outcome]:
-    """Two of the contenders to look at closely."""
+def choose_pair(contest: Match, places: Sequence[DeltaGenerator]) -> tuple[Outcome, Outcome]:
+    """Two of the contenders to look at closely, each named or chosen in its place."""
     outcomes = contest.comparison.outcomes
-    if len(outcomes) == 2:
-        return outcomes[0], outcomes[1]
-    names, labels = [outcome.name for outcome in outcomes], ("Look at", "Beside")
+    names = [outcome.name for outcome in outcomes]
     chosen: list[str] = workspace().draft("compared pair", None, lambda: names[:2])
-    with st.container(horizontal=True):
-        for side, label in enumerate(labels):
-            offered = [name for name in names if name not in chosen[:side]]
-            shown = chosen[side] if chosen[side] in offered else offered[0]
+    if len(names) == 2:
+        chosen[:] = names
+    for side, label in enumerate(("Look at", "Beside")):
+        offered = [name for name in names if name not in chosen[:side]]
+        shown = chosen[side] = chosen[side] if chosen[side] in offered else offered[0]
+        if len(names) == 2:
+            places[side].html(markup.heading(side, shown))
+            continue
+        with places[side].container(
+            key=f"side_{side}", horizontal=True, vertical_alignment="center"
+        ):
+            st.html(markup.dot(names.index(shown)), width="content")
             key = f"compare_side_{side}_{hash(tuple(offered))}"
-            chosen[side], choose = shown, partial(chosen.__setitem__, side)
-            bound(st.selectbox, label, shown, key, choose, options=offered, width=300)
+            looks: dict[str, Any] = {"options": offered, "label_visibility": "collapsed"}
+            bound(st.selectbox, label, shown, key, partial(chosen.__setitem__, side), **looks)
     return outcomes[names.index(chosen[0])], outcomes[names.index(chosen[1])]
 
 

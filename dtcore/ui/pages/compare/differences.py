@@ -24,11 +24,12 @@ from dtcore.workspace import actions
 
 Pair = tuple[Outcome, Outcome]
 _ROWS_SHOWN = 1_000
-_HEIGHT = 360
+_HEIGHT = 440
 
 
 def render(contest: Match) -> None:
-    pair = choose_pair(contest)
+    outcomes = contest.comparison.outcomes
+    pair = choose_pair(contest, st.columns(2)) if len(outcomes) > 2 else (outcomes[0], outcomes[1])
     key = contest.key, pair[0].name, pair[1].name
     parting = memo("parting", key, lambda: differences.first_parting(*pair))
     _parting(contest, pair, parting)
@@ -57,8 +58,7 @@ def _is_more(outcome: Outcome) -> bool:
 def _rows_and_paths(contest: Match, pair: Pair, parting: Parting | None) -> None:
     with guard():
         row = _choose_row(contest, pair)
-        places = st.columns(2) if trees.fit_side_by_side(pair) else [st.container(), st.container()]
-        for side, (outcome, place) in enumerate(zip(pair, places, strict=True)):
+        for side, (outcome, place) in enumerate(zip(pair, st.columns(2), strict=True)):
             marks = {parting.nodes[side].id: "parts here"} if parting else {}
             with place:
                 _path(contest, outcome, row, marks, f"differ_{trees.SIDES[side]}")
@@ -163,5 +163,5 @@ def _importance(contest: Match) -> None:
         return
     names = [outcome.name for outcome in comparison.outcomes]
     columns = [column.name for column in comparison.test.schema.features]
-    figure = evaluation.importance(worse, names, columns, comparison.measure)
+    figure = evaluation.importance(worse, names, columns, comparison.leading)
     figures.show(figure, "importance")

@@ -7,16 +7,17 @@ import streamlit as st
 
 from dtcore.evaluate.contenders import Contender, contenders
 from dtcore.evaluate.names import name_of
-from dtcore.learn.options import CLASSIFIERS, REGRESSORS, VARIANTS, Options, options_for
+from dtcore.learn.options import CLASSIFIERS, REGRESSORS, VARIANTS, Options, automatic, options_for
 from dtcore.ui.pages.compare import markup
 from dtcore.ui.session import act, workspace
 from dtcore.ui.sidebar.settings import choose_setting
 from dtcore.ui.text import plain
 from dtcore.workspace import actions
-from dtcore.workspace.actions import MOST_CONTENDERS
 from dtcore.workspace.state import Settings
+from dtcore.workspace.workspace import MOST_CONTENDERS
 
 _ALL = "Every algorithm"
+_MOST_WITH_CRITERIA = 3
 
 
 def settings() -> list[Options]:
@@ -32,7 +33,7 @@ def render() -> None:
     lineup = _lineup()
     with st.container(key="lineup", horizontal=True, vertical_alignment="center"):
         for position, contender in enumerate(contenders(lineup)):
-            _contender(position, contender, can_remove=len(lineup) > 2)
+            _contender(position, contender, len(lineup))
         _offers()
 
 
@@ -40,37 +41,41 @@ def _lineup() -> list[Options]:
     return [one.options() for one in workspace().contenders()]
 
 
-def _contender(position: int, contender: Contender, can_remove: bool) -> None:
+def _contender(position: int, contender: Contender, n_contenders: int) -> None:
+    """Among many, the criterion folds away with the other settings, so that they fit in a line."""
     options, name = contender.options, plain(contender.name)
     key, change = f"contender_{position}", act(actions.change_contender, position)
+    outside = ["criterion"] if n_contenders <= _MOST_WITH_CRITERIA else []
     with st.container(key=key, horizontal=True, vertical_alignment="center", width="content"):
         st.html(markup.dot(position), width="content")
-        title = plain(name_of(options).partition(" (")[0])
-        folded = st.popover(
-            f"**{title}**", type="tertiary", key=f"settings_{position}", on_change="rerun"
-        )
+        title = f"**{plain(name_of(options).partition(' (')[0])}**"
+        if Settings.of(options) == workspace().settings():
+            title += " :gray[your tree]"
+        folded = st.popover(title, type="tertiary", key=f"settings_{position}", on_change="rerun")
         if folded.open:  # a widget that is set while out of sight would show its default
             with folded:
-                st.caption(plain(options.summary))
+                st.caption(plain(options.automatic_sentence or options.summary))
                 for setting in options.settings():
-                    if setting != "criterion":
+                    if setting not in outside:
                         choose_setting(options, setting, key, change)
         looks: dict[str, Any] = {"label_visibility": "collapsed", "width": 158}
-        choose_setting(options, "criterion", key, change, f"Criterion for {name}", **looks)
-        if can_remove:
+        for setting in outside:
+            choose_setting(options, setting, key, change, f"Criterion for {name}", **looks)
+        if n_contenders > 2:
             icon, tip = ":material/close:", f"Remove {name}"
             st.button("", f"remove_{position}", tip, change, (None,), type="tertiary", icon=icon)
 
 
 def _offers() -> None:
-    regression, sidebar = workspace().aim().regression, workspace().options()
+    regression, own = workspace().aim().regression, workspace().settings().options()
     kinds = REGRESSORS if regression else CLASSIFIERS
     usual = [options_for(name, regression) for name in kinds]
-    offers = {options.title: [options] for options in usual}
+    offers = {name_of(options): [options] for options in (automatic(regression), *usual)}
     offers |= {} if regression else {title: [options] for title, options in VARIANTS.items()}
-    present = {options.algorithm for options in _lineup()}
-    if absent := [options for options in usual if options.algorithm not in present]:
+    if absent := [options for options in usual if options not in _lineup()]:
         offers = {_ALL: absent} | offers
+    if can_add(own):
+        offers = {f"Your tree: {plain(name_of(own))}": [own]} | offers
     is_full = len(_lineup()) >= MOST_CONTENDERS
     chosen = st.menu_button(
         "Add a contender",
@@ -84,10 +89,6 @@ def _offers() -> None:
         for options in offers.get(chosen, ()):
             actions.add_contenders(workspace(), _with_unused_criterion(options))
         st.rerun()
-    if can_add(sidebar):
-        label = f"Add the sidebar's {plain(name_of(sidebar))}"
-        add = act(actions.add_contenders, sidebar)
-        st.button(label, on_click=add, type="tertiary", icon=":material/add:")
 
 
 def _with_unused_criterion(options: Options) -> Options:

@@ -9,6 +9,7 @@ from dtcore.charts.evaluation import contender_colour
 from dtcore.evaluate.tables import Rows
 from dtcore.evaluate.verdict import Verdict
 
+_AUC = "How often a row of the rare class is ranked above another row: 0.5 by chance, 1 at best."
 _MEANINGS = {
     "95% interval": "The range in which the score on many more such rows probably lies.",
     "Balanced accuracy": "The mean of the classes' recalls, so a rare class counts in full.",
@@ -21,7 +22,10 @@ _MEANINGS = {
     "Precision": "Of the rows given this class, the share that have it.",
     "Recall": "Of the rows that have this class, the share that were given it.",
     "F1": "The harmonic mean of precision and recall.",
-    "Mean size": "Leaves, or the rules of a rule set.",
+    "Test AUC": _AUC,
+    "Average AUC": _AUC,
+    "AUC interval": "The range in which the AUC on many more such rows probably lies (95%).",
+    "Average size": "Leaves, or the rules of a rule set, averaged over the folds.",
     "Adjusted": "Holm's adjustment for the number of comparisons.",
 }
 _RIGHT, _WRONG = "#1fa588", "#d5532b"

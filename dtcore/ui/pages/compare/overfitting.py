@@ -49,4 +49,5 @@ def render(contest: Match) -> None:
         )
         for side, place in enumerate(st.columns(2, gap="large")):
             with place:
-                figures.show(pair[side], f"curve_{position}_{side}")
+                title = f"{outcome.name}: {measure.name} by {('leaves', 'rows')[side]}"
+                figures.show(pair[side], f"curve_{position}_{side}", title=title)

@@ -22,9 +22,9 @@ def render(contest: Match) -> None:
     )
     found = on_request(
         contest,
-        ("search", costs),
+        ("search", costs, contest.focus),
         "Find me a good tree",
-        lambda report: find_good_tree(train, costs, folds, report),
+        lambda report: find_good_tree(train, costs, folds, report, contest.focus),
     )
     if found is None:
         return
@@ -32,9 +32,13 @@ def render(contest: Match) -> None:
         f"Tried {formatting.counted(len(found.trials), 'tree')}; {found.baseline_text} scores "
         f"{found.measure.text(found.trials[0].score)}. Click any point to open its tree."
     )
+    if any(trial.has_idle_split for trial in found.trials):
+        aside += " Hollow points are passed over: they have a split that changes no answer."
     if contest.is_own_split:
         aside += " The Tree page grows it on all the rows, so its size may differ there."
     chosen = found.recommended
+    if chosen.options == workspace().options():
+        aside = f"That is your tree already. {aside}"
     with st.container(key="led_search", horizontal=True, vertical_alignment="center"):
         st.html(markup.statement(found.sentence, aside))
         if st.button("Open it", type="primary", icon=":material/account_tree:"):

@@ -1,6 +1,4 @@
-"""Two contenders' confusion matrices and trees, each with the reason for the clicked node."""
-
-from collections.abc import Sequence
+"""Two contenders' trees side by side, one panel for the clicked node, and the matrices."""
 
 import streamlit as st
 
@@ -20,26 +18,32 @@ from dtcore.ui.tree_view import tree_view
 from dtcore.workspace import actions
 
 SIDES = ("first", "second")
-_HEIGHT, _SMALL_HEIGHT = 470, 340
+_CHARTS = [f"compare_{side}" for side in SIDES]
 
 
+@st.fragment
 def render(contest: Match) -> None:
-    pair = choose_pair(contest)
-    if not contest.comparison.measure.schema.is_regression:
-        for outcome, place in zip(pair, st.columns(2), strict=True):
-            with place:
-                by_class.confusion(contest, outcome)
-    beside = fit_side_by_side(pair)
-    places = st.columns(2) if beside else [st.container(), st.container()]
-    for side, outcome, place in zip(SIDES, pair, places, strict=True):
-        with place:
-            _tree(contest, outcome, side, beside)
+    """A click reruns only this."""
+    with guard():
+        with st.container(key="pair"):
+            *places, beside = st.columns([10, 10, 8.4], gap="xsmall")
+            pair, nodes = choose_pair(contest, places), []
+            for outcome, chart, place in zip(pair, _CHARTS, places, strict=True):
+                with place:
+                    model = outcome.fit.trees[0]
+                    nodes.append(model.node(tree_view(model, chart, None)))
+            side = _last_clicked()
+            with beside.container(key="node"):
+                _node(contest, pair[side], nodes[side], SIDES[side])
+        if not contest.comparison.measure.schema.is_regression:
+            for outcome, place in zip(pair, st.columns(2), strict=True):
+                with place:
+                    by_class.confusion(contest, outcome)
 
 
-def fit_side_by_side(pair: Sequence[Outcome]) -> bool:
-    """Whether both trees can be read whole at half the page's width."""
-    trees = (outcome.fit.trees[0] for outcome in pair)
-    return all(tree.depth <= 2 and tree.n_leaves <= 6 for tree in trees)
+def _last_clicked() -> int:
+    used = [chart for chart in workspace().state.view.selections if chart in _CHARTS]
+    return _CHARTS.index(used[-1]) if used else 0
 
 
 def what_is_drawn(outcome: Outcome) -> str:
@@ -52,32 +56,20 @@ def what_is_drawn(outcome: Outcome) -> str:
     return f"{size}, {formatting.counted(fit.model.depth, 'level')} deep"
 
 
-@st.fragment
-def _tree(contest: Match, outcome: Outcome, side: str, is_narrow: bool) -> None:
-    """A click reruns only this."""
-    with guard(), st.container(key=f"contest_{side}", gap="xsmall"):
-        position, model = contest.comparison.outcomes.index(outcome), outcome.fit.trees[0]
-        aside = " ".join([f"{what_is_drawn(outcome)}.", *outcome.fit.notes[:1]])
-        st.html(markup.heading(position, outcome.name, aside))
-        chart, beside = (st.container(), st.container()) if is_narrow else st.columns([3, 2])
-        with chart:
-            chosen = tree_view(model, f"compare_{side}", _SMALL_HEIGHT if is_narrow else _HEIGHT)
-        with beside.container(
-            key=f"node_{side}", height="content" if is_narrow else _HEIGHT, border=False
-        ):
-            _node(contest, outcome, model.node(chosen), side)
-
-
 def _node(contest: Match, outcome: Outcome, node: Node, side: str) -> None:
     model, test = node.model, contest.comparison.test
     tested = memo(f"compare stats {side}", model, lambda: model.stats_of(test))[node.id]
     why = memo(f"compare why {side}", node, lambda: explain(outcome.fit, node.id))
     title = f"<h6 class=dt-title>{'Why it stopped' if node.is_leaf else 'Why this split'}</h6>"
     lead = title + panel.lead(why.summary, why.remarks)
-    st.html(panel.header(node, tested, test.schema.classes) + lead + panel.ranking(why))
+    position = contest.comparison.outcomes.index(outcome)
+    whose = markup.heading(position, outcome.name, what_is_drawn(outcome))
+    notes = panel.lead("", outcome.fit.notes[:1])
+    counts = panel.header(node, tested, test.schema.classes)
+    st.html(whose + counts + lead + panel.ranking(why) + notes)
     if st.button(
         "Open on the Tree page",
-        key=f"open_{side}",
+        key="open_compared",
         type="tertiary",
         icon=":material/account_tree:",
         help="Puts these settings in the sidebar, and shows the full calculation.",

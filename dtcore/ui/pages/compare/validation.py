@@ -41,14 +41,20 @@ def render(contest: Match) -> None:
                 folds,
                 report,
                 giveaways=contest.problem.asked.giveaways,
+                focus=contest.focus,
             ),
         )
-    if result is None:
-        return
-    st.html(markup.verdict(result.verdict) + markup.scoreboard(tables.fold_table(result)))
-    figures.show(evaluation.fold_scores(result), "folds")
-    tests = markup.table(tables.pair_table(result.verdict, result.measure))
-    st.html(folded("Every test behind this verdict", tests))
+    for part in in_order(result) if result else ():
+        st.html(markup.verdict(part.verdict) + markup.scoreboard(tables.fold_table(part)))
+        figures.show(evaluation.fold_scores(part), f"folds_{part.measure.name}")
+        tests = markup.table(tables.pair_table(part.verdict, part.measure))
+        st.html(folded("Every test behind this verdict", tests))
+
+
+def in_order(result: CrossValidation) -> list[CrossValidation]:
+    """As in the comparison, the ranking of a rare class leads unless errors have costs."""
+    parts = [result, result.ranked] if result.ranked else [result]
+    return parts[::-1] if result.measure.is_accuracy else parts
 
 
 def finished(contest: Match) -> CrossValidation | None:
@@ -56,7 +62,7 @@ def finished(contest: Match) -> CrossValidation | None:
 
 
 def _key(contest: Match) -> Hashable:
-    return "cross-validation", contest.settings, _folds(contest)
+    return "cross-validation", contest.settings, _folds(contest), contest.focus
 
 
 def _chosen(contest: Match) -> dict[str, int]:
