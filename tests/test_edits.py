@@ -1,6 +1,7 @@
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,14 +10,25 @@ from dtcore.data.holdout import Holdout, prepare
 from dtcore.data.options import ReadOptions
 from dtcore.data.question import Question
 from dtcore.data.read import read_bytes
-from dtcore.edits import ForceSplit, GrowLevel, Prune, Regrow, Resize, address, apply, replay
+from dtcore.edits import (
+    ForceSplit,
+    GrowLevel,
+    MoveThreshold,
+    Prune,
+    Regrow,
+    Resize,
+    address,
+    apply,
+    replay,
+)
 from dtcore.edits.forcing import thresholds
+from dtcore.edits.moving import own_threshold
 from dtcore.edits.sizes import Sizes
 from dtcore.edits.timeline import Timeline
 from dtcore.errors import UserError
 from dtcore.evaluate.effect import results
 from dtcore.explain import as_text, explain, full_worksheet
-from dtcore.explain.construction import after_step, n_steps, removed_branches
+from dtcore.explain.construction import removed_branches
 from dtcore.explain.stability import stability
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
@@ -27,6 +39,9 @@ from tests.trees import ALGORITHMS, LEARNERS, fitted, frames, nodes, sample, tex
 
 def an_edit(data, model):
     at = address(model.node(data.draw(st.integers(0, len(model.tree) - 1))))
+    movable = [node for node in nodes(model) if own_threshold(node) is not None][:3]
+    cut = data.draw(st.floats(-1, 3))
+    moves = [MoveThreshold(address(n), n.split.question.column.name, cut) for n in movable]
     column = data.draw(st.sampled_from(model.schema.features))
     if column.is_numeric:
         own = {"cuts": tuple(data.draw(st.lists(st.floats(-1, 3), min_size=1, max_size=2)))}
@@ -34,7 +49,7 @@ def an_edit(data, model):
         own = {"groups": (tuple(data.draw(st.lists(st.sampled_from(column.levels), min_size=1))),)}
     splits = [ForceSplit(at, column.name), ForceSplit(at, column.name, **own)]
     others = [Prune(at), GrowLevel(at), Regrow(at), Resize(data.draw(st.integers(1, 20)))]
-    return data.draw(st.sampled_from(splits + others))
+    return data.draw(st.sampled_from(splits + others + moves))
 
 
 @pytest.mark.parametrize(("algorithm", "regression"), LEARNERS)
@@ -140,14 +155,44 @@ def test_sizes_run_from_the_root_through_the_own_tree_to_the_grown(algorithm):
     assert sizes.model(credit.model.n_leaves) is credit.model
 
 
-def test_construction_adds_one_split_a_step_and_ghosts_restore_the_rest():
+def test_ghosts_restore_what_pruning_removed():
     iris = fitted(sample("iris.csv"), "cart", cp=0.02)
-    for step in range(1, n_steps(iris) + 1):
-        partial, node = after_step(iris, step)
-        assert partial.model.n_leaves == step + 1
-        assert explain(partial, node.id).winner.feature == node.split.question.feature
-    ghosts = removed_branches(iris)
-    assert iris.model.n_leaves + sum(g.n_leaves - 1 for g in ghosts.values()) == step + 1 > 3
+    grown = iris.growths[0].tree.is_leaf.sum()
+    ghosts = removed_branches(iris).values()
+    assert iris.model.n_leaves + sum(ghost.n_leaves - 1 for ghost in ghosts) == grown > 3
+
+
+@pytest.mark.parametrize("algorithm", ["c4.5", "c5.0", "cart"])
+def test_a_moved_threshold_keeps_the_splits_below_and_counts_their_rows_again(algorithm):
+    rows = [(x, z, "AB"[z] if x < 10 else "C") for x in range(20) for z in (0, 1) for _ in "123"]
+    frame = pd.DataFrame(rows, columns=["x", "z", "y"])
+    moved = apply(fitted(frame, algorithm), MoveThreshold((), "x", 12.25))
+    assert [node.rule for node in nodes(moved.model)[2:]] == [
+        "IF x > 12.25 THEN y = C",
+        f"IF x ≤ 12.25 AND z ≤ {(cut := 0.5 if algorithm == 'cart' else 0)} THEN y = A",
+        f"IF x ≤ 12.25 AND z > {cut} THEN y = B",
+    ]
+    assert moved.model.tree.stats[2:].tolist() == [[0, 0, 42], [30, 0, 9], [0, 30, 9]]
+    assert explain(moved, 1).summary.startswith("This split on z was chosen on other rows.")
+    assert "All rows" not in explain(moved, 3).summary
+    assert apply(moved, ForceSplit((), "x", (12.25,))).model.n_leaves == 2
+
+
+def test_a_split_that_a_moved_threshold_leaves_no_rows_to_part_gives_way():
+    frame = pd.DataFrame({"x": range(30), "y": list("A" * 5 + "B" * 10 + "C" * 15)})
+    steps = fitted(frame, "cart", prune=False)
+    assert [own_threshold(node) for node in nodes(steps.model)[:2]] == [14.5, 4.5]
+    assert apply(steps, MoveThreshold((), "x", 3.0)).model.weights.tolist() == [30, 4, 26]
+    with pytest.raises(UserError, match="same branch"):
+        apply(steps, MoveThreshold((), "x", 29.0))
+    with pytest.raises(UserError, match="no threshold on x"):
+        apply(steps, MoveThreshold(address(steps.model.node(2)), "x", 20.0))
+
+
+def test_regrowing_keeps_to_the_limit_on_leaves():
+    credit = fitted(sample("credit-g.csv"), "c4.5", max_leaves=9)
+    regrown = replay(credit, [ForceSplit((), "duration"), Regrow(())])
+    assert 2 < regrown.model.n_leaves <= 9
 
 
 def test_stability_tells_a_sure_split_from_a_toss_up():

@@ -7,7 +7,8 @@ import numpy as np
 
 from dtcore.arrays import Ints, offsets_of
 from dtcore.edits.forcing import forced_split
-from dtcore.edits.kinds import Edit, ForceSplit, GrowLevel, Prune, Resize
+from dtcore.edits.kinds import Edit, ForceSplit, GrowLevel, MoveThreshold, Prune, Resize
+from dtcore.edits.moving import own_threshold, with_question
 from dtcore.edits.sizes import Sizes
 from dtcore.engine.cases import Cases
 from dtcore.engine.grow import Growth, grow
@@ -58,6 +59,8 @@ def apply(fit: Fit, edit: Edit, progress: Progress | None = None) -> EditedFit:
             tree = _prune(node)
         elif isinstance(edit, ForceSplit):
             tree = _force(run, learner, node, edit, growths)
+        elif isinstance(edit, MoveThreshold):
+            tree = _move(run, learner, node, edit)
         elif isinstance(edit, GrowLevel):
             tree = _grow_level(run, learner, node, growths)
         else:
@@ -79,8 +82,9 @@ def _prune(node: Node) -> Tree:
     tree = node.model.tree
     if node.is_leaf:
         raise UserError("This is a leaf already.")
-    chosen, unknown = np.arange(len(tree)) == node.id, np.full(len(tree), np.nan)
-    return cut_with_reason(tree, chosen, Fate.USER_PRUNED, unknown, unknown, tree.n_leaves)
+    unknown = np.full(len(tree), np.nan)
+    figures = unknown, unknown, tree.n_leaves
+    return cut_with_reason(tree, np.array([node.id]), Fate.USER_PRUNED, figures)
 
 
 def _force(run: Run, learner: Learner, node: Node, edit: ForceSplit, growths: list[Growth]) -> Tree:
@@ -91,6 +95,21 @@ def _force(run: Run, learner: Learner, node: Node, edit: ForceSplit, growths: li
     stump = replace(learner.model(grown).tree, splits=grown.splits, history=grown.history.copy())
     stump.history["fate"][0] = Fate.USER_SPLIT
     return node.model.tree.graft(np.array([node.id]), stump)[0]
+
+
+def _move(run: Run, learner: Learner, node: Node, edit: MoveThreshold) -> Tree:
+    question = node.split.question if node.split else None
+    if not question or question.column.name != edit.column or own_threshold(node) is None:
+        raise UserError(f"There is no threshold on {edit.column} here to move.")
+    cases = learner.cases_at(node.model.tree, node.id)
+    values = cases.table.values[question.feature, cases.rows]
+    if not ((values <= edit.cut).any() and (values > edit.cut).any()):
+        raise UserError("That would send every row down the same branch.")
+    asked = replace(question, keys=(edit.cut, np.inf))
+    moved = with_question(run, learner.method, node, asked, cases)
+    # The thresholds stay as they were shown, where the algorithm's would move to training values.
+    below = replace(learner.model(moved).tree, splits=moved.splits)
+    return node.model.tree.graft(np.array([node.id]), below)[0]
 
 
 def _grow_level(run: Run, learner: Learner, node: Node, growths: list[Growth]) -> Tree:
@@ -117,7 +136,9 @@ def _regrow(run: Run, learner: Learner, node: Node, growths: list[Growth]) -> Tr
         cases = everything.take(np.array([index]))[0]
         parts.append(learner.build(run.part(done, done + share), cases, growths))
         done += share
-    forest = learner.model(side_by_side(parts)).tree
+    most = learner.options.max_leaves
+    room = most and max(most - node.model.n_leaves + node.n_leaves, len(tops))
+    forest = learner.model(learner.cut_to(side_by_side(parts), room)).tree
     forest.history["fate"][np.flatnonzero(~forest.is_leaf[: len(tops)])] = Fate.USER_GROWN
     return tree.graft(tops, forest)[0]
 

@@ -12,7 +12,7 @@ from dtcore.engine.method import Method
 from dtcore.engine.significance import log_p_value
 from dtcore.errors import UserError
 from dtcore.explain.column import ColumnWork
-from dtcore.explain.sections import p_value, score
+from dtcore.explain.sections import brief_score, p_value
 from dtcore.kernels.cases import tally_nodes
 from dtcore.kernels.criteria import VARIANCE
 from dtcore.kernels.group_scores import GroupScores, score_groups
@@ -136,7 +136,7 @@ def _previews(work: ColumnWork, tables: Floats) -> list[Preview]:
         weight = work.cases.node_weights
         gain, column = found.gained / weight, np.array([0])
         scored.score_by_gain(criterion, column, gain, found.size_terms, found.known, weight)
-        texts = map(score, scored.score[0])
+        texts = map(brief_score, scored.score[0])
     weights = tables[..., 0] if regression else tables.sum(axis=2)
     outcomes = work.cases.stats[0, MEAN] + tables[..., 1] / weights if regression else tables
     return [Preview(*parts) for parts in zip(texts, weights, outcomes, strict=True)]

@@ -26,6 +26,17 @@ class ForceSplit(_Edit, frozen=True, tag="split"):
         return f"Split on {self.column} {_place(self.at)}"
 
 
+class MoveThreshold(_Edit, frozen=True, tag="move"):
+    """Give the node's split another threshold, and keep the splits below it."""
+
+    at: Address
+    column: str
+    cut: float
+
+    def __str__(self) -> str:
+        return f"Move the threshold on {self.column} {_place(self.at)}"
+
+
 class Prune(_Edit, frozen=True, tag="prune"):
     at: Address
 
@@ -60,4 +71,4 @@ class Resize(_Edit, frozen=True, tag="resize"):
         return f"Resize to {counted(self.leaves, 'leaf', 'leaves')}"
 
 
-Edit = ForceSplit | Prune | GrowLevel | Regrow | Resize
+Edit = ForceSplit | MoveThreshold | Prune | GrowLevel | Regrow | Resize

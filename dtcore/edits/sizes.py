@@ -18,7 +18,7 @@ class Sizes:
         own = replace(model.tree, stats=model.tree.stats * fit.learner.class_weights)
         self._steps: dict[int, tuple[Subtrees, float]] = {}
         for tree, side in ((own, -1), (fit.growths[0].tree, 1)):
-            subtrees = Subtrees.of(tree, fit.options.regression)
+            subtrees = fit.learner.subtrees(tree)
             prices = np.append(-1.0, subtrees.steps())
             for price, n in zip(prices, subtrees.n_leaves(prices).tolist(), strict=True):
                 if np.sign(n - model.n_leaves) == side:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TypeVar
 
+from dtcore.engine.passes import Passes
+
 Progress = Callable[[float, str], None]
 """Told the share done and what is being done. It may raise, which stops the fit."""
 Result = TypeVar("Result")
@@ -22,6 +24,7 @@ class Run:
     keeps_contests: bool = False
     span: tuple[float, float] = (0.0, 1.0)
     activity: str = "Growing the tree"
+    passes: Passes = None
 
     def part(self, start: float, end: float, activity: str | None = None) -> "Run":
         """The run for a step that takes this part of the whole."""

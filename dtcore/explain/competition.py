@@ -11,8 +11,7 @@ from dtcore.engine.grow import Growth
 from dtcore.engine.method import Contest, Method, Stop, assess
 from dtcore.engine.run import ALONE
 from dtcore.explain.column import ColumnWork
-from dtcore.explain.sections import p_value
-from dtcore.explain.sections import score as score_text
+from dtcore.explain.sections import brief_score, p_value
 from dtcore.learn.fitting import Fit
 from dtcore.model.models import Node
 from dtcore.model.tree import Author
@@ -48,7 +47,7 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class Competition:
-    """`growth` made the node, as its `origin`. A node that pruning added has none."""
+    """`growth` made the node, as its `origin`. One that was added or refilled has none."""
 
     fit: Fit
     node: Node
@@ -105,7 +104,7 @@ class Competition:
         for j, column in enumerate(self.fit.table.schema.features):
             verdict, score = Standing(found.verdict[j]), float(found.score[j])
             unscored = verdict >= Standing.TOO_SMALL and not score
-            shown = p_value(-score * np.log(10)) if self.is_test else score_text(score)
+            shown = p_value(-score * np.log(10)) if self.is_test else brief_score(score)
             text = self._verdict_text(verdict)
             gain = float(found.gain[j])
             score = -np.inf if unscored else score
@@ -135,7 +134,7 @@ class Competition:
     @property
     def is_chosen(self) -> bool:
         """Whether the stored split is there because its column won this competition."""
-        is_grown = self.node.author is Author.GROWTH
+        is_grown = self.growth is not None and self.node.author is Author.GROWTH
         return is_grown and Standing(self._contest.verdict[self.feature]) is Standing.WINNER
 
     @property

@@ -1,24 +1,86 @@
-"""The tree as it was before pruning: split by split, and the branches that pruning removed."""
+"""How a tree came to be: split by split, and then cut by cut."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from enum import Enum
 
 import numpy as np
 
+from dtcore.arrays import offsets_of
+from dtcore.engine.passes import Cuts, Reshaping
+from dtcore.engine.run import Progress, Run
+from dtcore.explain.history import figures_sentence
 from dtcore.learn.fitting import Fit
 from dtcore.model.models import Node, TreeModel
+from dtcore.model.tree import Fate, Tree
 
 
-def n_steps(fit: Fit) -> int:
+class Action(Enum):
+    SPLIT = "Split"
+    CUT = "Cut"
+    RAISE = "Raise"
+    REGROW = "Regrow"
+    JOIN = "Join"
+
+
+_SENTENCES = {
+    Action.REGROW: "A raised branch that gains many rows is grown again, and then pruned again.",
+    Action.JOIN: "Leaves side by side that predict the same class are joined.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """`fit` has the tree after the step, which was taken at `node`. `was` is that node before."""
+
+    fit: Fit
+    node: Node
+    action: Action
+    was: Node | None = None
+
+    @property
+    def sentence(self) -> str:
+        """The figures that decided a cut or a raise."""
+        return (
+            figures_sentence(self.node, self.fit) if self.was else _SENTENCES.get(self.action, "")
+        )
+
+
+def n_splits(fit: Fit) -> int:
     return int((~fit.growths[0].tree.is_leaf).sum())
 
 
-def after_step(fit: Fit, step: int) -> tuple[Fit, Node]:
-    """The tree with its first `step` splits, level by level, and the node that was split last."""
-    tree = fit.growths[0].tree
-    inner = np.flatnonzero(~tree.is_leaf)
-    last = inner[step - 1] if step else -1
-    model = fit.learner.model(tree.cut(np.arange(len(tree)) > last))
-    return replace(fit, model=model, trees=(model,)), model.node(max(last, 0))
+class Construction:
+    """The steps to a fit's single tree, counted from 1. Pruning is run again to record them."""
+
+    def __init__(self, fit: Fit, progress: Progress | None = None) -> None:
+        self._fit, self._grown, self.n_splits = fit, fit.growths[0].tree, n_splits(fit)
+        self._passes: list[Cuts | Reshaping] = []
+        learner, run = fit.learner, Run(progress, activity="Pruning the tree", passes=self._passes)
+        pruned = learner.prune(run, self._grown, learner.root, [fit.growths[0]])
+        learner.cut_to(pruned, fit.options.leaf_limit, self._passes)
+        self._starts = self.n_splits + offsets_of(np.array([*map(len, self._passes)], np.int64))
+
+    def __len__(self) -> int:
+        return int(self._starts[-1])
+
+    def step(self, number: int) -> Step:
+        if number <= self.n_splits:
+            node = np.flatnonzero(~self._grown.is_leaf)[number - 1]
+            tree = self._grown.cut(np.arange(len(self._grown)) > node)
+            return self._step(tree, node, Action.SPLIT)
+        index = int(np.searchsorted(self._starts, number)) - 1
+        taken = self._passes[index]
+        if isinstance(taken, Reshaping):
+            tree, node = taken.showing()
+            is_join = tree.history["fate"][node] == Fate.MERGED
+            return self._step(tree, node, Action.JOIN if is_join else Action.REGROW)
+        (before, was), (tree, node) = taken.around(number - 1 - self._starts[index])
+        step = self._step(tree, node, Action.CUT if tree.is_leaf[node] else Action.RAISE)
+        return replace(step, was=self._fit.learner.model(before).node(was))
+
+    def _step(self, tree: Tree, node: int, action: Action) -> Step:
+        model = self._fit.learner.model(tree)
+        return Step(replace(self._fit, model=model, trees=(model,)), model.node(node), action)
 
 
 def removed_branches(fit: Fit, trial: int = 0) -> dict[int, Node]:

@@ -10,6 +10,8 @@ from dtcore.learn.fitting import Fit
 from dtcore.model.models import Node
 from dtcore.model.tree import Fate
 
+_ESTIMATED = Fate.GROWN, Fate.PRUNED, Fate.RAISED
+
 
 def fate_sentence(node: Node, fit: Fit | None = None) -> str:
     """What pruning or the user did here, or nothing for a node that is as it grew."""
@@ -55,6 +57,30 @@ def fate_sentence(node: Node, fit: Fit | None = None) -> str:
     return ""
 
 
+def figures_sentence(node: Node, fit: Fit) -> str:
+    """What pruning compared when it cut this node, or raised a branch to it."""
+    record = node.model.tree.history[node.id]
+    number = formatting.rounded if node.model.schema.is_regression else formatting.count
+    figures = [
+        f"{number(record['as_leaf'])} as a leaf",
+        f"{number(record['as_subtree'])} with the split",
+    ]
+    if node.fate is Fate.RAISED:
+        figures.append(f"{number(record['as_branch'])} with its largest branch raised")
+    sentence = f"{_measure(node, fit)}: {', '.join(figures)}."
+    if node.fate is Fate.COST_COMPLEXITY and fit.learner.price:
+        return f"{sentence} Each added leaf must save more than {number(fit.learner.price)}."
+    return sentence
+
+
+def _measure(node: Node, fit: Fit | None) -> str:
+    if node.fate in _ESTIMATED:
+        return "Estimated errors"
+    if node.fate is Fate.BEST_OF_SIZE:
+        return fit.learner.loss_name.capitalize() if fit else "Loss"
+    return "Squared error" if node.model.schema.is_regression else "Training errors"
+
+
 def _why_this_size(record: np.void, fit: Fit | None) -> str:
     if fit is None:
         return "the best tree of this size goes without it"
@@ -72,7 +98,9 @@ def _why_this_size(record: np.void, fit: Fit | None) -> str:
 
 
 def history_sections(node: Node, fit: Fit | None = None) -> list[Section]:
-    return [*_pruning(node, fit), *_surrogates(node)]
+    """Surrogates are for missing values, so they are left out for a table that has none."""
+    has_gaps = fit is None or fit.table.n_missing > 0
+    return [*_pruning(node, fit), *(_surrogates(node) if has_gaps else [])]
 
 
 def _pruning(node: Node, fit: Fit | None) -> list[Section]:
@@ -80,20 +108,17 @@ def _pruning(node: Node, fit: Fit | None) -> list[Section]:
     fate, learner = node.fate, fit.learner if fit else None
     if np.isnan(record["as_leaf"]) or (fate >= Fate.ADDED and fate is not Fate.BEST_OF_SIZE):
         return []
-    estimated = fate in (Fate.GROWN, Fate.PRUNED, Fate.RAISED)
-    measure = "Squared error" if node.model.schema.is_regression else "Training errors"
-    if fate is Fate.BEST_OF_SIZE:
-        measure = learner.loss_name.capitalize() if learner else "Loss"
+    measure = _measure(node, fit)
     leaves = formatting.counted(record["removed_leaves"], "leaf", "leaves")
     table = [
-        ("", "Estimated errors" if estimated else measure),
+        ("", measure),
         ("As one leaf", score(record["as_leaf"])),
         (f"With the split ({leaves})", score(record["as_subtree"])),
     ]
     if not np.isnan(record["as_branch"]):
         table.append(("With its largest branch raised", score(record["as_branch"])))
     text, formulas = "", []
-    if estimated:
+    if fate in _ESTIMATED:
         text = f"The simpler form is taken unless it is worse by more than {ALLOWANCE}."
         if fit and (settings := fit.learner.pruning):
             counts = node.stats * (fit.learner.class_weights if len(fit.trees) == 1 else 1)

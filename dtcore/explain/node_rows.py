@@ -33,7 +33,7 @@ def outcome_figures(node: Node, stats: Floats) -> dict[str, str]:
         if not stats[WEIGHT]:
             return {"Rows": NO_TEST_ROWS, "Mean": "–", "Error (RMSE)": "–"}
         return {
-            "Rows": formatting.count(stats[WEIGHT]),
+            "Rows": formatting.whole(stats[WEIGHT]),
             "Mean": formatting.rounded(stats[MEAN]),
             "Error (RMSE)": formatting.rounded(np.sqrt(stats[SQUARED_ERROR] / stats[WEIGHT])),
         }
@@ -41,5 +41,5 @@ def outcome_figures(node: Node, stats: Floats) -> dict[str, str]:
     if not rows:
         return {"Correct": NO_TEST_ROWS}
     return {
-        "Correct": f"{formatting.count(right)} of {formatting.count(rows)} ({right / rows:.0%})"
+        "Correct": f"{formatting.whole(right)} of {formatting.whole(rows)} ({right / rows:.0%})"
     }

@@ -20,10 +20,15 @@ class Section:
 
 
 def score(value: float) -> str:
-    """Four decimals, or four digits where four decimals would hide or bloat the number."""
+    """Four decimals, none for millions, or four digits for a number too small or large for that."""
     if value and not 5e-5 <= abs(value) < 1e12:
         return "0.0000" if abs(value) < 1e-13 else f"{value:.3e}".replace("-", "−")
-    return f"{value + 0.0:,.4f}".replace("-", "−")
+    return f"{value + 0.0:,.{4 if abs(value) < 1e6 else 0}f}".replace("-", "−")
+
+
+def brief_score(value: float) -> str:
+    """For a ranking or a sentence, where the decimals of thousands are only clutter."""
+    return f"{value:,.0f}".replace("-", "−") if 1e3 <= abs(value) < 1e6 else score(value)
 
 
 def p_value(log_p: float) -> str:

@@ -4,7 +4,7 @@ from dtcore.engine.candidates import Standing
 from dtcore.engine.method import Stop
 from dtcore.explain.competition import Candidate, Competition
 from dtcore.explain.history import fate_sentence
-from dtcore.explain.sections import score
+from dtcore.explain.sections import brief_score, score
 from dtcore.formatting import count, counted
 from dtcore.model.tree import Author
 
@@ -58,6 +58,8 @@ def summary(why: Competition) -> str:
         return _why_split(why)
     if node.author is Author.USER:
         own = f"The algorithm's own choice is {why.winner.name}." if why.winner else ""
+        if why.winner and why.winner.feature == why.feature:
+            own = f"The algorithm would split on {why.winner.name} too."
         return f"You chose this split. {own}".strip()
     name, is_imported = node.split.question.column.name, node.author is Author.IMPORT
     source = "came with the imported tree" if is_imported else "was chosen on other rows"
@@ -100,8 +102,8 @@ def _why_stopped(why: Competition) -> str:
             return f"Only {rows} here: too few for two branches, since {since}."
         case Stop.LOW_RISK:
             return (
-                f"Even a perfect split could not remove the error of {score(limits.min_risk)} "
-                "that “Complexity (cp)” asks of each split."
+                "Even a perfect split could not remove the error of "
+                f"{brief_score(limits.min_risk)} that “Complexity (cp)” asks of each split."
             )
         case Stop.SIZE_ALLOWANCE:
             return (

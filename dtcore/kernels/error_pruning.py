@@ -24,6 +24,8 @@ from dtcore.kernels.pruning_walk import (
 
 ALLOWANCE = 0.1
 KEPT, PRUNED, RAISED = range(3)
+Decision = tuple[int, int, float, float, float, int, int]
+"""A node that was cut or raised, what it then `stands_for`, and its `compared` and `removed`."""
 
 
 class PruningSettings(NamedTuple):
@@ -83,15 +85,16 @@ def prune(
     rows: Ints,
     weights: Floats,
     put_off: int,
-) -> list[tuple[int, Ints, Floats]]:
+) -> tuple[list[tuple[int, Ints, Floats]], list[Decision]]:
     """Decide every node from `top` down that can be decided, children first.
 
     Gives, with their cases, the raised nodes that must be grown again. The nodes above them stay
     undecided. With `put_off` it decides no split, and gives the subtrees for threads to take: those
-    of fewer cases than that, and those that were regrown.
+    of fewer cases than that, and those that were regrown. Also gives its decisions, in order.
     """
     branches, unseen = np.empty(len(rows), np.int32), _Seen(0, 0, 0.0, 0.0, 0.0)
     left = [(top, rows, weights)][:0]  # empty, but numba can tell its type
+    decisions = [(top, top, 0.0, 0.0, 0.0, top, top)][:0]
     # A node is taken twice: unseen on the way down, and seen once its children are decided.
     # `again` says that its cases have changed, so that earlier decisions no longer hold.
     stack = [(top, rows, weights, False, unseen)]
@@ -100,6 +103,11 @@ def prune(
         source, again = walk.stands_for[node], again or state.regrown[node]
         if seen.n_branches:
             raised = -1 if put_off else _decide(walk, settings, state, node, rows, weights, seen)
+            if walk.stands_for[node] != source:
+                as_leaf, as_subtree, as_branch = state.compared[node]
+                leaves, column = state.removed[node]
+                now = walk.stands_for[node]
+                decisions.append((node, now, as_leaf, as_subtree, as_branch, leaves, column))
             if raised < 0:
                 continue
             if again or state.weight[raised] >= settings.regrow_below * seen.weight - TINY:
@@ -123,7 +131,7 @@ def prune(
                 child = walk.first_child[source] + branch
                 own = slice(walk.begin[branch], walk.end[branch])
                 stack.append((child, new_rows[own], new_weights[own], again, unseen))
-    return left
+    return left, decisions
 
 
 @helper

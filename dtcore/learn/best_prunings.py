@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
+from dtcore.engine.passes import Passes
 from dtcore.learn.error_pruning import cut_with_reason
 from dtcore.model.tree import Fate, Tree
 
@@ -78,12 +79,12 @@ class BestPrunings:
         """For each size, the nodes' amounts summed over the leaves of its best pruning."""
         return np.sum([amounts[node] * is_leaf for node, is_leaf in self._leaves(sizes)], axis=0)
 
-    def pruned(self, size: int) -> Tree:
-        tree, cut = self.tree, np.zeros(len(self.tree), bool)
-        for node, is_leaf in self._leaves(np.array([size])):
-            cut[node] = is_leaf[0] and not tree.is_leaf[node]
-        below = tree.sum_up(self.loss * tree.is_leaf)
-        return cut_with_reason(tree, cut, Fate.BEST_OF_SIZE, self.loss, below, tree.n_leaves)
+    def pruned(self, size: int, passes: Passes = None) -> Tree:
+        tree = self.tree
+        leaves = np.array([node for node, is_leaf in self._leaves(np.array([size])) if is_leaf[0]])
+        nodes = np.sort(leaves[~tree.is_leaf[leaves]])[::-1]
+        figures = self.loss, tree.sum_up(self.loss * tree.is_leaf), tree.n_leaves
+        return cut_with_reason(tree, nodes, Fate.BEST_OF_SIZE, figures, passes)
 
     def price_of(self, size: int) -> float:
         """A loss for each leaf at which this size pays, as far as any price does."""

@@ -67,8 +67,8 @@ class C45(Learner[Settings]):
 
     def prune(self, run: Run, tree: Tree, cases: Cases, growths: list[Growth]) -> Tree:
         if self.options.safeguards:
-            tree = collapse(tree, factor=1, slack=1e-3)
-        if not self.options.prune:
+            tree = collapse(tree, factor=1, slack=1e-3, passes=run.passes)
+        if not self.options.prune or self.options.rules:  # its rules start from the unpruned tree
             return tree
         return prune_by_errors(run, tree, cases, self.method, self.pruning, growths)
 

@@ -70,16 +70,17 @@ class C50(C45[C50Options]):
 
     def prune(self, run: Run, tree: Tree, cases: Cases, growths: list[Growth]) -> Tree:
         if self.options.safeguards:
-            tree = error_pruning.collapse(tree, factor=NEAR, slack=0)
+            tree = error_pruning.collapse(tree, factor=NEAR, slack=0, passes=run.passes)
         if not self.options.prune:
             return tree
         tree = error_pruning.prune_by_errors(run, tree, cases, self.method, self.pruning, growths)
         if self.options.global_pruning and self.costs is None:
-            tree = error_pruning.prune_globally(tree, cases)
+            tree = error_pruning.prune_globally(tree, cases, run.passes)
         if self.options.subsets:
             counts = tree.stats / self.class_weights
             predictions = decide(counts / counts.sum(axis=1, keepdims=True), self.costs)
-            tree = error_pruning.merge_like_leaves(tree, predictions, self.method.groups.columns)
+            grouped = self.method.groups.columns
+            tree = error_pruning.merge_like_leaves(tree, predictions, grouped, run.passes)
         return tree
 
     def learn(self, run: Run, growths: list[Growth]) -> Learned:

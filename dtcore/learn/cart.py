@@ -66,7 +66,8 @@ class Cart(Learner[CartOptions]):
     def prune(self, run: Run, tree: Tree, cases: Cases, growths: list[Growth]) -> Tree:
         if not self.options.prune:
             return tree
-        return Subtrees.of(tree, self.options.regression).pruned(self.price or 0.0)
+        subtrees = Subtrees.of(tree, self.options.regression)
+        return subtrees.pruned(self.price or 0.0, passes=run.passes)
 
     def learn(self, run: Run, growths: list[Growth]) -> Learned:
         if not self.options.prune or self.options.cp is not None or not self.root_risk:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtcore.arrays import Floats, Ints
+from dtcore.engine.passes import Passes
 from dtcore.kernels.weakest_links import weakest_links
 from dtcore.learn.error_pruning import cut_with_reason, leaf_errors
 from dtcore.model.tree import SQUARED_ERROR, Fate, Tree
@@ -31,7 +32,11 @@ class Subtrees:
 
     @classmethod
     def of(cls, tree: Tree, regression: bool) -> "Subtrees":
-        risk = tree.stats[:, SQUARED_ERROR].copy() if regression else leaf_errors(tree)
+        return cls.by(tree, tree.stats[:, SQUARED_ERROR] if regression else leaf_errors(tree))
+
+    @classmethod
+    def by(cls, tree: Tree, risk: Floats) -> "Subtrees":
+        risk = np.ascontiguousarray(risk)
         saved, added = weakest_links(tree.first_child, risk)
         saved[saved < _ROUNDING * risk] = 0
         own = np.where(tree.is_leaf, -np.inf, saved / np.maximum(added, 1))
@@ -52,10 +57,16 @@ class Subtrees:
     def n_leaves(self, prices: Floats) -> Ints:
         return self.total(prices, np.ones(len(self.tree))).astype(np.int64)
 
-    def pruned(self, price: float, fate: Fate = Fate.COST_COMPLEXITY) -> Tree:
-        cut = ~self.tree.is_leaf & (self.price <= price * (1 + _ROUNDING))
-        below = self.risk - self.saved
-        return cut_with_reason(self.tree, cut, fate, self.risk, below, self.added + 1)
+    def pruned(
+        self, price: float, fate: Fate = Fate.COST_COMPLEXITY, passes: Passes = None
+    ) -> Tree:
+        """Cut weakest link first. A node that goes along with one above it is no link."""
+        tree = self.tree
+        is_link = ~tree.is_leaf & (self.price < np.append(self.price, np.inf)[tree.parent])
+        nodes = np.flatnonzero(is_link & (self.price <= price * (1 + _ROUNDING)))[::-1]
+        nodes = nodes[np.argsort(self.price[nodes], kind="stable")]
+        figures = self.risk, self.risk - self.saved, self.added + 1
+        return cut_with_reason(tree, nodes, fate, figures, passes)
 
     def _first_price(self, prices: Floats) -> Ints:
         """The first of the rising prices at which each node is a leaf or gone."""

@@ -5,14 +5,15 @@ from itertools import chain
 
 import numpy as np
 
-from dtcore.arrays import Bools, Floats, Ints, across, offsets_of, owners_of
+from dtcore.arrays import Floats, Ints, across, offsets_of, owners_of
 from dtcore.engine.cases import Cases
 from dtcore.engine.grow import Growth, grow
 from dtcore.engine.method import Method
+from dtcore.engine.passes import FIGURES, Cuts, Passes, Reshaping
 from dtcore.engine.recount import recount, renumbered, with_stray_levels
-from dtcore.engine.run import Run
+from dtcore.engine.run import ALONE, Run
 from dtcore.kernels import error_pruning as kernels
-from dtcore.kernels.error_pruning import PruningSettings, State
+from dtcore.kernels.error_pruning import Decision, PruningSettings, State
 from dtcore.kernels.pruning_walk import Walk, scratch
 from dtcore.kernels.weakest_links import spend_budget
 from dtcore.model.models import TreeModel
@@ -30,30 +31,36 @@ def leaf_errors(tree: Tree) -> Floats:
 
 
 def cut_with_reason(
-    tree: Tree, cut: Bools, fate: Fate, as_leaf: Floats, as_subtree: Floats, n_leaves: Ints
+    tree: Tree,
+    nodes: Ints,
+    fate: Fate,
+    figures: tuple[Floats, Floats, Ints],
+    passes: Passes = None,
 ) -> Tree:
-    """Make leaves of the marked nodes, and note the figures that were compared at each."""
-    pruned, places = tree.reshape(np.where(cut, LEAF, np.arange(len(tree))))
-    history, at = pruned.history, np.flatnonzero(cut[places])
-    notes = {
-        "as_leaf": as_leaf,
-        "as_subtree": as_subtree,
-        "removed_leaves": n_leaves,
-        "removed_column": tree.splits.main_column,
-    }
-    for name, figures in notes.items():
-        history[name][at] = figures[places[at]]
-    history["fate"][at], history["as_branch"][at] = fate, np.nan
-    return pruned
+    """Make leaves of the nodes, of which none may follow one above it.
+
+    `figures` are each node's errors as a leaf, and its errors and leaves as a subtree.
+    """
+    notes = blank_history(len(nodes))
+    notes["fate"], notes["removed_column"] = fate, tree.splits.main_column[nodes]
+    for name, by_node in zip(("as_leaf", "as_subtree", "removed_leaves"), figures, strict=True):
+        notes[name] = by_node[nodes]
+    cuts = Cuts(tree, nodes, np.full(len(nodes), LEAF), notes)
+    if passes is not None:
+        passes.append(cuts)
+    return cuts.after(len(cuts))[0]
 
 
-def collapse(tree: Tree, factor: float, slack: float, spare_roots: bool = False) -> Tree:
+def collapse(
+    tree: Tree, factor: float, slack: float, passes: Passes = None, spare_roots: bool = False
+) -> Tree:
     """Undo the splits whose leaves make at least factor × the node's own errors − slack."""
     own = leaf_errors(tree)
     below = tree.sum_up(own * tree.is_leaf)
     useless = ~tree.is_leaf & (below >= factor * own - slack)
     useless[: tree.n_roots] &= not spare_roots
-    return cut_with_reason(tree, useless, Fate.COLLAPSED, own, below, tree.n_leaves)
+    tops = np.flatnonzero(useless & (tree.pass_down(useless.astype(np.int64), np.add) == 1))
+    return cut_with_reason(tree, tops[::-1], Fate.COLLAPSED, (own, below, tree.n_leaves), passes)
 
 
 def prune_by_errors(
@@ -67,16 +74,21 @@ def prune_by_errors(
     """Each round decides all it can, and then regrows, as one forest, the nodes that need it."""
     table, state, rounds = cases.table, _fresh_state(tree), 0
     labels = table.target.astype(np.int16)
+
+    def recounted(tree: Tree, run: Run = ALONE) -> Tree:
+        if not (raised := tree.history["fate"] == Fate.RAISED).any():
+            return tree
+        return recount(run, tree, cases, raised, method.missing, settings.strays_together)
+
     while True:
         run.report(rounds / (rounds + 4))
         stands_for = np.where(tree.is_leaf, LEAF, np.arange(len(tree)))
-        to_regrow = _decide(run, tree, stands_for, cases, labels, settings, state)
+        to_regrow, decisions = _decide(run, tree, stands_for, cases, labels, settings, state)
+        if run.passes is not None and decisions:
+            run.passes.append(Cuts(tree, *_as_arrays(decisions), recounted))
         tree, places = _as_decided(tree, stands_for, state)
         if not to_regrow:
-            raised = tree.history["fate"] == Fate.RAISED
-            if not raised.any():
-                return tree
-            return recount(run, tree, cases, raised, method.missing, settings.strays_together)
+            return recounted(tree, run)
         new_number = np.empty(len(state.estimate), np.int64)
         new_number[places] = np.arange(len(places))
         nodes, rows, weights = zip(*to_regrow, strict=True)
@@ -90,7 +102,18 @@ def prune_by_errors(
         forest.history[: len(at)] = tree.history[at]
         tree, sources = tree.graft(at, forest)
         state = _carried(tree, state, places, sources, len(at))
+        if run.passes is not None:
+            run.passes.append(Reshaping(tree, int(np.argmax(state.regrown)), recounted))
         rounds += 1
+
+
+def _as_arrays(decisions: list[Decision]) -> tuple[Ints, Ints, np.ndarray]:
+    nodes, sources, *figures = map(np.array, zip(*decisions, strict=True))
+    notes = blank_history(len(nodes))
+    notes["fate"] = np.where(sources == LEAF, Fate.PRUNED, Fate.RAISED)
+    for name, by_decision in zip(FIGURES, figures, strict=True):
+        notes[name] = by_decision
+    return nodes, sources, notes
 
 
 def _decide(
@@ -101,16 +124,19 @@ def _decide(
     labels: Ints,
     settings: PruningSettings,
     state: State,
-) -> list[Subtree]:
-    """Decide what can be, and give the nodes to regrow. Threads take the smaller subtrees first."""
+) -> tuple[list[Subtree], list[Decision]]:
+    """The nodes to regrow, and the decisions made. Threads take the smaller subtrees first."""
     table, schema = cases.table, cases.table.schema
     nodes = tree.splits, tree.first_child, stands_for, settings.strays_together
     rows = table.values, labels, np.zeros(0) if table.weights is None else table.weights
     most = max(len(column.levels) for column in schema.features), len(schema.classes)
+    decisions: list[Decision] = []
 
     def decide(subtrees: list[Subtree], put_off: int = 0) -> list[Subtree]:
         walk = Walk._make((*nodes, *rows, *scratch(*most)))
-        return [*chain(*(kernels.prune(walk, settings, state, *top, put_off) for top in subtrees))]
+        done = [kernels.prune(walk, settings, state, *top, put_off) for top in subtrees]
+        decisions.extend(chain(*(made for _, made in done)))
+        return [*chain(*(left for left, _ in done))]
 
     def share_out(parts: list[Subtree]) -> list[list[Subtree]]:
         return run.in_blocks(len(parts), len(cases), lambda b: decide(parts[b]), each=8)
@@ -119,7 +145,7 @@ def _decide(
     if run.pool and len(cases) >= _WORTH_THREADS:
         for size in len(cases) // (2 * run.n_threads), len(cases):
             found += share_out(decide(whole, size))
-    return sorted(chain(*found, decide(whole)), key=lambda subtree: subtree[0])
+    return sorted(chain(*found, decide(whole)), key=lambda subtree: subtree[0]), decisions
 
 
 def _fresh_state(tree: Tree) -> State:
@@ -154,13 +180,12 @@ def _as_decided(tree: Tree, stands_for: Ints, state: State) -> tuple[Tree, Ints]
     stays_raised = (action == kernels.KEPT) & (history["fate"] == Fate.RAISED)
     noted = np.flatnonzero((action != _UNTOUCHED) & ~stays_raised)
     history["fate"][noted] = _FATES[action[noted]]
-    names = "as_leaf", "as_subtree", "as_branch", "removed_leaves", "removed_column"
-    for name, figures in zip(names, [*state.compared.T, *state.removed.T], strict=True):
+    for name, figures in zip(FIGURES, [*state.compared.T, *state.removed.T], strict=True):
         history[name][noted] = figures[places[noted]]
     return pruned, places
 
 
-def prune_globally(tree: Tree, cases: Cases) -> Tree:
+def prune_globally(tree: Tree, cases: Cases, passes: Passes = None) -> Tree:
     """Give up as many as one standard error of the training errors, for the most leaves."""
     errors = leaf_errors(tree)
     table = cases.table if cases.is_every_row else cases.table.take(cases.rows)
@@ -168,10 +193,11 @@ def prune_globally(tree: Tree, cases: Cases) -> Tree:
     design_effect = cases.node_weights[0] / cases.effective_rows[0]
     budget = np.sqrt(design_effect * wrong * max(1 - wrong / tree.stats[0].sum(), 0))
     below, n_leaves = spend_budget(tree.first_child, errors, budget)
-    return cut_with_reason(tree, n_leaves > 0, Fate.PRUNED_GLOBALLY, errors, below, n_leaves)
+    nodes = np.flatnonzero(n_leaves)[::-1]
+    return cut_with_reason(tree, nodes, Fate.PRUNED_GLOBALLY, (errors, below, n_leaves), passes)
 
 
-def merge_like_leaves(tree: Tree, predictions: Ints, columns: Ints) -> Tree:
+def merge_like_leaves(tree: Tree, predictions: Ints, columns: Ints, passes: Passes = None) -> Tree:
     """Where a split groups the levels of one of `columns`, join the leaves that say the same."""
     parent, nodes = tree.parent, np.arange(len(tree))
     leaves = nodes[tree.is_leaf & (parent >= 0) & np.isin(tree.splits.main_column[parent], columns)]
@@ -193,4 +219,7 @@ def merge_like_leaves(tree: Tree, predictions: Ints, columns: Ints) -> Tree:
     first_child = tree.first_child[owners_of(splits.first_question)[owners_of(splits.first_key)]]
     splits = splits._replace(branches=into[first_child + splits.branches] - first_child)
     splits = renumbered(splits)[0].take(nodes[kept])
-    return Tree(splits, stats[kept], np.bincount(into, tree.share, len(tree))[kept], history[kept])
+    tree = Tree(splits, stats[kept], np.bincount(into, tree.share, len(tree))[kept], history[kept])
+    if passes is not None:
+        passes.append(Reshaping(tree, int(np.argmax(tree.history["fate"] == Fate.MERGED))))
+    return tree

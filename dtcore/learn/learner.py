@@ -17,9 +17,11 @@ from dtcore.engine.candidates import CRITERIA, Criterion
 from dtcore.engine.cases import Cases
 from dtcore.engine.grow import Growth, grow
 from dtcore.engine.method import Method
+from dtcore.engine.passes import Passes
 from dtcore.engine.run import Run
 from dtcore.kernels.error_pruning import PruningSettings
 from dtcore.learn.best_prunings import BestPrunings, log_losses
+from dtcore.learn.cost_complexity import Subtrees
 from dtcore.learn.costs import class_weights, cost_matrix, costs_note
 from dtcore.learn.error_pruning import leaf_errors
 from dtcore.learn.options import CRITERIA as CRITERION_NAMES
@@ -72,15 +74,17 @@ class Learner(ABC, Generic[Settings]):
         return Learned(self, (self.final_model(self.build(run, self.root, growths)),))
 
     def final_model(self, tree: Tree) -> TreeModel:
-        """Of a single tree, which the limit on leaves applies to."""
-        most = self.options.max_leaves if self.options.is_one_tree else None
-        return self.model(self.cut_to(tree, most))
+        return self.model(self.cut_to(tree, self.options.leaf_limit))
 
-    def cut_to(self, tree: Tree, most: int | None) -> Tree:
+    def cut_to(self, tree: Tree, most: int | None, passes: Passes = None) -> Tree:
         """The best pruning with at most so many leaves, or the tree itself if it has no more."""
         if most is None or tree.is_leaf.sum() <= most:
             return tree
-        return BestPrunings.of(tree, self.losses(tree), most).pruned(most)
+        return BestPrunings.of(tree, self.losses(tree), most).pruned(most, passes)
+
+    def subtrees(self, tree: Tree) -> Subtrees:
+        """The sequence of weakest links, along which a user resizes the tree."""
+        return Subtrees.of(tree, self.options.regression)
 
     def losses(self, tree: Tree) -> Floats:
         """What each node would lose as a leaf, by which one pruning is better than another.

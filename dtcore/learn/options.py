@@ -132,6 +132,10 @@ class Options:
         return not self.makes_rules
 
     @property
+    def leaf_limit(self) -> int | None:
+        return self.max_leaves if self.is_one_tree else None
+
+    @property
     def is_pruned(self) -> bool:
         return bool(getattr(self, "prune", False))
 
@@ -197,7 +201,7 @@ class ID3Options(Options):
 class C45Options(Options):
     algorithm = "c4.5"
     title = "C4.5"
-    summary = "ID3's successor: thresholds on numbers, shared-out missing values and pruning."
+    summary = "ID3's successor: gain ratio, thresholds on numbers, and pruning."
     can_prune = True
 
     criterion: str = _criterion("gain_ratio", _IMPURITIES)

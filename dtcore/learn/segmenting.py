@@ -15,7 +15,7 @@ from dtcore.engine.missing import Surrogates
 from dtcore.engine.run import Run
 from dtcore.learn.best_prunings import BestPrunings
 from dtcore.learn.cart import Cart, Totals
-from dtcore.learn.cost_complexity import growing_sizes
+from dtcore.learn.cost_complexity import Subtrees, growing_sizes
 from dtcore.learn.learner import Learned
 from dtcore.learn.options import CartOptions
 from dtcore.learn.size_curve import BRIER_SCORE, SizeCurve, class_losses
@@ -29,8 +29,9 @@ _LADDER_TOP = 32
 
 @dataclass(frozen=True, eq=False)
 class SegmentingCart(Cart):
-    """`leaf_price` is the loss that a leaf had to save at the chosen size. Regrowth keeps to it."""
+    """`leaf_price` is the loss that a leaf had to save at the chosen size, for regrown branches."""
 
+    chosen_leaves: int | None = None
     leaf_price: float = 0.0
     usual_folds = 5
     useless = "make the leaves no better"
@@ -78,17 +79,22 @@ class SegmentingCart(Cart):
     def losses(self, tree: Tree) -> Floats:
         return super().losses(tree) if self.options.regression else self.log_losses(tree)
 
+    def subtrees(self, tree: Tree) -> Subtrees:
+        return Subtrees.by(tree, self.losses(tree))
+
     def prune(self, run: Run, tree: Tree, cases: Cases, growths: list[Growth]) -> Tree:
         if not self._cross_validates(self.options):
             return super().prune(run, tree, cases, growths)
         prunings = self._prunings(tree)
-        return prunings.pruned(prunings.size_at(self.leaf_price))
+        size = None if cases.depths[0] else self.chosen_leaves
+        return prunings.pruned(size or prunings.size_at(self.leaf_price), run.passes)
 
     def sized(self, run: Run, tree: Tree) -> Learned:
         prunings = self._prunings(tree)
         curve = self._curve(run, prunings)
-        settled = replace(self, leaf_price=prunings.price_of(curve.chosen_leaves))
-        return Learned(settled, (self.model(prunings.pruned(curve.chosen_leaves)),), curve=curve)
+        size = curve.chosen_leaves
+        settled = replace(self, chosen_leaves=size, leaf_price=prunings.price_of(size))
+        return Learned(settled, (self.model(prunings.pruned(size)),), curve=curve)
 
     def ladder(self, run: Run) -> list[CartOptions]:
         sizes = growing_sizes(self.options.max_leaves or _LADDER_TOP)

@@ -29,8 +29,7 @@ def learn_rules(run: Run, learner: C45, growths: list[Growth]) -> tuple[Learned,
             "tree's leaves are rules too, or train on fewer rows."
         )
     voting = isinstance(learner, C50)
-    grower = learner if voting else replace(learner, options=replace(learner.options, prune=False))
-    learned = grower.learn(run.part(0, 0.1), growths)
+    learned = learner.learn(run.part(0, 0.1), growths)
     (tree,) = learned.trees
 
     usable = tree.weights >= 1 - 1e-6
@@ -40,7 +39,7 @@ def learn_rules(run: Run, learner: C45, growths: list[Growth]) -> tuple[Learned,
     simplify = voting_rules if voting else ordered_rules
     rules = simplify(run.part(0.1, 1), RowSets(learner, tree), np.sort(nodes[largest]))
 
-    source = f"{'pruned' if grower.options.prune else 'unpruned'} tree"
+    source = f"{'pruned' if voting and learner.options.prune else 'unpruned'} tree"
     note = (
         f"The model is a set of {formatting.counted(rules.n_leaves, 'rule')} and a default class, "
         f"simplified from the {source} of {formatting.counted(tree.n_leaves, 'leaf', 'leaves')}. "
@@ -48,5 +47,4 @@ def learn_rules(run: Run, learner: C45, growths: list[Growth]) -> tuple[Learned,
     )
     if len(nodes) > MAX_CANDIDATES:
         note += f" They started from its {MAX_CANDIDATES:,} largest branches."
-    settled = learned.learner if voting else learner
-    return replace(learned, learner=settled, notes=(*learned.notes, note)), rules
+    return replace(learned, notes=(*learned.notes, note)), rules

@@ -10,7 +10,7 @@ from dtcore.explain import Explanation
 from dtcore.explain.sections import Section
 from dtcore.explain.stability import RESAMPLES, Stability, stability
 from dtcore.ui.feedback import guard, progress
-from dtcore.ui.panel import force, lecture, markup
+from dtcore.ui.panel import force, markup
 from dtcore.ui.session import memo, workspace
 from dtcore.ui.widgets import bound
 from dtcore.workspace import actions, editing
@@ -40,7 +40,6 @@ def render(work: Work, why: Explanation) -> None:
             "shows_pruned",
             lambda shows: actions.look(workspace(), shows_pruned=shows),
         )
-    lecture.offer(work)
 
 
 def _history(work: Work) -> None:

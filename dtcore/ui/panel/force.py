@@ -1,6 +1,8 @@
 """Splitting a node on a column of the user's choice, with a preview."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from functools import cache
 from typing import Any
 
@@ -11,8 +13,10 @@ from msgspec import structs
 from streamlit.components.v2 import component
 
 from dtcore.data.encoding import encode_column
-from dtcore.edits import Edit, ForceSplit, address
+from dtcore.data.schema import Column
+from dtcore.edits import Edit, ForceSplit, MoveThreshold, address
 from dtcore.edits.forcing import forced_split, preview, thresholds
+from dtcore.edits.moving import own_threshold
 from dtcore.errors import UserError
 from dtcore.explain import Explanation
 from dtcore.explain.column import ColumnWork
@@ -21,6 +25,7 @@ from dtcore.ui.figures import asset
 from dtcore.ui.panel import markup
 from dtcore.ui.panel.why import choose_column
 from dtcore.ui.session import memo, workspace
+from dtcore.ui.widgets import bound
 from dtcore.workspace import editing
 from dtcore.workspace.results import Work
 
@@ -38,22 +43,27 @@ def render(work: Work, why: Explanation) -> None:
     name = "p-value" if why.is_test else why.score_name[0].upper() + why.score_name[1:]
     if has_best and column.figure("penalty"):
         name += ", before the penalty for choosing"
-    if column.column.is_numeric and column.is_cut:
-        edit = _threshold(column, edit, key, name)
+    own = own_threshold(node) if feature == why.feature else None
+    is_numeric = column.column.is_numeric
+    chosen: Edit
+    is_cut = own is not None or (is_numeric and column.is_cut)
+    label = "My own threshold" if is_numeric else "My own groups"
+    is_own = is_cut or st.toggle(label, not has_best, key=f"own_{key}")
+    if is_own and is_numeric:
+        cut = _threshold(column, own, key, name)
+        chosen = structs.replace(edit, cuts=(cut,))
+        if own is not None:
+            chosen = MoveThreshold(edit.at, edit.column, cut)
     else:
-        own = "My own threshold" if column.column.is_numeric else "My own groups"
-        is_own = st.toggle(own, not has_best, key=f"own_{key}")
-        if is_own and column.column.is_numeric:
-            edit = _threshold(column, edit, key, name)
-        else:
-            edit = _groups(column, edit, key) if is_own else edit
-            if is_own and not edit.groups:
-                return
-            trial = replace(column, given=forced_split(column.method, cases, edit))
-            labels = [condition.label(3) for condition in trial.conditions]
-            st.html(markup.branches(labels, preview(trial), name))
-    if st.button("Split here", type="primary", icon=":material/call_split:"):
-        make(edit)
+        chosen = edit = _groups(column, edit, key) if is_own else edit
+        if is_own and not edit.groups:
+            return
+        trial = replace(column, given=forced_split(column.method, cases, edit))
+        labels = [condition.label(3) for condition in trial.conditions]
+        st.html(markup.branches(labels, preview(trial), name))
+    tip = "The new branches are leaves." if own is None else "The splits below it are kept."
+    if st.button("Split here", type="primary", icon=":material/call_split:", help=tip):
+        make(chosen)
 
 
 def make(edit: Edit) -> None:
@@ -63,27 +73,27 @@ def make(edit: Edit) -> None:
     st.rerun()
 
 
-def _threshold(column: ColumnWork, edit: ForceSplit, key: str, score_name: str) -> ForceSplit:
-    best = [c.high for c in column.conditions[:1] if c.high is not None] if column.is_cut else []
-    place = st.container()
-    if column.column.is_date:
-        day = st.date_input(
-            "Or pick a date", None, pd.Timestamp.min, pd.Timestamp.max, key=f"typed_{key}"
-        )
-        typed = None if day is None else pd.Timestamp(day).timestamp()
-    elif column.column.is_time:
-        text = st.text_input("Or type a time", key=f"typed_{key}").strip()
-        typed = encode_column(pd.Series([text]), column.column)[0] if text else None
-    else:
-        typed = st.number_input("Or type a threshold", value=None, format="%g", key=f"typed_{key}")
-    wanted = (*best, *([] if typed is None else [float(typed)]))
+@dataclass
+class _Typed:
+    """What was last typed. Each `turn` has a new slider, which starts there."""
+
+    cut: float | None = None
+    turn: int = 0
+
+    def take(self, cut: float | None) -> None:
+        self.cut, self.turn = cut, self.turn + 1
+
+
+def _threshold(column: ColumnWork, own: float | None, key: str, score_name: str) -> float:
+    """A slider and a box that show one threshold: at first the node's `own`, or else the best."""
+    best = column.conditions[0].high if column.is_cut and column.conditions else None
+    typed = memo("typed threshold", key, _Typed)
+    wanted = tuple(cut for cut in (best, own, typed.cut) if cut is not None)
     stops = memo("thresholds", (key, wanted), lambda: thresholds(column, wanted))
     if not stops:
-        raise UserError(f"{edit.column} has no two different values here.")
-    if typed is not None and typed not in stops:
-        raise UserError("That threshold would send every row down the same branch.")
+        raise UserError(f"{column.column.name} has no two different values here.")
     cuts = list(stops)
-    start = cuts.index(wanted[-1]) if wanted else len(cuts) // 2
+    start = next((cuts.index(cut) for cut in wanted[::-1] if cut in stops), len(cuts) // 2)
     texts = [column.column.text(cut) for cut in cuts]
     views = [
         markup.branches(
@@ -91,11 +101,36 @@ def _threshold(column: ColumnWork, edit: ForceSplit, key: str, score_name: str) 
         )
         for text, seen in zip(texts, stops.values(), strict=True)
     ]
-    with place:
-        data = {"views": views, "texts": texts, "start": start}
-        moved = _slider()(key=f"cut_{key}_{typed}", data=data, on_stop_change=lambda: None)
-    stop = moved.get("stop")
-    return structs.replace(edit, cuts=(cuts[stop if stop in range(len(cuts)) else start],))
+    data = {"views": views, "texts": texts, "start": start}
+    moved = _slider()(key=f"cut_{key}_{typed.turn}", data=data, on_stop_change=lambda: None)
+    is_moved = moved.get("stop") in range(len(cuts))
+    is_typed = typed.cut is not None and not is_moved
+    cut = typed.cut if is_typed else cuts[moved["stop"] if is_moved else start]
+    assert cut is not None
+    _box(column.column, cut, f"typed_{key}", typed.take)
+    if cut not in stops:
+        raise UserError("That threshold would send every row down the same branch.")
+    return cut
+
+
+def _box(column: Column, cut: float, key: str, take: Callable[[float | None], None]) -> None:
+    def take_day(day: date | None) -> None:
+        take(None if day is None else pd.Timestamp(day).timestamp())
+
+    def take_time(text: str) -> None:
+        seconds = encode_column(pd.Series([text.strip()]), column)[0]
+        if text.strip() and not np.isfinite(seconds):
+            raise UserError(f"Type a time such as {column.text(cut)}.")
+        take(float(seconds) if text.strip() else None)
+
+    if column.is_date:
+        limits = {"value": None, "min_value": date.min, "max_value": date.max}
+        day = date(1970, 1, 1) + timedelta(seconds=cut)
+        bound(st.date_input, "Or pick a date", day, key, take_day, **limits)
+    elif column.is_time:
+        bound(st.text_input, "Or type a time", column.text(cut), key, take_time)
+    else:
+        bound(st.number_input, "Or type a threshold", cut, key, take, value=None, format="%g")
 
 
 def _groups(column: ColumnWork, edit: ForceSplit, key: str) -> ForceSplit:
