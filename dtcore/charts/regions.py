@@ -26,7 +26,7 @@ Trace = dict[str, Any]
 
 def plottable(plane: Plane, table: Table, rows: Ints) -> Ints:
     """Those of the rows that have a place in the plane."""
-    return rows[np.isfinite(table.values[np.ix_([plane.x, plane.y], rows)]).all(axis=0)]
+    return rows[np.isfinite(table.values[[[plane.x], [plane.y]], rows]).all(axis=0)]
 
 
 def decision_regions(plane: Plane, table: Table, rows: Ints, focus: int | None = None) -> go.Figure:

@@ -1,5 +1,7 @@
 """The home page: a line of results, then the tree with the selected node's panel beside it."""
 
+from functools import partial
+
 import streamlit as st
 
 from dtcore.errors import UserError
@@ -36,10 +38,14 @@ def _explorer(work: Work) -> None:
     """A click reruns only this."""
     with guard(), st.container(key="explorer"):
         chart, beside = st.columns([3, 2])
+        is_stepping = lecture.is_on(work)
+        start = partial(lecture.start, work) if lecture.can_step(work) and not is_stepping else None
         work, trial = lecture.shown(work), workspace().trial(len(work.fit.trees))
-        overlay, subject = lecture.overlay(work, trial), f"{work.base_key} {trial}"
+        # Without a subject, each step's tree is fitted afresh.
+        subject = None if is_stepping else f"{work.base_key} {trial}"
         with chart:
-            node = tree_view(work.fit.trees[trial], MAIN_CHART, None, overlay, subject)
+            model, overlay = work.fit.trees[trial], lecture.overlay(work, trial)
+            node = tree_view(model, MAIN_CHART, None, overlay, subject, start)
         with beside.container(key="panel"), guard():
             panel.render(work, trial, node)
         top.send_ahead(work, trial, node)
