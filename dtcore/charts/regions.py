@@ -68,9 +68,9 @@ class _Canvas:
         """One trace for each colour, and a hatched one for the nodes that ask on."""
         shades: dict[str | None, list[Floats]] = defaultdict(list)
         for node, box in self.boxes.items():
-            tint = shading.tint(node.id)
+            tint = shading.tint(node)
             opacity = 0.2 if tint is None else round(0.48 * tint, 3)
-            colour = palette.faded(shading.colour(node.id), opacity)
+            colour = palette.faded(shading.colour(node), opacity)
             shades[colour if node.is_leaf else None].append(box)
         hatch = {"shape": "/", "fgcolor": palette.faded(palette.NEUTRAL, 0.5), "solidity": 0.12}
         undecided = {"fillpattern": hatch, "fillcolor": palette.faded(palette.NEUTRAL, 0)}

@@ -8,7 +8,7 @@ import numpy as np
 from dtcore import formatting
 from dtcore.charts import palette
 from dtcore.evaluate.focus import is_rare
-from dtcore.model.models import TreeModel
+from dtcore.model.models import Node, TreeModel
 
 _CLASSES_IN_LEGEND = 10
 _SHADES = 24
@@ -21,6 +21,7 @@ class Shading:
     """By the class or the mean that a node predicts.
 
     A rare class of interest is seldom predicted, so there it goes by that class's share.
+    A node may be another tree's, as a ghost is.
     """
 
     def __init__(self, model: TreeModel, focus: int | None) -> None:
@@ -28,25 +29,25 @@ class Shading:
         self.rare = focus if is_rare(focus, model.tree.stats[0]) else None
         self.low, self.high = float(model.predictions.min()), float(model.predictions.max())
 
-    def colour(self, node: int) -> str:
+    def colour(self, node: Node) -> str:
         if self.model.schema.is_regression:
             return palette.scale_colour(round(self.place(node) * _SHADES) / _SHADES)
         if self.rare is None:
-            return palette.class_colour(int(self.model.predictions[node]))
+            return palette.class_colour(int(node.model.predictions[node.id]))
         return self._hue(self._leaning(node))
 
-    def tint(self, node: int) -> float | None:
+    def tint(self, node: Node) -> float | None:
         """From 0 at the rare class's overall share, up to 1. None without such a class."""
         return None if self.rare is None else abs(self._leaning(node))
 
-    def lift(self, node: int) -> float:
+    def lift(self, node: Node) -> float:
         """The rare class's share here, as a multiple of its overall share."""
-        shares = self.model.answers[:, self.rare]
-        return float(shares[node] / shares[0]) if shares[0] else 1.0
+        overall = self.model.answers[0, self.rare]
+        return float(node.model.answers[node.id, self.rare] / overall) if overall else 1.0
 
-    def place(self, node: int) -> float:
+    def place(self, node: Node) -> float:
         """Where the node's mean lies, from the lowest at 0 to the highest at 1."""
-        mean, span = float(self.model.predictions[node]), self.high / 2 - self.low / 2
+        mean, span = float(node.model.predictions[node.id]), self.high / 2 - self.low / 2
         return min(max((mean / 2 - self.low / 2) / span, 0), 1) if span else 0.5
 
     def legend(self) -> dict[str, Any]:
@@ -73,7 +74,7 @@ class Shading:
             "others": len(schema.classes) - len(common),
         }
 
-    def _leaning(self, node: int) -> float:
+    def _leaning(self, node: Node) -> float:
         lift = min(max(self.lift(node), 1 / _STRONGEST_LIFT), _STRONGEST_LIFT)
         leaning = math.log(lift, _STRONGEST_LIFT) * (_DEEPEST_BELOW if lift < 1 else 1)
         return round(leaning * _TINTS) / _TINTS

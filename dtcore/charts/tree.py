@@ -162,7 +162,7 @@ class _Painter:
             "rows": formatting.whole(node.weight),
             "exactly": formatting.count(node.weight),
             "leaves": 0 if node.is_leaf else node.n_leaves,
-            "colour": self.shading.colour(node.id),
+            "colour": self.shading.colour(node),
             **(self._way(way) if way else {"branch": ""}),
             **(self._amount(node) if self.model.schema.is_regression else self._classes(node)),
         }
@@ -190,9 +190,9 @@ class _Painter:
         card: Card = {"captions": [said, formatting.share(part)]}
         if self.shading.rare is None:
             return card
-        card |= {"tint": self.shading.tint(node.id), "found": float(node.stats[focus])}
+        card |= {"tint": self.shading.tint(node), "found": float(node.stats[focus])}
         if node.parent:
-            card["lift"] = f"{self.shading.lift(node.id):.1f} times the overall share"
+            card["lift"] = f"{self.shading.lift(node):.1f} times the overall share"
         if node.is_leaf:
             card |= {
                 "title": said,
@@ -230,11 +230,11 @@ class _Painter:
         return {"bar": bar, "facts": facts}
 
     def _amount(self, node: Node) -> Card:
-        colour, rows = self.shading.colour(node.id), formatting.whole(node.weight)
+        colour, rows = self.shading.colour(node), formatting.whole(node.weight)
         spread = formatting.rounded(np.sqrt(node.stats[SQUARED_ERROR] / node.weight))
         facts = [[colour, "Mean", node.label], [None, "Standard deviation", spread]]
         card: Card = {
-            "bar": [[colour, round(0.06 + 0.94 * self.shading.place(node.id), 4)]],
+            "bar": [[colour, round(0.06 + 0.94 * self.shading.place(node), 4)]],
             "facts": facts,
             "rows": f"{rows} {'row' if rows in ('1', '<1') else 'rows'}",
         }

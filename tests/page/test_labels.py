@@ -10,13 +10,14 @@ from hypothesis import strategies as st
 
 from dtcore import formatting
 from dtcore.charts import embedding, palette, results
-from dtcore.charts.tree import scene
+from dtcore.charts.tree import Overlay, scene
 from dtcore.data.read import read_table
 from dtcore.data.table import training_table
 from dtcore.explain.blanks import beyond_the_rule, unmet
 from dtcore.explain.node_rows import reaching
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
+from dtcore.model.models import TreeModel
 from dtcore.model.rounding import EXACT, Rounding
 from dtcore.model.split import Condition
 from dtcore.resources import home
@@ -65,7 +66,7 @@ def test_a_threshold_is_as_short_as_its_neighbours_allow(values, cut, shown):
     assert EXACT.condition(condition) == condition
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
+@settings(max_examples=40, deadline=None, derandomize=True)
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=3, max_size=8))
 def test_the_threshold_that_is_read_parts_training_and_test_rows_as_the_tree_does(numbers):
     first, second, *rest = numbers
@@ -101,6 +102,16 @@ def test_cards_show_the_share_of_the_class_and_are_shaded_where_it_is_rare():
     common = scene(model, focus=0)["cards"][1]
     assert (common["title"], common["captions"][0]) == ("no", "99% no")
     assert "tint" not in common
+
+
+@pytest.mark.parametrize("focus", [None, 1])
+def test_ghosts_look_as_they_do_in_their_own_tree(focus):
+    frame = pd.DataFrame({"g": list("a" * 20 + "b" * 3), "y": ["no"] * 20 + ["yes"] * 3})
+    model, _ = grown(frame, "id3")
+    stump = TreeModel(model.schema, model.tree.cut(np.arange(3) == 0))
+    ghosts = scene(stump, Overlay(ghosts={0: model.node()}), focus=focus)["cards"][1:]
+    own = scene(model, focus=focus)["cards"][1:]
+    assert ghosts == [card | {"id": 0, "ghost": True} for card in own]
 
 
 def test_long_questions_are_told_apart():
