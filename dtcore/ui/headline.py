@@ -6,14 +6,15 @@ from dataclasses import astuple
 import numpy as np
 import streamlit as st
 
+from dtcore.data.holdout import SMALL_TABLE
 from dtcore.data.notices import Notice
-from dtcore.data.weighing import class_totals
+from dtcore.data.weighing import class_totals, size_of
 from dtcore.evaluate.headline import Result, beats_baseline, headline
 from dtcore.explain.explanation import root_only_reason
 from dtcore.model.ruleset import RuleSet
 from dtcore.saving.project import Project
 from dtcore.ui import question_line
-from dtcore.ui.session import memo, workspace
+from dtcore.ui.session import act, memo, workspace
 from dtcore.ui.widgets import bound
 from dtcore.workspace import actions
 from dtcore.workspace.results import Work
@@ -42,10 +43,24 @@ def render(work: Work) -> None:
         st.html(f'<div class="dt-results">{line}</div>')
         with st.container(key="done", horizontal=True, vertical_alignment="center"):
             choose_trial(len(work.fit.trees))
-            if done := " ".join([*work.fit.notes, *_weighting(work)]):
+            said = [work.options.automatic_sentence, *work.fit.notes, *_weighting(work)]
+            if done := " ".join(filter(None, said)):
                 st.html(f'<div class="dt-notice">{html.escape(done)}</div>')
+            _offer_textbook(work)
         if first:
             question_line.notice(first, "first")
+
+
+def _offer_textbook(work: Work) -> None:
+    """Pruning and minimums suit real tables, and leave little of a homework's."""
+    if size_of(work.dataset.train) >= SMALL_TABLE:
+        return
+    textbook = work.options.textbook()
+    if textbook != work.options:
+        tip = "Unpruned, with no minimum and no penalty."
+        st.button(
+            "Grow it as a textbook does", help=tip, on_click=act(actions.set_options, textbook)
+        )
 
 
 def render_saved(project: Project) -> None:

@@ -25,6 +25,6 @@ def main() -> None:
         feedback.show_said()
     tab.keep("page")
     with st.sidebar, guard():
-        sidebar.render()
+        sidebar.render(page.title)
     with guard():
         page.run()

@@ -65,6 +65,10 @@ def set_costs(workspace: Workspace, costs: Costs) -> None:
     change_setup(workspace, costs=costs)
 
 
+def change_focus(workspace: Workspace, **changes: Any) -> None:
+    change_setup(workspace, focus=replace(workspace.state.setup.focus, **changes))
+
+
 def set_settings(workspace: Workspace, new: Settings) -> None:
     """Use this algorithm with these settings. Each other algorithm keeps its own."""
     others = tuple(
@@ -72,11 +76,16 @@ def set_settings(workspace: Workspace, new: Settings) -> None:
         for settings in workspace.state.settings
         if (settings.algorithm, settings.regression) != (new.algorithm, new.regression)
     )
-    workspace.state = replace(workspace.state, settings=(*others, new))
+    picked = {**workspace.state.picked, new.regression: new.algorithm}
+    workspace.state = replace(workspace.state, settings=(*others, new), picked=picked)
 
 
 def set_options(workspace: Workspace, options: Options) -> None:
-    set_settings(workspace, Settings.of(options))
+    """Changing a setting is not picking its algorithm for other tables too."""
+    new, picked, before = Settings.of(options), workspace.state.picked, workspace.settings()
+    set_settings(workspace, new)
+    if new.algorithm == before.algorithm:
+        workspace.state = replace(workspace.state, picked=picked)
 
 
 def choose_algorithm(workspace: Workspace, algorithm: str) -> None:

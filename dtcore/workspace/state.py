@@ -12,7 +12,7 @@ from dtcore.data.options import ReadOptions
 from dtcore.data.question import Choices
 from dtcore.edits.timeline import Timeline
 from dtcore.evaluate.focus import Focus
-from dtcore.learn.options import Costs, Options, options_for
+from dtcore.learn.options import AUTOMATIC, Costs, Options, options_for
 from dtcore.model.address import Address
 from dtcore.samples import SAMPLES, Sample
 from dtcore.saving.project import is_saved_work
@@ -67,6 +67,8 @@ class Settings:
 
     @classmethod
     def of(cls, options: Options) -> "Settings":
+        if options.is_automatic:
+            return cls(AUTOMATIC, options.regression)
         usual = options_for(options.algorithm, options.regression)
         changes = tuple(
             (name, None if value is None else setting.type(value))
@@ -121,13 +123,15 @@ class View:
 
 @dataclass(frozen=True)
 class State:
-    """In `setups`, `settings` and `histories` the latest is last.
+    """In `setups` and `histories` the latest is last.
 
+    `picked` is by whether the target is a number, and has the algorithm if one was picked.
     `settings` and `contenders` hold those for classes and those for numbers together.
     `contenders_beside` are the visitor's own settings when they last changed the contenders.
     """
 
     setups: tuple[Setup, ...] = (Setup.of_sample(SAMPLES[0]),)
+    picked: dict[bool, str] = field(default_factory=dict)
     settings: tuple[Settings, ...] = ()
     histories: tuple[History, ...] = ()
     contenders: tuple[Settings, ...] = ()

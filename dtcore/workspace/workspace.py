@@ -13,7 +13,7 @@ import numpy as np
 from dtcore import warm_up
 from dtcore.data.asking import ask
 from dtcore.data.framing import Aim, aim_of
-from dtcore.data.holdout import Dataset
+from dtcore.data.holdout import SMALL_TABLE, Dataset
 from dtcore.data.question import Choices
 from dtcore.data.read import Reading, read_bytes, read_like
 from dtcore.data.roles import ROLES
@@ -21,7 +21,7 @@ from dtcore.edits import Edit
 from dtcore.engine.run import Progress
 from dtcore.errors import UserError
 from dtcore.learn.fitting import Fit, fit
-from dtcore.learn.options import Options, default_algorithm, default_algorithms
+from dtcore.learn.options import AUTOMATIC, Options, default_algorithm, default_algorithms
 from dtcore.model.address import deepest
 from dtcore.model.models import Node, TreeModel
 from dtcore.saving.project import Project, fingerprint, load
@@ -163,10 +163,11 @@ class Workspace:
     def settings(self, algorithm: str | None = None) -> Settings:
         """Those of the chosen algorithm, or as they were left for another."""
         regression = self.aim().regression
-        for settings in reversed(self.state.settings):
-            if settings.regression == regression and algorithm in (None, settings.algorithm):
+        algorithm = algorithm or self.state.picked.get(regression) or self._usual(regression)
+        for settings in self.state.settings:
+            if (settings.algorithm, settings.regression) == (algorithm, regression):
                 return settings
-        return Settings(algorithm or default_algorithm(regression), regression)
+        return Settings(algorithm, regression)
 
     def options(self) -> Options:
         return self.problem().options_of(self.settings())
@@ -229,6 +230,13 @@ class Workspace:
         """The chart's selection. In a changed tree, the deepest node left on the same path."""
         at = self.state.view.selections.get(chart, ())
         return self.memo(f"selected in {chart}", (model, at), lambda: deepest(model, at))
+
+    def _usual(self, regression: bool) -> str:
+        """A textbook's table, and a sample, begin with a textbook's algorithm."""
+        reading, count = self.reading(), self.aim().count
+        is_large = len(reading.frame) >= SMALL_TABLE or count is not None
+        is_own = not self.state.setup.file.sample
+        return AUTOMATIC if is_own and is_large else default_algorithm(regression)
 
     def _test_reading(self, setup: Setup) -> Reading:
         file, training = setup.test_file, self.reading(setup)

@@ -7,19 +7,20 @@ import streamlit as st
 from dtcore.errors import UserError
 from dtcore.ui.session import act, workspace
 from dtcore.ui.sidebar import costs, question, settings, table
-from dtcore.workspace import actions
+from dtcore.workspace import actions, asking
 
+_WITHOUT_THE_TREE = ("Compare", "Data")  # where its settings would seem to do nothing
 _AFRESH = "Forget every table, setting and edit in this tab."
 
 
-def render() -> None:
+def render(page: str = "Tree") -> None:
     table.choose()
     # A file that cannot be used leaves nothing more to choose, and the page says why.
     with st.container(), suppress(UserError):
         if project := workspace().saved():
             table.describe_saved(project)
         else:
-            _choices()
+            _choices(has_tree=page not in _WITHOUT_THE_TREE)
     st.button(
         "Start afresh",
         help=_AFRESH,
@@ -29,12 +30,18 @@ def render() -> None:
     )
 
 
-def _choices() -> None:
+def _choices(has_tree: bool) -> None:
     question.choose_target()
-    settings.choose_algorithm()
+    with st.container():
+        if has_tree:
+            settings.choose_algorithm()
     question.choose_holdout()
-    with st.expander("More settings"):
-        settings.choose_details()
-        question.choose_seed()
-    settings.recall_changes()
+    with st.container():
+        if has_tree or asking.split_kind(workspace()) == "random":
+            with st.expander("More settings"):
+                if has_tree:
+                    settings.choose_details()
+                question.choose_seed()
+        if has_tree:
+            settings.recall_changes()
     costs.choose_costs()

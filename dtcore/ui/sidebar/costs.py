@@ -51,8 +51,11 @@ def choose_costs() -> None:
             "Balanced makes an error dearer the rarer the true class is.",
         )
         if isinstance(costs, tuple) and shown == _OWN:
-            edit = _fields if len(classes) <= _MOST_CLASSES_AS_FIELDS else _matrix
-            edit(classes, {(true, said): cost for true, said, cost in costs}, key)
+            known = {(true, said): cost for true, said, cost in costs}
+            if len(classes) <= _MOST_CLASSES_AS_FIELDS:
+                _fields(classes, known, key)
+            else:
+                _matrix(classes, known, key)
         elif isinstance(costs, tuple):
             listed = "; ".join(f"{_error(true, said)} costs {cost:g}" for true, said, cost in costs)
             st.caption(f"{listed}. Any other error costs 1.")
@@ -82,10 +85,17 @@ def _matrix(classes: Sequence[str], known: Known, key: str) -> None:
     columns = {"true": st.column_config.TextColumn("Truly", disabled=True, pinned=True)}
     for k, said in enumerate(classes):
         table[str(k)] = [0.0 if true == said else known.get((true, said), 1.0) for true in classes]
-        columns[str(k)] = st.column_config.NumberColumn(said, min_value=0.0, required=True)
+        columns[str(k)] = st.column_config.NumberColumn(
+            said, width=90, min_value=0.0, required=True
+        )
 
     def change(row: int, column: str, cost: float) -> None:
         _set_cost(classes[row], classes[int(column)], cost)
 
-    st.caption("A row is the true class, and a column the predicted one. Being right costs 0.")
-    bound_table(pd.DataFrame(table), f"{key}_matrix", change, column_config=columns)
+    # The sidebar is too narrow for more than two columns.
+    with st.popover("Edit the costs", width="stretch"):
+        st.caption("A row is the true class, and a column the predicted one. Being right costs 0.")
+        width = min(130 + 95 * len(classes), 680)
+        bound_table(
+            pd.DataFrame(table), f"{key}_matrix", change, column_config=columns, width=width
+        )

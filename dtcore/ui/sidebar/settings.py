@@ -7,47 +7,56 @@ from typing import Any
 import streamlit as st
 
 from dtcore.evaluate.names import name_of
-from dtcore.learn.options import CLASSIFIERS, REGRESSORS, Options, options_for
+from dtcore.learn.options import AUTOMATIC, CLASSIFIERS, REGRESSORS, Options
 from dtcore.learn.setting import Setting
 from dtcore.ui.session import act, workspace
 from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound
 from dtcore.workspace import actions
 
+_IN_SIGHT = ("criterion", "max_leaves")
+_AUTOMATIC = "A small CART tree, sized to hold on new rows. A good first look at your own table."
+
 
 def choose_algorithm() -> None:
-    options = workspace().settings().options()
-    kinds = REGRESSORS if options.regression else CLASSIFIERS
+    settings = workspace().settings()
+    kinds = REGRESSORS if settings.regression else CLASSIFIERS
+    titles = {AUTOMATIC: "Automatic"} | {name: kind.title for name, kind in kinds.items()}
+    summaries = [_AUTOMATIC, *(kind.summary for kind in kinds.values())]
     bound(
         st.selectbox,
         "Algorithm",
-        options.algorithm,
-        f"algorithm_{options.regression}",
+        settings.algorithm,
+        f"algorithm_{settings.regression}",
         act(actions.choose_algorithm),
-        options=list(kinds),
-        format_func=lambda name: kinds[name].title,
-        help="\n\n".join(f"**{kind.title}**: {plain(kind.summary)}" for kind in kinds.values()),
+        options=list(titles),
+        format_func=titles.get,
+        help="\n\n".join(
+            f"**{title}**: {plain(summary)}"
+            for title, summary in zip(titles.values(), summaries, strict=True)
+        ),
     )
-    choose_setting(options, "criterion", "sidebar", act(actions.set_options))
+    for name in _IN_SIGHT:
+        choose_setting(settings.options(), name, "sidebar", act(actions.set_options))
 
 
 def choose_details() -> None:
     settings = workspace().settings()
     options = settings.options()
     for name in options.settings():
-        if name != "criterion":
+        if name not in _IN_SIGHT:
             choose_setting(options, name, "sidebar", act(actions.set_options))
     if settings.changes:
-        restore = act(actions.set_settings, replace(settings, changes=()))
+        restore = act(actions.set_options, replace(settings, changes=()).options())
         st.button("Restore the defaults", on_click=restore, type="tertiary")
 
 
 def recall_changes() -> None:
     """Settings outlast a change of data, and folded away they are easily forgotten."""
-    options, place = workspace().settings().options(), st.empty()
-    usual = options_for(options.algorithm, options.regression).criterion
-    if (name := name_of(replace(options, criterion=usual))) != options.title:
-        place.caption(f"Now: {plain(name)}")
+    settings, place = workspace().settings(), st.empty()
+    folded = tuple(change for change in settings.changes if change[0] not in _IN_SIGHT)
+    if folded:
+        place.caption(f"Now: {plain(name_of(replace(settings, changes=folded).options()))}")
 
 
 def choose_setting(
