@@ -11,7 +11,7 @@ from dtcore.data.spreadsheet import to_csv
 from dtcore.ui.feedback import guard
 from dtcore.ui.session import workspace
 from dtcore.ui.text import plain
-from dtcore.ui.widgets import bound
+from dtcore.ui.widgets import bound, download
 from dtcore.workspace import actions, retyping
 from dtcore.workspace.state import File
 
@@ -66,14 +66,7 @@ def render(reading: Reading) -> None:
         row_height=28,
     )
     if retyping.is_changed(file):
-        st.download_button(
-            "Download the changed table",
-            lambda: to_csv(reading.cells),
-            file.name,
-            "text/csv",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+        download("Download the changed table", file.name, lambda: to_csv(reading.cells))
 
 
 def _changed(cells: pd.DataFrame, changes: dict[str, Any]) -> pd.DataFrame:

@@ -27,7 +27,9 @@ def results(work: Work) -> list[Result]:
     return memo(
         "headline",
         work.key,
-        lambda: headline(work.fit, work.dataset.test, predicted, work.dataset.copies),
+        lambda: headline(
+            work.fit, work.dataset.test, predicted, work.dataset.copies, work.setup.focus
+        ),
     )
 
 
@@ -111,7 +113,9 @@ def _as_html(result: Result) -> str:
 
 def _no_better(work: Work) -> list[str]:
     test = work.dataset.test
-    if test is None or beats_baseline(work.fit, test, workspace().predicted(work)):
+    if test is None or beats_baseline(
+        work.fit, test, workspace().predicted(work), work.setup.focus
+    ):
         return []
     return [
         "On the test rows this is no better than the baseline. "

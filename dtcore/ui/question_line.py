@@ -34,7 +34,7 @@ def render(problem: Problem, folded: Sequence[Notice], said: str = "") -> None:
                     st.caption("The Data page has the rest.")
 
 
-def with_notices(problem: Problem, said: str) -> None:
+def with_notices(problem: Problem, said: str = "") -> None:
     """The line, and under it the first warning."""
     first, rest = first_warning(problem.asked.notices)
     render(problem, rest, said)

@@ -1,12 +1,14 @@
-"""Rules and classes as HTML, for the Rules and Predict pages."""
+"""Rules and classes as HTML, for the Results and Predict pages."""
 
 import html
 from collections.abc import Sequence
 
+import numpy as np
 import streamlit as st
 
 from dtcore.charts.palette import ACCENT, class_colour
-from dtcore.model.wording import Wording
+from dtcore.model.rounding import EXACT, Rounding
+from dtcore.model.wording import ALWAYS, OTHERWISE, Wording
 from dtcore.rules import RuleBook
 from dtcore.ui.figures import asset
 
@@ -40,5 +42,12 @@ def outcome_html(book: RuleBook, position: int) -> str:
     return f"{html.escape(schema.target.name)} = {label}"
 
 
-def rule_html(book: RuleBook, position: int) -> str:
-    return book.text(position, HTML, outcome_html(book, position))
+def premise_html(book: RuleBook, position: int, rounding: Rounding) -> str:
+    terms = book.terms(position)
+    return HTML.premise(t if isinstance(t, str) else rounding.condition(t) for t in terms)
+
+
+def rule_html(book: RuleBook, position: int, rounding: Rounding = EXACT) -> str:
+    conditions = rounding.conditions(book.conditions_of(np.array([position]))[0])
+    bare = OTHERWISE if book.is_default(position) else ALWAYS
+    return HTML.rule(conditions, outcome_html(book, position), bare)

@@ -88,6 +88,15 @@ def open_tab(name: str, titles: Sequence[str]) -> tuple[int, DeltaGenerator]:
     return position, tabs[position]
 
 
+def download(
+    label: str, name: str, write: Callable[[], str | bytes], mime: str = "text/csv", **looks: Any
+) -> None:
+    """The file is written only on a click."""
+    st.download_button(
+        label, write, name, mime, on_click="ignore", icon=":material/download:", **looks
+    )
+
+
 def drop_box(
     label: str, name: str, take: Callable[[list[tuple[str, bytes]]], object], **arguments: Any
 ) -> bool:

@@ -21,7 +21,7 @@ def timeline(workspace: Workspace, work: Work) -> Timeline:
 def make(workspace: Workspace, edit: Edit, progress: Progress | None = None) -> None:
     """An edit that does not fit raises, and is not kept."""
     work = workspace.work(progress)
-    edited = apply(work.fit, edit, progress)
+    edited = apply(work.edited, edit, progress)
     if edited.trees[0].tree.asks_the_same(work.fit.trees[0].tree):
         raise UserError("That gives the tree that is already there.")
     new = timeline(workspace, work).adding(edit)

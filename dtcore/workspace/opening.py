@@ -70,7 +70,10 @@ def differences(workspace: Workspace, work: Work) -> list[str]:
     if not opened or opened.key != work.base_key or not workspace.holds(opened.file):
         return []
     project = workspace.project(opened.file)
-    if workspace.state.timeline(work.base_key).edits != project.edits:
+    if (
+        workspace.state.timeline(work.base_key).edits != project.edits
+        or work.setup.focus.top != project.focus.top
+    ):
         return []
     found = workspace.memo(
         "differences",
@@ -115,7 +118,7 @@ def _open_saved(workspace: Workspace, file: File) -> str:
         with suppress(UserError):
             if found := _if_own(workspace, project, _as_saved(workspace, project, setup)):
                 return _join(workspace, file, found)
-    actions.turn_to(workspace, Setup(file))
+    actions.turn_to(workspace, Setup(file, focus=project.focus))
     return ""
 
 
@@ -132,7 +135,13 @@ def _as_saved(workspace: Workspace, project: Project, setup: Setup) -> Setup:
     with workspace.announce(f"Reading {file.name}"):
         reading, options = reopening.read_again(project, workspace.data(file), file.name, companion)
     choices = project.question.choices(reading)
-    setup = replace(setup, read_options=options, choices=choices, costs=project.options.costs)
+    setup = replace(
+        setup,
+        read_options=options,
+        choices=choices,
+        costs=project.options.costs,
+        focus=project.focus,
+    )
     workspace.reading(setup, known=reading)
     return setup
 

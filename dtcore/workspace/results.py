@@ -67,7 +67,8 @@ class Problem:
 class Work(Problem):
     """A problem and the model that the pages show.
 
-    `fit` is the algorithm's own, `learned`, after the `edits`. `base_key` stands for `learned`.
+    `learned` is the algorithm's own fit, which `base_key` stands for. It is `edited` after the
+    `edits`, and `fit` with any cut-off too.
     `misfit` says why the edits stop early, as saved ones may on other data.
     """
 
@@ -76,12 +77,18 @@ class Work(Problem):
     base_key: str
     edits: tuple[Edit, ...]
     misfit: str
+    edited: Fit
     fit: Fit
     key: str
 
     def project(self) -> Project:
         return Project.of(
-            self.reading, self.setup.read_options, self.question, self.dataset, self.fit
+            self.reading,
+            self.setup.read_options,
+            self.question,
+            self.dataset,
+            self.fit,
+            self.setup.focus,
         )
 
 
@@ -92,6 +99,7 @@ class Shown:
     model: Model
     trees: tuple[TreeModel, ...]
     formats: tuple[ColumnFormat, ...]
+    options: Options
     key: str
     work: Work | None
 

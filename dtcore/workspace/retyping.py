@@ -44,6 +44,7 @@ def change_cells(workspace: Workspace, cells: pd.DataFrame) -> str:
         choices=replace(asking.on_this_target(workspace), regression=workspace.aim().regression),
         test_file=old.test_file,
         costs=old.costs,
+        focus=old.focus,
     )
     view, workspace.files[new.file.digest] = workspace.state.view, data
     actions.turn_to(workspace, new)

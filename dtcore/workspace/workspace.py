@@ -20,6 +20,7 @@ from dtcore.data.roles import ROLES
 from dtcore.edits import Edit
 from dtcore.engine.run import Progress
 from dtcore.errors import UserError
+from dtcore.evaluate.focusing import focused
 from dtcore.learn.fitting import Fit, fit
 from dtcore.learn.options import AUTOMATIC, Options, default_algorithm, default_algorithms
 from dtcore.model.address import deepest
@@ -200,6 +201,9 @@ class Workspace:
                 EDITED_FITS_KEPT,
             )
         edits: tuple[Edit, ...] = getattr(fitted, "edits", ())
+        focus = state.setup.focus
+        aimed = focus.top and (focus.label, focus.top)
+        shown = self.memo("focused", (fitted, aimed), lambda: focused(fitted, focus), _FITS_KEPT)
         return Work(
             **vars(problem),
             options=options,
@@ -207,16 +211,19 @@ class Workspace:
             base_key=base_key,
             edits=edits,
             misfit=misfit,
-            fit=fitted,
-            key=digest(problem.data_key, base_key, edits),
+            edited=fitted,
+            fit=shown,
+            key=digest(problem.data_key, base_key, edits, focus.label, focus.top),
         )
 
     def shown(self, progress: Progress | None = None) -> Shown:
         if project := self.saved():
             key = self.state.setup.file.digest
-            return Shown(project.model, project.trees, project.formats, key, None)
+            return Shown(project.model, project.trees, project.formats, project.options, key, None)
         work = self.work(progress)
-        return Shown(work.fit.model, work.fit.trees, work.reading.formats, work.key, work)
+        return Shown(
+            work.fit.model, work.fit.trees, work.reading.formats, work.options, work.key, work
+        )
 
     def predicted(self, work: Work) -> np.ndarray:
         """The model's answers on the test rows, or on the training rows if there are none."""

@@ -64,7 +64,7 @@ def test_a_code_is_declared_missing_and_a_row_is_left_out(visitor):
     assert "2 rows left out" in visitor.text()
 
 
-@pytest.mark.parametrize("page", ["tree", "compare", "rules", "predict", "data"])
+@pytest.mark.parametrize("page", ["tree", "compare", "results", "predict", "data"])
 def test_the_question_stands_above_every_result(visitor, page):
     said = visitor.upload(visits()).go_to(page).html("dt-question")
     assert (

@@ -8,13 +8,13 @@ from streamlit.navigation.page import StreamlitPage
 
 PAGES = {
     "Tree": ("tree", ":material/account_tree:"),
+    "Results": ("results", ":material/insights:"),
     "Compare": ("compare", ":material/compare_arrows:"),
-    "Rules": ("rules", ":material/rule:"),
     "Predict": ("predict", ":material/online_prediction:"),
     "Data": ("data", ":material/table:"),
     "Save & export": ("export", ":material/download:"),
 }
-"""Each page's title, module and icon, in the menu's order: Tree, Compare, Rules, Predict, Data."""
+"""Each page's title, module and icon, in the menu's order."""
 
 
 def page(title: str) -> StreamlitPage:

@@ -1,6 +1,5 @@
-"""The Save & export page. The saved file and the report are built only on a click."""
+"""The Save & export page."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -12,16 +11,17 @@ from dtcore.export.formats import FORMATS
 from dtcore.export.report import to_report
 from dtcore.saving.project import Project, load, save
 from dtcore.ui import feedback, pages
-from dtcore.ui.feedback import guard
+from dtcore.ui.feedback import guard, progress
 from dtcore.ui.pages.compare import lineup
 from dtcore.ui.session import current_model, memo, workspace
 from dtcore.ui.text import plain
-from dtcore.ui.widgets import drop_box
+from dtcore.ui.widgets import download, drop_box
 from dtcore.workspace import opening
-from dtcore.workspace.results import Shown
+from dtcore.workspace.results import Shown, Work, digest
 
 _MOST_LEAVES_PREVIEWED = 2_000
 _MOST_LINES_PREVIEWED = 400
+_MOST_CELLS_UNASKED = 1_000_000
 _LANGUAGES = {"python": "python", "sql": "sql", "dot": "dot", "pmml": "xml"}
 
 
@@ -42,24 +42,35 @@ def render() -> None:
             "The model with its settings and edits, to open later or to score new files. "
             "It holds none of your rows."
         )
-        _download("Save model", f"{stem}.json", "application/json", partial(save, project), True)
+        download(
+            "Save model", f"{stem}.json", partial(save, project), "application/json", type="primary"
+        )
     with hand_in:
         st.markdown("##### Hand in a report")
         work = shown.work
-        extent = (
-            "results, the comparison, rules and worked calculations"
-            if work
-            else "its rules and settings"
-        )
         rest = "" if work else " Upload the data to add the calculations."
-        st.caption(f"One web page that works offline: the clickable tree, {extent}.{rest}")
-        evidence = None
-        if work:
-            evidence = Evidence(work.reading, work.dataset, work.fit, tuple(lineup.settings()))
-        _download(
-            "Download report", f"{stem}.html", "text/html", partial(to_report, project, evidence)
+        st.caption(
+            f"One web page that works offline: the findings, the clickable tree and the segments.{rest}"
         )
-    _exports(project, stem)
+        place = st.container()
+    with guard():
+        _exports(project, stem)
+    with place, guard():  # last, since it may take a while
+        _report(project, work, f"{stem}.html")
+
+
+def _report(project: Project, work: Work | None, name: str) -> None:
+    """Built before the click, with progress: Streamlit gives a download's own work three minutes."""
+    rivals = tuple(lineup.settings()) if work else ()
+    key = digest(work and work.key, workspace().state.setup, rivals)
+    wanted = workspace().draft("report wanted", key, dict)
+    if work and work.dataset.train.values.size > _MOST_CELLS_UNASKED and not wanted:
+        st.button("Build the report", on_click=wanted.update, kwargs={"is": True})
+        return
+    evidence = Evidence(work.reading, work.dataset, work.fit, rivals) if work else None
+    with st.spinner("Building the report"), progress() as report:
+        text = memo("report", key, lambda: to_report(project, evidence, report))
+    download("Download report", name, lambda: text, "text/html")
 
 
 def _project(shown: Shown) -> Project:
@@ -98,7 +109,7 @@ def _exports(project: Project, stem: str) -> None:
         return
     text = memo("export", (project, name), lambda: form.write(project))
     with st.container(horizontal=True, vertical_alignment="center"):
-        _download(f"Download {form.title}", f"{stem}.{form.extension}", form.mime, lambda: text)
+        download(f"Download {form.title}", f"{stem}.{form.extension}", lambda: text, form.mime)
         st.caption(plain(form.use))
     if caution := form.caution(project):
         st.warning(plain(caution), icon=":material/info:")
@@ -108,17 +119,3 @@ def _exports(project: Project, stem: str) -> None:
         st.caption(f"These are the first {_MOST_LINES_PREVIEWED} lines. The download has them all.")
     shown = "\n".join(lines[:_MOST_LINES_PREVIEWED])
     st.code(shown, language, height=440 if len(lines) > 20 else "content")
-
-
-def _download(
-    label: str, name: str, mime: str, write: Callable[[], str], first: bool = False
-) -> None:
-    st.download_button(
-        label,
-        write,
-        name,
-        mime,
-        on_click="ignore",
-        type="primary" if first else "secondary",
-        icon=":material/download:",
-    )

@@ -17,7 +17,7 @@ from dtcore.formatting import listed
 from dtcore.scoring.batch import Scored, score
 from dtcore.ui.session import memo, workspace
 from dtcore.ui.text import plain
-from dtcore.ui.widgets import bound, drop_box
+from dtcore.ui.widgets import bound, download, drop_box
 from dtcore.workspace import actions
 from dtcore.workspace.opening import open_file_to_score
 from dtcore.workspace.results import Shown
@@ -61,23 +61,20 @@ def _score(current: Shown, scoring: Scoring) -> None:
             lambda: read_like(data, file.name, current.formats, options, target),
         )
     with st.spinner(f"Scoring {formatting.counted(len(reading.frame), 'row')}"):
-        key = current.key, reading.fingerprint
-        scored = memo("scored", key, lambda: score(current.model, reading))
+        focus = workspace().state.setup.focus
+        key = current.key, reading.fingerprint, focus.label
+        scored = memo(
+            "scored", key, lambda: score(current.model, reading, focus, current.options.costs)
+        )
     n = len(scored.frame)
     results = (
         Result(f"{n:,}", "row scored" if n == 1 else "rows scored", file.name),
         *scored.results,
     )
     summary.html(f'<div class="dt-results">{"".join(map(_as_html, results))}</div>')
-    top.download_button(
-        "Download predictions",
-        lambda: b"".join(scored.csv_parts()),
-        f"{Path(file.name).stem}-predictions.csv",
-        "text/csv",
-        icon=":material/download:",
-        type="primary",
-        on_click="ignore",
-    )
+    with top:
+        name = f"{Path(file.name).stem}-predictions.csv"
+        download("Download predictions", name, lambda: b"".join(scored.csv_parts()), type="primary")
     if scored.notes:
         notes = "<br>".join(map(html.escape, scored.notes))
         st.html(f'<div class="dt-notice">{notes}</div>')

@@ -1,8 +1,8 @@
-"""The Rules page: the model as IF-THEN rules, and how well each holds."""
+"""The Rules tab: the model as IF-THEN rules, and how well each holds."""
 
 import html
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -13,27 +13,26 @@ import streamlit as st
 from dtcore import formatting
 from dtcore.arrays import Ints
 from dtcore.data.spreadsheet import to_csv
+from dtcore.findings import Findings
 from dtcore.learn.costs import costs_note
 from dtcore.model.models import Ensemble, TreeModel
 from dtcore.model.ruleset import RuleSet
 from dtcore.rule_tables import RuleReport
 from dtcore.rules import NOTABLE_FALL, RuleBook, did_not_hold
-from dtcore.ui import headline, pages, question_line
+from dtcore.ui import headline, reading_aids
 from dtcore.ui.feedback import guard
-from dtcore.ui.pages.rules import markup
+from dtcore.ui.pages.results import listing, markup
 from dtcore.ui.rule_markup import (
-    HTML,
     keyword,
-    load_styles,
     outcome_html,
+    premise_html,
     rule_html,
 )
-from dtcore.ui.session import current_model, memo, workspace
-from dtcore.ui.widgets import bound
+from dtcore.ui.session import memo, workspace
+from dtcore.ui.widgets import bound, download
 from dtcore.workspace import actions
 from dtcore.workspace.results import Shown
 
-PER_PAGE = 20
 _RULES_PER_CLASS = 30
 _VIEWS = "Each rule", "By class"
 _CLASS_TERMS = (
@@ -58,7 +57,7 @@ class _Choices:
     """They last while the visitor looks at a node and comes back."""
 
     view: str = _VIEWS[0]
-    order: str = "Support"
+    order: str = ""
     label: int | None = None
     containing: str = ""
     least_rows: int = 0
@@ -69,11 +68,7 @@ class _Choices:
         bound(widget, label, getattr(self, name), f"rules_{name}", choose, **looks)
 
 
-def render() -> None:
-    load_styles()
-    current = current_model()
-    if current.work:
-        question_line.render(current.work, folded=current.work.asked.notices)
+def render(current: Shown, found: Findings) -> None:
     top = st.container(horizontal=True, vertical_alignment="center", key="rules_top")
     summary = top.empty()
     with top:
@@ -83,7 +78,9 @@ def render() -> None:
     key = f"{current.key} {workspace().trial(len(current.trees))}"
     report = memo("rules", key, lambda: RuleReport(RuleBook(model), *tables))
     summary.html(_summary(current, report))
-    costs = costs_note(current.work.options.costs) if current.work else ""
+    costs = (
+        costs_note(current.work.options.costs) if current.work and not found.model.cut_off else ""
+    )
     if note := f"{costs} {_note(current, report)}".strip():
         st.html(f'<div class="dt-notice">{html.escape(note)}</div>')
     terms = _CLASS_TERMS + (_TEST_TERMS if report.test else "")
@@ -143,7 +140,7 @@ def _note(current: Shown, report: RuleReport) -> str:
         return "A row that lacks a value counts under the rule that its surrogate splits lead to."
     counts = [f.covered for f in (report.in_training, report.in_test) if f]
     if any(not np.allclose(covered, covered.round()) for covered in counts):
-        return "Counts can be fractional: a row that lacks a value is shared among the branches."
+        return "Counts are rounded: a row that lacks a value is shared among the branches."
     return ""
 
 
@@ -151,7 +148,9 @@ def _note(current: Shown, report: RuleReport) -> str:
 def _browser(report: RuleReport, key: str) -> None:
     with guard():
         schema = report.book.model.schema
-        choices = workspace().draft("rule choices", schema.target, _Choices)
+        choices = workspace().draft(
+            "rule choices", (schema.target, type(report.book.model)), _Choices
+        )
         with st.container(horizontal=True, vertical_alignment="bottom", key="rules_controls"):
             if not schema.is_regression:
                 _choose_view(choices, schema.classes)
@@ -161,9 +160,11 @@ def _browser(report: RuleReport, key: str) -> None:
             _download(report, choices, by_class)
         if by_class:
             wanted = (report.classes == choices.label) | (choices.label is None)
-            _paged(np.flatnonzero(wanted), "class", key + repr(choices), report, _classes)
+            _classes(report, np.flatnonzero(wanted), key + repr(choices))
+        elif len(positions := _selected(report, choices)):
+            _rules(report, positions, key + repr(choices))
         else:
-            _paged(_selected(report, choices), "rule", key + repr(choices), report, _rules)
+            st.info("No rule passes these filters.")
 
 
 def _choose_view(choices: _Choices, classes: tuple[str, ...]) -> None:
@@ -174,9 +175,9 @@ def _choose_view(choices: _Choices, classes: tuple[str, ...]) -> None:
 
 def _choose_filters(choices: _Choices, report: RuleReport) -> None:
     orders = list(report.orders)
-    choices.order = choices.order if choices.order in orders else orders[0]
+    choices.order = choices.order if choices.order in orders else report.default_order
     choices.offer(st.selectbox, "Sort by", "order", options=orders, width=185)
-    choices.offer(st.text_input, "Search", "containing", placeholder="Column or value")
+    choices.offer(st.text_input, "Search", "containing", placeholder="Column or value", live="0ms")
     can_fail = bool(report.test) and not report.in_training.is_regression
     choices.only_failed &= can_fail
     is_on = choices.least_rows or choices.only_failed
@@ -197,82 +198,47 @@ def _selected(report: RuleReport, choices: _Choices) -> Ints:
 
 
 def _download(report: RuleReport, choices: _Choices, by_class: bool) -> None:
-    chosen = replace(choices)
-
     def table() -> pd.DataFrame:
+        """By the choices as they are at the click, which may be ahead of the page."""
         if not by_class:
-            return report.frame().iloc[_selected(report, chosen)]
-        return report.class_frame()[(report.classes == chosen.label) | (chosen.label is None)]
+            return report.frame().iloc[_selected(report, choices)]
+        return report.class_frame()[(report.classes == choices.label) | (choices.label is None)]
 
-    st.download_button(
-        "Download",
-        lambda: to_csv(table()),
-        "rules-by-class.csv" if by_class else "rules.csv",
-        "text/csv",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    download("Download", "rules-by-class.csv" if by_class else "rules.csv", lambda: to_csv(table()))
 
 
-def _paged(
-    positions: Ints,
-    noun: str,
-    key: str,
-    report: RuleReport,
-    draw: Callable[[RuleReport, Ints], None],
-) -> None:
-    if not len(positions):
-        st.info("No rule passes these filters.")
-        return
-    n_pages = -(-len(positions) // PER_PAGE)
-    place = workspace().draft("rules page", key, lambda: {"page": 1})
-    table = st.container(key="rules_table", gap=None)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if n_pages > 1:
-            limits = {"min_value": 1, "max_value": n_pages, "label_visibility": "collapsed"}
-            turn, key = partial(place.__setitem__, "page"), f"rules_page_{n_pages}"
-            bound(st.number_input, "Page", place["page"], key, turn, width=140, **limits)
-            total = formatting.counted(len(positions), noun, f"{noun}{'e' * (noun == 'class')}s")
-            st.caption(f"Page {place['page']:,} of {n_pages:,}, with {total} in all.")
-    with table:
-        draw(report, positions[(place["page"] - 1) * PER_PAGE :][:PER_PAGE])
-
-
-def _rules(report: RuleReport, positions: Ints) -> None:
+def _rules(report: RuleReport, positions: Ints, key: str) -> None:
     book, training, test = report.book, report.in_training, report.in_test
-    tree = book.model if isinstance(book.model, TreeModel) else None
-    with st.container(key="rules_head_with_buttons" if tree else "rules_head"):
-        parts = ["Training rows", "Test rows"][: 2 if test else 1]
-        st.html(markup.header("Rule", parts, training.is_regression))
-    for i, conditions in zip(positions.tolist(), book.conditions_of(positions), strict=True):
-        text = rule_html(book, i)
-        if book.votes is not None and conditions:
+    rounding = reading_aids.rounding()
+
+    def row(i: int) -> str:
+        text = rule_html(book, i, rounding)
+        if book.votes is not None and not book.is_default(i):
             text += f" <small>votes with {book.votes[i]:.3f}</small>"
-        with st.container(horizontal=True, vertical_alignment="center", gap=None):
-            st.html(markup.row(str(i + 1), text, i, training, test, bool(report.failed[i])))
-            if tree and st.button(
-                "Show", f"rule_{i}", "Go to this leaf", type="tertiary", width=48
-            ):
-                actions.select(workspace(), tree.node(book.nodes[i]))
-                pages.go_to("Tree")
+        return markup.row(str(i + 1), text, i, training, test, bool(report.failed[i]))
+
+    head = markup.header(
+        "Rule", ["Training rows", "Test rows"][: 2 if test else 1], training.is_regression
+    )
+    listing.render(positions, "rule", key, head, row, book, workspace().state.view.trial)
 
 
-def _classes(report: RuleReport, positions: Ints) -> None:
-    book, (training, test) = report.book, report.by_class
+def _classes(report: RuleReport, positions: Ints, key: str) -> None:
+    book, (training, test), rounding = report.book, report.by_class, reading_aids.rounding()
     parts = [name for name, part in (("Training rows", training), ("Test rows", test)) if part]
-    rows = [markup.header("A class's rules, joined", parts, is_regression=False)]
     failed = did_not_hold(training, test) if training and test else np.zeros(len(report.classes))
-    for i in positions.tolist():
+
+    def row(i: int) -> str:
         own = report.select("Support", int(report.classes[i]))
-        first = own[:_RULES_PER_CLASS]
         lines = [
-            f"{keyword('OR' if n else 'IF')} "
-            + HTML.premise(book.terms(p))
-            + f" <small>rule {p + 1}</small>"
-            for n, p in enumerate(first.tolist())
+            f"{keyword('OR' if n else 'IF')} {premise_html(book, p, rounding)} <small>rule {p + 1}</small>"
+            for n, p in enumerate(own[:_RULES_PER_CLASS].tolist())
         ]
-        if more := len(own) - len(first):
+        if more := len(own) - len(lines):
             lines.append(f"{keyword('OR')} <em>{more:,} smaller ones, all in the download</em>")
-        text = outcome_html(book, first[0]) + "".join(f"<p>{line}</p>" for line in lines)
-        rows.append(markup.row("", text, i, training, test, bool(failed[i])))
-    st.html(f'<div class="dt-by-class">{"".join(rows)}</div>')
+        text = outcome_html(book, own[0]) + "".join(f"<p>{line}</p>" for line in lines)
+        entry = markup.row("", text, i, training, test, bool(failed[i]))
+        return f'<div class="dt-by-class">{entry}</div>'
+
+    head = markup.header("A class's rules, joined", parts, is_regression=False)
+    listing.render(positions, "class", key, head, row)

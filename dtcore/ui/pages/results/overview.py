@@ -1,0 +1,46 @@
+"""The findings in a few sentences, the columns that matter, and where the errors fall."""
+
+import html
+
+import streamlit as st
+
+from dtcore.charts import results
+from dtcore.data.weighing import amounts_of
+from dtcore.findings import Findings, importance, overview
+from dtcore.ui import confusion, figures
+from dtcore.ui.text import plain
+from dtcore.workspace.results import Shown
+
+
+def render(current: Shown, found: Findings) -> None:
+    sentences = "".join(f"<p>{html.escape(text)}</p>" for text in overview(found))
+    st.html(f'<div class="dt-overview">{sentences}</div>')
+    left, right = st.columns(2, gap="large")
+    target, (names, shares) = found.model.schema.target.name, found.importance
+    if names:
+        with left:
+            st.markdown("**The columns that matter**", help=importance.MEANING)
+            figures.show(results.column_importance(names, shares, target), "column importance")
+    if (table := found.table) is None:
+        return
+    with right:
+        if found.confusion is None:
+            st.markdown(f"**Predicted against actual**, on the {found.kind} rows")
+            figure = results.predicted_against_actual(
+                target, table.target, found.predicted, amounts_of(table)
+            )
+            figures.show(figure, "predictions")
+        else:
+            st.markdown(f"**Right and wrong answers**, on the {found.kind} rows (confusion matrix)")
+            square = found.confusion.reindex(columns=found.confusion.index, fill_value=0)
+            confusion.show(list(square.index), square.to_numpy())
+            _if_never_said(found)
+
+
+def _if_never_said(found: Findings) -> None:
+    assert found.confusion is not None
+    if not found.confusion[found.label].any() and found.gains and len(found.gains.chances) > 1:
+        st.caption(
+            f"No row is answered “{plain(found.label)}”, since it is nowhere the likeliest class. "
+            "The ranking is what helps: see Segments, and choose a Cut-off."
+        )

@@ -1,0 +1,59 @@
+"""The segments, best first, and the table's rows ranked by them."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from dtcore.data.spreadsheet import to_csv
+from dtcore.findings import Findings
+from dtcore.findings.segments import overall_of
+from dtcore.formatting import rounded, share
+from dtcore.scoring.ranked import ranked_list
+from dtcore.ui import reading_aids
+from dtcore.ui.pages.results import listing, markup
+from dtcore.ui.rule_markup import premise_html
+from dtcore.ui.text import plain
+from dtcore.ui.widgets import download
+from dtcore.workspace.results import Shown
+
+_OF_A_CLASS = (
+    "**Lift** is a segment's share against the overall one. **Gain** is how much of the class is "
+    "in this segment and those above it. A segment **held** if its 95% test interval is wholly on "
+    "the same side of the overall figure as it was in training."
+)
+
+
+def render(current: Shown, found: Findings) -> None:
+    segments, target = found.segments, found.model.schema.target.name
+    overall = overall_of(segments.in_training)
+    if found.position is None:
+        lead = f"By mean {target} in training, which is {rounded(overall)} overall."
+    else:
+        lead = f"By their training share of {target} = {found.label}, which is {share(overall)} overall."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(plain(lead), help=None if found.position is None else _OF_A_CLASS)
+        download("Download segments", "segments.csv", lambda: to_csv(segments.frame()))
+        offer_ranked_list(current, found)
+    if segments.notes:
+        st.caption(plain(" ".join(segments.notes)))
+    table, rounding, book = (
+        markup.SegmentTable(segments, found.label),
+        reading_aids.rounding(),
+        segments.book,
+    )
+
+    def row(position: int) -> str:
+        return table.row(position, premise_html(book, position, rounding))
+
+    key = current.key, found.position
+    listing.render(segments.order, "segment", key, table.header(), row, book)
+
+
+def offer_ranked_list(current: Shown, found: Findings) -> None:
+    if work := current.work:
+        download(
+            "Download the ranked list",
+            f"{Path(work.reading.name).name.partition('.')[0]}-ranked.csv",
+            lambda: b"".join(ranked_list(found, work.reading, work.dataset).csv_parts()),
+            help="Your table, best first, with each row's segment and whether it was trained on.",
+        )
