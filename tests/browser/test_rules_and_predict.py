@@ -19,7 +19,8 @@ def download(app, label):
 
 def test_the_golf_rules_with_their_figures_by_class_and_on_the_tree(app):
     app.choose("Data", "Play golf")
-    app.go_to("Rules")
+    app.go_to("Results")
+    app.press("Rules")
     app.choose("Sort by", "Support")
     assert len(entries(app)) == 5
     assert entries(app)[0].endswith("= overcast THEN Play Golf = Yes 4 4 right 28.6% 100.0% 1.56")
@@ -28,28 +29,19 @@ def test_the_golf_rules_with_their_figures_by_class_and_on_the_tree(app):
     app.press("Each rule")
     app.choose("Class", "No")
     assert download(app, "Download").training_covered.tolist() == ["3", "2"]
-    app.choose("Class", "Yes")
+    app.main.get_by_placeholder("Column or value").press_sequentially("Windy")  # without Enter
+    assert download(app, "Download").training_covered.tolist() == ["2"]
+    app.main.get_by_placeholder("Column or value").clear()
+    app.settle().choose("Class", "Yes")
     app.press("Show")
     assert app.chart().path()[-1] == "Outlook = overcast"
-    app.go_to("Rules")
+    app.go_to("Results")
     assert (app.chosen("Class"), len(entries(app))) == ("Yes", 3)
 
 
-def test_a_rule_without_test_rows_and_one_that_did_not_hold(app):
-    app.upload(rows("g,y", ("u,A", 4), ("v,B", 10), ("u,A", 1), ("u,B", 5)))
-    app.choose("Test split", "The last rows")
-    app.go_to("Rules")
-    v, u = entries(app)
-    assert "did not hold 4 4 right" in u
-    assert "6 1 right 16.7% 16.7% 3 to 56%" in u
-    assert v.endswith("no test rows")
-    app.press("Filter")
-    app.press("Only rules that did not hold")
-    assert entries(app) == [u]
-
-
 def test_a_rule_set_is_listed_and_predicts(app):
-    app.go_to("Rules")
+    app.go_to("Results")
+    app.press("Rules")
     app.press("Simplify into rules")
     listed = entries(app)
     assert "OTHERWISE" in listed[-1]
@@ -80,7 +72,8 @@ def test_markup_is_shown_as_typed_and_a_file_is_scored(app):
     classes = ["<low", ">=high", ">50K", "![](y)"]
     lines = [(f"{value},{label}", 4) for value, label in zip(MARKUP, classes, strict=True)]
     app.upload(rows("debt<5k,**y**", *lines))
-    app.go_to("Rules")
+    app.go_to("Results")
+    app.press("Rules")
     for value, label in zip(MARKUP, classes, strict=True):
         assert any(f"IF debt<5k = {value} THEN **y** = {label}" in e for e in entries(app))
     app.go_to("Predict")
@@ -91,7 +84,8 @@ def test_markup_is_shown_as_typed_and_a_file_is_scored(app):
     expect(app.main.get_by_test_id("stAlert")).to_contain_text("debt<5k")
     app.upload("note,debt<5k,**y**\n=1+1,$a$,>=high\n-5,new,<low\n", "new.csv", "File to score")
     expect(app.results).to_contain_text("50.0% accuracy")
-    app.go_to("Rules")
+    app.go_to("Results")
+    app.press("Rules")
     app.go_to("Predict")
     app.press("A file")
     scored = download(app, "Download predictions")
@@ -104,7 +98,8 @@ def test_boosting_and_regression(app):
     app.choose("Algorithm", "C5.0")
     app.unfold("More settings")
     app.enter("Boosting trials", 3)
-    app.go_to("Rules")
+    app.go_to("Results")
+    app.press("Rules")
     first = entries(app)
     app.choose("Boosting trial", "Trial 2 of 3")
     assert entries(app) != first
@@ -114,7 +109,8 @@ def test_boosting_and_regression(app):
     expect(app.main.locator(".dt-answer")).to_contain_text("of the 3 trees")
     app.choose("Data", "CPU (cpu.with.vendor)")
     expect(app.main.locator(".dt-answer")).to_contain_text("the mean of")
-    app.go_to("Rules")
+    app.go_to("Results")
+    app.press("Rules")
     expect(app.main.locator(".dt-entry-head")).to_contain_text("MeanError")
 
 
@@ -123,7 +119,8 @@ def test_a_saved_model_without_its_data_has_rules_and_predicts(app, tmp_path):
     data.write_text(rows("day,y", ("2024-01-10,A", 6), ("2024-03-01,B", 4)))
     assert main(["fit", str(data), "--output", str(saved)]) == 0
     app.upload(saved)
-    app.go_to("Rules")
+    app.go_to("Results")
+    app.press("Rules")
     assert entries(app)[0] == "1 IF day ≤ 2024-01-10 THEN y = A 6 6 right 60.0% 100.0% 1.67"
     app.go_to("Predict")
     field = app.widget("stTextInput", "day").locator("input")

@@ -27,6 +27,7 @@ def saved_from(app):
 
 def test_from_an_upload_to_a_saved_model_to_a_scored_second_file(app, visit):
     app.upload(SHOP, "shop.csv")
+    app.choose("Algorithm", "C4.5")
     results = app.results.inner_text()
     saved = saved_from(app)
     app.press("Python")
@@ -40,7 +41,8 @@ def test_from_an_upload_to_a_saved_model_to_a_scored_second_file(app, visit):
     assert later.chart().texts()[0] == "size"
     later.click_node("zone")
     expect(later.panel).to_contain_text("size > 2.5")
-    later.go_to("Rules")
+    later.go_to("Results")
+    later.press("Segments")
     expect(later.main).to_contain_text("zone = south")
     later.go_to("Data")
     expect(later.main.get_by_test_id("stAlert")).to_contain_text("Upload shop.csv")

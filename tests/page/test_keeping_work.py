@@ -11,7 +11,7 @@ from tests.workspace.test_actions import table
 
 @pytest.fixture
 def edited():
-    visitor = Visitor().upload(table(1), "mine.csv")
+    visitor = Visitor().upload(table(1), "mine.csv").set("Algorithm", "c4.5")
     editing.make(visitor.workspace, Prune(()))
     assert "1 leaf" in visitor.run().results()
     return visitor
@@ -61,7 +61,7 @@ def test_work_that_was_tested_on_a_second_file_comes_back_in_any_order(edited, o
 def test_saved_work_of_another_table_leaves_mine_a_choice_away(edited):
     before = edited.results()
     edited.upload(saved_by(Visitor().upload(table(2), "other.csv")), "other.json")
-    assert "A saved C4.5 model" in edited.text()
+    assert "A saved CART model" in edited.text()
     assert edited.set("Data", "mine.csv (yours)").results() == before
 
 

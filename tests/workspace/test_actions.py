@@ -16,7 +16,7 @@ from dtcore.model.text import to_text
 from dtcore.samples import SAMPLES
 from dtcore.saving.project import save
 from dtcore.workspace import actions, asking, editing, opening
-from dtcore.workspace.state import State
+from dtcore.workspace.state import Settings, State
 from dtcore.workspace.workspace import FileNeeded, Workspace
 
 
@@ -28,15 +28,15 @@ def table(seed):
 
 
 UPLOADS = [("one.csv", table(1)), ("two.csv", table(2)), ("one.csv", table(3))]
-ALGORITHMS = st.sampled_from(["id3", "c4.5", "cart"])
+ALGORITHMS = st.sampled_from(["auto", "id3", "c4.5"])
 
 
 def facets(workspace):
     """The state in parts, each named by what it is and whose it is."""
     state = workspace.state
     parts = {("table",): state.setup.file, ("contenders",): state.contenders}
-    parts["algorithm",] = workspace.settings().algorithm
-    for name in ("id3", "c4.5", "cart"):
+    parts["algorithm",] = state.picked
+    for name in ("auto", "id3", "c4.5", "cart"):
         parts["settings", name] = workspace.settings(name)
     for setup in state.setups:
         whole = {**vars(setup), **vars(setup.choices), "choices": None}
@@ -94,7 +94,9 @@ class Visitor(RuleBasedStateMachine):
     @precondition(lambda self: not self.file.sample)
     @rule(name=st.sampled_from(["y", "colour"]))
     def choose_target(self, name):
-        with self.changing(*((part, self.file) for part in ("target", "regression", "costs"))):
+        with self.changing(
+            *((part, self.file) for part in ("target", "regression", "costs", "focus"))
+        ):
             asking.choose_target(self.workspace, name)
         assert self.workspace.work().target == name
 
@@ -108,6 +110,11 @@ class Visitor(RuleBasedStateMachine):
         with self.changing(("costs", self.file)):
             actions.set_costs(self.workspace, costs)
 
+    @rule(top=st.sampled_from([None, 0.2]))
+    def choose_a_cut_off(self, top):
+        with self.changing(("focus", self.file)):
+            actions.change_focus(self.workspace, top=top)
+
     @rule(algorithm=ALGORITHMS)
     def choose_algorithm(self, algorithm):
         with self.changing(("algorithm",)):
@@ -116,7 +123,9 @@ class Visitor(RuleBasedStateMachine):
     @rule(depth=st.sampled_from([None, 2]))
     def change_a_setting_and_back(self, depth):
         options, before = self.workspace.options(), seen(self.workspace)
-        with self.changing(("settings", options.algorithm)):
+        with self.changing(
+            ("settings", options.algorithm), *[("algorithm",)] * options.is_automatic
+        ):
             actions.set_options(self.workspace, replace(options, max_depth=depth))
         actions.set_options(self.workspace, options)
         assert seen(self.workspace) == before
@@ -154,7 +163,7 @@ class Visitor(RuleBasedStateMachine):
     @rule(algorithm=ALGORITHMS, depth=st.sampled_from([None, 1]))
     def open_a_found_tree(self, algorithm, depth):
         options = options_for(algorithm, max_depth=depth)
-        with self.changing(("algorithm",), ("settings", algorithm)):
+        with self.changing(("algorithm",), ("settings", Settings.of(options).algorithm)):
             actions.open_tree(self.workspace, options)
         work = self.workspace.work()
         assert (replace(work.options, costs=None), work.edits) == (options, ())
@@ -183,7 +192,13 @@ class Visitor(RuleBasedStateMachine):
         assert (self.file, seen(self.workspace)) == (file, then)
         assert not opening.differences(self.workspace, work)
         whose = {part[-1] for part in before if after[part] != before[part]}
-        assert whose <= {"table", "algorithm", work.options.algorithm, file, work.base_key}
+        assert whose <= {
+            "table",
+            "algorithm",
+            self.workspace.settings().algorithm,
+            file,
+            work.base_key,
+        }
 
     @rule()
     def lose_the_cache(self):

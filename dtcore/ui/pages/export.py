@@ -50,7 +50,7 @@ def render() -> None:
         work = shown.work
         rest = "" if work else " Upload the data to add the calculations."
         st.caption(
-            f"One web page that works offline: the findings, the clickable tree and the segments.{rest}"
+            f"One web page that works offline: the findings, the tree and its segments.{rest}"
         )
         place = st.container()
     with guard():
@@ -60,10 +60,10 @@ def render() -> None:
 
 
 def _report(project: Project, work: Work | None, name: str) -> None:
-    """Built before the click, with progress: Streamlit gives a download's own work three minutes."""
+    """Built before the click: Streamlit gives a download's own work only three minutes."""
     rivals = tuple(lineup.settings()) if work else ()
     key = digest(work and work.key, workspace().state.setup, rivals)
-    wanted = workspace().draft("report wanted", key, dict)
+    wanted: dict[str, bool] = workspace().draft("report wanted", key, dict)
     if work and work.dataset.train.values.size > _MOST_CELLS_UNASKED and not wanted:
         st.button("Build the report", on_click=wanted.update, kwargs={"is": True})
         return

@@ -26,7 +26,7 @@ def render(
     book: RuleBook | None = None,
     trial: int = 0,
 ) -> None:
-    """`head` and each `row` are HTML. With the `book` of a trial's tree, rows lead to its leaves."""
+    """`head` and each `row` are HTML. With a `book` of that trial's tree, rows lead to leaves."""
     tree = book.model if book and isinstance(book.model, TreeModel) else None
     place = workspace().draft(f"page of {noun}", key, lambda: {"page": 1})
     with st.container(key="rules_table", gap=None):

@@ -231,7 +231,8 @@ def _classes(report: RuleReport, positions: Ints, key: str) -> None:
     def row(i: int) -> str:
         own = report.select("Support", int(report.classes[i]))
         lines = [
-            f"{keyword('OR' if n else 'IF')} {premise_html(book, p, rounding)} <small>rule {p + 1}</small>"
+            f"{keyword('OR' if n else 'IF')} {premise_html(book, p, rounding)} "
+            f"<small>rule {p + 1}</small>"
             for n, p in enumerate(own[:_RULES_PER_CLASS].tolist())
         ]
         if more := len(own) - len(lines):

@@ -29,7 +29,8 @@ def render(current: Shown, found: Findings) -> None:
     if found.position is None:
         lead = f"By mean {target} in training, which is {rounded(overall)} overall."
     else:
-        lead = f"By their training share of {target} = {found.label}, which is {share(overall)} overall."
+        outcome = f"{target} = {found.label}"
+        lead = f"By their training share of {outcome}, which is {share(overall)} overall."
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(plain(lead), help=None if found.position is None else _OF_A_CLASS)
         download("Download segments", "segments.csv", lambda: to_csv(segments.frame()))
