@@ -95,4 +95,8 @@ def distances(column: Column, now: float, new: Floats, known: Floats | None) -> 
         return relative
     ordered = np.sort(known[~np.isnan(known)])
     passed = np.abs(np.searchsorted(ordered, new) - np.searchsorted(ordered, now))
+    if column.is_date and len(ordered) and (span := np.ptp(ordered)):
+        # A weekday or a month can lead beyond the last date, where there are no rows to pass.
+        beyond = np.abs(new - np.clip(new, min(ordered[0], now), max(ordered[-1], now)))
+        passed = np.minimum(passed + len(ordered) * beyond / span, len(ordered))
     return (passed + relative) / (len(ordered) + 1)

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from dtcore.errors import UserError
 from dtcore.samples import SAMPLES
 from dtcore.workspace import actions, opening, retyping
 from dtcore.workspace.workspace import Workspace
@@ -67,7 +68,7 @@ def test_rows_are_pasted_as_a_spreadsheet_a_pdf_or_a_person_parts_them(tennis, g
     pd.testing.assert_frame_equal(tennis.reading().frame, expected)
 
 
-def test_a_pasted_header_may_have_a_name_of_two_words(tennis):
-    expected = tennis.reading().frame
+def test_a_pasted_name_of_two_words_is_named_as_the_cause(tennis):
     opening.open_files(tennis, [(retyping.PASTED, TENNIS.path.read_bytes().replace(b",", b" "))])
-    pd.testing.assert_frame_equal(tennis.reading().frame, expected)
+    with pytest.raises(UserError, match="two words"):
+        tennis.reading()

@@ -11,6 +11,7 @@ from dtcore.data.guessing import names
 from dtcore.data.guessing.columns import GLANCE, codes_of, is_whole, n_pairs
 from dtcore.data.guessing.names import Vocabulary, words
 from dtcore.data.read import ColumnInfo, Reading
+from dtcore.data.schema import MAX_CLASSES
 
 _TARGET = Vocabulary(
     """target label y outcome response class decision result diagnosis dependent dv ziel
@@ -219,6 +220,8 @@ class _Candidates:
         """Names, or a few stray remarks."""
         filled = self.n_rows - column.missing
         too_many = column.distinct > 50 or (column.distinct > 5 and column.distinct * 2 > filled)
+        if is_named_as_target(column.name) and column.distinct * 2 <= filled:
+            too_many = column.distinct > MAX_CLASSES
         is_text = column.kind == "categorical" and (too_many or _REMARK.is_in(column.name))
         return is_text or filled <= 0.2 * self.n_rows
 

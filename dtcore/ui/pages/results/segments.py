@@ -55,6 +55,6 @@ def offer_ranked_list(current: Shown, found: Findings) -> None:
         download(
             "Download the ranked list",
             f"{Path(work.reading.name).name.partition('.')[0]}-ranked.csv",
-            lambda: b"".join(ranked_list(found, work.reading, work.dataset).csv_parts()),
+            lambda: b"".join(ranked_list(found, work.reading, work.asked).csv_parts()),
             help="Your table, best first, with each row's segment and whether it was trained on.",
         )
