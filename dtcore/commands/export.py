@@ -24,6 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--data", metavar="FILE", help="the model's own table, for the report's calculations")
     add("--test-file", metavar="FILE", help="with --data, if the model was tested on a second file")
+    add(
+        "--all-values",
+        action="store_true",
+        help="let the report show values of columns that the tree does not ask about",
+    )
     add("--output", metavar="FILE", help="default: standard output")
 
 
@@ -34,10 +39,10 @@ def run(args: argparse.Namespace) -> None:
         text = FORMATS[args.format].write(project)
         notify(filter(None, [FORMATS[args.format].caution(project)]))
     elif args.data:
-        text = to_report(project, _evidence(project, args))
+        text = to_report(project, _evidence(project, args), all_values=args.all_values)
     else:
         notify([f"Add --data {project.data_name} for the worked calculations and the comparison."])
-        text = to_report(project)
+        text = to_report(project, all_values=args.all_values)
     if output:
         write_whole(output, [text.encode()])
     else:

@@ -1,5 +1,7 @@
 """What a tree records of a node without any rows: what pruning weighed, and the surrogates."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from dtcore import formatting
@@ -97,10 +99,12 @@ def _why_this_size(record: np.void, fit: Fit | None) -> str:
     return f"“Leaves, at most” is {most:,}, and the best tree within that goes without it"
 
 
-def history_sections(node: Node, fit: Fit | None = None) -> list[Section]:
+def history_sections(
+    node: Node, fit: Fit | None = None, hidden: Collection[int] = ()
+) -> list[Section]:
     """Surrogates are for missing values, so they are left out for a table that has none."""
     has_gaps = fit is None or fit.table.n_missing > 0
-    return [*_pruning(node, fit), *(_surrogates(node) if has_gaps else [])]
+    return [*_pruning(node, fit), *(_surrogates(node, hidden) if has_gaps else [])]
 
 
 def _pruning(node: Node, fit: Fit | None) -> list[Section]:
@@ -172,12 +176,16 @@ def _estimate(
     ]
 
 
-def _surrogates(node: Node) -> list[Section]:
+def _surrogates(node: Node, hidden: Collection[int]) -> list[Section]:
     if node.split is None or not node.split.surrogates:
         return []
     own = node.split.question
     table = [("Stand-in", f"Goes with {node.ways[0].label(2)}", "Agrees")] + [
-        (q.column.name, q.conditions()[0].label(3), formatting.percent(q.agreement))
+        (
+            q.column.name,
+            "(not shown)" if q.feature in hidden else q.conditions()[0].label(3),
+            formatting.percent(q.agreement),
+        )
         for q in node.split.surrogates
     ]
     text = f"A row without {own.column.name} follows the first of these that it has."

@@ -1,10 +1,13 @@
 """The worksheet of one column at one node, and of a whole node."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from dtcore.explain.column import ColumnWork
 from dtcore.explain.explanation import Explanation
 from dtcore.explain.gain_working import cut_section, gain_sections
+from dtcore.explain.history import history_sections
 from dtcore.explain.sections import MOST_LINES, Section, p_value, score
 from dtcore.explain.significance_working import significance_sections
 from dtcore.explain.wording import reason
@@ -38,17 +41,22 @@ def ranking(why: Explanation) -> Section:
     return Section("Every column", text, tuple(table))
 
 
-def full_worksheet(why: Explanation, most_columns: int | None = None) -> list[Section]:
-    """The outcome, the ranking, the working of the leading columns and what pruning did."""
+def full_worksheet(
+    why: Explanation, most_columns: int | None = None, hidden: Collection[int] = ()
+) -> list[Section]:
+    """The outcome, the ranking, the working of the leading columns and what pruning did.
+
+    No value of a `hidden` feature is shown, so it has no working.
+    """
     title = "Why it stopped" if why.node.is_leaf else "Why this split"
     sections = [Section(title, " ".join([why.summary, *why.remarks]))]
     if why.candidates:
         sections.append(ranking(why))
-    for candidate in why.candidates[:most_columns]:
+    for candidate in [c for c in why.candidates if c.feature not in hidden][:most_columns]:
         for part in worksheet(why, candidate.feature):
             title = f"{candidate.name}: {part.title}"
             sections.append(Section(title, part.text, part.table, part.formulas))
-    return sections + why.history
+    return sections + history_sections(why.node, why.fit, hidden)
 
 
 def _count_table(work: ColumnWork) -> Section:

@@ -1,4 +1,4 @@
-"""The parts of the report that need the rows: results by class, and the comparison."""
+"""The rows behind a report, and its comparison with other algorithms."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,6 +8,7 @@ from dtcore.data.holdout import Dataset
 from dtcore.data.read import Reading
 from dtcore.data.roles import Rows
 from dtcore.edits import EditedFit
+from dtcore.engine.run import Progress
 from dtcore.errors import UserError
 from dtcore.evaluate import tables
 from dtcore.evaluate.contenders import Contender, contenders
@@ -17,14 +18,13 @@ from dtcore.learn.fitting import Fit
 from dtcore.learn.options import Options, default_algorithms, options_for
 from dtcore.saving.project import Project
 
-_WIDEST_MATRIX = 20
-
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """The rows behind a saved model, the fit that gives it, and what to compare it with.
 
-    With no `rivals` given, they are the usual two.
+    The `fit` is as learned and edited, without a cut-off. With no `rivals` given, they are
+    the usual two.
     """
 
     reading: Reading
@@ -40,27 +40,25 @@ class Evidence:
         return leaks.giveaways(rows, schema.sources, schema.target.name, schema.is_regression)
 
 
-def results_and_comparison(
-    project: Project, evidence: Evidence
-) -> tuple[list[Section], list[Section]]:
+def comparison(project: Project, evidence: Evidence, progress: Progress) -> list[Section]:
+    """The verdict by the measure that matters most comes first."""
     try:
-        found, remarks = _compare(project, evidence)
+        found, remarks = _compare(project, evidence, progress)
     except UserError as error:
-        return [], [Section("", f"No comparison could be made. {error}")]
-    verdict = found.verdict
-    text = " ".join([*remarks, verdict.method, *found.cautions])
-    comparison = [Section(verdict.sentence, text, _frozen(tables.main_table(found)))]
-    if remarks or project.options.regression:
-        return [], comparison
-    own = found.outcomes[0]
-    results = [Section("Each class", table=_frozen(tables.class_table(found, own)))]
-    if len(found.test.schema.classes) <= _WIDEST_MATRIX:
-        matrix = _frozen(tables.confusion_table(found, own))
-        results.insert(0, Section("Confusion matrix of the test rows", table=matrix))
-    return results, comparison
+        return [Section("", f"No comparison could be made. {error}")]
+    verdicts = [found.verdict]
+    if ranked := found.ranked:
+        verdicts.insert(found.leading is not ranked.measure, ranked.verdict)
+    table = tuple(map(tuple, tables.main_table(found)))
+    return [
+        *(Section(verdict.sentence, verdict.method) for verdict in verdicts),
+        Section("", " ".join([*remarks, *found.cautions]), table),
+    ]
 
 
-def _compare(project: Project, evidence: Evidence) -> tuple[Comparison, list[str]]:
+def _compare(
+    project: Project, evidence: Evidence, progress: Progress
+) -> tuple[Comparison, list[str]]:
     """The report's own model comes first. If it saw every row, it is grown again on fewer."""
     options, dataset, fit = project.options, evidence.dataset, evidence.fit
     usual = default_algorithms(options.regression)
@@ -76,9 +74,8 @@ def _compare(project: Project, evidence: Evidence) -> tuple[Comparison, list[str
         remarks = ["The model above saw every row, so each contender was grown again on fewer."]
     elif isinstance(fit, EditedFit):
         lineup = [Contender.of_edited(fit), replace(own, fitted=fit.original)]
+    if project.model.cut_off:
+        remarks.append("The contenders are compared without the cut-off.")
     train, test, copies = dataset.train, dataset.test, dataset.copies
-    return compare(train, test, [*lineup, *others], None, copies, evidence.giveaways), remarks
-
-
-def _frozen(rows: tables.Rows) -> tuple[tuple[str, ...], ...]:
-    return tuple(map(tuple, rows))
+    field, giveaways = [*lineup, *others], evidence.giveaways
+    return compare(train, test, field, progress, copies, giveaways, project.focus), remarks

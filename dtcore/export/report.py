@@ -1,127 +1,116 @@
-"""One HTML file with the tree, its results, rules, settings and calculations. It works offline."""
+"""One HTML file that works offline: the findings and the tree, and then all that backs them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from html import escape
 from importlib.resources import files
-from typing import Any
+from typing import NamedTuple
 
 from dtcore import formatting
+from dtcore.charts import results as figures
 from dtcore.charts import tree as chart
+from dtcore.charts.embedding import figure_html
 from dtcore.data.sentence import giveaway_caution, sentence
+from dtcore.data.weighing import amounts_of
+from dtcore.engine.run import Progress
+from dtcore.evaluate.contenders import step
 from dtcore.evaluate.headline import headline
-from dtcore.explain import Section, explain, full_worksheet
 from dtcore.explain.explanation import root_only_reason
-from dtcore.explain.history import fate_sentence, history_sections
-from dtcore.explain.node_rows import outcome_figures
-from dtcore.export import report_tables
-from dtcore.export.evidence import Evidence, results_and_comparison
+from dtcore.export import report_privacy, report_tables
+from dtcore.export.evidence import Evidence, comparison
 from dtcore.export.rendering import render
-from dtcore.model.models import Node
+from dtcore.export.report_nodes import sheets
+from dtcore.findings import Findings, contact_sentences, importance, overview
 from dtcore.model.ruleset import RuleSet
-from dtcore.model.wording import ALL_ROWS, PLAIN, Wording
 from dtcore.saving.project import Project
 
 MOST_TREES = 10
-MOST_WORKSHEETS = 150
-_FEWEST_WORKSHEETS = 15
-_CELLS_TO_EXPLAIN = 100_000_000
-_COLUMNS_WORKED_IN_FULL = 8
-_COLUMNS_WORKED = 3
-_CLASSES_SHOWN = 8
-_HTML = Wording("<i>{}</i>".format, escape)
+_DOING = "Working out each split"
 
 
-@dataclass(frozen=True)
-class _Sheet:
-    """What the report says of one node. Only a `worked` one has its calculations."""
-
-    anchor: str
-    premise: str
-    outcome: str
-    rule_html: str
-    is_leaf: bool
-    counts: Section
-    sections: list[Section]
-    worked: bool
+class _Figure(NamedTuple):
+    title: str
+    caption: str
+    html: str
 
 
-def to_report(project: Project, evidence: Evidence | None = None) -> str:
-    """Without evidence it has what the saved file holds: no calculations and no comparison."""
-    trees = (evidence.fit if evidence else project).trees[:MOST_TREES]
-    dataset, fit = (evidence.dataset, evidence.fit) if evidence else (None, None)
-    sheets = [list(_sheets(project, evidence, trial, len(trees))) for trial in range(len(trees))]
-    notes = (
-        [*dataset.notes, *fit.notes, *root_only_reason(fit)] if dataset and fit else project.notes
-    )
-    scores, comparison = results_and_comparison(project, evidence) if evidence else ([], [])
+def to_report(
+    project: Project,
+    evidence: Evidence | None = None,
+    progress: Progress | None = None,
+    all_values: bool = False,
+) -> str:
+    """Without evidence it has what the saved file holds: no calculations and no comparison.
+
+    Only with `all_values` does it show values of the columns that its trees do not ask about.
+    """
+    n_trees, focus = min(len(project.trees), MOST_TREES), project.focus
+    n_steps = 3 * n_trees
+    step(progress, 0, n_steps, "Working out the findings")
+    found, results, notes = Findings.of_saved(project), list(project.results), list(project.notes)
+    question, giveaways, dataset = project.sentence, [], evidence and evidence.dataset
+    if evidence and dataset:
+        found = Findings.of(evidence.fit, dataset.test, focus)
+        assert found.fit is not None
+        results = headline(found.fit, dataset.test, found.predicted, dataset.copies, focus)
+        notes = [*dataset.notes, *found.fit.notes, *root_only_reason(found.fit)]
+        question, giveaways = sentence(project.question, dataset), evidence.giveaways
+    trees = (found.fit or project).trees[:n_trees]
+    discretion = report_privacy.Discretion(found.model, trees, all_values)
+    position = focus.position(found.model.schema.classes, found.model.totals)
+    opening = {"overview": overview(found), "figures": list(_figures(found))}
+    comparing = step(progress, 1, 3, "Comparing algorithms")
+    compared = comparison(project, evidence, comparing) if evidence else []
+    nodes = [
+        list(sheets(found, trees, k, discretion, step(progress, 2 * n_trees + k, n_steps, _DOING)))
+        for k in range(n_trees)
+    ]
     return render(
         "report.html.jinja",
+        **opening,
         project=project,
-        question=sentence(project.question, dataset) if dataset else project.sentence,
-        caution=giveaway_caution(evidence.giveaways) if evidence and evidence.giveaways else "",
+        question=question,
+        caution=giveaway_caution(giveaways) if giveaways else "",
         has_data=evidence is not None,
         is_rule_set=isinstance(project.model, RuleSet),
-        results=headline(fit, dataset.test, copies=dataset.copies)
-        if dataset and fit
-        else project.results,
-        notes=notes,
-        drawings=[chart.standalone(tree, f"tree-{k}") for k, tree in enumerate(trees)],
+        results=results,
+        notes=discretion.text(" ".join(filter(None, [project.options.automatic_sentence, *notes]))),
+        drawings=[
+            chart.standalone(tree, f"tree-{k}", focus=position, rounding=found.rounding)
+            for k, tree in enumerate(trees)
+        ],
         n_nodes=sum(len(tree.tree) for tree in project.trees),
-        sheets=sheets,
-        scores=scores,
-        comparison=comparison,
-        rules=report_tables.rules(project.model, trees, dataset.test if dataset else None),
-        settings=report_tables.settings(project),
+        segments=report_tables.segments(found),
+        contact=[] if focus.top is None else contact_sentences(found, focus.top),
+        sheets=nodes,
+        left_out=report_privacy.NOTE if discretion.hidden else "",
+        scores=report_tables.by_class(found),
+        comparison=compared,
+        rules=report_tables.rules(found),
+        settings=discretion.section(report_tables.settings(project)),
         scripts=[_plotly(), chart.script()],
         chart_style=chart.stylesheet(),
         counted=formatting.counted,
     )
 
 
-def _sheets(
-    project: Project, evidence: Evidence | None, trial: int, n_trees: int
-) -> Iterator[_Sheet]:
-    """Of every node that the drawing has, nearest the root first."""
-    model = (evidence.fit if evidence else project).trees[trial]
-    test = evidence.dataset.test if evidence else None
-    tested = model.stats_of(test) if test else None
-    n_worked = 0
-    if evidence:
-        affordable = max(_CELLS_TO_EXPLAIN // evidence.fit.table.values.size, _FEWEST_WORKSHEETS)
-        n_worked = max(min(affordable, MOST_WORKSHEETS) // n_trees, 1)
-    cards = chart.scene(model, budget=chart.STANDALONE_CARDS)["cards"]
-    most = None if len(model.schema.features) <= _COLUMNS_WORKED_IN_FULL else _COLUMNS_WORKED
-    for place, index in enumerate(dict.fromkeys(card["id"] for card in cards)):
-        node, worked = model.node(index), place < n_worked
-        if evidence and worked:
-            sections = full_worksheet(
-                explain(evidence.fit, index, trial), 0 if node.is_leaf else most
-            )
-        else:
-            fate = fate_sentence(node)
-            sections = ([Section("", fate)] if fate else []) + history_sections(node)
-        sides = {"Training": node.stats} | ({} if tested is None else {"Test": tested[index]})
-        yield _Sheet(
-            f"node-{trial}-{index}",
-            PLAIN.premise(node.conditions),
-            node.outcome,
-            _HTML.rule(node.conditions, f"<b>{escape(node.outcome)}</b>", ALL_ROWS),
-            node.is_leaf,
-            _counts(node, sides),
-            sections,
-            worked,
+def _figures(found: Findings) -> Iterator[_Figure]:
+    target, rows = found.model.schema.target.name, f"{found.kind} rows"
+    if (drivers := found.importance)[0]:
+        drawn = figure_html(figures.column_importance(*drivers, target), "importance")
+        yield _Figure("What matters most", importance.MEANING, drawn)
+    if gains := found.gains:
+        cut_off, label = found.model.cut_off, formatting.quoted(found.label)
+        cut = gains.contact(cut_off).share_contacted if cut_off else None
+        curve = figures.gains(
+            gains.share_of_rows, gains.share_of_class, found.label, cut, gains.rate
         )
-
-
-def _counts(node: Node, sides: dict[str, Any]) -> Section:
-    classes = node.model.schema.classes
-    largest = sorted(sorted(range(len(classes)), key=lambda k: -node.stats[k])[:_CLASSES_SHOWN])
-    table = [("", *sides)]
-    table += [(classes[k], *(formatting.count(s[k]) for s in sides.values())) for k in largest]
-    figures = [outcome_figures(node, stats) for stats in sides.values()]
-    table += [(name, *(side[name] for side in figures)) for name in figures[0]]
-    return Section("", table=tuple(table))
+        caption = f"How many of {label} you reach by taking the {rows} from the likeliest down."
+        yield _Figure("Gains", caption, figure_html(curve, "gains"))
+    elif found.position is None and (table := found.table):
+        dots = figures.predicted_against_actual(
+            target, table.target, found.predicted, amounts_of(table)
+        )
+        drawn = figure_html(dots, "predictions", f"Predicted against actual {target}")
+        yield _Figure("Predicted against actual", f"On the {rows}. Each band is one leaf.", drawn)
 
 
 def _plotly() -> str:

@@ -17,6 +17,7 @@ from dtcore.findings.importance import importances
 from dtcore.findings.segments import Segments
 from dtcore.learn.fitting import Fit
 from dtcore.model.models import Model
+from dtcore.model.rounding import Rounding
 from dtcore.saving.project import Project
 
 
@@ -66,7 +67,11 @@ class Findings:
 
     @cached_property
     def segments(self) -> Segments:
-        return Segments(self.model, self.position, self.test)
+        return Segments(self.model, self.position, self.test, self.rounding)
+
+    @cached_property
+    def rounding(self) -> Rounding:
+        return Rounding(self.fit and self.fit.table, self.test)
 
     @cached_property
     def importance(self) -> tuple[list[str], Floats]:

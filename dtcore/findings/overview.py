@@ -8,9 +8,8 @@ from dtcore.findings.findings import Findings
 from dtcore.findings.segments import overall_of, value_of
 from dtcore.formatting import quoted, share
 from dtcore.model.models import TreeModel
-from dtcore.model.wording import Wording
+from dtcore.model.wording import PROSE
 
-_PROSE = Wording(str.lower)
 _MOST_DRIVERS = 3
 
 
@@ -145,5 +144,5 @@ def _segment(found: Findings, side: int) -> str:
     held = "" if found.test is None else " that held up"
     return (
         f"{lead}{held} is in segment {segments.numbers[position]}, where "
-        f"{segments.premise(position, _PROSE)}: {figure}, against {whole} overall."
+        f"{segments.premise(position, PROSE)}: {figure}, against {whole} overall."
     )

@@ -17,6 +17,7 @@ from dtcore.data.weighing import amounts_of, counts_of, weights_of
 from dtcore.evaluate.units import LEVEL, Units, ratio
 from dtcore.model import ranges
 from dtcore.model.models import Ensemble, Model, TreeModel, trees_of
+from dtcore.model.rounding import EXACT, Rounding
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.tree import MEAN
 from dtcore.model.wording import PLAIN, Wording
@@ -33,6 +34,7 @@ class Segments:
     model: Model
     position: int | None
     test: Table | None = None
+    rounding: Rounding = EXACT
 
     def __len__(self) -> int:
         return len(self.book)
@@ -120,8 +122,11 @@ class Segments:
         return (rows / figures.n_rows)[self.numbers - 1], ratio(found, wholes)[self.numbers - 1]
 
     def premise(self, position: int, wording: Wording = PLAIN) -> str:
-        """Who is in it: 'age > 30 AND job = none'."""
-        return wording.premise(self.book.terms(position))
+        """Who is in it, rounded for reading: 'age > 30 AND job = none'."""
+        terms = self.book.terms(position)
+        return wording.premise(
+            t if isinstance(t, str) else self.rounding.condition(t) for t in terms
+        )
 
     @property
     def notes(self) -> list[str]:
@@ -142,8 +147,8 @@ class Segments:
         return notes
 
     def frame(self) -> pd.DataFrame:
-        """A row for each segment, best first. Rates are fractions."""
-        premises = [self.premise(position) for position in range(len(self))]
+        """A row for each segment, best first. Rates are fractions, and thresholds exact."""
+        premises = [PLAIN.premise(self.book.terms(position)) for position in range(len(self))]
         training, blank = self.in_training, np.full(len(self), np.nan)
         test = self.in_test or replace(training, stats=np.zeros_like(training.stats))
         what = "mean" if self.position is None else "rate"

@@ -36,4 +36,4 @@ class Wording:
         return f"{self.keyword('IF')} {premise} {self.keyword('THEN')} {outcome}"
 
 
-PLAIN = Wording()
+PLAIN, PROSE = Wording(), Wording(str.lower)

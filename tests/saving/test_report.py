@@ -3,15 +3,20 @@
 import html
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from dtcore.cli import main
+from dtcore.evaluate.focus import Focus
+from dtcore.export.evidence import Evidence
 from dtcore.export.formats import FORMATS
 from dtcore.export.report import to_report
+from dtcore.findings import overview
 from dtcore.model.split import Question
 from dtcore.resources import home
 from dtcore.saving.project import load_file
+from tests.findings.helpers import study
 from tests.saving.test_project import FILES
 from tests.trees import fitted, nodes
 
@@ -118,10 +123,61 @@ def test_the_report_states_the_question_and_names_a_giveaway(export, tmp_path):
     run = export(data, "--target", "y", "--group", "patient", "--allow-copies")
     said = words(run("--format", "html", "--data", data)[1])
     question = said.index("Predicting y from 2 columns, tested on 30 patients")
-    assert question < said.index("test accuracy") < said.index("code alone all but gives")
+    assert question < said.index("code alone all but gives") < said.index("The tree")
     assert "Note that code alone all but gives the answer." in said
     assert "150 test rows in 30 groups" in said
     assert "Group patient" in said
+
+
+def test_the_report_opens_with_the_findings_and_tells_its_progress():
+    made, told = study(focus=Focus(top=0.15, gain=20, cost=1)), []
+    evidence = Evidence(made.reading, made.data, made.learned)
+    said = words(to_report(made.project, evidence, lambda done, _: told.append(done)))
+    best = made.found.segments.frame().iloc[0]
+    in_order = [
+        *overview(made.found),
+        "you would contact",
+        "The tree",
+        f"1 {best.rule.replace('AND', 'and')} {best.training_rows:.0f} {best.training_rate:.0%}",
+        "above the cut-off by chance",
+        "at ranking “yes”",
+        "Worked calculations Why",
+        "Cut-off The top 15%",
+    ]
+    assert re.search(".*".join(map(re.escape, in_order)), said)
+    assert len(set(told)) > 5
+    assert told == sorted(told)
+    assert 0 == told[0] < told[-1] <= 1
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "c5.0", "cart", "chaid"])
+def test_no_byte_holds_a_value_of_a_column_that_lost(export, tmp_path, algorithm):
+    """Names, amounts, dates and ticked answers that follow the winner, so they come close."""
+    rng, data = np.random.default_rng(0), tmp_path / "people.csv"
+    x = rng.integers(2, size=400)
+    near = [np.where(rng.random(400) < 0.9, x, 1 - x) for _ in range(4)]
+    ills = np.array([f"Secret{letter}" for letter in "ABCDEF"])
+    frame = pd.DataFrame(
+        {
+            "x": np.where(rng.random(400) < 0.02, "", np.take(["u", "v"], x)),
+            "name": [f"Secret{k}" for k in near[0] * 3 + rng.integers(3, size=400)],
+            "pay": 7_654_321_000 + near[1] * 500 + rng.integers(400, size=400),
+            "born": pd.to_datetime("1873-01-01") + pd.to_timedelta(near[2] * 150, "D"),
+            "ills": [";".join(ills[[k == 1, *rng.random(5) < 0.5]]) for k in near[3]],
+            "y": np.take(["no", "yes"], x),
+        }
+    )
+    frame.to_csv(data, index=False)
+    run = export(data, "--algorithm", algorithm, "--max-depth", "1", "--allow-copies")
+    saved = load_file(tmp_path / "m.json")
+    assert (len(saved.features), saved.model.used_features) == (5, {0})
+    telltales = "Secret[0-9]", "Secret[A-F]", "7,?654,?321", "1873-"
+    for evidence in ((), ("--data", data)):
+        page = run("--format", "html", *evidence)[1]
+        assert not re.search("|".join(telltales), page)
+    assert "an answer in ills" in page
+    page = run("--format", "html", "--data", data, "--all-values")[1]
+    assert sum(bool(re.search(telltale, page)) for telltale in telltales) >= 2
 
 
 def test_a_deep_trees_rules_work_out_each_split_once(monkeypatch):

@@ -1,0 +1,39 @@
+"""What a report leaves out by default: the values of columns that its trees do not ask about."""
+
+import re
+from collections.abc import Sequence
+
+from dtcore.explain import Section
+from dtcore.model.models import Model, TreeModel
+
+NOTE = "Columns that the tree does not ask about appear with their scores, but with no value."
+
+
+class Discretion:
+    """`hidden` are the features to show no value of. Serving as a surrogate is not being asked."""
+
+    def __init__(self, model: Model, trees: Sequence[TreeModel], all_values: bool) -> None:
+        features = model.schema.features
+        asked = model.used_features.union(*(tree.used_features for tree in trees))
+        self.hidden = frozenset() if all_values else frozenset(range(len(features))) - asked
+        # The name of a ticked answer's column holds the answer. Those that may stay are listed
+        # too, since one name can begin another.
+        self._names = {
+            column.name: f"an answer in {column.source}" if j in self.hidden else column.name
+            for j, column in enumerate(features)
+            if column.part == "answer"
+        }
+        longest_first = sorted(self._names, key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(re.escape, longest_first)))
+
+    def text(self, text: str) -> str:
+        """Without the names that hold a hidden value."""
+        return self._pattern.sub(lambda found: self._names[found[0]], text) if self._names else text
+
+    def section(self, section: Section) -> Section:
+        return Section(
+            self.text(section.title),
+            self.text(section.text),
+            tuple(tuple(map(self.text, row)) for row in section.table),
+            tuple(map(self.text, section.formulas)),
+        )
