@@ -66,7 +66,7 @@ def run(args: argparse.Namespace) -> None:
     regression = train.schema.is_regression
     names = args.algorithms or default_algorithms(regression)
     field = contenders([_options(name, regression, costs) for name in names])
-    focus = _focus(args.focus, train)
+    focus = Focus.checked(train.schema, args.focus)
     folds = None if args.repeats == 0 else _folds(args, train, is_needed=only_folds)
 
     held = crossed = None
@@ -90,7 +90,8 @@ def run(args: argparse.Namespace) -> None:
         _print_table(tables.main_table(held))
     if held and crossed:
         parts = [held, held.ranked] if held.ranked and ranked is not held.ranked else [held]
-        print("On this one split:", *(part.verdict.sentence for part in parts), end="\n\n")
+        sentences = "\n".join(part.verdict.sentence for part in parts)
+        print(f"On this one split: {sentences}\n")
     if crossed:
         print(f"{crossed.folds} of the training rows\n")
         for part in filter(None, (crossed, crossed.ranked)):
@@ -98,14 +99,6 @@ def run(args: argparse.Namespace) -> None:
     print(f"Verdict: {judged.verdict.sentence}\n{judged.verdict.method}")
     if ranked:
         print(f"\nOn ranking: {ranked.verdict.sentence}\n{ranked.verdict.method}")
-
-
-def _focus(label: str | None, train: Table) -> Focus:
-    classes = train.schema.classes
-    if label is not None and label not in classes:
-        known = f"one of {', '.join(classes[:20])}" if classes else "a class, and this is a number"
-        raise UserError(f"--focus must be {known}.")
-    return Focus(label)
 
 
 def _folds(args: argparse.Namespace, train: Table, is_needed: bool) -> Folds | None:

@@ -15,6 +15,7 @@ from dtcore.evaluate.held_out import Comparison, Outcome
 from dtcore.explain import explain, wording
 from dtcore.explain.node_rows import reaching
 from dtcore.model.models import Node, TreeModel
+from dtcore.model.rounding import EXACT, Rounding
 from dtcore.model.wording import PLAIN
 
 SHUFFLES = 5
@@ -31,7 +32,7 @@ class Parting:
     reasons: tuple[str, str]
 
 
-def first_parting(first: Outcome, second: Outcome) -> Parting | None:
+def first_parting(first: Outcome, second: Outcome, rounding: Rounding = EXACT) -> Parting | None:
     """The highest node at which the trees divide the training rows differently, if any."""
     trees = first.fit.trees[0], second.fit.trees[0]
     if trees[0].tree.asks_the_same(trees[1].tree):
@@ -41,10 +42,11 @@ def first_parting(first: Outcome, second: Outcome) -> Parting | None:
         nodes = waiting.popleft()
         children = _matching_children(*nodes, first.fit.table)
         if children is None:
-            place = PLAIN.premise(nodes[0].conditions)
+            place = PLAIN.premise(rounding.conditions(nodes[0].conditions))
+            does = [_action(node, rounding) for node in nodes]
             sentence = (
                 f"They part ways {f'where {place}' if place else 'at the root'}: "
-                f"{first.name} {_action(nodes[0])}, while {second.name} {_action(nodes[1])}."
+                f"{first.name} {does[0]}, while {second.name} {does[1]}."
             )
             reasons = _reason(first, *nodes), _reason(second, *nodes[::-1])
             return Parting(nodes, sentence, reasons)
@@ -68,10 +70,11 @@ def _matching_children(first: Node, second: Node, train: Table) -> list[tuple[No
     return matched if len(matched) == len(ours) else None
 
 
-def _action(node: Node) -> str:
+def _action(node: Node, rounding: Rounding) -> str:
     if not node.split:
         return f"stops and answers {node.label}"
-    name, labels = node.split.question.column.name, [way.label(3) for way, _ in node.branches]
+    name = node.split.question.column.name
+    labels = [way.label(3) for way in rounding.conditions(node.ways)]
     if len(labels) > _BRANCHES_NAMED:
         return f"splits on {name} ({len(labels):,} branches)"
     if len(labels) == 2 and labels[1] == labels[0].replace("≤", ">"):

@@ -146,4 +146,4 @@ def test_the_command_keeps_its_winner_and_adds_one_for_ranking(tmp_path, capsys)
     assert main(command) == 0
     assert f"On ranking: {result['ranking']['verdict']}" in capsys.readouterr().out
     assert main([*command, "--focus", "Maybe"]) == 2
-    assert "--focus must be one of False, True" in capsys.readouterr().err
+    assert "No training row has y" in capsys.readouterr().err

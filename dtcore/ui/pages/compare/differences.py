@@ -13,11 +13,13 @@ from dtcore.data.weighing import counts_of, size_of
 from dtcore.evaluate import differences
 from dtcore.evaluate.differences import Parting
 from dtcore.evaluate.held_out import Outcome
+from dtcore.model.wording import PLAIN
 from dtcore.ui import figures
 from dtcore.ui.feedback import guard, progress
 from dtcore.ui.pages.compare import markup, trees
 from dtcore.ui.pages.compare.contest import Match, choose_pair
 from dtcore.ui.panel.markup import lead
+from dtcore.ui.reading_aids import rounding
 from dtcore.ui.session import memo, workspace
 from dtcore.ui.tree_view import tree_view
 from dtcore.workspace import actions
@@ -31,7 +33,7 @@ def render(contest: Match) -> None:
     outcomes = contest.comparison.outcomes
     pair = choose_pair(contest, st.columns(2)) if len(outcomes) > 2 else (outcomes[0], outcomes[1])
     key = contest.key, pair[0].name, pair[1].name
-    parting = memo("parting", key, lambda: differences.first_parting(*pair))
+    parting = memo("parting", key, lambda: differences.first_parting(*pair, rounding()))
     _parting(contest, pair, parting)
     _rows_and_paths(contest, pair, parting)
     _importance(contest)
@@ -142,7 +144,8 @@ def _path(
     with st.container(gap=None):
         st.html(markup.heading(comparison.outcomes.index(outcome), outcome.name, aside))
         chosen = tree_view(model, chart, _HEIGHT, Overlay(paths=paths, marks=marks))
-        st.html(lead("", [model.node(chosen).rule]))
+        node = model.node(chosen)
+        st.html(lead("", [PLAIN.rule(rounding().conditions(node.conditions), node.outcome)]))
 
 
 def _importance(contest: Match) -> None:

@@ -7,12 +7,14 @@ from dtcore.edits import EditedFit
 from dtcore.evaluate.held_out import Outcome
 from dtcore.evaluate.names import size_text
 from dtcore.explain import explain
+from dtcore.explain.blanks import beyond_the_rule
 from dtcore.model.models import Node
 from dtcore.ui import pages
 from dtcore.ui.feedback import guard
 from dtcore.ui.pages.compare import by_class, markup
 from dtcore.ui.pages.compare.contest import Match, choose_pair
 from dtcore.ui.panel import markup as panel
+from dtcore.ui.reading_aids import rounding
 from dtcore.ui.session import memo, workspace
 from dtcore.ui.tree_view import tree_view
 from dtcore.workspace import actions
@@ -65,7 +67,8 @@ def _node(contest: Match, outcome: Outcome, node: Node, side: str) -> None:
     position = contest.comparison.outcomes.index(outcome)
     whose = markup.heading(position, outcome.name, what_is_drawn(outcome))
     notes = panel.lead("", outcome.fit.notes[:1])
-    counts = panel.header(node, tested, test.schema.classes)
+    counts = panel.header(node, tested, test.schema.classes, contest.problem.focus, rounding())
+    counts += panel.aside(beyond_the_rule(node, contest.comparison.train))
     st.html(whose + counts + lead + panel.ranking(why) + notes)
     if st.button(
         "Open on the Tree page",
