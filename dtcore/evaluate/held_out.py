@@ -179,7 +179,7 @@ def _ranked(
         GUESSING,
         np.full((2, len(test)), GUESSING),
         measure.too_few(test, "test"),
-        units.notes,
+        ["AUC is 0.5 for a random order, and 1 for a perfect one.", *units.notes],
         giveaways,
     )
     return Ranked(measure, tuple(entries), judge.verdict(entries))

@@ -73,7 +73,7 @@ class Search:
             return f"No tree clearly beats {self.baseline_text}, which has {score}."
         start = f"Try {chosen.name}: {size_text(chosen.options, chosen.n_leaves)} and {score}"
         if chosen is best:
-            return f"{start}, the best found, and no smaller one tried comes close."
+            return f"{start}, the best found, and no smaller one tried is about as good."
         return (
             f"{start}, about as good as the best found "
             f"({text(best.score)} with {size_text(best.options, best.n_leaves)})."

@@ -19,24 +19,35 @@ def main_table(comparison: Comparison) -> Rows:
     """A row for each contender, and last the baseline."""
     measure = comparison.measure
     has_rules = any(o.fit.options.makes_rules for o in comparison.outcomes)
-    scored = _scored(measure, comparison.baseline)
-    sizes = ["Leaves or rules" if has_rules else "Leaves", "Depth", "Fit time"]
-    rows = [
-        ["Contender", *scored],
-        *([o.name, *_scored(measure, o.scores).values()] for o in comparison.outcomes),
-        [f"{BASELINE}: {measure.baseline_text(comparison.train)}", *scored.values()],
-    ]
-    ranked = _ranked(comparison.ranked) if comparison.ranked else [[]] * len(rows)
-    rest = [sizes, *map(_size, comparison.outcomes), [NONE] * 3]
-    return [[*a, *b, *c] for a, b, c in zip(rows, ranked, rest, strict=True)]
-
-
-def _ranked(ranked: Ranked) -> Rows:
-    measure = ranked.measure
+    scored = [_scored(measure, o.scores) for o in comparison.outcomes]
+    scored.append(_scored(measure, comparison.baseline))
+    if ranked := comparison.ranked:
+        leads = comparison.leading is ranked.measure
+        both = zip(_ranked(ranked), scored, strict=True)
+        scored = [auc | rest if leads else rest | auc for auc, rest in both]
+        for cells in scored:
+            del cells["Kappa"]  # to make room; it is 0 for a tree that never answers the class
+    names = [o.name for o in comparison.outcomes]
+    names.append(f"{BASELINE}: {measure.baseline_text(comparison.train)}")
+    lines = zip(names, scored, [*map(_size, comparison.outcomes), [NONE] * 3], strict=True)
     return [
-        ["Test AUC", "AUC interval"],
-        *([measure.text(e.score), _interval(measure, e.interval)] for e in ranked.entries),
-        [measure.text(GUESSING), NONE],
+        [
+            "Contender",
+            *scored[0],
+            "Leaves or rules" if has_rules else "Leaves",
+            "Depth",
+            "Fit time",
+        ],
+        *([name, *cells.values(), *size] for name, cells, size in lines),
+    ]
+
+
+def _ranked(ranked: Ranked) -> list[dict[str, str]]:
+    measure = ranked.measure
+    lines = [(entry.score, _interval(measure, entry.interval)) for entry in ranked.entries]
+    return [
+        {"Test AUC": measure.text(auc), "AUC interval": interval}
+        for auc, interval in (*lines, (GUESSING, NONE))
     ]
 
 

@@ -42,10 +42,12 @@ def _lineup() -> list[Options]:
 
 
 def _contender(position: int, contender: Contender, n_contenders: int) -> None:
-    """Among many, the criterion folds away with the other settings, so that they fit in a line."""
+    """Among many, and for Automatic, the criterion folds away, so that they fit in a line."""
     options, name = contender.options, plain(contender.name)
     key, change = f"contender_{position}", act(actions.change_contender, position)
-    outside = ["criterion"] if n_contenders <= _MOST_WITH_CRITERIA else []
+    outside = (
+        ["criterion"] if n_contenders <= _MOST_WITH_CRITERIA and not options.is_automatic else []
+    )
     with st.container(key=key, horizontal=True, vertical_alignment="center", width="content"):
         st.html(markup.dot(position), width="content")
         title = f"**{plain(name_of(options).partition(' (')[0])}**"

@@ -44,8 +44,10 @@ def render(contest: Match) -> None:
                 focus=contest.focus,
             ),
         )
-    for part in in_order(result) if result else ():
-        st.html(markup.verdict(part.verdict) + markup.scoreboard(tables.fold_table(part)))
+    for number, part in enumerate(in_order(result) if result else ()):
+        sentence = f"By {part.measure.name}: " * bool(number) + part.verdict.sentence
+        verdict = markup.statement(sentence, part.verdict.method)
+        st.html(verdict + markup.scoreboard(tables.fold_table(part)))
         figures.show(evaluation.fold_scores(part), f"folds_{part.measure.name}")
         tests = markup.table(tables.pair_table(part.verdict, part.measure))
         st.html(folded("Every test behind this verdict", tests))
