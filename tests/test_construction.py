@@ -45,7 +45,7 @@ def test_each_step_follows_from_the_last_and_the_last_is_the_tree(algorithm, reg
 
 
 def test_c45_cuts_and_raises_by_the_estimates_shown():
-    steps = check(fitted(sample("credit-g.csv")[:200], "c4.5"))
+    steps = check(fitted(sample("credit-g.csv")[:300], "c4.5"))
     assert {Action.SPLIT, Action.CUT, Action.RAISE} == {step.action for step in steps}
     for step in steps:
         record = step.node.model.tree.history[step.node.id]
