@@ -1,14 +1,22 @@
 """The Automatic preset's accuracy, ranking and speed: python -m benchmarks.automatic [PART ...]"""
 
 import argparse
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import StratifiedKFold, cross_validate
 
 import dtcore
-from benchmarks.engine import fitting, in_turns, row, table
+from benchmarks.engine import data, row, table
 from dtcore.learn.options import automatic
 from tests import reference
 
@@ -42,10 +50,34 @@ def ranking(rows: int) -> None:
 
 
 def speed(rows: int) -> None:
-    table(f"Fitting {rows:,} rows", *contenders(), "Times C4.5's time")
-    for workload in ("numeric", "mixed", "nominal"):
-        ours, c45 = in_turns(*(fitting(model, workload, rows) for model in contenders().values()))
-        row(workload, ours, c45, f"{ours.seconds / c45.seconds:.2f}")
+    table(f"{rows:,} rows, times C4.5's CPU time", "From a CSV file to the tree", "The fit alone")
+    with TemporaryDirectory() as folder:
+        for workload in ("numeric", "mixed", "nominal"):
+            frame, file = data(workload, rows), Path(folder) / "table.csv"
+            csv.write_csv(pa.Table.from_pandas(frame.astype({"target": str})), file)
+            alone = [_fit_seconds(model, frame) for model in contenders().values()]
+            whole = [_command_seconds(file, algorithm) for algorithm in ("auto", "c4.5")]
+            row(workload, *(f"{a / b:.2f} ({a:.1f} s, {b:.1f} s)" for a, b in (whole, alone)))
+
+
+def _command_seconds(file: Path, algorithm: str) -> float:
+    command = [sys.executable, "-m", "dtcore", "fit", str(file), "--target", "target"]
+    before = _children_seconds()
+    subprocess.run([*command, "--algorithm", algorithm], check=True, capture_output=True)
+    return _children_seconds() - before
+
+
+def _children_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def _fit_seconds(model: BaseEstimator, frame: pd.DataFrame) -> float:
+    X, y = frame.iloc[:, :-1], frame.target
+    model.fit(X[:5_000], y[:5_000])  # compiles, or loads from the cache
+    start = time.process_time()
+    model.fit(X, y)
+    return time.process_time() - start
 
 
 PARTS = {part.__name__: part for part in (accuracy, ranking, speed)}

@@ -6,6 +6,7 @@ from dtcore.arrays import Floats
 from dtcore.data.table import Table
 from dtcore.data.weighing import class_totals, mean_of, size_of
 from dtcore.errors import UserError
+from dtcore.formatting import quoted
 from dtcore.learn.options import Costs
 
 MAX_COST = 1e100
@@ -53,7 +54,9 @@ def costs_note(costs: Costs) -> str:
     if costs == "balanced":
         terms = "Every class counts alike"
     elif len(costs) == 1:
-        terms = "Calling {} {} costs {:g}, and any other error 1".format(*costs[0])
+        true, predicted, cost = costs[0]
+        mistake = f"Answering {quoted(predicted)} when the truth is {quoted(true)}"
+        terms = f"{mistake} costs {cost:g}, and any other error 1"
     else:
         terms = "Errors have their own costs"
     return f"{terms}, so each answer is the cheapest class and not always the likeliest."
