@@ -117,6 +117,10 @@ def test_the_threshold_control_shows_the_score_while_it_moves(app):
         app.panel.locator(".dt-preview"),
         app.panel.get_by_label("Threshold", exact=True),
     )
+    typed = app.widget("stNumberInput", "Or type a threshold").locator("input")
+    assert f"≤ {typed.input_value()}" == app.chart().texts("branches")[0]
+    app.enter("Or type a threshold", 200.25)
+    expect(slider).to_have_attribute("aria-valuetext", "200.25")
     before, box = preview.text_content(), slider.bounding_box()
     app.page.mouse.move(box["x"] + box["width"] * 0.3, box["y"] + box["height"] / 2)
     app.page.mouse.down()
@@ -124,8 +128,11 @@ def test_the_threshold_control_shows_the_score_while_it_moves(app):
     label = preview.locator(".dt-side > span").first.text_content()
     app.page.mouse.up()
     app.settle()
+    expect(typed).to_have_value(label.removeprefix("≤ "))
     click(app, "Split here")
     assert app.chart().texts("branches")[0] == label
+    assert len(app.chart().texts()) > 3
+    expect(slider).to_have_attribute("aria-valuetext", label.removeprefix("≤ "))
     expect(app.panel).to_contain_text("flatters the test result")
     click(app, "How stable is this split?")
     expect(app.panel).to_contain_text("of 50 resamples")
@@ -133,14 +140,24 @@ def test_the_threshold_control_shows_the_score_while_it_moves(app):
 
 
 def test_stepping_through_the_construction(golf):
-    golf.press("Edit")
-    click(golf, "Step through the construction")
+    golf.chart().tool("Step through")
     assert golf.chart().texts() == ["Outlook", "No", "Yes", "Yes"]
     click(golf, "Next")
     expect(golf.panel).to_contain_text("Split 2 of 3")
     assert ranking(golf)[0] == "Humidity 1.0000 chosen"
     click(golf, "Finish")
     assert "Windy" in golf.chart().texts()
+
+
+def test_stepping_goes_on_through_pruning_to_the_final_tree(app):
+    app.choose("Data", "Vote")
+    final = app.chart().texts()
+    app.chart().tool("Step through")
+    app.panel.get_by_role("slider", name="Step").press("End")
+    app.settle()
+    expect(app.panel).to_contain_text("This is the final tree")
+    expect(app.panel).to_contain_text("Estimated errors:")
+    assert set(final) <= set(app.chart().texts())
 
 
 def test_ghosts_and_the_size_slider(app):

@@ -57,7 +57,7 @@ def _history(work: Work) -> None:
         return
     test = work.dataset.test
     own = memo("own results", (work.base_key, work.data_key), lambda: results(work.learned, test))
-    yours = memo("edited results", work.key, lambda: results(work.fit, test))
+    yours = memo("edited results", work.key, lambda: results(work.edited, test))
     table = [("", f"{work.options.title}'s own", "Yours"), *((n, own[n], yours[n]) for n in own)]
     last = f"{formatting.counted(len(work.edits), 'edit')}. The last: {work.edits[-1]}."
     flatters = "Using the test rows to guide your edits flatters the test result."
