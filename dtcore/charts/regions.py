@@ -19,7 +19,7 @@ MOST_POINTS = 1_500
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x")
 _EDGE = {"color": palette.NEUTRAL, "width": 1}
 _LABELLED = 0.24, 0.12  # the least width and height of a region with words in it
-_LONGEST_LABEL = 14
+_LONGEST_LABEL = 16
 
 Trace = dict[str, Any]
 

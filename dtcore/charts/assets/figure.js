@@ -275,7 +275,7 @@ class Drawing {
     const text = this.ruler.shorten(box.card.mark, box.width * this.scale - 12, size);
     const width = (this.ruler.width(text, size) + 10) / this.scale;
     const height = (size + 3) / this.scale;
-    const [x, y] = [box.x + box.width - width + 4, box.y - height + 6];
+    const [x, y] = [box.x + box.width - width + 4, box.y - height + 4];
     this.sketch.rectangle("handles", { x, y, width, height }, "#5562d6");
     const font = { size, colour: "#ffffff" };
     this.sketch.words("marks", text, x + width / 2, y + height / 2, "center", font);

@@ -7,7 +7,7 @@ import streamlit as st
 from dtcore.errors import UserError
 from dtcore.model.models import TreeModel
 from dtcore.saving.project import Project
-from dtcore.ui import headline, panel, reminders, results, tab
+from dtcore.ui import headline, panel, reminders, size_curve, tab
 from dtcore.ui.feedback import guard
 from dtcore.ui.panel import lecture, top
 from dtcore.ui.session import current_work, workspace
@@ -30,7 +30,7 @@ def render() -> None:
         reminders.of_saved_work(work)
         headline.render(work)
     _explorer(work)
-    results.render(work)
+    size_curve.render(work)
 
 
 @st.fragment

@@ -28,7 +28,7 @@ def render(work: Work, node: Node) -> None:
         st.caption("No training row at this node has a value in both columns.")
         return
     figures.show(decision_regions(plane, table, rows, work.focus), "regions")
-    st.html(markup.aside(_caption(plane, len(rows), len(reached) - len(rows))))
+    st.html(markup.aside(_caption(plane, len(reached), len(reached) - len(rows))))
 
 
 def _axes(work: Work, node: Node) -> list[int]:
@@ -63,7 +63,8 @@ def _axes(work: Work, node: Node) -> list[int]:
 
 def _caption(plane: Plane, n_rows: int, n_blank: int) -> str:
     rows = formatting.counted(n_rows, "training row")
-    rows = f"{MOST_POINTS:,} of the {rows}" if n_rows > MOST_POINTS else f"The {rows}"
+    drawn = min(n_rows - n_blank, MOST_POINTS)
+    rows = f"{drawn:,} of the {rows}" if drawn < n_rows else f"The {rows}"
     if plane.is_whole:
         parts = [f"{rows}. The tree asks about no other column, so its regions are exact."]
     else:

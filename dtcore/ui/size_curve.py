@@ -1,0 +1,15 @@
+"""Under the tree: how its size was chosen."""
+
+import streamlit as st
+
+from dtcore.charts import results
+from dtcore.ui import figures
+from dtcore.workspace.results import Work
+
+
+def render(work: Work) -> None:
+    if curve := work.learned.curve:
+        with st.columns(2)[0]:
+            st.markdown("**How the size was chosen**")
+            st.caption(curve.sentence)
+            figures.show(results.size_curve(curve), "size curve")
