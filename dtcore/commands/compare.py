@@ -89,9 +89,10 @@ def run(args: argparse.Namespace) -> None:
         print(f"Trained on {size_of(train):,.0f} rows and tested on {size_of(held.test):,.0f}\n")
         _print_table(tables.main_table(held))
     if held and crossed:
-        parts = [held, held.ranked] if held.ranked and ranked is not held.ranked else [held]
-        sentences = "\n".join(part.verdict.sentence for part in parts)
-        print(f"On this one split: {sentences}\n")
+        said = [
+            verdict for _, verdict in held.verdicts if not ranked or verdict is not ranked.verdict
+        ]
+        print("On this one split:", "\n".join(verdict.sentence for verdict in said), end="\n\n")
     if crossed:
         print(f"{crossed.folds} of the training rows\n")
         for part in filter(None, (crossed, crossed.ranked)):

@@ -14,6 +14,7 @@ from dtcore.evaluate.folds import Folds
 from dtcore.evaluate.measure import Measure
 from dtcore.evaluate.units import LEVEL, Units
 from dtcore.evaluate.verdict import too_few
+from dtcore.learn.options import Costs
 from dtcore.model.models import Model
 
 GUESSING = 0.5
@@ -88,6 +89,12 @@ class AucMeasure(Measure):
         return "a random order"
 
 
+def leading_measure(train: Table, costs: Costs, folds: Folds, focus: Focus | None) -> Measure:
+    """The user's own costs, and without them the ranking of a rare class."""
+    by_auc = AucMeasure.for_folds(train, folds, focus) if costs is None else None
+    return by_auc or Measure.of(train, costs)
+
+
 @dataclass(frozen=True, eq=False)
 class Auc:
     """DeLong's estimate and its error, summed by unit as Obuchowski does for groups.
@@ -152,5 +159,5 @@ class Auc:
     def _effective_units(self) -> Floats:
         """Kish's number of units that hold the class, and of those that hold the rest."""
         units = Units(self.table)
-        totals = np.array([units.totals(side * 1.0) for side in (self.is_class, ~self.is_class)])
+        totals = np.array([units.totals(side) for side in np.sign(self._sides)])
         return (totals @ units.repeats) ** 2 / (totals**2 @ units.repeats)

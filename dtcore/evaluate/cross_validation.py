@@ -46,6 +46,12 @@ class CrossValidation:
     def baseline(self) -> Floats:
         return self.judge.baseline_paired
 
+    @property
+    def by_measure(self) -> list["CrossValidation"]:
+        """As on held-out rows, the ranking of a rare class leads unless errors have costs."""
+        parts = [self, self.ranked] if self.ranked else [self]
+        return parts[::-1] if self.measure.is_accuracy else parts
+
     def interval(self, by_fold: Floats) -> tuple[float, float]:
         mean = by_fold.mean()
         reach = paired.corrected_reach(by_fold, self.folds.n_folds, LEVEL, self.folds_counted)

@@ -11,7 +11,9 @@ from dtcore.data.table import Table
 from dtcore.data.weighing import size_of
 from dtcore.edits.sizes import Sizes
 from dtcore.engine.run import Progress
+from dtcore.evaluate.auc import leading_measure
 from dtcore.evaluate.contenders import step
+from dtcore.evaluate.focus import Focus
 from dtcore.evaluate.folds import Folds
 from dtcore.evaluate.measure import Measure
 from dtcore.learn.cost_complexity import growing_sizes
@@ -33,10 +35,15 @@ class Curve:
 
     @classmethod
     def of(cls, points: Floats) -> "Curve":
-        """From folds × points × (x, training, validation). A repeated x is dropped."""
+        """From folds × points × (x, training, validation). A repeated x is dropped.
+
+        Rows that lack a rare class have no AUC, and are left out.
+        """
+        points = points[~np.isnan(points[:, 0, 2])]
         x, first = np.unique(points[:, :, 0].mean(axis=0), return_index=True)
-        training, validation = points[:, first, 1], points[:, first, 2]
-        return cls(x, training.mean(axis=0), validation.mean(axis=0), standard_error(validation))
+        training, validation = np.ma.masked_invalid(points[:, first, 1]), points[:, first, 2]
+        trained = training.mean(axis=0).filled(np.nan)
+        return cls(x, trained, validation.mean(axis=0), standard_error(validation))
 
 
 def standard_error(by_fold: Floats) -> Floats:
@@ -44,10 +51,15 @@ def standard_error(by_fold: Floats) -> Floats:
 
 
 def size_curve(
-    table: Table, options: Options, folds: Folds, progress: Progress | None = None
+    table: Table,
+    options: Options,
+    folds: Folds,
+    progress: Progress | None = None,
+    focus: Focus | None = None,
 ) -> Curve:
     """In each fold the tree is grown unpruned, then cut back weakest link first to each size."""
-    measure, folds = Measure.of(table, options.costs), folds.fitted_to(table)
+    folds = folds.fitted_to(table)
+    measure = leading_measure(table, options.costs, folds, focus)
     n_steps, doing = len(folds) + 1, f"{options.title} at each size"
     most = fit(table, options.as_grown(), step(progress, 0, n_steps, doing)).model.n_leaves
     points = []
@@ -72,10 +84,15 @@ def size_sentence(curve: Curve, measure: Measure) -> str:
 
 
 def learning_curve(
-    table: Table, options: Options, folds: Folds, progress: Progress | None = None
+    table: Table,
+    options: Options,
+    folds: Folds,
+    progress: Progress | None = None,
+    focus: Focus | None = None,
 ) -> Curve:
     """In each fold the algorithm learns from more and more rows, in the classes' proportions."""
-    measure, folds = Measure.of(table, options.costs), folds.fitted_to(table)
+    folds = folds.fitted_to(table)
+    measure = leading_measure(table, options.costs, folds, focus)
     n_steps, doing = len(folds) * len(_SHARES_OF_ROWS), f"{options.title} on fewer rows"
     points: list[tuple[float, ...]] = []
     for kept, held in folds.tables(table):

@@ -78,6 +78,13 @@ class Comparison:
         """What matters most: the user's own costs, and without them the ranking of a rare class."""
         return self.ranked.measure if self.ranked and self.measure.is_accuracy else self.measure
 
+    @property
+    def verdicts(self) -> list[tuple[Measure, Verdict]]:
+        """That by the leading measure first."""
+        own = [(self.measure, self.verdict)]
+        ranked = [(self.ranked.measure, self.ranked.verdict)] if self.ranked else []
+        return [*own, *ranked] if self.leading is self.measure else [*ranked, *own]
+
     def rankings(self, position: int) -> dict[str, Ranking]:
         """Each contender's ROC and lift for one of the training classes, if the rows allow."""
         is_class, amounts = self.test.labels == position, amounts_of(self.test)

@@ -9,7 +9,7 @@ import numpy as np
 from dtcore.data.table import Table
 from dtcore.engine.run import Progress, Run
 from dtcore.evaluate import paired
-from dtcore.evaluate.auc import GUESSING, AucMeasure
+from dtcore.evaluate.auc import GUESSING, AucMeasure, leading_measure
 from dtcore.evaluate.contenders import step
 from dtcore.evaluate.curves import standard_error
 from dtcore.evaluate.focus import Focus
@@ -92,10 +92,10 @@ def find_good_tree(
     It goes by the costs if there are any, and otherwise by ranking where the class is rare.
     """
     folds = (folds or Folds.for_sizing(table)).fitted_to(table)
-    by_auc = AucMeasure.for_folds(table, folds, focus) if costs is None else None
-    measure, n_steps = by_auc or Measure.of(table, costs), len(folds) + 1
+    measure, n_steps = leading_measure(table, costs, folds, focus), len(folds) + 1
+    by_auc = isinstance(measure, AucMeasure)
     report = step(progress, 0, n_steps, "Choosing sizes to try")
-    trees = _distinct_trees(table, _ladder(table, costs, bool(by_auc), report), report)
+    trees = _distinct_trees(table, _ladder(table, costs, by_auc, report), report)
     scores = np.empty((len(folds), len(trees)))
     for fold, (kept, held) in enumerate(folds.tables(table)):
         report = step(progress, fold + 1, n_steps, f"Fold {fold + 1} of {len(folds)}")

@@ -63,7 +63,7 @@ def test_a_numeric_target_costs_and_either_method_alone(run):
     ("arguments", "message"),
     [
         (["--algorithms", "id3"], "at least two"),
-        (["--algorithms", "id3", "forest"], "must be one of id3, c4.5"),
+        (["--algorithms", "id3", "forest"], "must be one of auto, id3, c4.5"),
         (["--algorithms", "id3", "cart:bins=3"], "cart has no setting bins"),
         (["--algorithms", "id3", "cart:max_depth=deep"], "max_depth must be a whole number"),
         (["--folds", "1"], "2 to 20 folds"),

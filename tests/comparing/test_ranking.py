@@ -14,6 +14,7 @@ from dtcore.evaluate import tables
 from dtcore.evaluate.auc import Auc
 from dtcore.evaluate.contenders import contenders
 from dtcore.evaluate.cross_validation import cross_validate
+from dtcore.evaluate.curves import learning_curve, size_curve
 from dtcore.evaluate.differences import importances
 from dtcore.evaluate.focus import Focus
 from dtcore.evaluate.folds import Folds
@@ -99,6 +100,9 @@ def test_a_pocket_wins_at_ranking_though_no_answer_changes(data):
     shown = dict(zip(*tables.main_table(held)[:2], strict=True))
     assert shown["Test AUC"] == f"{peer(data.train, data.test):.3f}"
     assert crossed.ranked.scores[0] == pytest.approx([peer(*f) for f in folds.tables(data.train)])
+    for curve in (size_curve, learning_curve):
+        whole = curve(data.train, SMALL, folds).validation[-1]
+        assert whole == pytest.approx(crossed.ranked.scores[0].mean())
     assert importances(held)[0].argmax() == 0 < importances(held).max()
 
 
@@ -123,6 +127,8 @@ def test_a_class_of_a_few_rows_gets_no_winner_and_no_undefined_figure(n_found):
         assert "too few to judge by" in ranked.verdict.sentence
     shown = tables.main_table(held) + tables.fold_table(crossed.ranked or crossed)
     assert "nan" not in str(shown)
+    for curve in (size_curve, learning_curve):
+        assert np.isfinite(curve(few.train, SMALL, Folds(5)).validation).all()
 
 
 def test_the_search_goes_by_ranking_and_finds_nothing_in_noise(data):

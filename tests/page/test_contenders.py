@@ -37,7 +37,6 @@ def test_every_algorithm_adds_those_of_which_only_a_variant_is_present():
 
 def test_a_rare_class_leads_with_ranking_and_keeps_accuracy():
     visitor = Visitor().upload(pocket(np.random.default_rng(0), 1500).to_csv(index=False))
-    actions.set_options(visitor.workspace, options_for("auto"))
     shown = visitor.go_to("compare").html("dt-scoreboard")
     assert shown.index("at ranking “True”") < shown.index("By accuracy: No clear winner")
     assert all(part in shown for part in ("Test accuracy", "Test AUC", "Automatic"))

@@ -37,14 +37,10 @@ def render() -> None:
 
 def _summary(current: Match) -> None:
     comparison, crossed = current.comparison, validation.finished(current)
-    verdicts = [(comparison.measure, comparison.verdict)]
-    if ranked := comparison.ranked:
-        place = 0 if comparison.leading is ranked.measure else 1
-        verdicts.insert(place, (ranked.measure, ranked.verdict))
-    (_, first), *others = verdicts
+    (_, first), *others = comparison.verdicts
     more = [f"By {measure.name}: {verdict.sentence}" for measure, verdict in others]
     if crossed:
-        surer = validation.in_order(crossed)[0].verdict
+        surer = crossed.by_measure[0].verdict
         more.append(f"Cross-validation, the surer guide, says: {surer.sentence}")
     remarks = [*current.notes, *comparison.cautions]
     table = markup.scoreboard(tables.main_table(comparison))

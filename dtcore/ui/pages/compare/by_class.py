@@ -11,6 +11,7 @@ from dtcore.evaluate import tables
 from dtcore.evaluate.held_out import Outcome
 from dtcore.evaluate.metrics import ClassFigures
 from dtcore.ui import figures
+from dtcore.ui.confusion import show as show_confusion
 from dtcore.ui.pages.compare import markup
 from dtcore.ui.pages.compare.contest import Match
 from dtcore.ui.session import memo
@@ -37,13 +38,9 @@ def confusion(contest: Match, outcome: Outcome) -> None:
     assert isinstance(figures, ClassFigures)
     counts, position = figures.confusion, contest.comparison.outcomes.index(outcome)
     aside = f"confusion matrix: right on {counts.trace():,} of {counts.sum():,}"
-    heading = markup.heading(position, outcome.name, aside)
-    if len(classes) <= _CLASSES_IN_A_TABLE:
-        st.html(heading + markup.confusion(classes, counts))
-    else:
-        st.html(heading)
-        true = pd.Index(classes, name="True ↓ Predicted →")
-        st.dataframe(pd.DataFrame(counts, true, list(classes)), height=250)
+    with st.container(gap=None):
+        st.html(markup.heading(position, outcome.name, aside))
+        show_confusion(classes, counts)
 
 
 def _classes(contest: Match, outcome: Outcome) -> None:

@@ -84,7 +84,7 @@ def current(data: Rows) -> Match:
             grow = partial(timed_fit, train, contender.options, doing)
             fitted = memo("compare fit", (data_key, contender.options), grow, len(field) + 1)
             field[k] = replace(contender, fitted=fitted)
-        field += [Contender.of_edited(joining.fit)] if joining else []
+        field += [Contender.of_edited(joining.edited)] if joining else []
         return compare(
             train,
             data.dataset.test,
@@ -105,6 +105,8 @@ def current(data: Rows) -> Match:
             f"and trains on {formatting.counted(size_of(train), 'row')}; the Tree page trains on "
             "them all."
         )
+    if data.problem.setup.focus.top is not None:
+        notes.append("Contenders answer without your cut-off.")
     if edited and not joining:
         notes.append("Your edited tree has seen every row, so it cannot take part.")
     return Match(data.problem, data.question, data.dataset, settings, comparison, tuple(notes), key)

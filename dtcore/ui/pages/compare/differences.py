@@ -22,6 +22,7 @@ from dtcore.ui.panel.markup import lead
 from dtcore.ui.reading_aids import rounding
 from dtcore.ui.session import memo, workspace
 from dtcore.ui.tree_view import tree_view
+from dtcore.ui.widgets import download
 from dtcore.workspace import actions
 
 Pair = tuple[Outcome, Outcome]
@@ -84,13 +85,10 @@ def _choose_row(contest: Match, pair: Pair) -> int | None:
     title = f"They disagree on {counts.sum():,.0f} of {formatting.counted(of, 'test row')}."
     with st.container(key="led_rows", horizontal=True, vertical_alignment="center"):
         st.html(markup.statement(title, aside))
-        st.download_button(
+        download(
             "Download",
-            lambda: to_csv(_frame(contest, pair, rows, True).reset_index(allow_duplicates=True)),
             "disagreements.csv",
-            "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
+            lambda: to_csv(_frame(contest, pair, rows, True).reset_index(allow_duplicates=True)),
         )
     ticked = st.dataframe(
         _frame(contest, pair, rows[:_ROWS_SHOWN]),

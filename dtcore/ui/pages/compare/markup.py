@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from html import escape
 
-from dtcore.arrays import Ints
-from dtcore.charts import palette
 from dtcore.charts.evaluation import contender_colour
 from dtcore.evaluate.tables import Rows
 from dtcore.evaluate.verdict import Verdict
@@ -28,7 +26,6 @@ _MEANINGS = {
     "Average size": "Leaves, or the rules of a rule set, averaged over the folds.",
     "Adjusted": "Holm's adjustment for the number of comparisons.",
 }
-_RIGHT, _WRONG = "#1fa588", "#d5532b"
 
 
 def dot(position: int) -> str:
@@ -69,23 +66,3 @@ def table(rows: Rows, marks: Iterable[str] = (), style: str = "") -> str:
     )
     content = f"<table class='dt-scores {style}'><tr>{head}</tr>{body}</table>"
     return f"<div class=dt-scroll>{content}</div>"
-
-
-def confusion(classes: Iterable[str], counts: Ints) -> str:
-    """Each cell is shaded by its share of the true class."""
-    names = [f'<th title="{escape(name)}"><span>{escape(name)}</span></th>' for name in classes]
-    lines = []
-    for true, row in enumerate(counts.tolist()):
-        cells = (
-            f"<td style='background:{_shade(n / max(sum(row), 1), said == true)}'>{n:,}</td>"
-            for said, n in enumerate(row)
-        )
-        lines.append(f"<tr>{names[true]}{''.join(cells)}</tr>")
-    head = f"<tr><th><small>True ↓ Predicted →</small></th>{''.join(names)}</tr>"
-    return f"<div class=dt-scroll><table class=dt-confusion>{head}{''.join(lines)}</table></div>"
-
-
-def _shade(share: float, is_right: bool) -> str:
-    if not share:
-        return palette.faded(palette.NEUTRAL, 0.08)
-    return palette.faded(_RIGHT if is_right else _WRONG, round(0.12 + 0.38 * share, 2))

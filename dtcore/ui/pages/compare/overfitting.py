@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from dtcore.charts import evaluation
+from dtcore.evaluate.auc import leading_measure
 from dtcore.evaluate.contenders import step
 from dtcore.evaluate.curves import Curve, learning_curve, size_curve, size_sentence
 from dtcore.evaluate.folds import Folds
@@ -16,26 +17,27 @@ from dtcore.ui.pages.compare.contest import Match, on_request
 
 def render(contest: Match) -> None:
     comparison, settings = contest.comparison, contest.settings
-    train, measure = comparison.train, comparison.measure
+    train, focus = comparison.train, contest.focus
     folds = replace(Folds.usual(train, contest.problem.question.holdout.seed), repeats=1)
+    measure = leading_measure(train, settings[0].costs, folds, focus)
     st.caption(
         "A tree overfits where its training score keeps improving and its validation score does "
         f"not. The curves come from {folds} of the training rows; the band is one standard error."
     )
 
-    def compute(report: Report) -> list[tuple[Curve, Curve]]:
+    def compute(report: Report) -> list[list[Curve]]:
         n_steps = 2 * len(settings)
         return [
-            (
-                size_curve(train, options, folds, step(report, 2 * k, n_steps, options.title)),
-                learning_curve(
-                    train, options, folds, step(report, 2 * k + 1, n_steps, options.title)
-                ),
-            )
+            [
+                curve(
+                    train, options, folds, step(report, 2 * k + side, n_steps, options.title), focus
+                )
+                for side, curve in enumerate((size_curve, learning_curve))
+            ]
             for k, options in enumerate(settings)
         ]
 
-    curves = on_request(contest, ("curves", settings), "Draw the curves", compute)
+    curves = on_request(contest, ("curves", settings, focus), "Draw the curves", compute)
     for position, (by_size, by_rows) in enumerate(curves or ()):
         outcome = comparison.outcomes[position]
         tree = outcome.fit.trees[0]

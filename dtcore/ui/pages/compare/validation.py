@@ -44,19 +44,13 @@ def render(contest: Match) -> None:
                 focus=contest.focus,
             ),
         )
-    for number, part in enumerate(in_order(result) if result else ()):
+    for number, part in enumerate(result.by_measure if result else ()):
         sentence = f"By {part.measure.name}: " * bool(number) + part.verdict.sentence
         verdict = markup.statement(sentence, part.verdict.method)
         st.html(verdict + markup.scoreboard(tables.fold_table(part)))
         figures.show(evaluation.fold_scores(part), f"folds_{part.measure.name}")
         tests = markup.table(tables.pair_table(part.verdict, part.measure))
         st.html(folded("Every test behind this verdict", tests))
-
-
-def in_order(result: CrossValidation) -> list[CrossValidation]:
-    """As in the comparison, the ranking of a rare class leads unless errors have costs."""
-    parts = [result, result.ranked] if result.ranked else [result]
-    return parts[::-1] if result.measure.is_accuracy else parts
 
 
 def finished(contest: Match) -> CrossValidation | None:
