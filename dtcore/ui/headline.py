@@ -42,13 +42,14 @@ def render(work: Work) -> None:
     with st.container(key="headline"):
         question_line.render(work, folded=rest)
         line = "".join(map(_as_html, results(work))) + (_EDITED if work.edits else "")
-        st.html(f'<div class="dt-results">{line}</div>')
+        with st.container(key="scores", horizontal=True, vertical_alignment="center"):
+            st.html(f'<div class="dt-results">{line}</div>', width="content")
+            _offer_textbook(work)
         with st.container(key="done", horizontal=True, vertical_alignment="center"):
             choose_trial(len(work.fit.trees))
             said = [work.options.automatic_sentence, *work.fit.notes, *_weighting(work)]
             if done := " ".join(filter(None, said)):
                 st.html(f'<div class="dt-notice">{html.escape(done)}</div>')
-            _offer_textbook(work)
         if first:
             question_line.notice(first, "first")
 

@@ -136,7 +136,8 @@ def _note(current: Shown, report: RuleReport) -> str:
             "Training counts are weighted: each trial stresses the rows that the last got wrong."
         )
     tree = current.trees[0].tree
-    if len(tree.splits.column) > (~tree.is_leaf).sum():
+    has_blanks = any(table.n_missing for table in (report.train, report.test) if table)
+    if has_blanks and len(tree.splits.column) > (~tree.is_leaf).sum():
         return "A row that lacks a value counts under the rule that its surrogate splits lead to."
     counts = [f.covered for f in (report.in_training, report.in_test) if f]
     if any(not np.allclose(covered, covered.round()) for covered in counts):
