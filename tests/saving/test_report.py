@@ -163,7 +163,7 @@ def test_no_byte_holds_a_value_of_a_column_that_lost(export, tmp_path, algorithm
             "name": [f"Secret{k}" for k in near[0] * 3 + rng.integers(3, size=400)],
             "pay": 7_654_321_000 + near[1] * 500 + rng.integers(400, size=400),
             "born": pd.to_datetime("1873-01-01") + pd.to_timedelta(near[2] * 150, "D"),
-            "ills": [";".join(ills[[k == 1, *rng.random(5) < 0.5]]) for k in near[3]],
+            "ills": [";".join(ills[[k == 1, *(rng.random(5) < 0.5)]]) for k in near[3]],
             "y": np.take(["no", "yes"], x),
         }
     )
