@@ -14,7 +14,7 @@ from dtcore.evaluate.measure import Measure, NumberFigures
 from dtcore.evaluate.units import Units
 from dtcore.formatting import share
 from dtcore.learn.fitting import Fit
-from dtcore.model.models import Model
+from dtcore.model.models import Model, TreeModel
 
 TOP = 0.1
 
@@ -52,24 +52,29 @@ def headline(
 
 
 def class_to_rank(fit: Fit, focus: Focus) -> int | None:
-    """The class whose ranking says more than accuracy does: a rare one, or one with a cut-off."""
-    if fit.model.cut_off:
-        return fit.model.cut_off.position
+    """The class whose ranking says more than accuracy does, if there is one.
+
+    It is rare, or has a cut-off, or the tree has splits and yet all its leaves answer alike.
+    """
+    model = fit.model
+    if model.cut_off:
+        return model.cut_off.position
     if fit.options.regression:
         return None
     totals = class_totals(fit.table)
     position = focus.position(fit.table.schema.classes, totals)
-    return position if is_rare(position, totals) else None
+    only_ranks = False
+    if isinstance(model, TreeModel) and model.n_leaves > 1:
+        only_ranks = not np.ptp(model.predictions[model.tree.is_leaf])
+    return position if only_ranks or is_rare(position, totals) else None
 
 
 def beats_baseline(fit: Fit, test: Table, predicted: np.ndarray, focus: Focus = NO_FOCUS) -> bool:
-    """By its answers; or by its ranking, where the class is rare or the answer never varies."""
+    """By its answers; or by its ranking, where there is a `class_to_rank`."""
     measure = Measure.of(fit.table, fit.options.costs)
     if measure.sign * (measure.score(test, predicted) - measure.baseline(fit.table, test)) > 0:
         return True
     position = class_to_rank(fit, focus)
-    if position is None and not np.ptp(predicted):
-        position = focus.ranked_class(fit.model)
     return position is not None and beats_chance(fit.model, test, position)
 
 

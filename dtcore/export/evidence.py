@@ -46,12 +46,9 @@ def comparison(project: Project, evidence: Evidence, progress: Progress) -> list
         found, remarks = _compare(project, evidence, progress)
     except UserError as error:
         return [Section("", f"No comparison could be made. {error}")]
-    verdicts = [found.verdict]
-    if ranked := found.ranked:
-        verdicts.insert(found.leading is not ranked.measure, ranked.verdict)
     table = tuple(map(tuple, tables.main_table(found)))
     return [
-        *(Section(verdict.sentence, verdict.method) for verdict in verdicts),
+        *(Section(verdict.sentence, verdict.method) for _, verdict in found.verdicts),
         Section("", " ".join([*remarks, *found.cautions]), table),
     ]
 

@@ -106,8 +106,9 @@ def _figures(found: Findings) -> Iterator[_Figure]:
         caption = f"How many of {label} you reach by taking the {rows} from the likeliest down."
         yield _Figure("Gains", caption, figure_html(curve, "gains"))
     elif found.position is None and (table := found.table):
+        actual, rows_in_order = report_privacy.blurred(table.target)
         dots = figures.predicted_against_actual(
-            target, table.target, found.predicted, amounts_of(table)
+            target, actual, found.predicted[rows_in_order], amounts_of(table)[rows_in_order]
         )
         drawn = figure_html(dots, "predictions", f"Predicted against actual {target}")
         yield _Figure("Predicted against actual", f"On the {rows}. Each band is one leaf.", drawn)

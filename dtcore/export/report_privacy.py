@@ -3,10 +3,22 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
+from dtcore.arrays import Floats, Ints
 from dtcore.explain import Section
 from dtcore.model.models import Model, TreeModel
 
 NOTE = "Columns that the tree does not ask about appear with their scores, but with no value."
+_STEPS = 300
+
+
+def blurred(values: Floats) -> tuple[Floats, Ints]:
+    """Only as fine as a chart shows, and sorted, so that no row can be looked up. And the order."""
+    unit = np.ptp(values) / _STEPS
+    rough = np.round(values / unit) * unit if unit else values
+    order = np.argsort(rough, kind="stable")
+    return rough[order], order
 
 
 class Discretion:

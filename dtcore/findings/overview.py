@@ -1,6 +1,7 @@
 """The findings in a few plain sentences. Every figure in them comes from a `Findings`."""
 
 from dtcore import formatting
+from dtcore.data.schema import Kind
 from dtcore.evaluate.headline import TOP, beats_chance, class_to_rank
 from dtcore.evaluate.measure import Measure, NumberFigures
 from dtcore.evaluate.units import Units
@@ -8,9 +9,10 @@ from dtcore.findings.findings import Findings
 from dtcore.findings.segments import overall_of, value_of
 from dtcore.formatting import quoted, share
 from dtcore.model.models import TreeModel
+from dtcore.model.split import Condition
 from dtcore.model.wording import PROSE
 
-_MOST_DRIVERS = 3
+_MOST_DRIVERS = _MOST_VALUES = 3
 
 
 def overview(found: Findings) -> list[str]:
@@ -77,10 +79,10 @@ def _score(found: Findings) -> str:
     always = measure.baseline_text(train)
     if model.schema.is_regression:
         own, guessed = (
-            NumberFigures.of(table, answers).mae
+            measure.text(NumberFigures.of(table, answers).mae)
             for answers in (found.predicted, measure.guesses(train, len(table)))
         )
-        return f"is off by {measure.text(own)} on average, and {always} by {measure.text(guessed)}"
+        return f"is off by {own} on average, against {guessed} for {always}"
     if found.gains and class_to_rank(found.fit, found.focus) is not None:
         return _ranking(found)
     score, baseline = measure.score(table, found.predicted), measure.baseline(train, table)
@@ -96,7 +98,7 @@ def _ranking(found: Findings) -> str:
     gains, cut_off = found.gains, found.model.cut_off
     assert gains is not None
     if len(gains.chances) == 1:
-        return f"gives every row the same chance of {_outcome(found)}, so it cannot rank them"
+        return f"gives them all the same chance of {_outcome(found)}, so it cannot rank them"
     top, held, part = TOP, gains.held_by(TOP), "the top tenth holds"
     if cut_off and (contact := gains.contact(cut_off)).contacted:
         top, held = contact.share_contacted, contact.share_caught
@@ -116,7 +118,7 @@ def _drivers(found: Findings) -> str:
     if not names:
         return f"The {noun} uses no column to tell {target} apart."
     if len(names) == 1:
-        return f"It tells {target} from {names[0]} alone."
+        return f"The only column that it needs for {target} is {names[0]}."
     rest = " and ".join(
         f"{name} ({share(part)})"
         for name, part in zip(names[1:_MOST_DRIVERS], shares[1:], strict=False)
@@ -135,14 +137,21 @@ def _segment(found: Findings, side: int) -> str:
     value, overall = value_of(figures)[position], overall_of(figures)
     rows = formatting.counted(max(round(figures.covered[position]), 1), f"{kind} row")
     if found.position is None:
-        lead = f"The {'highest' if side > 0 else 'lowest'} {found.model.schema.target.name}"
-        figure = f"its {rows} average {formatting.rounded(value)}"
+        figure = f"a mean of {formatting.rounded(value)} in its {rows}"
         whole = formatting.rounded(overall)
     else:
-        lead = f"The {'highest' if side > 0 else 'lowest'} share of {quoted(found.label)}"
-        figure, whole = f"{share(value)} of its {rows}", share(overall)
+        figure, whole = f"{share(value)} {quoted(found.label)} in its {rows}", share(overall)
+    who = PROSE.premise(_briefly(term, found) for term in segments.book.terms(position))
     held = "" if found.test is None else " that held up"
     return (
-        f"{lead}{held} is in segment {segments.numbers[position]}, where "
-        f"{segments.premise(position, PROSE)}: {figure}, against {whole} overall."
+        f"The {'highest' if side > 0 else 'lowest'} segment{held} is no. "
+        f"{segments.numbers[position]}: {figure}, against {whole} overall ({who})."
     )
+
+
+def _briefly(term: Condition | str, found: Findings) -> Condition | str:
+    if isinstance(term, str):
+        return term
+    if len(term.levels or ()) > _MOST_VALUES + 1 and term.column.kind is Kind.NOMINAL:
+        return f"{term.column.name} in {{{term.label(_MOST_VALUES)}}}"
+    return found.rounding.condition(term)

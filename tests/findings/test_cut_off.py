@@ -62,7 +62,17 @@ def test_a_tree_that_always_says_no_is_judged_by_its_ranking(three_leaves):
     assert beats_baseline(three_leaves, table, np.zeros(100, int))
     unrelated = replace(table, target=(np.arange(100) % 10 == 0) * 1.0)
     assert not beats_baseline(three_leaves, unrelated, np.zeros(100, int))
-    assert headline(three_leaves, table, focus=Focus("no"))[0].name == "test accuracy"
+
+
+@pytest.mark.parametrize(
+    ("buyers", "leading"), [((45, 15), "of “yes” in the top tenth"), ((55, 5), "test accuracy")]
+)
+def test_a_common_class_leads_with_ranking_only_if_the_answer_never_varies(buyers, leading):
+    bought = np.concatenate([np.arange(100) < n for n in buyers])
+    frame = pd.DataFrame({"x": np.repeat(["a", "b"], 100)})
+    tree = fitted_on(frame, np.where(bought, "yes", "no"), "id3")
+    assert headline(tree, tree.table)[0].name == leading
+    assert beats_baseline(tree, tree.table, tree.model.predict(tree.table.values))
 
 
 def test_r_squared_is_never_minus_zero():

@@ -115,7 +115,7 @@ def test_the_overview_quotes_the_best_and_worst_segment_that_held():
     assert quality.startswith("On 450 test rows")
     assert made.found.importance[0][0] in drivers
     for text, segment in ((best, held.iloc[0]), (worst, held.iloc[-1])):
-        assert f"segment {segment.segment}," in text
+        assert f"no. {segment.segment}:" in text
         assert f"{len(meeting(made.test, segment.rule))} test rows" in text
     assert held.iloc[0].test_rate_low > rate(made.test) > held.iloc[-1].test_rate_high
 

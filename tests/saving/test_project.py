@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -77,9 +78,10 @@ def test_a_file_of_version_1_opens_whole(path):
 def test_a_file_of_version_2_opens_whole_and_joins_its_table(path):
     """Never remake these either."""
     saved, data = load_file(path), (VERSION_2 / "rows.csv").read_bytes()
-    predicted = score_file(saved.model, saved.formats, data, "rows.csv").frame.prediction
-    answers = (VERSION_2 / f"{path.stem}-answers.txt").read_text().split()
-    assert [k if isinstance(k, str) else f"{k:.6f}" for k in predicted] == answers
+    scored = score_file(saved.model, saved.formats, data, "rows.csv", focus=saved.focus).frame
+    answers = pd.read_csv(VERSION_2 / f"{path.stem}-answers.csv", dtype={"segment": "Int64"})
+    found = scored[list(answers)].astype(answers.dtypes)
+    pd.testing.assert_frame_equal(found, answers, atol=1e-6)
     assert _holds(json.loads(save(saved)), json.loads(path.read_text(encoding="utf-8")))
     reading, _ = reopening.read_again(saved, data, "rows.csv")
     assert reopening.is_same_data(saved, saved.question.dataset(reading))
