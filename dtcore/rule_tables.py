@@ -79,7 +79,8 @@ class RuleReport:
             kept &= self.book.outcomes == label
         if wanted := containing.strip().casefold():
             kept &= np.array([wanted in text.casefold() for text in self.texts])
-        last = [self.book.is_default(position) for position in range(len(self.book))]
+        last = np.zeros(len(self.book), bool)
+        last[-1] = self.book.is_default(len(last) - 1)
         positions = np.lexsort((-covered, self.orders[order].round(12), last))
         return positions[kept[positions]]
 

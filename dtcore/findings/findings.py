@@ -71,7 +71,7 @@ class Findings:
 
     @cached_property
     def rounding(self) -> Rounding:
-        return Rounding(self.fit and self.fit.table, self.test)
+        return Rounding(self.fit.table if self.fit else None, self.test)
 
     @cached_property
     def importance(self) -> tuple[list[str], Floats]:

@@ -11,16 +11,17 @@ MEANING = "Each column's share of all that the model's questions tell apart in t
 
 def importances(model: Model) -> Floats:
     """For each feature, its share of the fall in Gini impurity or in squared error."""
-    gains = _of_rules(model) if isinstance(model, RuleSet) else sum(map(_of_tree, trees_of(model)))
-    total = np.sum(gains)
-    return gains / total if total > 0 else np.zeros(len(model.schema.features))
+    parts = [_of_rules(model)] if isinstance(model, RuleSet) else map(_of_tree, trees_of(model))
+    gains = np.sum(list(parts), axis=0)
+    return gains / (gains.sum() or 1.0)
 
 
 def _of_tree(model: TreeModel) -> Floats:
     """A split gains by how far its branches' answers lie from the node's own."""
     parents = model.tree.parent[1:]
     gains = model.weights[1:] * ((model.answers[1:] - model.answers[parents]) ** 2).sum(axis=1)
-    return np.bincount(model.tree.splits.main_column[parents], gains, len(model.schema.features))
+    columns = model.tree.splits.main_column[parents]
+    return np.bincount(columns, gains, len(model.schema.features)).astype(np.float64)
 
 
 def _of_rules(model: RuleSet) -> Floats:

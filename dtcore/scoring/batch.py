@@ -157,7 +157,7 @@ def _overruled(model: Model, probabilities: Floats, predicted: Ints) -> list[str
         part = formatting.share(passed.sum() / max(len(passed), 1))
         return [f"{rows} ({part}) reached your cut-off, and got {quoted(label)}."]
     own = probabilities[predicted, np.arange(len(predicted))]
-    n_cheaper = np.count_nonzero(probabilities.max(axis=0) > own + 2 * TIE)
+    n_cheaper = int((probabilities.max(axis=0) > own + 2 * TIE).sum())
     if not n_cheaper or getattr(model, "costs", None) is None:
         return []
     rows = formatting.counted(n_cheaper, "row")

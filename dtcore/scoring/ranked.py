@@ -18,7 +18,8 @@ def ranked_list(found: Findings, reading: Reading, asked: Asked) -> Scored:
     The scores of rows that were trained on flatter the model, so there are no `results`.
     """
     question, dataset = asked.question, asked.dataset
-    scored = score(found.model, reading, found.focus, found.fit and found.fit.options.costs)
+    costs = found.fit.options.costs if found.fit else None
+    scored = score(found.model, reading, found.focus, costs)
     frame, rank = scored.frame.copy(deep=False), scored.ranking[1]
     rows = np.flatnonzero(frame[rank].notna())
     trained = np.zeros(len(frame), np.int8)
