@@ -15,7 +15,6 @@ from dtcore.workspace import actions, asking
 from dtcore.workspace.state import File, Setup
 from dtcore.workspace.workspace import Workspace
 
-PASTED = "Pasted table"
 MOST_ROWS, MOST_COLUMNS = 200, 30
 _CHANGED = " (changed).csv"
 

@@ -17,6 +17,8 @@ from dtcore.model.address import Address
 from dtcore.samples import SAMPLES, Sample
 from dtcore.saving.project import is_saved_work
 
+PASTED = "Pasted table"
+
 
 @dataclass(frozen=True)
 class File:

@@ -29,7 +29,7 @@ from dtcore.saving.project import Project, fingerprint, load
 from dtcore.saving.reopening import edit_again
 from dtcore.workspace.memo import Memo
 from dtcore.workspace.results import Problem, Shown, Work, digest
-from dtcore.workspace.state import File, Settings, Setup, State
+from dtcore.workspace.state import PASTED, File, Settings, Setup, State
 
 T = TypeVar("T")
 MAIN_CHART = "tree"
@@ -46,8 +46,9 @@ class FileNeeded(UserError):
     """The state names a file that is no longer held, as after a restart."""
 
     def __init__(self, file: File) -> None:
+        give = "Paste your table" if file.name == PASTED else f"Upload {file.name}"
         super().__init__(
-            f"Upload {file.name} again, and your settings and edits come back with it. "
+            f"{give} again, and your settings and edits come back with it. "
             "The app keeps files in memory only, and it has restarted or needed the room."
         )
         self.file = file

@@ -6,6 +6,7 @@ import pytest
 from dtcore.errors import UserError
 from dtcore.samples import SAMPLES
 from dtcore.workspace import actions, opening, retyping
+from dtcore.workspace.state import PASTED
 from dtcore.workspace.workspace import Workspace
 
 (TENNIS,) = (sample for sample in SAMPLES if sample.title == "Play tennis")
@@ -64,11 +65,11 @@ def test_decimal_commas_keep_their_meaning():
 def test_rows_are_pasted_as_a_spreadsheet_a_pdf_or_a_person_parts_them(tennis, gap):
     text = TENNIS.path.read_text().replace("Play Tennis", "Play").replace(",", gap)
     expected = tennis.reading().frame.rename(columns={"Play Tennis": "Play"})
-    opening.open_files(tennis, [(retyping.PASTED, text.encode())])
+    opening.open_files(tennis, [(PASTED, text.encode())])
     pd.testing.assert_frame_equal(tennis.reading().frame, expected)
 
 
 def test_a_pasted_name_of_two_words_is_named_as_the_cause(tennis):
-    opening.open_files(tennis, [(retyping.PASTED, TENNIS.path.read_bytes().replace(b",", b" "))])
+    opening.open_files(tennis, [(PASTED, TENNIS.path.read_bytes().replace(b",", b" "))])
     with pytest.raises(UserError, match="two words"):
         tennis.reading()

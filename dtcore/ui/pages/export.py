@@ -67,7 +67,7 @@ def _report(project: Project, work: Work | None, name: str) -> None:
     if work and work.dataset.train.values.size > _MOST_CELLS_UNASKED and not wanted:
         st.button("Build the report", on_click=wanted.update, kwargs={"is": True})
         return
-    evidence = Evidence(work.reading, work.dataset, work.fit, rivals) if work else None
+    evidence = Evidence(work.reading, work.dataset, work.edited, rivals) if work else None
     with st.spinner("Building the report"), progress() as report:
         text = memo("report", key, lambda: to_report(project, evidence, report))
     download("Download report", name, lambda: text, "text/html")

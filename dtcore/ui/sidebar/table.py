@@ -12,8 +12,8 @@ from dtcore.ui import feedback
 from dtcore.ui.session import workspace
 from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound, drop_box
-from dtcore.workspace import actions, opening, retyping
-from dtcore.workspace.state import File
+from dtcore.workspace import actions, opening
+from dtcore.workspace.state import PASTED, File
 
 _HELP = (
     "CSV, Excel, ARFF, Parquet, SPSS, Stata or SAS, with a row for each case; or a saved model. "
@@ -63,7 +63,7 @@ def _paste() -> None:
             key="pasted",
         )
         if st.form_submit_button("Use this table", type="primary") and text.strip():
-            _take([(retyping.PASTED, text.encode())])
+            _take([(PASTED, text.encode())])
             st.rerun()
 
 
