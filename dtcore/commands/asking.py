@@ -1,7 +1,7 @@
 """The options that say what is asked of a table, which `describe`, `fit` and `compare` share."""
 
 import argparse
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from dtcore.commands.reading import add_read_arguments, read_options
@@ -9,7 +9,7 @@ from dtcore.commands.training import notify
 from dtcore.data.asking import Asked, ask
 from dtcore.data.framing import aim_of
 from dtcore.data.holdout import Holdout
-from dtcore.data.notices import Notice, flag
+from dtcore.data.notices import Notice, flag, reading_notes
 from dtcore.data.options import ReadOptions
 from dtcore.data.question import NONE, Choices
 from dtcore.data.read import Reading, file_bytes, read_file, read_like
@@ -94,12 +94,17 @@ def load(args: argparse.Namespace, choices: Choices) -> tuple[Files, Asked]:
     """Read and split the file, with the notices on standard error."""
     files = read(args, choices)
     asked = ask(files.reading, choices, files.test)
-    tell(files, asked.other_targets if asked.is_unsure else (), asked.notices)
+    tell(files, asked.left_out, asked.other_targets if asked.is_unsure else (), asked.notices)
     return files, asked
 
 
-def tell(files: Files, other_targets: Sequence[str], notices: Iterable[Notice]) -> None:
-    notify([*files.reading.notes, *(files.test.notes if files.test else ())])
+def tell(
+    files: Files,
+    left_out: Mapping[str, str],
+    other_targets: Sequence[str],
+    notices: Iterable[Notice],
+) -> None:
+    notify([*reading_notes(files.reading, left_out), *(files.test.notes if files.test else ())])
     if other_targets:
         others = " or ".join(flag("target", name) for name in other_targets)
         notify([f"The target is a guess. For another, try {others}."])

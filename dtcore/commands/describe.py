@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
     else:
         print(_as_text(reading, summary, framing))
     notices = (n for n in notices_of(reading, choices, framing) if n.text != TOO_SMALL)
-    asking.tell(files, aim.other_targets if aim.is_unsure else (), notices)
+    asking.tell(files, framing.left_out, aim.other_targets if aim.is_unsure else (), notices)
 
 
 def _summarise(reading: Reading, aim: Aim) -> _Summary:

@@ -1,7 +1,7 @@
 """What a user should know of a question, each with its remedies. The page and commands share it."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -59,6 +59,12 @@ def notices_of(reading: Reading, choices: Choices, framing: Framing) -> tuple[No
     notices = [notice for each in about for notice in each()]
     notices += map(Notice, framing.division.notes)
     return tuple(sorted(notices, key=lambda notice: not notice.is_warning))
+
+
+def reading_notes(reading: Reading, left_out: Mapping[str, str]) -> list[str]:
+    """How the file was read, without what was done to the cells of columns that play no part."""
+    idle = tuple(f"{name}: " for name, why in left_out.items() if why not in ROLE_REASONS.values())
+    return [note for note in reading.notes if not note.startswith(idle)]
 
 
 def flag(option: str, *values: str) -> str:

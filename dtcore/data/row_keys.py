@@ -18,6 +18,8 @@ def row_keys(frame: pd.DataFrame) -> Keys:
 def cell_keys(series: pd.Series, place: int) -> Keys:
     """The part of each row's key that comes from the column at this place."""
     if series.dtype.kind == "f":
-        series = series.where(series.notna()) + 0.0  # one NaN and one zero
-    hashes = pd.util.hash_pandas_object(series, index=False).to_numpy()
+        values = series.to_numpy(float)  # with one NaN and one zero
+        hashes = pd.util.hash_array(np.where(np.isnan(values), np.nan, values + 0.0))
+    else:
+        hashes = pd.util.hash_pandas_object(series, index=False).to_numpy()
     return pd.util.hash_array(hashes + np.uint64(place))

@@ -33,7 +33,7 @@ def is_continuous(series: pd.Series, counts: pd.Series | None = None) -> bool:
     distinct = len(values)
     if distinct <= 2:
         return False
-    span = np.ptp(values) + 1
+    span = float(values.max()) - float(values.min()) + 1  # unlike NumPy's, these overflow quietly
     if distinct <= FEW_CLASSES:
         return bool(rows < 2 * distinct and span > FEW_CLASSES)
     is_numbering = span == distinct and values.min() in (0, 1)

@@ -8,9 +8,10 @@ import pytest
 
 from dtcore.data.asking import ask
 from dtcore.data.holdout import Holdout
+from dtcore.data.notices import reading_notes
 from dtcore.data.question import Choices
 from dtcore.data.read import read_file
-from tests.question.helpers import FAULTS, asked, beside, notice, ordinary
+from tests.question.helpers import FAULTS, asked, beside, notice, ordinary, reading_of
 from tests.reading.helpers import INPUTS
 
 RNG = np.random.default_rng(2)
@@ -126,3 +127,9 @@ def test_test_rows_of_another_mix():
     assert notice(result, "100% are Yes, against 58% in training").is_warning
     assert notice(result, "Gender (100% are Female, against 60% in training)")
     assert not asked(FRAME, holdout=Holdout("last", last=300)).notices
+
+
+def test_changes_to_a_column_that_is_left_out_are_not_told():
+    reading = reading_of(FRAME.assign(colour=["RED", *FRAME.colour[1:]]))
+    assert len(reading_notes(reading, ask(reading, Choices()).left_out)) == 1
+    assert not reading_notes(reading, ask(reading, Choices(ignore=("colour",))).left_out)

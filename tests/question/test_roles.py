@@ -230,3 +230,20 @@ def test_a_long_table_is_judged_on_a_slice():
     measured = few.assign(x=rng.random(len(few)))
     assert not has_copies(measured)
     assert has_copies(pd.concat([measured, measured[-20_000:]]))
+
+
+@pytest.mark.parametrize(
+    ("name", "is_group"),
+    [("paciente", True), ("subj", True), ("customer", True), ("school", False)],
+)
+def test_numbers_in_no_order_are_people_if_the_name_can_mean_nothing_else(name, is_group):
+    numbers = np.random.default_rng(1).integers(1, 40, 300)
+    assert (asked(beside(ordinary(), **{name: numbers})).question.group == name) == is_group
+
+
+@pytest.mark.parametrize(("form", "step"), [("%Y%m%d", "D"), ("%Y%m", "MS")])
+def test_dates_packed_into_numbers_are_a_time(form, step):
+    packed = pd.date_range("2001-01-01", periods=300, freq=step).strftime(form)
+    assert asked(beside(ordinary(), booked=packed)).question.time == "booked"
+    serial = int(packed[0]) + 3 * np.arange(300)
+    assert asked(beside(ordinary(), booked=serial)).question.time is None

@@ -1,16 +1,19 @@
 """Quick looks at a column, which several guesses share."""
 
+from typing import TypeVar
+
 import numpy as np
 import pandas as pd
 
-from dtcore.arrays import Ints
+from dtcore.arrays import Floats, Ints
 
 GLANCE = 5_000
+_Cells = TypeVar("_Cells", pd.Series, np.ndarray)
 
 
-def glance(series: pd.Series) -> pd.Series:
+def glance(cells: _Cells) -> _Cells:
     """Evenly spaced cells, or all of a short column."""
-    return series.iloc[:: len(series) // GLANCE + 1]
+    return cells if len(cells) < GLANCE else cells[:: len(cells) // GLANCE + 1]
 
 
 def is_words(series: pd.Series) -> bool:
@@ -19,9 +22,11 @@ def is_words(series: pd.Series) -> bool:
 
 def is_whole(series: pd.Series) -> bool:
     """By a glance."""
-    if series.dtype != np.float64:
-        return False
-    values = glance(series).dropna().to_numpy()
+    return series.dtype == np.float64 and are_whole(glance(series.to_numpy()))
+
+
+def are_whole(values: Floats) -> bool:
+    values = values[~np.isnan(values)]
     return bool(len(values) and np.isfinite(values).all() and (values % 1 == 0).all())
 
 

@@ -17,6 +17,10 @@ _MOST_COMPARED = 60
 _CLUSTER = names.Vocabulary(
     "cluster psu district village community commune county town site centre center class plot pair"
 )
+_NEVER_AN_AMOUNT = names.Vocabulary(
+    """patient participant respondent subj customer client user proband paciente cliente usuario
+    paziente pacjent pasien responden kunde klant пациент клиент"""
+)
 
 
 def group_candidates(reading: Reading) -> list[str]:
@@ -72,6 +76,8 @@ class _Grouping:
     @property
     def _bears_out_name(self) -> bool:
         """`school` may be years at school, `family` its size, and `subject` what is taught."""
+        if _NEVER_AN_AMOUNT.is_all_of(self.column.name):
+            return True
         if is_words(self.series) and names.PERSON.is_all_of(self.column.name):
             return (
                 names.words(self.column.name) != ("subject",) or self._holds_codes or self.is_panel

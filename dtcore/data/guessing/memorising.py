@@ -5,12 +5,11 @@ import pandas as pd
 
 from dtcore.arrays import Floats, Ints
 from dtcore.data.guessing import names
-from dtcore.data.guessing.columns import codes_of, glance, is_whole, is_words
+from dtcore.data.guessing.columns import are_whole, codes_of, glance, is_words
 from dtcore.data.read import ColumnInfo
+from dtcore.data.reading.usage import IDENTIFIER, MANY_VALUES
 from dtcore.data.roles import Rows
 
-IDENTIFIER = "an identifier"
-MANY_VALUES = "too many values to help on unseen rows"
 _ROWS_PER_VALUE = ((100, np.inf), (50, 10), (14, 3))
 """Over so many values, a column is doubted unless it has so many rows for each."""
 _SEVERAL = 15
@@ -56,16 +55,17 @@ def _are_codes(series: pd.Series, train: Rows) -> bool:
     name = str(series.name)
     if series.dtype != np.float64 or names.is_about_time(name):
         return False
-    cells = series.take(glance(pd.Series(train.positions))).dropna()
-    if not is_whole(cells):
+    cells = series.to_numpy()[glance(train.positions)]
+    cells = cells[~np.isnan(cells)]
+    if not are_whole(cells):
         return False
     last = names.words(name)[-1:]
     if names.identified(name) is not None:
         return True
     if any(word in names.NUMBERING for word in last):
-        return bool(cells.nunique() >= 0.9 * len(cells))
-    is_long = cells.min() >= _LONG_NUMBER and np.ptp(np.log10(cells.to_numpy()) // 1) == 0
-    return bool(is_long and cells.is_unique and (cells % 10 == 0).mean() < 0.5)
+        return bool(len(pd.unique(cells)) >= 0.9 * len(cells))
+    is_long = cells.min() >= _LONG_NUMBER and np.ptp(np.log10(cells) // 1) == 0
+    return bool(is_long and len(pd.unique(cells)) == len(cells) and (cells % 10 == 0).mean() < 0.5)
 
 
 def _helps(codes: Ints, outcome: np.ndarray, rows: Rows, regression: bool) -> bool:

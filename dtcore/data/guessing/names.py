@@ -55,6 +55,7 @@ PERSON = Vocabulary(
     """person persons individual subject subj participant patient pat respondent resp customer cust
     client user member employee emp worker student pupil child kid mother player driver teacher
     prof professor doctor judge rater speaker donor borrower guest visitor buyer seller animal
+    email username
     kunde kunden proband teilnehmer mitarbeiter schuler persona paciente cliente usuario alumno
     estudiante empleado sujeto personne eleve sujet utilisateur paziente pessoa aluno klant pasien
     pelanggan siswa mahasiswa responden karyawan hasta musteri ogrenci pacjent klient пациент

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dtcore.data.guessing.columns import codes_of, glance, n_pairs
+from dtcore.data.guessing.columns import codes_of, glance, is_whole, n_pairs
 from dtcore.data.guessing.names import Vocabulary
 from dtcore.data.read import ColumnInfo, Reading
 
@@ -34,17 +34,29 @@ def guess_time(reading: Reading, is_grouped: bool) -> str | None:
 
 
 def _holds_dates(reading: Reading, column: ColumnInfo) -> bool:
-    """Numbers do if they are named as dates, or are the years of a yearly or monthly series."""
+    """Numbers do if named or written as dates, or as the years of a yearly or monthly series."""
     if column.kind != "numeric":
         return column.kind == "date"
     series = reading.frame[column.name]
-    if _DATE.is_all_of(column.name):
+    if _DATE.is_all_of(column.name) or _are_packed_dates(series):
         return True
     if not _YEAR.is_all_of(column.name) or not 1_500 <= series.min() <= series.max() <= 2_200:
         return False
     parts = (reading.frame[c.name] for c in reading.columns if _PART_OF_YEAR.is_all_of(c.name))
     n_times = max([column.distinct, *(n_pairs(codes_of(series), codes_of(p)) for p in parts)])
     return n_times >= 0.9 * len(series)
+
+
+def _are_packed_dates(series: pd.Series) -> bool:
+    """Such as 20240131 or 202401. Serial numbers soon run past any month."""
+    if not is_whole(series):
+        return False
+    values = glance(series.to_numpy())
+    values = values[~np.isnan(values)]
+    months, days = divmod(values, 100) if values[0] >= 1e7 else (values, np.ones(1))
+    years, months = divmod(months, 100)
+    parts = (years, 1_800, 2_100), (months, 1, 12), (days, 1, 31)
+    return all(low <= part.min() and part.max() <= high for part, low, high in parts)
 
 
 def _is_in_order(series: pd.Series) -> bool:

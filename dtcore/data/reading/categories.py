@@ -48,10 +48,18 @@ def as_categories(source: Source, merge: bool | None, reason: str = "") -> Typed
         if reason:
             notes.append(f"{source.name} is categorical because {reason}.")
     if merged:
-        pairs = [f"{quoted(old)} into {quoted(new)}" for old, new in sorted(merged.items())]
-        notes.append(f"{source.name}: merged the spellings {listed(pairs)}.")
+        notes.append(f"{source.name}: merged {_merges_text(merged)}.")
     distinct = int(np.count_nonzero(used))
     return TypedColumn(values, form, distinct, tuple(notes), markers(cells, ~present))
+
+
+def _merges_text(merged: dict[str, str]) -> str:
+    pairs = [
+        f"{quoted(old)} into {quoted(new)}"
+        for old, new in sorted(merged.items())
+        if old.split() != new.split()  # nobody could see the difference
+    ]
+    return f"the spellings {listed(pairs)}" if pairs else "spellings that differ only in spaces"
 
 
 def _kept(source: Source, cells: Cells) -> tuple[str, ...]:

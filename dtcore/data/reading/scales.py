@@ -173,7 +173,8 @@ def _span(level: str) -> tuple[float, float, str] | None:
     )
     if found[3]:
         low, high = first, last
-        if low >= high:
+        is_list = "," in text[found.start(2) : found.start(3)] and before not in ("(", "[")
+        if low >= high or is_list:  # 1,2 is two answers or a decimal, and (1,2] a range
             return None
     elif re.match("[<≤]|under|below|less|fewer|up", before) or re.search(_DOWNWARDS, after):
         low, high = -math.inf, first

@@ -13,12 +13,12 @@ from dtcore.data.reading.cells import Mask, integers, matches, microseconds
 _DAY = 86_400
 PATTERN = (
     r"(?i)^(?:(?P<days>-?\d{1,6}) days?,? ?\+?)?(?:(?P<minus>-)?(?P<first>\d{1,6})"
-    r"(?::(?P<next>[0-5]\d)(?::(?P<last>[0-5]\d))?(?:[.,](?P<part>\d+))?)?"
-    r" ?(?:(?P<half>[ap])\.?m\.?)?)?$"
+    r"(?:(?::|(?-i:h))(?P<next>[0-5]\d)(?::(?P<last>[0-5]\d))?(?:[.,](?P<part>\d+))?)?"
+    r" ?(?:(?P<half>[ap])\.?m\.?|h|hrs|uhr|uur)?)?$"
 )
 """It also fits a bare number and nothing at all, which `MARKED` does not."""
-MARKED = r"(?i):|day|^(?:0?[1-9]|1[0-2]) ?[ap]"
-_SURE = r"(?i):|^\d+ ?[ap]"  # "3 days" alone may as well be one of a few answers
+MARKED = r"(?i):|h\d|day|^(?:0?[1-9]|1[0-2]) ?[ap]"
+_SURE = r"(?i):|h\d\d$|^\d+ ?[ap]"  # "3 days" alone may as well be one of a few answers
 
 
 def is_time(text: str) -> bool:

@@ -20,8 +20,9 @@ from dtcore.data.reading.cells import SPACES, as_mask, matches
 from dtcore.data.reading.grid import Grid
 
 _SUM = (
-    "(?:sub-? ?|sous-|zwischen|gesamt)?(?:totals?|totaux|totale|totaal|totalt|sum|summe|somme|suma"
-    "|ergebnis)|gesamt|insgesamt|razem|итого?|всего|[合小总総][计計]"
+    "(?:sub-? ?|sous-|zwischen|gesamt|eind)?(?:totals?|totaux|totale|totaal|totalt|sum|summe|somme"
+    "|suma|ergebnis)|gesamt|insgesamt|razem|итого?|всего|[合小总総總][计計]|[합소총]계"
+    "|celkem|ukupno|toplam|jumlah|összesen|yhteensä|i alt|σύνολο|разом|المجموع"
 )
 _MEAN = "average|avg|mean|mittelwert|moyenne|promedio"
 _OTHER = r"median|count|min(?:imum)?|max(?:imum)?|st(?:an)?d?(?:ard)?\.? ?dev(?:iation)?|anzahl"
@@ -85,6 +86,7 @@ class _Table:
         return is_alone or label not in self.words or (bool(others) and not any(others))
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def find_totals(grid: Grid, rows: Bools, keep: Bools) -> Bools:
     """Which of `rows` sum up others. Those in `keep` are known to be data."""
     found = np.zeros(len(rows), bool)
@@ -161,10 +163,20 @@ def _unlabelled(table: _Table) -> Bools:
     if found.sum() * 3 > n or found.sum() > _END_ROWS * 10:  # they are missing values
         found &= at_edge
     if not table.words:
-        last = pc.utf8_trim(table.columns[-1][-50:].combine_chunks(), SPACES)
-        found[-1] |= np.nan_to_num(numbers.parse(last, ".")).argmax() == len(last) - 1
         found |= table.after_blank
+    found[-1] |= _ends_in_largest(table)
     return found
+
+
+def _ends_in_largest(table: _Table) -> bool:
+    """The last row may then be a total, under a label in any language or under none."""
+    cells = table.cells(len(table) - 1)
+    filled = [j for j, cell in enumerate(cells) if cell and j not in table.words]
+    if not filled:
+        return False
+    last = pc.utf8_trim(table.columns[filled[-1]][-50:].combine_chunks(), SPACES)
+    amounts = np.nan_to_num(numbers.parse(last, numbers.shown_decimal(last) or "."))
+    return bool(amounts.argmax() == len(last) - 1)
 
 
 def _amounts(table: _Table, candidates: Ints, usual_decimal: str) -> Floats:
@@ -260,7 +272,8 @@ def _with_label(table: _Table, row: int, j: int, match: _Match, follows_total: b
     groups = {*_OF_ALL, *(cell.casefold() for cell in table.cells(row - 1) if cell)}
     is_of_group = re.sub("^(for|of) ", "", of_what) in groups and not label["all"]
     if is_of_group and (is_hollow or has_gap or match.sums or not match.misses):
-        return _Finding.SURE
+        # "Total loss" also follows "Loss" now and then, and is a value like any other.
+        return _Finding.SURE if match.sums and (is_hollow or has_gap) else _Finding.LIKELY
     is_footer = not of_what and row >= len(table) - _FOOTER_ROWS
     if label["mean"] or label["other"]:
         is_odd = j not in table.words or (has_gap and (table.is_apart(row) or bool(label["mean"])))

@@ -5,6 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
+IDENTIFIER = "an identifier"
+MANY_VALUES = "too many values to help on unseen rows"
 _ID_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|uuid|guid)(?:$|[\W_]))|[a-z](?:Id|ID)$"
     r"|(?i:^(?:user|customer|patient|passenger|student|order|row|record|item|product)id$)"
@@ -55,18 +57,20 @@ def why_misleading(series: pd.Series, distinct: int, position: int, width: int) 
     may_count = position < width - 1 and (width > 2 or is_named) and distinct == len(series)
     if may_count and (position == 0 or _is_counter(values)) and _counts_rows(values, name):
         return "a row number"
-    return "an identifier" if is_named else ""
+    return IDENTIFIER if is_named else ""
 
 
 def _is_counter(values: np.ndarray) -> bool:
-    return len(values) >= 2 * _ROWS_TO_JUDGE and values[0] <= 1 and all(np.diff(values) == 1)
+    return (
+        len(values) >= 2 * _ROWS_TO_JUDGE and values[0] <= 1 and all(values[1:] == values[:-1] + 1)
+    )
 
 
 def _counts_rows(values: np.ndarray, name: str) -> bool:
     if _MEASURE_NAME.search(name):
         return False
-    low, span, rows = values.min(), np.ptp(values) + 1, len(values)
-    rising = bool((np.diff(values) > 0).all())
+    low, span, rows = values.min(), float(values.max()) - float(values.min()) + 1, len(values)
+    rising = bool((values[1:] > values[:-1]).all())
     is_thinned = rising and rows >= _ROWS_TO_JUDGE and span <= 2 * rows and low < 1_000
     if name == "column_1" and is_thinned:
         return True  # a row number, after some rows were dropped
@@ -84,11 +88,11 @@ def _why_not_text(series: pd.Series, filled: int, distinct: int) -> str:
         return "free text"
     name = str(series.name)
     if _ID_NAME.search(name):
-        return "an identifier"
+        return IDENTIFIER
     if distinct == filled:
         is_serial = all(re.fullmatch(r"\D{1,12}\d+", text) for text in sample) and filled >= 5
         if filled >= _ROWS_TO_JUDGE or is_serial or _LABEL_NAME.search(name):
-            return "an identifier"
+            return IDENTIFIER
     if (filled >= 2 * _ROWS_TO_JUDGE and distinct >= 0.9 * filled) or distinct > 100:
-        return "too few repeats"
+        return MANY_VALUES
     return ""

@@ -22,7 +22,7 @@ from dtcore.data.reading.grid import Declared, Grid, Row, damaged, to_columns
 from dtcore.data.reading.layout import HEAD_ROWS, find_layout
 from dtcore.data.reading.stored import duration_text
 from dtcore.data.reading.workbooks import ods, xls, xlsx
-from dtcore.data.reading.workbooks.survey import Survey
+from dtcore.data.reading.workbooks.survey import PERCENT, Survey
 from dtcore.errors import UserError
 from dtcore.formatting import listed
 
@@ -72,7 +72,12 @@ def read_workbook(data: bytes, options: ReadOptions, expected: Sequence[str]) ->
         for j in range(sheet.width)
     ]
     for j in range(sheet.width):
-        _show_percents(body, j, {i - top - start for i in chosen.survey.percent[left + j]})
+        for look, rows in chosen.survey.shown[left + j].items():
+            places = {i - top - start for i in rows}
+            if look == PERCENT:
+                _show_percents(body, j, places)
+            elif options.metadata:
+                _show_zeros(body, j, places, len(look))
         _show_late_times(body, j)
     columns, lines = to_columns(map(record, range(start, len(values))), sheet.width)
     sheets = tuple(book.sheet_names)
@@ -188,10 +193,17 @@ def _fill_merged(values: list[list[Any]], ranges: Sequence[Any], top: int, left:
 
 def _show_percents(body: list[list[Any]], j: int, percents: set[int]) -> None:
     """Write 0.125 as 12.5%, as a CSV has it. A column has one scale: that of most of its cells."""
-    numbers = [i for i, row in enumerate(body) if type(row[j]) in (int, float)] if percents else []
+    numbers = [i for i, row in enumerate(body) if type(row[j]) in (int, float)]
     if len(percents.intersection(numbers)) * 2 >= len(numbers):
         for i in numbers:
             body[i][j] = f"{Decimal(repr(body[i][j])).scaleb(2).normalize():f}%"
+
+
+def _show_zeros(body: list[list[Any]], j: int, padded: set[int], width: int) -> None:
+    """Write the postcode 123 as 00123, as a CSV has it."""
+    for row in (body[i] for i in padded if 0 <= i < len(body)):
+        if type(row[j]) in (int, float) and row[j] % 1 == 0:
+            row[j] = _text(row[j]).zfill(width)
 
 
 def _show_late_times(body: list[list[Any]], j: int) -> None:

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from itertools import product
 
 from dtcore.data.reading import limits
-from dtcore.data.reading.workbooks.survey import Survey, with_part
+from dtcore.data.reading.workbooks.survey import PERCENT, Survey, with_part
 
 _CONTENT = "content.xml"
 _SHEET = re.compile(rb"(<table:table\s[^>]*(?<!/)>)(.*?)(</table:table>)", re.DOTALL)
 _TAG = re.compile(rb"<table:(table-row|table-cell|covered-table-cell)(\s[^>]*|/|)>")
+_PADDED = re.compile(rb"\s*<text:p>(0[0-9]{1,29})</text:p>")
 _REPEATS = re.compile(rb"""\btable:number-(?:rows|columns)-repeated=["']([0-9]{1,12})["']""")
 
 
@@ -22,9 +23,10 @@ def survey_ods(archive: zipfile.ZipFile, name: str) -> Survey:
             count += len(rows) * len(columns)
             if count > limits.MAX_SHEET_CELLS:
                 limits.check_sheet(name, rows.stop, max([columns.stop, *survey.columns]), count)
-            is_percent = b"percentage" in tag[2]
+            padded = _PADDED.match(tag.string, tag.end())
+            look = "0" * len(padded[1]) if padded else PERCENT * (b"percentage" in tag[2])
             for row, column in product(rows, columns):
-                survey.add(row, column, is_percent)
+                survey.add(row, column, look)
     return survey
 
 

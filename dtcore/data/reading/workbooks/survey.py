@@ -1,4 +1,4 @@
-"""What calamine does not tell of a sheet: where its cells lie, and which are shown as percents.
+"""What calamine does not tell of a sheet: where its cells lie, and how their numbers are shown.
 
 It loads a sheet as one rectangle, and ends the process if memory runs out. So a sheet is measured
 first, and a stray cell in a far corner is taken out.
@@ -11,7 +11,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-_BUILT_IN_PERCENTS = (9, 10)
+PERCENT = "%"
+_BUILT_IN_FORMATS = {9: "0%", 10: "0.00%"}
 _HARMLESS_EMPTY_CELLS = 500_000
 _MOST_STRAYS = 100
 _FAR = 10
@@ -19,17 +20,22 @@ _FAR = 10
 
 @dataclass(eq=False)
 class Survey:
-    """The filled cells in each row and column, and each column's rows in percent, all from 0."""
+    """The filled cells in each row and column, all from 0.
+
+    `shown` has, by column and then by `look`, the rows that are not shown as they are stored.
+    """
 
     rows: Counter[int] = field(default_factory=Counter)
     columns: Counter[int] = field(default_factory=Counter)
-    percent: defaultdict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
+    shown: defaultdict[int, defaultdict[str, set[int]]] = field(
+        default_factory=lambda: defaultdict(lambda: defaultdict(set))
+    )
 
-    def add(self, row: int, column: int, is_percent: bool) -> None:
+    def add(self, row: int, column: int, shown_as: str) -> None:
         self.rows[row] += 1
         self.columns[column] += 1
-        if is_percent:
-            self.percent[column].add(row)
+        if shown_as:
+            self.shown[column][shown_as].add(row)
 
     @property
     def end(self) -> tuple[int, int]:
@@ -56,11 +62,15 @@ def _last_before_strays(counts: Counter[int]) -> int:
     return last
 
 
-def is_percent(number: int, codes: dict[int, str]) -> bool:
-    """Whether a number format multiplies by 100. A quoted or escaped % is only text."""
-    if number not in codes:
-        return number in _BUILT_IN_PERCENTS
-    return "%" in re.sub(r'"[^"]*"|[\\_*].|\[[^\]]*\]', "", codes[number])
+def look(number: int, codes: dict[int, str]) -> str:
+    """PERCENT if a number format multiplies by 100, its zeros if it pads, and otherwise nothing.
+
+    A quoted or escaped % is only text.
+    """
+    code = codes.get(number, _BUILT_IN_FORMATS.get(number, ""))
+    if re.fullmatch("0{2,30}", code):
+        return code
+    return PERCENT * ("%" in re.sub(r'"[^"]*"|[\\_*].|\[[^\]]*\]', "", code))
 
 
 def with_part(archive: zipfile.ZipFile, name: str, content: bytes) -> bytes:

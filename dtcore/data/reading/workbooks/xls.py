@@ -4,7 +4,7 @@ import io
 
 import xlrd
 
-from dtcore.data.reading.workbooks.survey import Survey, is_percent
+from dtcore.data.reading.workbooks.survey import Survey, look
 
 
 def survey_xls(data: bytes, name: str) -> Survey:
@@ -17,10 +17,10 @@ def survey_xls(data: bytes, name: str) -> Survey:
         ignore_workbook_corruption=True,
     )
     codes = {number: form.format_str or "" for number, form in book.format_map.items()}
-    percents = [is_percent(style.format_key, codes) for style in book.xf_list]
+    looks = [look(style.format_key, codes) for style in book.xf_list]
     sheet, survey = book.sheet_by_name(name), Survey()
     for row in range(sheet.nrows):
         for column, kind in enumerate(sheet.row_types(row)):
             if kind not in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
-                survey.add(row, column, percents[sheet.cell_xf_index(row, column)])
+                survey.add(row, column, looks[sheet.cell_xf_index(row, column)])
     return survey

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from xml.etree import ElementTree
 
-from dtcore.data.reading.workbooks.survey import Survey, is_percent, with_part
+from dtcore.data.reading.workbooks.survey import Survey, look, with_part
 
 _CELL = rb"<(?:\w+:)?c\s"
 _REFERENCE = rb"""[^>]*?\br=["']([A-Z]{1,3})([0-9]{1,9})["'][^>]*(?<!/)>(?!</)"""
@@ -32,11 +32,10 @@ def survey_xlsx(archive: zipfile.ZipFile, name: str) -> Survey:
     formats = styles.iterfind("{*}numFmts/{*}numFmt")
     codes = {int(form.get("numFmtId", -1)): form.get("formatCode", "") for form in formats}
     numbers = [int(style.get("numFmtId", 0)) for style in styles.iterfind("{*}cellXfs/{*}xf")]
-    if percents := b"|".join(b"%d" % i for i, n in enumerate(numbers) if is_percent(n, codes)):
-        for cell in re.finditer(
-            _CELL + rb"""(?=[^>]*\bs=["'](?:%b)["'])""" % percents + _REFERENCE, xml
-        ):
-            survey.percent[_column(cell[1])].add(int(cell[2]) - 1)
+    if looks := {b"%d" % i: own for i, n in enumerate(numbers) if (own := look(n, codes))}:
+        styled = rb"""(?=[^>]*\bs=["'](%b)["'])""" % b"|".join(looks)
+        for cell in re.finditer(_CELL + styled + _REFERENCE, xml):
+            survey.shown[_column(cell[2])][looks[cell[1]]].add(int(cell[3]) - 1)
     return survey
 
 
@@ -61,7 +60,7 @@ def survey_xlsb(archive: zipfile.ZipFile, name: str) -> Survey:
             numbers.clear()  # those before are named styles
         elif kind == _STYLE:
             numbers.append(struct.unpack_from("<H", content, 2)[0])
-    percents = {i for i, number in enumerate(numbers) if is_percent(number, codes)}
+    looks = {i: look(number, codes) for i, number in enumerate(numbers)}
     links = {}
     for kind, content in _records(_part(archive, "xl/workbook.bin")[1]):
         if kind == _SHEET:
@@ -73,7 +72,7 @@ def survey_xlsb(archive: zipfile.ZipFile, name: str) -> Survey:
             row = struct.unpack_from("<I", content)[0]
         elif kind in _VALUES:
             column, style = struct.unpack_from("<II", content)
-            survey.add(row, column, style & 0xFFFFFF in percents)
+            survey.add(row, column, looks.get(style & 0xFFFFFF, ""))
     return survey
 
 
