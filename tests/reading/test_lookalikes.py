@@ -65,3 +65,12 @@ def test_the_largest_numbers_are_read_without_a_warning():
     with warnings.catch_warnings(action="error"):
         reading = read("a,g,y\n1e308,a,p\n-1.5e308,b,q\n1.7e308,a,p\n1.6e308,b,q\n5,Total,\n")
     assert values(reading.frame.a)[:2] == [1e308, -1.5e308]
+
+
+def test_the_second_row_of_a_survey_header_is_no_case():
+    head = "Respondent ID,Age?,You use?,,Happy?\n,Open-Ended Response,Bus,Car,Response\n"
+    frame = read(f"{head}11,30,Bus,,yes\n12,41,,Car,no\n13,25,Bus,Car,no\n").frame
+    assert list(frame) == ["Respondent ID", "Age?", "You use? Bus", "You use? Car", "Happy?"]
+    assert values(frame["Happy?"]) == ["yes", "no", "no"]
+    trial = "age,result\n,Response\n41,Failure\n25,Response\n"
+    assert len(read(trial).frame) == 3

@@ -1,4 +1,4 @@
-"""Headers of several rows, as Orange and Qualtrics write them."""
+"""Headers of several rows, as Orange, Qualtrics and SurveyMonkey write them."""
 
 import re
 from collections.abc import Sequence
@@ -21,6 +21,7 @@ _ROLES: dict[str, Any] = {
 }
 _FLAGGED_NAME = re.compile(r"([cmiw]?[CDST]|[CDST]?[cmiw])#(\S.*)")
 _QUALTRICS_OWN = {"startdate", "enddate", "recordeddate", "responseid", "ipaddress"}
+_WHOLE_QUESTION = ("Response", "Open-Ended Response")
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,12 @@ def find_header_rows(records: Sequence[Row], metadata: bool) -> HeaderRows | Non
     """`records` are the first filled rows. Without `metadata`, the first one has the names."""
     if len(records) < 2:
         return None
-    found = _qualtrics(records) or _orange(records) or _flagged_names(records[0])
+    found = (
+        _qualtrics(records)
+        or _survey_monkey(records)
+        or _orange(records)
+        or _flagged_names(records[0])
+    )
     return found if metadata or not found else HeaderRows(found.rows, [records[0]], found.what)
 
 
@@ -53,6 +59,22 @@ def _qualtrics(records: Sequence[Row]) -> HeaderRows | None:
     if is_own and names.cells != questions.cells:
         return HeaderRows([names, questions], [questions, names], what)
     return None
+
+
+def _survey_monkey(records: Sequence[Row]) -> HeaderRows | None:
+    """Each question above its first column, and below it "Response" or each column's choice."""
+    questions, second = records[:2]
+    width = len(questions.cells)
+    parts, *body = (_padded(row, width) for row in records[1:])
+    marked = [j for j, part in enumerate(parts) if part in _WHOLE_QUESTION]
+    if not marked or parts[0] or any(row[j] == parts[j] for row in body for j in marked):
+        return None
+    names, asked = [], ""
+    for question, part in zip(questions.cells, parts, strict=True):
+        asked = question or asked
+        names.append(question if part in ("", *_WHOLE_QUESTION) else f"{asked} {part}")
+    what = "part of SurveyMonkey's header"
+    return HeaderRows([questions, second], [Row(questions.line, names)], what)
 
 
 def _orange(records: Sequence[Row]) -> HeaderRows | None:

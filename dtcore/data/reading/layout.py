@@ -97,7 +97,7 @@ def _titles(titles: Sequence[Row], word: str) -> tuple[list[str], list[SkippedRo
 def _of_header_rows(
     records: list[Row], top: int, options: ReadOptions, expected: Sequence[str], word: str
 ) -> Layout | None:
-    """The layout of a file in which Orange's or Qualtrics' header follows that many titles."""
+    """The layout of a file in which a header of several rows follows that many titles."""
     counts = [filled(record.cells) for record in records[: top + 1]]
     if max(counts[:top], default=0) >= counts[-1]:
         return None
