@@ -54,6 +54,8 @@ def test_it_opens_on_id3_against_c45_with_both_matrices_and_both_trees(app):
         assert panel.startswith(outcome.name)
         assert "THEN species = Adelie" in panel
         assert "Why it stopped" in panel
+    chart.tool("Widen the chart")
+    assert chart.root.bounding_box()["width"] > 1000
 
     app.choose("Criterion for ID3", "Gain ratio")
     add(app, "CART")
@@ -95,6 +97,9 @@ def test_a_disagreement_opens_its_path_in_both_trees(app):
 def test_cross_validation_stops_is_kept_and_is_never_stale(app):
     app.upload(threshold(np.random.default_rng(0), 1000).to_csv(index=False))
     app.go_to("Compare")
+    assert list(scoreboard(app))[:3] == ["ID3", "C4.5", "Automatic"]
+    app.main.locator(".st-key-remove_2 button:visible").click()
+    app.settle()
     click(app, "tab", "Cross-validation")
     app.enter("Folds", 20)
     app.enter("Repeats", 20)
@@ -130,7 +135,7 @@ def test_a_tried_tree_opens_on_the_tree_page_for_a_numeric_target_too(app):
     leaves = app.results.locator("span", has_text="leaves").inner_text().strip()
     assert f": {leaves} and cross-validated RMSE" in recommended
     app.settle().go_to("Compare")
-    assert verdict(app, 1) == recommended
+    assert verdict(app, 1) == recommended.replace("Tried", "That is your tree already. Tried")
 
 
 def test_an_edited_tree_joins_under_that_name(app):
