@@ -48,12 +48,17 @@ class Framing:
 
 
 def aim_of(reading: Reading, choices: Choices) -> Aim:
-    """A chosen column has no guessed role besides. Naming the guessed target changes nothing."""
+    """A chosen column has no guessed role besides, nor has the only predictor.
+
+    Naming the guessed target changes nothing.
+    """
     _check(reading, choices)
     taken = {getattr(choices, role) for role in ROLES}
     count, weight, group, time = (getattr(choices, role) for role in ROLES)
+    usable = {c.name for c in reading.columns if c.used or c.name in choices.use}
     if count is None:
         count = _free(guess_count(reading), {*taken, choices.target, *choices.use})
+        count = count if len(usable - {count}) > 1 else None
     if weight is None:
         weight = _free(reading.weight, {*taken, count, choices.target, *choices.use})
     groups = [] if count else group_candidates(reading)
@@ -69,16 +74,18 @@ def aim_of(reading: Reading, choices: Choices) -> Aim:
         raise unusable("No column is usable as the target.", reading, unused)
     target = ranked[0] if choices.target is None else choices.target
     check_target(reading, target)
-    outcome, regression = reading.frame[target], choices.regression
+    frame = reading.frame
+    outcome, regression = frame[target], choices.regression
     if regression is None:
-        counts = reading.frame[count] if count else None
+        counts = frame[count] if count else None
         regression = is_continuous(outcome, counts if _are_numbers(reading, count) else None)
     elif regression and outcome.dtype.kind not in "fm":
         raise UserError(f"Regression needs a target of numbers, and {target} is not one.")
 
     if group is None:
         group = next((name for name in groups if name not in {*taken, target}), None)
-        if group and not regression and is_class_of_its_own(reading.frame, group, target):
+        is_last = usable <= {group, target, count, weight} and group not in choices.use
+        if is_last or (group and not regression and is_class_of_its_own(frame, group, target)):
             group = None
     if time is None and not count:
         time = _free(guess_time(reading, bool(group)), {*taken, group, target})

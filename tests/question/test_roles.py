@@ -247,3 +247,12 @@ def test_dates_packed_into_numbers_are_a_time(form, step):
     assert asked(beside(ordinary(), booked=packed)).question.time == "booked"
     serial = int(packed[0]) + 3 * np.arange(300)
     assert asked(beside(ordinary(), booked=serial)).question.time is None
+
+
+def test_a_guessed_role_never_takes_the_only_predictor():
+    table = {"reason": np.repeat([f"r{i}" for i in range(30)], 9), "y": ordinary(270).outcome}
+    alone = asked(table).question
+    assert (alone.group, alone.predictors) == (None, ("reason",))
+    assert asked(table | {"x": ordinary(270).x}, target="y").question.group == "reason"
+    tally = asked({"y": list("abcdef"), "Freq": [30, 12, 9, 41, 7, 22]}, target="y").question
+    assert (tally.count, tally.predictors) == (None, ("Freq",))

@@ -28,17 +28,6 @@ _STATISTICAL = ("sav", "zsav", "por", "dta", "sas7bdat", "xpt")
 _WORKBOOKS = ("xlsx", "xlsm", "xlsb", "xls", "ods")
 # The ending of a companion's name, and those of the tables that it describes.
 COMPANIONS = {".names": (".data", ".test", ".cases"), ".sas7bcat": (".sas7bdat",)}
-EXTENSIONS = (
-    *_TABLES,
-    *_WORKBOOKS,
-    *_STATISTICAL,
-    "test",
-    "cases",
-    "names",
-    "sas7bcat",
-    "zip",
-    "gz",
-)
 _WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {
     rb"%PDF-": "a PDF",
