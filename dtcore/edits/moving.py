@@ -28,8 +28,8 @@ def with_question(run: Run, method: Method, top: Node, asked: Question, cases: C
 
     A branch that is left without rows goes, and so does a split that is left with one branch.
     """
-    model, levels = top.model, []
-    nodes, shares = np.array([top.id]), np.ones(1)
+    levels: list[Tree] = []
+    model, nodes, shares = top.model, np.array([top.id]), np.ones(1)
     while True:
         run.report(cases.depths[0] / (model.depth + 1))
         parts, below = [], []

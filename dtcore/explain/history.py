@@ -87,14 +87,14 @@ def _why_this_size(record: np.void, fit: Fit | None) -> str:
     if fit is None:
         return "the best tree of this size goes without it"
     curve, most = fit.curve, fit.options.max_leaves
-    if curve and curve.cp is None:
+    if curve and curve.cp is None and most != 1:
         if curve.chosen_leaves == 1:
             return "in cross-validation no tree did better than a single leaf"
         size = (
             f"{curve.chosen_leaves:,} leaves{', the most allowed' * (curve.chosen_leaves == most)}"
         )
         return f"cross-validation chose {size}, and the best tree of that size goes without it"
-    if most is None or record["as_subtree"] >= record["as_leaf"]:
+    if most is None or (most > 1 and record["as_subtree"] >= record["as_leaf"]):
         return f"it did not lower the {fit.learner.loss_name}"
     return f"“Leaves, at most” is {most:,}, and the best tree within that goes without it"
 

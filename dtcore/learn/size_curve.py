@@ -71,7 +71,7 @@ def node_losses(
         inner = start + np.flatnonzero(~tree.is_leaf[start:stop])
         for totals in sums, stranded:
             totals[:, tree.first_child[inner]] += stranded[:, inner]
-    return Losses(counts @ sampling, counts @ sampling**2, *sums)
+    return Losses(float(counts @ sampling), float(counts @ sampling**2), *sums)
 
 
 def mean_loss(folds: list[Losses], grouped: bool) -> tuple[Floats, Floats]:

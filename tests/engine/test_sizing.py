@@ -134,6 +134,7 @@ def test_a_leaf_says_what_settled_the_size():
     grown = fitted(pockets(), "auto", prune=False, max_leaves=None)
     reasons = {explain(grown, node.id).summary for node in nodes(grown.model) if node.is_leaf}
     assert any(reason.endswith("needs 12 in a branch.") for reason in reasons)
+    assert "“Leaves, at most” is 1" in explain(fitted(pockets(), "auto", max_leaves=1)).summary
     capped = fitted(sample("vote.csv"), "c4.5", max_leaves=2)
     assert any("“Leaves, at most” is 2" in explain(capped, leaf).summary for leaf in (1, 2))
 

@@ -53,8 +53,9 @@ def controls(work: Work) -> bool:
     number, last = _number(work), len(_construction(work))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Back", disabled=number == 1, on_click=_go, args=(work, number - 1))
-        onward = {"on_click": _go, "args": (work, number + 1)}
-        st.button("Next", disabled=number == last, type="primary", **onward)
+        st.button(
+            "Next", disabled=number == last, on_click=_go, args=(work, number + 1), type="primary"
+        )
         if last > 1:
             bound(
                 st.slider,
