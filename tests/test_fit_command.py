@@ -1,3 +1,4 @@
+import openpyxl
 import pytest
 
 from dtcore.cli import main
@@ -80,3 +81,16 @@ def test_an_input_is_never_written_over(dtcore, tmp_path):
     ):
         assert main(list(map(str, arguments))) == 2
     assert (data.read_bytes(), model.read_bytes()) == before
+
+
+def test_a_file_is_scored_without_its_labels_if_the_model_learned_without_them(tmp_path, capsys):
+    book = openpyxl.Workbook()
+    for row in [("zone", "y"), *[(12, "A"), (345, "B")] * 4]:
+        book.active.append(row)
+        book.active.cell(book.active.max_row, 1).number_format = "00000"
+    file, model = str(tmp_path / "zones.xlsx"), str(tmp_path / "zones.json")
+    book.save(file)
+    main(["fit", file, "--no-metadata", "--kind", "zone=categorical", "--output", model])
+    capsys.readouterr()
+    assert main(["predict", model, file]) == 0
+    assert "100.0%" in capsys.readouterr().err

@@ -86,7 +86,7 @@ def read(args: argparse.Namespace, choices: Choices) -> Files:
     reading, test = read_file(args.file, options), None
     if args.test_file:
         data, target = file_bytes(args.test_file), aim_of(reading, choices).target
-        test = read_like(data, args.test_file, reading.formats, target=target)
+        test = read_like(data, args.test_file, reading.formats, options.for_second_file(), target)
     return Files(reading, options, test)
 
 

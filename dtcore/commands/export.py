@@ -58,7 +58,8 @@ def _evidence(project: Project, args: argparse.Namespace) -> Evidence:
         if not args.test_file:
             raise UserError("This model was tested on a second file. Give it with --test-file.")
         data = file_bytes(args.test_file)
-        test = read_like(data, args.test_file, reading.formats, target=project.target)
+        options = project.read_options.for_second_file()
+        test = read_like(data, args.test_file, reading.formats, options, project.target)
     dataset = reopening.split_again(project, reading, test)
     fitted, _ = reopening.edit_again(fit(dataset.train, project.options), project.edits)
     found = reopening.differences(project, reading, dataset, fitted)

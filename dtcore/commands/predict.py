@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
         project.formats,
         data,
         args.file,
-        read_options(args),
+        project.read_options.for_second_file(read_options(args)),
         project.focus,
         project.options.costs,
     )

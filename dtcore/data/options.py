@@ -87,6 +87,11 @@ class ReadOptions:
             columns.append(changed)
         return replace(self, columns=tuple(sorted(columns, key=lambda column: column.name)))
 
+    def for_second_file(self, given: "ReadOptions | None" = None) -> "ReadOptions":
+        """Labels and flags that training passed over would make a second file's values unseen."""
+        given = given or ReadOptions()
+        return replace(given, metadata=given.metadata and self.metadata)
+
     def with_rows(self, lines: Iterable[int], use: bool) -> "ReadOptions":
         """A copy with the rows on these lines put back or left out. That may undo a choice."""
         chosen, skip, keep = set(lines), set(self.skip_rows), set(self.keep_rows)

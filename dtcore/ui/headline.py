@@ -39,15 +39,16 @@ def render(work: Work) -> None:
     own = [Notice(text, is_warning=True) for text in (*stunted, *poor)]
     # What was done to get this tree is always in sight. The rest is a click away.
     first, rest = question_line.first_warning([*work.asked.notices, *own])
+    in_sight = [note for note in work.dataset.notes if not first or note != first.text]
     with st.container(key="headline"):
-        question_line.render(work, folded=rest)
+        question_line.render(work, [note for note in rest if note.text not in in_sight])
         line = "".join(map(_as_html, results(work))) + (_EDITED if work.edits else "")
         with st.container(key="scores", horizontal=True, vertical_alignment="center"):
             st.html(f'<div class="dt-results">{line}</div>', width="content")
             _offer_textbook(work)
         with st.container(key="done", horizontal=True, vertical_alignment="center"):
             choose_trial(len(work.fit.trees))
-            said = [work.options.automatic_sentence, *work.fit.notes, *_weighting(work)]
+            said = [*in_sight, work.options.automatic_sentence, *work.fit.notes, *_weighting(work)]
             if done := " ".join(filter(None, said)):
                 st.html(f'<div class="dt-notice">{html.escape(done)}</div>')
         if first:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dtcore.data.asking import Asked
-from dtcore.data.notices import Notice
+from dtcore.data.notices import Notice, reading_notes
 from dtcore.formatting import counted
 from dtcore.ui import pages
 from dtcore.ui.session import act
@@ -68,4 +68,5 @@ def notice(note: Notice, key: str) -> None:
 
 def _file_notes(problem: Problem) -> list[Notice]:
     tested = problem.test_reading.notes if problem.test_reading else ()
-    return list(map(Notice, (*problem.reading.notes, *(f"Test file: {note}" for note in tested))))
+    own = reading_notes(problem.reading, problem.asked.left_out)
+    return list(map(Notice, (*own, *(f"Test file: {note}" for note in tested))))

@@ -61,7 +61,8 @@ def open_test_file(workspace: Workspace, name: str, data: bytes) -> None:
 def open_file_to_score(workspace: Workspace, name: str, data: bytes) -> None:
     file, scoring = _hold(workspace, name, data), workspace.state.scoring
     if not scoring or scoring.file != file:
-        actions.set_scoring(workspace, Scoring(file))
+        trained = (workspace.saved() or workspace.state.setup).read_options
+        actions.set_scoring(workspace, Scoring(file, trained.for_second_file()))
 
 
 def differences(workspace: Workspace, work: Work) -> list[str]:

@@ -256,7 +256,8 @@ class Workspace:
 
         def read() -> Reading:
             try:
-                return read_like(data, file.name, training.formats)
+                options = setup.read_options.for_second_file()
+                return read_like(data, file.name, training.formats, options)
             except UserError as error:
                 raise UserError(f"The test file {file.name} cannot be used. {error}") from None
 

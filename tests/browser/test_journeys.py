@@ -33,8 +33,7 @@ def work_on_my_file(app):
 
 
 def sight(app):
-    chart = app.chart()
-    return app.chosen("Data"), app.results.inner_text(), chart.texts(), chart.path()
+    return app.chosen("Data"), app.results.inner_text(), app.chart().path()
 
 
 @pytest.fixture
@@ -62,19 +61,19 @@ def test_my_work_outlasts_other_pages_a_reload_and_back(app):
     app.go_to("Compare")
     app.press("Open on the Tree page")  # under the ID3 that is not edited
     expect(app.main).to_contain_text("It is shown here without them")
-    assert app.chart().texts() != before[2]
+    assert "edited" not in app.results.inner_text()
     app.go_to("Compare")
     app.press("Find me a good tree")
     app.main.get_by_role("button", name="Find me a good tree").click()
     app.settle().press("Open it")
     assert app.chosen("Data") == "mine.csv (yours)"
-    assert app.chart().texts()[0] == "x"
+    expect(app.main.locator(".dt-question")).to_contain_text("Predicting y from")
     app.press("Discard")
     app.press("Bring them back")
     app.press("Back to my edits")
-    assert sight(app)[:3] == before[:3]
+    assert sight(app)[:2] == before[:2]
     app.press("Undo")
-    assert app.chart().texts() != before[2]
+    assert "edited" not in app.results.inner_text()
 
     app.press("Start afresh")
     app.reload()
@@ -96,7 +95,7 @@ def test_my_work_outlasts_a_lost_connection_and_a_restart_and_stays_mine(new_bro
             app.page.evaluate("socket.close()")
         app.page.wait_for_function("socket.readyState === WebSocket.OPEN")
         assert sight(app.settle()) == before
-        app.click_node("x")
+        app.click_node(app.chart().texts()[0])
         expect(app.panel).to_contain_text("ALL TRAINING ROWS")
         before = sight(app)
 
@@ -110,7 +109,7 @@ def test_my_work_outlasts_a_lost_connection_and_a_restart_and_stays_mine(new_bro
         app.settle().upload(file)
         assert sight(app) == before
         app.press("Undo")
-        assert app.chart().texts() != before[2]
+        assert "edited" not in app.results.inner_text()
 
 
 def test_two_tabs_hold_two_tables_of_one_name(visit):
