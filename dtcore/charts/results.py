@@ -45,9 +45,9 @@ def size_curve(curve: SizeCurve) -> go.Figure:
         traces,
         height=320,
         meta="How the size of the tree was chosen",
-        xaxis={"title": "Leaves", **(logarithmic if x.max() > 30 else {})},
+        xaxis={"title": {"text": "Leaves"}, **(logarithmic if x.max() > 30 else {})},
         yaxis={
-            "title": curve.measure,
+            "title": {"text": curve.measure},
             "tickformat": ".0%" if curve.is_rate else "",
             "rangemode": "tozero",
         },
@@ -89,8 +89,8 @@ def predicted_against_actual(
         traces,
         320,
         meta=f"Predicted against actual {name}",
-        xaxis={"title": f"Actual {style.label(name, 40)}"},
-        yaxis={"title": "Predicted"},
+        xaxis={"title": {"text": f"Actual {style.label(name, 40)}"}},
+        yaxis={"title": {"text": "Predicted"}},
     )
 
 
@@ -138,8 +138,8 @@ def gains(
         traces,
         340,
         meta=f"Gains: how many of “{label}” the top rows hold",
-        xaxis={"title": "Share of the rows, likeliest first", **shares},
-        yaxis={"title": f"Share of “{style.label(label, 24)}” found", **shares},
+        xaxis={"title": {"text": "Share of the rows, likeliest first"}, **shares},
+        yaxis={"title": {"text": f"Share of “{style.label(label, 24)}” found"}, **shares},
     )
 
 
@@ -170,7 +170,7 @@ def column_importance(names: Sequence[str], shares: Floats, target: str = "") ->
         56 + 27 * len(full),
         meta=f"The columns that matter most for {target}" if target else "Column importance",
         xaxis={
-            "title": "Share of the importance",
+            "title": {"text": "Share of the importance"},
             "showticklabels": False,
             "range": [0, 1.18 * max(amounts, default=1)],
         },

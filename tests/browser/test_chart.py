@@ -150,6 +150,7 @@ def test_a_wide_split_with_long_names_fits_and_its_full_text_is_reachable(app, b
     header = "What is the main reason that this customer gave for leaving?"
     values = [f"reason for leaving no. {k:02}" for k in range(branches)]
     app.page.set_viewport_size({"width": 1280, "height": 800})
+    app.choose("Algorithm", "ID3")
     app.upload(f"{header},y\n" + "".join(f"{v},{'ABC'[k % 3]}\n" * 9 for k, v in enumerate(values)))
     chart = app.chart()
     assert_legible(chart)
@@ -160,6 +161,7 @@ def test_a_wide_split_with_long_names_fits_and_its_full_text_is_reachable(app, b
 
 
 def test_a_thin_branch_is_visible_and_the_tree_stays_in_view(app):
+    app.choose("Algorithm", "ID3")
     app.upload("g,y\n" + "u,A\n" * 995 + "v,B\n" * 5)
     chart = app.chart()
     thinnest = chart.root.locator(".dt-plot").evaluate(
@@ -172,7 +174,7 @@ def test_a_thin_branch_is_visible_and_the_tree_stays_in_view(app):
     assert 1 <= thinnest < 3
     drag(app, chart.place("g"), by=(300, 0))
     app.unfold("More settings")
-    for depth, titles in ((0, ["A"]), (1, ["g", "A", "B"])):
+    for depth, titles in ((0, ["0.4% B"]), (1, ["g", "0% B", "100% B"])):
         app.enter("Maximum depth", depth)
         assert in_view(chart) == titles
 

@@ -298,12 +298,14 @@ class TreeChart {
   resized() {
     const { memory, size } = this;
     if (!size.width) return;
-    // A scrollbar or a line of text that comes or goes is no reason to rearrange the tree.
+    // A scrollbar or a line of text that comes or goes is no reason to fold the tree anew.
     const isFar = (side) => Math.abs(size[side] - memory.size?.[side]) > 60;
     const isCut = !memory.isArranged && this.layout && scaleToFit(this.layout, size) < SQUEEZED_SCALE;
     if (isFar("width") || isFar("height") || isCut) {
       if (!memory.isArranged) memory.folds = null;
       else if (this.layout && !memory.isMoved) this.fit(READING_SCALE);
+    } else if (this.layout && !memory.isArranged) {
+      this.fitWhole();
     }
     this.refresh();
   }

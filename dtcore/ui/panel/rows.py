@@ -9,6 +9,7 @@ from dtcore.explain.blanks import unmet
 from dtcore.explain.node_rows import reaching, with_shares
 from dtcore.model.models import Node
 from dtcore.ui import cell_editor
+from dtcore.ui.widgets import download
 from dtcore.workspace import retyping
 from dtcore.workspace.results import Work
 
@@ -44,11 +45,8 @@ def render(work: Work, node: Node) -> None:
     st.dataframe(shown, height=min(35 * len(shown) + 38, 350), placeholder="")
     if len(rows) > _SHOWN:
         st.caption(f"The first {_SHOWN} are shown. The download has them all.")
-    st.download_button(
+    download(
         f"Download {formatting.counted(len(rows), 'row')}",
-        lambda: to_csv(with_shares(reading.cells.iloc[rows], shares)),
         f"{name.lower()}-rows.csv",
-        "text/csv",
-        icon=":material/download:",
-        on_click="ignore",
+        lambda: to_csv(with_shares(reading.cells.iloc[rows], shares)),
     )
