@@ -54,7 +54,7 @@ def to_report(
         notes = [*dataset.notes, *found.fit.notes, *root_only_reason(found.fit)]
         question, giveaways = sentence(project.question, dataset), evidence.giveaways
     trees = (found.fit or project).trees[:n_trees]
-    discretion = report_privacy.Discretion(found.model, trees, all_values)
+    discretion = report_privacy.Discretion(found.model, trees, project.edits, all_values)
     position = focus.position(found.model.schema.classes, found.model.totals)
     opening = {"overview": overview(found), "figures": list(_figures(found))}
     comparing = step(progress, 1, 3, "Comparing algorithms")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dtcore.arrays import Floats, Ints
+from dtcore.edits import Edit, ForceSplit
 from dtcore.explain import Section
 from dtcore.model.models import Model, TreeModel
 
@@ -24,7 +25,9 @@ def blurred(values: Floats) -> tuple[Floats, Ints]:
 class Discretion:
     """`hidden` are the features to show no value of. Serving as a surrogate is not being asked."""
 
-    def __init__(self, model: Model, trees: Sequence[TreeModel], all_values: bool) -> None:
+    def __init__(
+        self, model: Model, trees: Sequence[TreeModel], edits: Sequence[Edit], all_values: bool
+    ) -> None:
         features = model.schema.features
         asked = model.used_features.union(*(tree.used_features for tree in trees))
         self.hidden = frozenset() if all_values else frozenset(range(len(features))) - asked
@@ -35,6 +38,11 @@ class Discretion:
             for j, column in enumerate(features)
             if column.part == "answer"
         }
+        # An edit can name one that was pruned since, and that a saved model no longer lists.
+        named = {step.column for edit in edits for step in getattr(edit, "at", ())}
+        named |= {edit.column for edit in edits if isinstance(edit, ForceSplit)}
+        unlisted = () if all_values else named - {column.name for column in features}
+        self._names |= dict.fromkeys(unlisted, "an answer")
         longest_first = sorted(self._names, key=len, reverse=True)
         self._pattern = re.compile("|".join(map(re.escape, longest_first)))
 

@@ -118,7 +118,7 @@ def _drivers(found: Findings) -> str:
     if not names:
         return f"The {noun} uses no column to tell {target} apart."
     if len(names) == 1:
-        return f"The only column that it needs for {target} is {names[0]}."
+        return f"It predicts {target} from one column alone, {names[0]}."
     rest = " and ".join(
         f"{name} ({share(part)})"
         for name, part in zip(names[1:_MOST_DRIVERS], shares[1:], strict=False)

@@ -91,7 +91,11 @@ class C50(C45[C50Options]):
                 lambda without: replace(self, left_out=without, filters_gain=False),
             )
             learner = replace(self, left_out=left_out)
-            names = ", ".join(self.table.schema.features[j].name for j in learner.left_out)
+            dropped = (self.table.schema.features[j] for j in learner.left_out)
+            # The note is saved, and the name of a ticked answer's column holds the answer.
+            names = ", ".join(
+                dict.fromkeys(f"answers in {c.source}" if c.answer else c.name for c in dropped)
+            )
             notes.append(f"Winnowing dropped {names or 'no column'}.")
             run = run.part(0.4, 1)
         if self.options.trials == 1:

@@ -2,11 +2,13 @@
 
 import html
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from dtcore import edits
 from dtcore.cli import main
 from dtcore.evaluate.focus import Focus
 from dtcore.export.evidence import Evidence
@@ -150,7 +152,7 @@ def test_the_report_opens_with_the_findings_and_tells_its_progress():
     assert 0 == told[0] < told[-1] <= 1
 
 
-@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "c5.0", "cart", "chaid"])
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "c5.0", "c5.0 --winnow", "cart", "chaid"])
 def test_no_byte_holds_a_value_of_a_column_that_lost(export, tmp_path, algorithm):
     """Names, amounts, dates and ticked answers that follow the winner, so they come close."""
     rng, data = np.random.default_rng(0), tmp_path / "people.csv"
@@ -168,7 +170,7 @@ def test_no_byte_holds_a_value_of_a_column_that_lost(export, tmp_path, algorithm
         }
     )
     frame.to_csv(data, index=False)
-    run = export(data, "--algorithm", algorithm, "--max-depth", "1", "--allow-copies")
+    run = export(data, "--algorithm", *algorithm.split(), "--max-depth", "1", "--allow-copies")
     saved = load_file(tmp_path / "m.json")
     assert (len(saved.features), saved.model.used_features) == (5, {0})
     telltales = "Secret[0-9]", "Secret[A-F]", "7,?654,?321", "1873-"
@@ -176,8 +178,12 @@ def test_no_byte_holds_a_value_of_a_column_that_lost(export, tmp_path, algorithm
         page = run("--format", "html", *evidence)[1]
         assert not re.search("|".join(telltales), page)
     assert "an answer in ills" in page
+    forced = edits.ForceSplit((), "ills includes SecretB")
+    assert "Secret" not in words(to_report(replace(saved, edits=(forced, edits.Resize(2)))))
     page = run("--format", "html", "--data", data, "--all-values")[1]
-    assert sum(bool(re.search(telltale, page)) for telltale in telltales) >= 2
+    shown = [telltale for telltale in telltales if re.search(telltale, page)]
+    assert "Secret[A-F]" in shown
+    assert len(shown) > 1 or "winnow" in algorithm  # a winnowed column has no worksheet
 
 
 def test_a_deep_trees_rules_work_out_each_split_once(monkeypatch):
