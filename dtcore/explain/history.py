@@ -70,6 +70,9 @@ def figures_sentence(node: Node, fit: Fit) -> str:
     if node.fate is Fate.RAISED:
         figures.append(f"{number(record['as_branch'])} with its largest branch raised")
     sentence = f"{_measure(node, fit)}: {', '.join(figures)}."
+    if node.fate is Fate.BEST_OF_SIZE:
+        leaves = formatting.counted(record["removed_leaves"], "leaf", "leaves")
+        return f"{sentence} At the size chosen, its {leaves} are not worth their place."
     if node.fate is Fate.COST_COMPLEXITY and fit.learner.price:
         return f"{sentence} Each added leaf must save more than {number(fit.learner.price)}."
     return sentence

@@ -131,7 +131,7 @@ def _mark(leaf: Node) -> str:
         return ""
     record = leaf.model.tree.history[leaf.id]
     errors = (round(record[name], 1) for name in ("as_leaf", "as_subtree"))
-    return "errors " + " vs ".join(map(formatting.rounded, errors))
+    return " vs ".join(map(formatting.rounded, errors))
 
 
 def _ghosts(work: Work, trial: int) -> Overlay:
@@ -139,6 +139,6 @@ def _ghosts(work: Work, trial: int) -> Overlay:
     ghosts = removed_branches(work.fit, trial)
     raised = (model.tree.history["fate"] == Fate.RAISED).nonzero()[0].tolist()
     marks = dict.fromkeys(raised, "raised")
-    marks |= {leaf: mark for leaf in ghosts if (mark := _mark(model.node(leaf)))}
+    marks |= {leaf: f"errors {mark}" for leaf in ghosts if (mark := _mark(model.node(leaf)))}
     notes = {node: fate_sentence(model.node(node), work.fit) for node in (*ghosts, *raised)}
     return Overlay(marks=marks, notes=notes, ghosts=ghosts)
