@@ -75,17 +75,6 @@ def _size(outcome: Outcome) -> list[str]:
     return [f"{model.n_leaves:,}", f"{model.depth:,}", NONE if outcome.contender.edited else time]
 
 
-def confusion_table(comparison: Comparison, outcome: Outcome) -> Rows:
-    """True classes down, predicted classes across."""
-    figures, classes = outcome.scores.figures, comparison.test.schema.classes
-    assert isinstance(figures, ClassFigures)
-    counts = zip(classes, figures.confusion.tolist(), strict=True)
-    return [
-        ["True ↓ Predicted →", *classes],
-        *([name, *(f"{count:,}" for count in row)] for name, row in counts),
-    ]
-
-
 def class_table(comparison: Comparison, outcome: Outcome) -> Rows:
     figures = outcome.scores.figures
     assert isinstance(figures, ClassFigures)

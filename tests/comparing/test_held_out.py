@@ -46,7 +46,8 @@ def test_a_class_that_only_the_test_rows_have_is_an_error(costs, score):
     comparison = compared(split(frame, last=4), costs=costs)
     outcome = comparison.outcomes[0]
     assert outcome.scores.test == pytest.approx(score)
-    assert tables.confusion_table(comparison, outcome)[-1] == ["new", "0", "1", "0"]
+    assert comparison.test.schema.classes[-1] == "new"
+    assert outcome.scores.figures.confusion[-1].tolist() == [0, 1, 0]
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1, max_size=40))
