@@ -212,13 +212,12 @@ def test_fifty_thousand_nodes_open_folded_and_unfold_on_demand(app):
 
 
 def test_a_split_with_hundreds_of_branches_shows_them_in_batches(app):
+    app.page.set_viewport_size({"width": 1440, "height": 1000})
     app.choose("Algorithm", "ID3")
     app.upload("code,y\n" + "".join(f"c{k},{'AB'[k % 2]}\n" * 10 for k in range(300)))
     chart = app.chart()
     assert_legible(chart)
-    chart.tool("Zoom out")
-    chart.click(chart.texts()[0])
-    drag(app, chart.place("code"), by=(0, -100))
+    assert_all_in_view(chart)
     chart.click("260 more")
     chart.tool("Fit to view")
     cards = "plot => plot.data.find(trace => trace.name === 'cards').x.length"

@@ -129,8 +129,8 @@ class TreeChart {
 
   /** All that is unfolded, for as long as its titles can be read. */
   fitWhole() {
-    const isReadable = scaleToFit(this.layout, this.size) >= Math.max(this.layout.style.leastScale, WHOLE_SCALE);
-    this.fit(isReadable ? ZOOM.least : READING_SCALE);
+    const least = Math.max(this.layout.style.leastScale, WHOLE_SCALE);
+    this.fit(scaleToFit(this.layout, this.size) >= least ? least : READING_SCALE);
   }
 
   nearestBox(card) {

@@ -230,7 +230,7 @@ class Drawing {
     const tall = (style.down ? box.lead + 14 : box.height + style.gap) * scale;
     const most = scale < 0.3 ? 0 : Math.min(style.lines, Math.floor(tall / (size + 4)));
     if (!box.parent || most < 1) return;
-    const room = (style.down ? box.breadth + style.gap - 10 : box.lead - 12) * scale;
+    const room = (style.down ? box.breadth + style.gap - 10 : box.lead + (style.dense ? 20 : -12)) * scale;
     const isUsual = scale >= READING_SCALE;
     const lines = isUsual ? box.lines : this.ruler.wrap(branchOf(box.card), room, size, most);
     if (!lines.length) return;
