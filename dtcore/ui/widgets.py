@@ -25,27 +25,20 @@ def bound(
     /,
     **arguments: Any,
 ) -> None:
-    """Shows `value`. When the user changes it, `on_change` gets the new one before the next run."""
-    _show(key, value)
+    """Shows `value`. When the user changes it, `on_change` gets the new one before the next run.
+
+    The value is set in every run. A widget that is drawn late, or on another page, would otherwise
+    take its default, and report that as the user's change.
+    """
+    is_being_typed = arguments.get("live") and st.session_state.get(key) == value
+    if not is_being_typed:
+        st.session_state[key] = value
     widget(label, key=key, on_change=partial(_changed, key, on_change), **arguments)
 
 
-def _show(key: str, value: object) -> None:
-    """A value that the browser did not send is set in every run.
-
-    A widget that is drawn late sees only the last run. If that set nothing, it would take its
-    default, and report that as the user's change.
-    """
-    sent = st.session_state.setdefault("sent by the browser", {})
-    if key not in st.session_state or key not in sent or sent[key] != value:
-        sent.pop(key, None)
-        st.session_state[key] = value
-
-
 def _changed(key: str, on_change: Callable[[Any], object]) -> None:
-    value = st.session_state["sent by the browser"][key] = st.session_state[key]
     with guard():
-        on_change(value)
+        on_change(st.session_state[key])
 
 
 def bound_table(
@@ -82,7 +75,7 @@ def open_tab(name: str, titles: Sequence[str]) -> tuple[int, DeltaGenerator]:
     """Draws tabs, and gives the one that is open. It stays open across pages and reloads."""
     position = min(workspace().state.view.tabs.get(name, 0), len(titles) - 1)
     key, choose = f"{name}_tab", act(actions.open_tab, name)
-    _show(key, titles[position])
+    st.session_state[key] = titles[position]
     changed = partial(_changed, key, lambda title: choose(titles.index(title)))
     tabs = st.tabs(titles, key=key, on_change=changed)
     return position, tabs[position]

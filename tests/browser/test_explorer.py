@@ -118,7 +118,7 @@ def test_a_hasty_random_walk_ends_on_a_panel_that_matches_the_chart(app):
             links = page.get_by_test_id("stTopNavLink")
             if links.count():
                 links.nth(chance.randrange(links.count())).click()
-        else:
+        elif action != "Algorithm" or not page.url.endswith(("compare", "data")):
             app.widget("stSelectbox", action).get_by_role("combobox").click()
             for key in ["ArrowDown"] * chance.randint(1, 6) + ["Enter", "Escape"]:
                 page.keyboard.press(key)

@@ -124,7 +124,7 @@ def test_a_saved_model_without_its_data_has_rules_and_predicts(app, tmp_path):
     assert entries(app)[0] == "1 IF day ≤ 2024-01-10 THEN y = A 6 6 right 60.0% 100.0% 1.67"
     app.go_to("Predict")
     field = app.widget("stTextInput", "day").locator("input")
-    for text, expected in (("soon", "year-month-day"), ("2024-02-01", "Because day > 2024-01-10")):
+    for text, expected in (("soon", "Write it like 2024-12-31"), ("2024-02-01", "Because day > 2024-01-10")):
         field.fill(text)
         field.press("Enter")
         expect(app.main).to_contain_text(expected)

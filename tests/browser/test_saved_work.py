@@ -118,6 +118,7 @@ def test_the_report_works_offline_and_keeps_markup_as_text(context, tmp_path):
     page.goto(path.as_uri())
     panel = page.locator(".explorer aside")
     expect(panel).to_contain_text("</template><u>v has the highest")
+    page.locator(".dt-stage").scroll_into_view_if_needed()
     box = page.locator(".dt-plot text", has_text="<img src=x>").bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     expect(panel).to_contain_text("IF </template><u>v = <img src=x> THEN </title><s>y = <i>1")
