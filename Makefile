@@ -14,7 +14,7 @@ run: $(INSTALLED)
 test: $(INSTALLED)
 	@$(BIN)/python -m tests.browser.install
 	$(BIN)/python -m dtcore.warm_up
-	$(BIN)/python -m pytest -n 3 --dist worksteal $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 3 --dist worksteal $(ARGS)
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -136,17 +136,3 @@ def test_a_tried_tree_opens_on_the_tree_page_for_a_numeric_target_too(app):
     assert f": {leaves} and cross-validated RMSE" in recommended
     app.settle().go_to("Compare")
     assert verdict(app, 1) == recommended.replace("Tried", "That is your tree already. Tried")
-
-
-def test_an_edited_tree_joins_under_that_name(app):
-    app.click_node("island")
-    click(app, "tab", "Edit")
-    click(app, "button", "Prune here")
-    leaves = app.results.locator("span", has_text="leaves").inner_text().split()[0]
-    app.go_to("Compare")
-    add(app, "Boosted C5.0")
-    shown = scoreboard(app)
-    assert list(shown)[:4] == ["ID3", "C4.5", "Boosted C5.0 ×10", "C4.5 (edited)"]
-    assert shown["C4.5 (edited)"]["Leaves"] == leaves != shown["C4.5"]["Leaves"]
-    click(app, "tab", "Cross-validation")
-    expect(app.main).to_contain_text("An edited tree cannot be grown again")

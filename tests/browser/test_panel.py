@@ -94,23 +94,6 @@ def test_force_humidity_regrow_and_undo(golf):
     assert golf.chart().texts()[0] == "Humidity"
 
 
-def test_a_change_of_settings_or_data_keeps_the_edits(golf):
-    golf.press("Edit")
-    golf.click_node("Windy")
-    click(golf, "Prune here")
-    offer = golf.page.locator(".st-key-left_behind")
-    golf.choose("Algorithm", "ID3")
-    expect(offer).to_contain_text("You made 1 edit to the C4.5 tree")
-    golf.press("Apply here")
-    expect(golf.results).to_contain_text("4 leaves")
-    golf.choose("Data", "Iris")
-    golf.press("Apply here")
-    expect(golf.main).to_contain_text("Edit 1 (Prune under Outlook) does not fit")
-    golf.press("Back to my edits")
-    assert (golf.chosen("Data"), golf.chosen("Algorithm")) == ("play_golf.csv (yours)", "ID3")
-    assert golf.chart().texts("marks") == ["you pruned"]
-
-
 def test_the_threshold_control_shows_the_score_while_it_moves(app):
     app.press("Edit")
     preview, slider = (

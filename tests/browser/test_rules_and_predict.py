@@ -1,6 +1,5 @@
 from playwright.sync_api import expect
 
-from dtcore.cli import main
 from tests.rules.helpers import as_frame, rows
 
 MARKUP = ["**x**", "$a$", "<b>x</b>", "![](x)"]
@@ -39,17 +38,6 @@ def test_the_golf_rules_with_their_figures_by_class_and_on_the_tree(app):
     assert (app.chosen("Class"), len(entries(app))) == ("Yes", 3)
 
 
-def test_a_rule_set_is_listed_and_predicts(app):
-    app.go_to("Results")
-    app.press("Rules")
-    app.press("Simplify into rules")
-    listed = entries(app)
-    assert "OTHERWISE" in listed[-1]
-    app.go_to("Predict")
-    deciding = entries(app)[0].removesuffix(" decides")
-    assert any(entry.startswith(deciding) for entry in listed)
-
-
 def test_a_case_follows_the_form_and_a_blank_is_shared(app):
     app.upload(rows("x,y", ("1,A", 6), ("9,B", 4)))
     app.go_to("Predict")
@@ -84,10 +72,8 @@ def test_markup_is_shown_as_typed_and_a_file_is_scored(app):
     expect(app.main.get_by_test_id("stAlert")).to_contain_text("debt<5k")
     app.upload("note,debt<5k,**y**\n=1+1,$a$,>=high\n-5,new,<low\n", "new.csv", "File to score")
     expect(app.results).to_contain_text("50.0% accuracy")
-    app.go_to("Results")
-    app.press("Rules")
+    app.go_to("Data")
     app.go_to("Predict")
-    app.press("A file")
     scored = download(app, "Download predictions")
     assert scored.note.tolist() == ["'=1+1", "-5"]
     assert scored.prediction[0] == ">=high"
@@ -112,22 +98,3 @@ def test_boosting_and_regression(app):
     app.go_to("Results")
     app.press("Rules")
     expect(app.main.locator(".dt-entry-head")).to_contain_text("MeanError")
-
-
-def test_a_saved_model_without_its_data_has_rules_and_predicts(app, tmp_path):
-    data, saved = tmp_path / "days.csv", tmp_path / "model.json"
-    data.write_text(rows("day,y", ("2024-01-10,A", 6), ("2024-03-01,B", 4)))
-    assert main(["fit", str(data), "--output", str(saved)]) == 0
-    app.upload(saved)
-    app.go_to("Results")
-    app.press("Rules")
-    assert entries(app)[0] == "1 IF day ≤ 2024-01-10 THEN y = A 6 6 right 60.0% 100.0% 1.67"
-    app.go_to("Predict")
-    field = app.widget("stTextInput", "day").locator("input")
-    for text, expected in (("soon", "Write it like 2024-12-31"), ("2024-02-01", "Because day > 2024-01-10")):
-        field.fill(text)
-        field.press("Enter")
-        expect(app.main).to_contain_text(expected)
-    app.press("A file")
-    app.upload(data, label="File to score")
-    expect(app.results).to_contain_text("100.0% accuracy")

@@ -3,14 +3,11 @@ from playwright.sync_api import expect
 from dtcore.export.evidence import Evidence
 from dtcore.export.report import to_report
 from dtcore.learn.fitting import fit
-from dtcore.resources import home
-from dtcore.saving.project import load
 from dtcore.saving.reopening import read_again, split_again
 from tests.rules.helpers import as_frame
 from tests.saving.cases import project
 from tests.saving.scorers import python_module
 
-GOLF = (home() / "sample_data" / "play_golf.csv").read_text(encoding="utf-8")
 SHOP = "size;zone;y\n" + "1,5;north;A\n2,5;south;A\n" * 8 + "7,5;north;B\n7,5;south;C\n" * 8
 
 
@@ -54,50 +51,6 @@ def test_from_an_upload_to_a_saved_model_to_a_scored_second_file(app, visit):
     assert list(as_frame(scored)["prediction"]) == ["C", "A", "B", "A"]
     assert predict({"zone": "SOUTH", "size": "8,25"}) == "C"
     assert saved_from(later) == saved
-
-
-def test_settings_and_edits_come_back_with_the_data_and_a_difference_is_told(app, visit):
-    app.upload(GOLF, "mine.csv")
-    app.choose("Algorithm", "ID3")
-    app.click_node("Humidity")
-    app.press("Edit")
-    app.press("Prune here")
-    edited = app.chart().texts()
-    saved = saved_from(app)
-    assert len(load(saved).edits) == 1
-
-    later = visit()
-    later.upload(saved, "mine.json")
-    expect(later.sidebar).to_contain_text("A saved ID3 model, with 1 edit")
-    assert later.chart().texts() == edited
-    later.upload(GOLF, "mine.csv")
-    assert (later.chosen("Algorithm"), later.chart().texts()) == ("ID3", edited)
-    expect(later.panel).to_contain_text("0.2467")
-    assert saved_from(later) == saved
-    later.go_to("Tree")
-    later.press("Edit")
-    later.press("Undo")
-    assert "Humidity" in later.chart().texts()
-
-    later.upload(saved, "mine.json")  # the data is already here, so the two join at once
-    assert (later.chosen("Algorithm"), later.chart().texts()) == ("ID3", edited)
-
-    other = visit()
-    other.upload(saved, "mine.json")
-    other.upload("\n".join(GOLF.splitlines()[:-1]), "fewer.csv")
-    expect(other.main.get_by_test_id("stAlert")).to_contain_text("data differs from mine.csv")
-    other.press("Show the saved model")
-    assert other.chart().texts() == edited
-
-
-def test_a_damaged_file_is_named_and_leaves_the_work_as_it_was(app):
-    saved = saved_from(app)
-    app.upload(saved[:-40], "cut.json", "Saved model")
-    expect(app.main.get_by_test_id("stAlert")).to_contain_text("cut.json is damaged")
-    assert download(app, "Save model") == saved
-    app.go_to("Tree")
-    app.upload(saved.replace(b'"version": ', b'"version": 9'), "new.json")
-    expect(app.main.get_by_test_id("stAlert")).to_contain_text("new.json was saved by a newer")
 
 
 def test_the_report_works_offline_and_keeps_markup_as_text(context, tmp_path):

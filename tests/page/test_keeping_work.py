@@ -2,11 +2,14 @@
 
 import pytest
 
-from dtcore.edits import Prune
+from dtcore.edits import Prune, address
+from dtcore.resources import home
 from dtcore.saving.project import save
 from dtcore.workspace import actions, editing
 from tests.page.visitor import Visitor
 from tests.workspace.test_actions import table
+
+GOLF = (home() / "sample_data" / "play_golf.csv").read_text(encoding="utf-8")
 
 
 @pytest.fixture
@@ -71,3 +74,56 @@ def test_a_table_that_changed_while_it_was_awaited_keeps_its_settings(edited):
     edited.upload(table(1) + b"7,red,no\n", "mine.csv")
     assert "differs from the one that you worked on" in edited.text()
     assert edited.widget("Target").value == "colour"
+
+
+def golf_pruned_at(column, algorithm):
+    visitor = Visitor().upload(GOLF, "mine.csv").set("Algorithm", algorithm)
+    below = visitor.workspace.work().fit.model.node().children
+    node = next(n for n in below if n.split and n.split.question.column.name == column)
+    editing.make(visitor.workspace, Prune(address(node)))
+    return visitor.run()
+
+
+def test_edits_are_applied_elsewhere_only_where_they_fit():
+    golf = golf_pruned_at("Windy", "c4.5")
+    assert "You made 1 edit to the C4.5 tree" in golf.set("Algorithm", "id3").text()
+    assert "4 leaves" in golf.press("Apply here").results()
+    golf.set("Data", "Iris").press("Apply here")
+    assert "Edit 1 (Prune under Outlook) does not fit" in golf.text()
+    golf.press("Back to my edits")
+    assert [golf.widget(label).value for label in ("Data", "Algorithm")] == [
+        "mine.csv (yours)",
+        "id3",
+    ]
+    assert golf.results().endswith("edited")
+
+
+def test_settings_and_edits_come_back_with_the_data_and_a_difference_is_told():
+    first = golf_pruned_at("Humidity", "id3")
+    saved, later = saved_by(first), Visitor()
+    assert "A saved ID3 model**, with 1 edit" in later.upload(saved, "mine.json").text()
+    assert later.upload(GOLF, "mine.csv").results() == first.results()
+    assert "0.2467" in later.text()
+    assert saved_by(later) == saved
+    editing.undo(later.workspace)
+    assert "5 leaves" in later.run().results()
+    assert later.upload(saved, "mine.json").results() == first.results()  # the data is still here
+
+    other = Visitor().upload(saved, "mine.json").upload(GOLF.rsplit("\n", 2)[0], "fewer.csv")
+    assert "data differs from mine.csv" in other.warnings()[0]
+    assert other.press("Show the saved model").results() == first.results().removesuffix(" edited")
+
+
+def test_a_damaged_file_is_named_and_leaves_the_work_as_it_was(edited):
+    saved, before = saved_by(edited), edited.workspace.state
+    edited.go_to("export").upload(saved[:-40], "cut.json", "Saved model")
+    assert "cut.json is damaged" in edited.warnings()[0]
+    edited.go_to("tree").upload(saved.replace('"version": ', '"version": 9'), "new.json")
+    assert "new.json was saved by a newer" in edited.warnings()[0]
+    assert edited.workspace.state == before
+
+
+def test_an_edited_tree_joins_the_comparison_under_that_name(edited):
+    actions.open_tab(edited.workspace, "compare", 3)
+    assert "C4.5 (edited)" in edited.go_to("compare").html("dt-scoreboard")
+    assert "An edited tree cannot be grown again" in edited.text()

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from dtcore.cli import main
 from dtcore.resources import home
 from dtcore.saving.project import save
 from dtcore.workspace import actions
@@ -65,7 +66,10 @@ def test_one_click_grows_a_homework_as_the_textbook_does():
 def test_the_best_segment_has_the_figures_of_its_rows(visitor):
     tested = buyers().iloc[visitor.workspace.work().dataset.test_rows]
     north = tested.buys[tested.region == "north"] == "yes"
-    assert f"{north.mean():.0%} of its {len(north)} test rows" in opened(visitor, "Overview").text()
+    assert (
+        f"{north.mean():.0%} “yes” in its {len(north)} test rows"
+        in opened(visitor, "Overview").text()
+    )
     best = entries(opened(visitor, "Segments"))[0]
     assert best.startswith("1 region = north held")
     assert f"{north.sum() / (tested.buys == 'yes').sum():.0%} {north.mean():.1%}" in best
@@ -117,3 +121,24 @@ def test_a_rule_without_test_rows_and_one_that_did_not_hold():
     assert "did not hold 4 4 right" in u
     assert "6 1 right 16.7% 16.7% 3 to 56%" in u
     assert v.endswith("no test rows")
+
+
+def test_a_rule_set_is_listed_in_its_order_and_predicts():
+    visitor = opened(Visitor(), "Rules").set("Simplify into rules", True)
+    listed = entries(visitor)
+    assert [entry.split()[0] for entry in listed] == [str(n + 1) for n in range(len(listed))]
+    assert "OTHERWISE" in listed[-1]
+    deciding = visitor.go_to("predict").html("dt-fitting").split("fit ")[1].split(" decides")[0]
+    assert any(entry.startswith(deciding) for entry in listed)
+
+
+def test_a_saved_model_without_its_data_has_rules_and_predicts(tmp_path):
+    data, saved = tmp_path / "days.csv", tmp_path / "model.json"
+    data.write_text(rows("day,y", ("2024-01-10,A", 6), ("2024-03-01,B", 4)))
+    assert main(["fit", str(data), "--output", str(saved)]) == 0
+    visitor = opened(Visitor().upload(saved), "Rules")
+    assert entries(visitor)[0] == "1 IF day ≤ 2024-01-10 THEN y = A 6 6 right 60.0% 100.0% 1.67"
+    assert "Write it like 2024-12-31" in visitor.go_to("predict").set("day", "soon").text()
+    assert "Because day > 2024-01-10" in visitor.set("day", "1 Feb 2024").text()
+    actions.open_tab(visitor.workspace, "predict", 1)
+    assert "100.0% accuracy" in visitor.run().upload(data, label="File to score").results()

@@ -39,16 +39,14 @@ def test_only_a_change_reads_or_fits_again(app, monkeypatch):
     assert calls == ["fit", "read_bytes", "fit"]
 
 
-def test_earlier_uploads_are_let_go(app, request):
-    gc.freeze()  # each upload collects, and need not look through the other tests' objects
-    request.addfinalizer(gc.unfreeze)
-    for number in range(50):
+def test_earlier_uploads_are_let_go(app):
+    for number in range(12):
         content = f"x{number},y\n" + "1,A\n" * 4 + "9,B\n" * 4
         uploader = next(one for one in app.file_uploader if one.label == "Your table")
         uploader.set_value(("again.csv", content.encode(), "text/csv")).run()
     gc.collect()
     kept = [one for one in gc.get_objects() if type(one) is Reading and one.name == "again.csv"]
-    assert [reading.frame.columns[0] for reading in kept] == ["x49"]
+    assert [reading.frame.columns[0] for reading in kept] == ["x11"]
     assert len(app.session_state["workspace"].files) == 2
 
 

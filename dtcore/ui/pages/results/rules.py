@@ -1,8 +1,9 @@
 """The Rules tab: the model as IF-THEN rules, and how well each holds."""
 
 import html
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -34,6 +35,7 @@ from dtcore.workspace import actions
 from dtcore.workspace.results import Shown
 
 _RULES_PER_CLASS = 30
+_SECONDS_FOR_A_KEY = 0.3
 _VIEWS = "Each rule", "By class"
 _CLASS_TERMS = (
     "A rule **covers** the rows that meet its conditions. **Support** is the share of all rows "
@@ -77,7 +79,10 @@ def render(current: Shown, found: Findings) -> None:
     tables = (dataset.test, dataset.train) if dataset else ()
     key = f"{current.key} {workspace().trial(len(current.trees))}"
     report = memo("rules", key, lambda: RuleReport(RuleBook(model), *tables))
+    choices = workspace().draft("rule choices", (model.schema.target, type(model)), _Choices)
     summary.html(_summary(current, report))
+    with top:  # outside the fragment, whose runs would cancel a download that is on its way
+        download("Download", "rules.csv", lambda: to_csv(_table(report, choices)))
     costs = (
         costs_note(current.work.options.costs) if current.work and not found.model.cut_off else ""
     )
@@ -85,7 +90,7 @@ def render(current: Shown, found: Findings) -> None:
         st.html(f'<div class="dt-notice">{html.escape(note)}</div>')
     terms = _CLASS_TERMS + (_TEST_TERMS if report.test else "")
     st.container(key="rules_terms").caption(_NUMBER_TERMS if model.schema.is_regression else terms)
-    _browser(report, key)
+    _browser(report, choices, key)
 
 
 def _choose_model(current: Shown) -> TreeModel | RuleSet:
@@ -146,19 +151,15 @@ def _note(current: Shown, report: RuleReport) -> str:
 
 
 @st.fragment
-def _browser(report: RuleReport, key: str) -> None:
+def _browser(report: RuleReport, choices: _Choices, key: str) -> None:
     with guard():
         schema = report.book.model.schema
-        choices = workspace().draft(
-            "rule choices", (schema.target, type(report.book.model)), _Choices
-        )
         with st.container(horizontal=True, vertical_alignment="bottom", key="rules_controls"):
             if not schema.is_regression:
                 _choose_view(choices, schema.classes)
             by_class = choices.view == _VIEWS[1]
             if not by_class:
                 _choose_filters(choices, report)
-            _download(report, choices, by_class)
         if by_class:
             wanted = (report.classes == choices.label) | (choices.label is None)
             _classes(report, np.flatnonzero(wanted), key + repr(choices))
@@ -198,14 +199,15 @@ def _selected(report: RuleReport, choices: _Choices) -> Ints:
     )
 
 
-def _download(report: RuleReport, choices: _Choices, by_class: bool) -> None:
-    def table() -> pd.DataFrame:
-        """By the choices as they are at the click, which may be ahead of the page."""
-        if not by_class:
-            return report.frame().iloc[_selected(report, choices)]
-        return report.class_frame()[(report.classes == choices.label) | (choices.label is None)]
-
-    download("Download", "rules-by-class.csv" if by_class else "rules.csv", lambda: to_csv(table()))
+def _table(report: RuleReport, choices: _Choices) -> pd.DataFrame:
+    """By the choices as they are once the last letters of a search have arrived."""
+    seen = None
+    while seen != choices:
+        seen = replace(choices)
+        time.sleep(_SECONDS_FOR_A_KEY)
+    if choices.view == _VIEWS[0]:
+        return report.frame().iloc[_selected(report, choices)]
+    return report.class_frame()[(report.classes == choices.label) | (choices.label is None)]
 
 
 def _rules(report: RuleReport, positions: Ints, key: str) -> None:
