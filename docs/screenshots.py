@@ -15,11 +15,25 @@ def tree(app: App) -> None:
     app.click_node("bill_length_mm")
 
 
-def golf(app: App) -> None:
-    app.choose("Data", "Play golf")
+def homework(app: App) -> None:
+    app.choose("Data", "Play tennis")
     app.choose("Algorithm", "ID3")
     app.press("The calculation, step by step")
     app.panel.evaluate("panel => panel.scrollTop = 190")
+
+
+def stepping(app: App) -> None:
+    app.choose("Data", "Vote")
+    app.press("Step through")
+    slider = app.panel.get_by_role("slider").first
+    for key in ("End", "ArrowLeft", "ArrowLeft"):
+        slider.press(key)
+    app.settle()
+
+
+def regions(app: App) -> None:
+    app.choose("Data", "Iris")
+    app.press("Regions")
 
 
 def regression_dark(app: App) -> None:
@@ -27,17 +41,10 @@ def regression_dark(app: App) -> None:
     app.choose("Data", "CPU (cpu.with.vendor)")
 
 
-def rules(app: App) -> None:
+def results(app: App) -> None:
     app.choose("Data", CREDIT)
-    app.go_to("Rules")
-
-
-def search(app: App) -> None:
-    app.choose("Data", CREDIT)
-    app.go_to("Compare")
-    for role in ("tab", "button"):
-        app.page.get_by_role(role, name="Find me a good tree").click()
-        app.settle()
+    app.choose("Algorithm", "Automatic")
+    app.go_to("Results")
 
 
 def predict(app: App) -> None:
@@ -56,7 +63,17 @@ def compare(app: App) -> None:
 
 SHOTS = {
     shot.__name__.replace("_", "-"): shot
-    for shot in (tree, golf, rules, search, predict, data, compare, regression_dark)
+    for shot in (
+        tree,
+        homework,
+        stepping,
+        regions,
+        results,
+        predict,
+        data,
+        compare,
+        regression_dark,
+    )
 }
 
 

@@ -41,7 +41,8 @@ def render(work: Work) -> None:
     first, rest = question_line.first_warning([*work.asked.notices, *own])
     in_sight = [note for note in work.dataset.notes if not first or note != first.text]
     with st.container(key="headline"):
-        question_line.render(work, [note for note in rest if note.text not in in_sight])
+        folded = [note for note in rest if note.text not in in_sight]
+        question_line.render(work, folded, offers_targets=True)
         line = "".join(map(_as_html, results(work))) + (_EDITED if work.edits else "")
         with st.container(key="scores", horizontal=True, vertical_alignment="center"):
             st.html(f'<div class="dt-results">{line}</div>', width="content")

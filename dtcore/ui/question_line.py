@@ -17,14 +17,17 @@ from dtcore.workspace.results import Problem
 _MOST_NOTES = 12
 
 
-def render(problem: Problem, folded: Sequence[Notice], said: str = "") -> None:
+def render(
+    problem: Problem, folded: Sequence[Notice], said: str = "", offers_targets: bool = False
+) -> None:
     """The `folded` notices are a click away. `said` is in place of the problem's own sentence."""
     asked = problem.asked
     with st.container(key="question", horizontal=True, vertical_alignment="center"):
         with st.container(horizontal=True, vertical_alignment="center"):
             sentence(said or asked.sentence)
             st.page_link(pages.page("Data"), label="Change", icon="")
-            other_targets(asked)
+            if offers_targets:
+                other_targets(asked)
         if notes := [*folded, *_file_notes(problem)]:
             label = f"{counted(len(notes), 'note')} on the data"
             with st.popover(label, icon=":material/info:", type="tertiary"):

@@ -82,7 +82,7 @@ def _table(reading: Reading, aim: Aim | None, chosen: dict[str, Any]) -> None:
 
     config, all_roles = st.column_config, [_NO_ROLE, "Target", *map(str.capitalize, ROLES)]
     looks = {
-        "Use": config.CheckboxColumn(width=44, help="Whether the tree may ask about it."),
+        "Use": config.CheckboxColumn(width=58, help="Whether the tree may ask about it."),
         "Column": config.ButtonColumn(
             width=min(190, 24 + 7 * max(6, *map(len, names))),
             alignment="left",
@@ -96,16 +96,19 @@ def _table(reading: Reading, aim: Aim | None, chosen: dict[str, Any]) -> None:
         "Kind": config.SelectboxColumn(
             width=92, options=[kind.capitalize() for kind in KINDS], required=True
         ),
+        "Why left out": config.TextColumn(width=170),
         "Missing": config.NumberColumn(format="localized", width=62),
         "Distinct": config.NumberColumn(format="localized", width=64),
         "Spread": config.BarChartColumn(width=70, y_min=0, y_max=1.2, color=NEUTRAL),
     }
+    has_reasons = bool(table["Why left out"].str.len().any())
     bound_table(
         table,
         file_key("columns", hash(tuple(names))),
         change,
         height="content" if len(names) <= 12 else 470,
         column_config=looks,
+        column_order=[*table.columns[:4], *["Why left out"] * has_reasons, *table.columns[4:-1]],
         disabled=["Missing", "Distinct", "Spread", "Why left out"],
     )
 
