@@ -96,7 +96,7 @@ class _Notices:
                 f"{listed(names, 5)} {verb} away {target}. If {it} is known only after the "
                 "outcome, leave it out, or the tree will look better than it is.",
                 True,
-                self._using(names, False),
+                self._using(names, False) if len(self.question.predictors) > 1 else (),
             )
 
     def roles(self) -> Iterator[Notice]:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from dtcore.data.holdout import SMALL_TABLE
 from dtcore.data.notices import Notice
-from dtcore.data.weighing import class_totals, size_of
+from dtcore.data.weighing import class_totals
 from dtcore.evaluate.headline import Result, beats_baseline, headline
 from dtcore.explain.explanation import root_only_reason
 from dtcore.model.ruleset import RuleSet
@@ -58,7 +58,7 @@ def render(work: Work) -> None:
 
 def _offer_textbook(work: Work) -> None:
     """Pruning and minimums suit real tables, and leave little of a homework's."""
-    if size_of(work.dataset.train) >= SMALL_TABLE:
+    if len(work.reading.frame) >= SMALL_TABLE or work.question.count:
         return
     textbook = work.options.textbook()
     if textbook != work.options:

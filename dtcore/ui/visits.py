@@ -14,6 +14,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ClientState_pb2 import ClientState
+from streamlit.runtime.fragment import FragmentStorage
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dtcore.ui.feedback import guard
@@ -22,7 +23,7 @@ from dtcore.workspace.visitors import VISITORS
 from dtcore.workspace.workspace import Workspace
 
 _SECONDS_BETWEEN_ROUNDS = 5
-_connections: set[str] = set()
+_fragments: dict[str, FragmentStorage] = {}  # by connection
 
 
 def attend(hello: dict[str, Any] | None) -> bool:
@@ -34,7 +35,7 @@ def attend(hello: dict[str, Any] | None) -> bool:
         return True
     context = get_script_run_ctx()
     assert context is not None
-    _connections.add(context.session_id)
+    _fragments[context.session_id] = context.fragment_storage
     _start_rounds()
     if hello is None:
         return False
@@ -62,12 +63,12 @@ def _make_rounds() -> None:
     rerun = BackMsg(rerun_script=ClientState())
 
     def close(connection: str) -> None:
-        if not server.is_active_session(connection):
+        if connection in _fragments and not server.is_active_session(connection):
             server.close_session(connection)
-            _connections.discard(connection)
+            _fragments.pop(connection).clear()  # Streamlit's loop still refers to the last session
 
     while not loop.is_closed():
-        for connection in list(_connections):
+        for connection in list(_fragments):
             loop.call_soon_threadsafe(close, connection)
         has_freed, told = VISITORS.tidy(server.is_active_session)
         for connection in told:

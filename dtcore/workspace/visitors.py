@@ -94,13 +94,15 @@ class Visitors:
                 workspace = visit.workspace
                 if held <= self.cap:
                     break
+                is_idle = workspace.files and now - visit.used_at >= SECONDS_UNTIL_IDLE
                 if visit.token in gone:
-                    held -= workspace.size
                     del self._visits[visit.token]
-                elif workspace.files and now - visit.used_at >= SECONDS_UNTIL_IDLE:
-                    held -= workspace.size
-                    workspace.drop_files()
+                elif is_idle:
                     told.append(visit.connection)
+                else:
+                    continue
+                held -= workspace.size
+                workspace.drop_files()
             return held < before, told
 
 
