@@ -14,7 +14,6 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ClientState_pb2 import ClientState
-from streamlit.runtime.fragment import FragmentStorage
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dtcore.ui.feedback import guard
@@ -23,7 +22,8 @@ from dtcore.workspace.visitors import VISITORS
 from dtcore.workspace.workspace import Workspace
 
 _SECONDS_BETWEEN_ROUNDS = 5
-_fragments: dict[str, FragmentStorage] = {}  # by connection
+_leftovers: dict[str, tuple[Any, Any]] = {}
+"""By connection: its widgets and fragments, whose callbacks refer to tables and trees."""
 
 
 def attend(hello: dict[str, Any] | None) -> bool:
@@ -35,12 +35,14 @@ def attend(hello: dict[str, Any] | None) -> bool:
         return True
     context = get_script_run_ctx()
     assert context is not None
-    _fragments[context.session_id] = context.fragment_storage
+    server = runtime.get_instance()
+    if session := server.get_app_session(context.session_id):
+        _leftovers[context.session_id] = session.session_state, context.fragment_storage
     _start_rounds()
     if hello is None:
         return False
     token, state, browser = (str(hello.get(name)) for name in ("token", "state", "browser"))
-    is_connected = runtime.get_instance().is_active_session
+    is_connected = server.is_active_session
     visit, is_new = VISITORS.arrive(token, state, context.session_id, is_connected)
     visit.workspace.announce = lambda doing: st.spinner(plain(doing))
     if is_new:
@@ -63,12 +65,15 @@ def _make_rounds() -> None:
     rerun = BackMsg(rerun_script=ClientState())
 
     def close(connection: str) -> None:
-        if connection in _fragments and not server.is_active_session(connection):
+        if connection in _leftovers and not server.is_active_session(connection):
             server.close_session(connection)
-            _fragments.pop(connection).clear()  # Streamlit's loop still refers to the last session
+            # Streamlit's loop goes on referring to the last session that it served.
+            widgets, fragments = _leftovers.pop(connection)
+            widgets.__init__()  # `clear` would keep the callbacks
+            fragments.clear()
 
     while not loop.is_closed():
-        for connection in list(_fragments):
+        for connection in list(_leftovers):
             loop.call_soon_threadsafe(close, connection)
         has_freed, told = VISITORS.tidy(server.is_active_session)
         for connection in told:
