@@ -80,11 +80,12 @@ def _make_rounds() -> None:
             loop.call_soon_threadsafe(server.handle_backmsg, connection, rerun)
         time.sleep(_SECONDS_BETWEEN_ROUNDS)
         if has_freed:
-            _return_memory()
+            gc.collect()
+            loop.call_soon_threadsafe(_return_memory)
 
 
 def _return_memory() -> None:
-    gc.collect()
+    """On the main thread, the only one for which Arrow frees what ended threads left."""
     pa.default_memory_pool().release_unused()
     with suppress(AttributeError, OSError, TypeError):  # only glibc has it, and needs it
         ctypes.CDLL(None).malloc_trim(0)
