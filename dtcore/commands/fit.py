@@ -15,7 +15,7 @@ from dtcore.explain.explanation import root_only_reason
 from dtcore.findings import Findings
 from dtcore.formatting import quoted
 from dtcore.learn.fitting import Fit, fit
-from dtcore.learn.options import ALGORITHMS, options_for
+from dtcore.learn.options import ALGORITHMS, default_algorithm, options_for
 from dtcore.model.text import to_text
 from dtcore.saving import project
 
@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
         raise UserError("--output and --segments name the same file. Give each its own.")
     files, asked = asking.load(args, asking.choices_of(args))
     dataset, regression = asked.dataset, asked.question.regression
-    algorithm = args.algorithm or ("cart" if regression else "c4.5")
+    algorithm = args.algorithm or default_algorithm(regression)
     options = options_for(algorithm, regression, **training.settings_of(args))
     focus = Focus.checked(dataset.train.schema, args.focus, args.top)
     fitted = fit(dataset.train, options, n_jobs=args.jobs)

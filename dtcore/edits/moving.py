@@ -9,7 +9,7 @@ from dtcore.engine.method import Method
 from dtcore.engine.run import Run
 from dtcore.kernels.splits import NO_BRANCH, Splits
 from dtcore.model.models import Node
-from dtcore.model.split import Question
+from dtcore.model.split import SplitQuestion
 from dtcore.model.tree import Fate, Tree, blank_history, join
 
 _NEW = -1
@@ -23,7 +23,7 @@ def own_threshold(node: Node) -> float | None:
     return question.keys[0] if question.column.is_numeric and len(question.keys) == 2 else None
 
 
-def with_question(run: Run, method: Method, top: Node, asked: Question, cases: Cases) -> Tree:
+def with_question(run: Run, method: Method, top: Node, asked: SplitQuestion, cases: Cases) -> Tree:
     """The subtree of `top`, asking another question first, with the counts that the cases give.
 
     A branch that is left without rows goes, and so does a split that is left with one branch.
@@ -65,7 +65,7 @@ def with_question(run: Run, method: Method, top: Node, asked: Question, cases: C
 
 
 def _refitted(
-    method: Method, question: Question, values: Floats, node: Node
+    method: Method, question: SplitQuestion, values: Floats, node: Node
 ) -> tuple[Splits, Ints]:
     """The question with a branch for all of these values and no other, and each branch's former
     number. A level that is new here joins the largest group or, where none are grouped, is alone.

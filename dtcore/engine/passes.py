@@ -13,7 +13,7 @@ FIGURES = "as_leaf", "as_subtree", "as_branch", "removed_leaves", "removed_colum
 
 
 @dataclass(frozen=True, eq=False)
-class Cuts:
+class Decisions:
     """In turn each of `nodes` becomes a LEAF, or takes over the split of its node in `sources`.
 
     `notes` is their history. `recount` sends the rows afresh through a raised branch.
@@ -70,7 +70,7 @@ class Reshaping:
         return tree, self.node if same else _place_of(tree, self.tree.history[self.node])
 
 
-Passes = list[Cuts | Reshaping] | None
+Passes = list[Decisions | Reshaping] | None
 """Where pruning records its passes, if anywhere."""
 
 

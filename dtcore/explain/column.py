@@ -17,7 +17,7 @@ from dtcore.kernels.cut_scores import score_every_cut
 from dtcore.kernels.cuts import smallest_side
 from dtcore.kernels.items import CASE_MASK
 from dtcore.kernels.splits import Splits
-from dtcore.model.split import Condition, Question
+from dtcore.model.split import Condition, SplitQuestion
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ class ColumnWork:
         if self.splits is None:
             return ()
         splits = self.given or self.method.publish(self.splits)
-        question = Question.at(splits, 0, self.cases.table.schema.features)
+        question = SplitQuestion.at(splits, 0, self.cases.table.schema.features)
         return tuple(way.within(self.path) for way in question.conditions())
 
     @cached_property

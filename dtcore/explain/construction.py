@@ -6,7 +6,7 @@ from enum import Enum
 import numpy as np
 
 from dtcore.arrays import offsets_of
-from dtcore.engine.passes import Cuts, Reshaping
+from dtcore.engine.passes import Decisions, Reshaping
 from dtcore.engine.run import Progress, Run
 from dtcore.explain.history import figures_sentence
 from dtcore.learn.fitting import Fit
@@ -29,7 +29,7 @@ _SENTENCES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class Stage:
     """`fit` has the tree after the step, which was taken at `node`. `was` is that node before."""
 
     fit: Fit
@@ -54,7 +54,7 @@ class Construction:
 
     def __init__(self, fit: Fit, progress: Progress | None = None) -> None:
         self._fit, self._grown, self.n_splits = fit, fit.growths[0].tree, n_splits(fit)
-        self._passes: list[Cuts | Reshaping] = []
+        self._passes: list[Decisions | Reshaping] = []
         learner, run = fit.learner, Run(progress, activity="Pruning the tree", passes=self._passes)
         pruned = learner.prune(run, self._grown, learner.root, [fit.growths[0]])
         learner.cut_to(pruned, fit.options.leaf_limit, self._passes)
@@ -63,7 +63,7 @@ class Construction:
     def __len__(self) -> int:
         return int(self._starts[-1])
 
-    def step(self, number: int) -> Step:
+    def step(self, number: int) -> Stage:
         if number <= self.n_splits:
             node = np.flatnonzero(~self._grown.is_leaf)[number - 1]
             tree = self._grown.cut(np.arange(len(self._grown)) > node)
@@ -78,9 +78,9 @@ class Construction:
         step = self._step(tree, node, Action.CUT if tree.is_leaf[node] else Action.RAISE)
         return replace(step, was=self._fit.learner.model(before).node(was))
 
-    def _step(self, tree: Tree, node: int, action: Action) -> Step:
+    def _step(self, tree: Tree, node: int, action: Action) -> Stage:
         model = self._fit.learner.model(tree)
-        return Step(replace(self._fit, model=model, trees=(model,)), model.node(node), action)
+        return Stage(replace(self._fit, model=model, trees=(model,)), model.node(node), action)
 
 
 def removed_branches(fit: Fit, trial: int = 0) -> dict[int, Node]:

@@ -11,7 +11,7 @@ from dtcore.engine.cases import Cases
 from dtcore.engine.method import assess
 from dtcore.engine.run import Progress, Run
 from dtcore.explain.explanation import Explanation
-from dtcore.model.split import Question
+from dtcore.model.split import SplitQuestion
 
 RESAMPLES = 50
 _CASES_AT_ONCE = 100_000
@@ -65,7 +65,9 @@ def stability(why: Explanation, progress: Progress | None = None) -> Stability:
         if watched is not None:
             has_cut = found.cuts.cuts.position[np.searchsorted(method.cuts.columns, watched)] >= 0
             splits = method.publish(found.splits(np.where(has_cut, watched, -1)))
-            thresholds += [Question.at(splits, q, features).keys[0] for q in range(has_cut.sum())]
+            thresholds += [
+                SplitQuestion.at(splits, q, features).keys[0] for q in range(has_cut.sum())
+            ]
     return Stability(wins.most_common(), watched, np.sort(thresholds))
 
 

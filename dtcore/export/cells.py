@@ -18,7 +18,7 @@ from dtcore.data.reading.cells import tidy
 from dtcore.data.schema import Column
 from dtcore.data.spellings import answer_key, key, missing_keys, missing_words, other_spellings
 from dtcore.export import routing
-from dtcore.export.terms import Step, Term, Type, Value, call
+from dtcore.export.terms import NamedTerm, Term, Type, Value, call
 
 _DIGITS = "0123456789"
 _LARGEST = float(np.finfo(float).max)
@@ -93,8 +93,8 @@ class _Cell:
         self.text = self.step("trimmed", spaced, "string")
         self.has_comma = _fits(self.text, "*,*") | _fits(self.text, "*.*.*")
 
-    def step(self, label: str, term: Value, kind: Type = "double") -> Step:
-        return Step("step", (term,), self.source, label, kind)
+    def step(self, label: str, term: Value, kind: Type = "double") -> NamedTerm:
+        return NamedTerm("step", (term,), self.source, label, kind)
 
     def level(self, levels: Sequence[str]) -> tuple[list[Term], Term]:
         folded = self._folded(levels)

@@ -17,7 +17,7 @@ from dtcore.data.reading.cells import MISSING_AMONG_NUMBERS
 from dtcore.errors import UserError
 from dtcore.export import routing
 from dtcore.export.cells import is_given_as_text
-from dtcore.export.pmml_cells import Cells
+from dtcore.export.pmml_cells import CellFields
 from dtcore.export.pmml_terms import (
     Fields,
     Term,
@@ -67,7 +67,7 @@ class _Writer:
         self.model, self.schema, self.fields = model, model.schema, Fields(model)
         self.function = "regression" if self.schema.is_regression else "classification"
         self.sums: list[Element] = []
-        self.cells = Cells(self.fields)
+        self.cells = CellFields(self.fields)
         self.guard = [] if self.cells.is_readable is None else [self.cells.is_readable]
         self.inputs = {c.source: is_given_as_text(c) for c in self.fields.columns.values()}
 

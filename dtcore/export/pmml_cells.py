@@ -16,7 +16,7 @@ from dtcore.export.pmml_terms import (
     simple,
     string,
 )
-from dtcore.export.terms import Step, Term, Value, steps_behind
+from dtcore.export.terms import NamedTerm, Term, Value, steps_behind
 
 _FUNCTIONS = {
     "lower": "lowercase",
@@ -27,19 +27,19 @@ _FUNCTIONS = {
 }
 
 
-class Cells:
+class CellFields:
     """`derived` are the fields. `is_readable` is None where a scorer checks every cell itself."""
 
     def __init__(self, fields: Fields) -> None:
         found = readings(fields.columns, in_table=False)
         self.derived: list[Element] = []
-        self._steps: dict[Step, str] = {}
+        self._steps: dict[NamedTerm, str] = {}
         for step in steps_behind([*found.values.values(), *found.unsure]):
             self._steps[step] = fields.fresh(f"{step.source} {step.label}")
             self._derive(self._steps[step], step.arguments[0], step.type)
         for j, term in found.values.items():
             column = fields.columns[j]
-            if isinstance(term, Step) or term.operation == "stored":
+            if isinstance(term, NamedTerm) or term.operation == "stored":
                 fields.names[j] = self._written(term).attrib["field"]
             else:
                 fields.names[j] = fields.fresh(
@@ -57,7 +57,7 @@ class Cells:
         self.derived.append(derived(name, self._written(value), data_type))
 
     def _written(self, value: Value) -> Element:
-        if isinstance(value, Step):
+        if isinstance(value, NamedTerm):
             return ref(self._steps[value])
         if not isinstance(value, Term):
             return string(value) if isinstance(value, str) else expression(value)

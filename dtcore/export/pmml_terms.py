@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from dtcore.export import routing
 from dtcore.model.models import Model
-from dtcore.model.split import Condition, Question, Split
+from dtcore.model.split import Condition, Split, SplitQuestion
 
 Term = Element | float
 
@@ -113,7 +113,7 @@ class Fields:
         absent = float(condition.missing) if if_missing is None else if_missing
         return apply("if", apply("isMissing", value), absent, known)
 
-    def _unanswered(self, question: Question) -> Element:
+    def _unanswered(self, question: SplitQuestion) -> Element:
         field, column = self.names[question.feature], question.column
         parts = [simple(field, "isMissing")] if question.missing_branch < 0 else []
         if column.is_numeric:

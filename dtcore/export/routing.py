@@ -6,7 +6,7 @@ from dtcore.data.column_format import ColumnFormat
 from dtcore.data.reading.values import shortest_single
 from dtcore.data.schema import Column
 from dtcore.model.models import Model, TreeModel, asked_features, trees_of
-from dtcore.model.split import Condition, Question, Split
+from dtcore.model.split import Condition, Split, SplitQuestion
 
 _LARGEST_SINGLE = 3.4e38
 
@@ -31,13 +31,13 @@ def cut(form: ColumnFormat, threshold: float) -> float:
     return middle if np.float32(middle) == single else float(np.nextafter(middle, -np.inf))
 
 
-def ways(question: Question) -> list[tuple[Condition, int]]:
+def ways(question: SplitQuestion) -> list[tuple[Condition, int]]:
     """Each answer that the question can give, and its branch."""
     conditions = enumerate(question.conditions())
     return [(c, branch) for branch, c in conditions if c.missing or c.levels != frozenset()]
 
 
-def is_missing(question: Question) -> Condition:
+def is_missing(question: SplitQuestion) -> Condition:
     return Condition(question.feature, question.column, levels=frozenset(), missing=True)
 
 

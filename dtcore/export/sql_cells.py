@@ -9,7 +9,7 @@ from dtcore.data.reading.cells import SPACES
 from dtcore.data.schema import Column
 from dtcore.export.cells import readings
 from dtcore.export.sql_terms import amount, chain, name, string, threshold
-from dtcore.export.terms import Step, Term, Value, steps_behind, steps_in
+from dtcore.export.terms import NamedTerm, Term, Value, steps_behind, steps_in
 
 # SQLite and DuckDB share no way to write a carriage return, and editors would change a bare one.
 _SPACES = string(SPACES.replace("\0", "").replace("\r", ""))
@@ -51,8 +51,8 @@ def stages(columns: dict[int, Column]) -> Stages:
     results = [*found.values.values(), *found.unsure]
     steps = steps_behind(results)
     numbers = {source: n for n, source in enumerate(dict.fromkeys(s.source for s in steps), 1)}
-    names: dict[Step, str] = {}
-    first: dict[Step, int] = {}
+    names: dict[NamedTerm, str] = {}
+    first: dict[NamedTerm, int] = {}
     for step in steps:
         names[step] = f"{step.label.replace(' ', '_')}_{numbers[step.source]}"
         first[step] = 1 + max((first[used] for used in steps_in(step.arguments[0])), default=-1)
@@ -62,7 +62,7 @@ def stages(columns: dict[int, Column]) -> Stages:
         for used in steps_in(step.arguments[0]):
             needed_until[used] = max(needed_until.get(used, 0), first[step])
 
-    def selected(step: Step, stage: int) -> str:
+    def selected(step: NamedTerm, stage: int) -> str:
         own = names[step]
         if first[step] < stage:
             return own
@@ -75,9 +75,9 @@ def stages(columns: dict[int, Column]) -> Stages:
     )
 
 
-def _written(value: Value, names: dict[Step, str], rows: str = "") -> str:
+def _written(value: Value, names: dict[NamedTerm, str], rows: str = "") -> str:
     """`rows` is the stage that it is selected from."""
-    if isinstance(value, Step):
+    if isinstance(value, NamedTerm):
         return names[value]
     if isinstance(value, str):
         return string(value)

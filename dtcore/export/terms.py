@@ -67,7 +67,7 @@ class Term:
 
 
 @dataclass(frozen=True, eq=False)
-class Step(Term):
+class NamedTerm(Term):
     """A term that is worked out once, under a name. It is its only argument."""
 
     source: str
@@ -79,18 +79,18 @@ def call(operation: str, *arguments: Value) -> Term:
     return Term(operation, arguments)
 
 
-def steps_in(value: Value) -> list[Step]:
+def steps_in(value: Value) -> list[NamedTerm]:
     """The steps that it names itself, without those that they name."""
-    if isinstance(value, Step):
+    if isinstance(value, NamedTerm):
         return [value]
     if isinstance(value, Term):
         return [step for argument in value.arguments for step in steps_in(argument)]
     return []
 
 
-def steps_behind(values: list[Term]) -> list[Step]:
+def steps_behind(values: list[Term]) -> list[NamedTerm]:
     """All that these need, each after those that it needs itself."""
-    ordered: dict[Step, None] = {}
+    ordered: dict[NamedTerm, None] = {}
 
     def visit(value: Value) -> None:
         for step in steps_in(value):

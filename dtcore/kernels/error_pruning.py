@@ -38,7 +38,7 @@ class PruningSettings(NamedTuple):
     strays_together: bool  # whether the levels that have no branch share one
 
 
-class State(NamedTuple):
+class PruningState(NamedTuple):
     """What pruning has found out about each node."""
 
     estimate: Floats  # its subtree's estimated errors, or NaN if it has yet to be decided
@@ -80,7 +80,7 @@ def extra_errors(settings: PruningSettings, weight: float, errors: float) -> flo
 def prune(
     walk: Walk,
     settings: PruningSettings,
-    state: State,
+    state: PruningState,
     top: int,
     rows: Ints,
     weights: Floats,
@@ -138,7 +138,7 @@ def prune(
 def _see(
     walk: Walk,
     settings: PruningSettings,
-    state: State,
+    state: PruningState,
     source: int,
     n_branches: int,
     total: float,
@@ -169,7 +169,7 @@ def _see(
 def _decide(
     walk: Walk,
     settings: PruningSettings,
-    state: State,
+    state: PruningState,
     node: int,
     rows: Ints,
     weights: Floats,
@@ -207,7 +207,9 @@ def _decide(
 
 
 @helper
-def _largest(walk: Walk, settings: PruningSettings, state: State, source: int, seen: _Seen) -> int:
+def _largest(
+    walk: Walk, settings: PruningSettings, state: PruningState, source: int, seen: _Seen
+) -> int:
     """The child to consider raising, or -1."""
     first, best = walk.first_child[source], -1
     if settings.inner_share == 0:

@@ -9,11 +9,11 @@ from dtcore.arrays import Floats, Ints, across, offsets_of, owners_of
 from dtcore.engine.cases import Cases
 from dtcore.engine.grow import Growth, grow
 from dtcore.engine.method import Method
-from dtcore.engine.passes import FIGURES, Cuts, Passes, Reshaping
+from dtcore.engine.passes import FIGURES, Decisions, Passes, Reshaping
 from dtcore.engine.recount import recount, renumbered, with_stray_levels
 from dtcore.engine.run import ALONE, Run
 from dtcore.kernels import error_pruning as kernels
-from dtcore.kernels.error_pruning import Decision, PruningSettings, State
+from dtcore.kernels.error_pruning import Decision, PruningSettings, PruningState
 from dtcore.kernels.pruning_walk import Walk, scratch
 from dtcore.kernels.weakest_links import spend_budget
 from dtcore.model.models import TreeModel
@@ -45,7 +45,7 @@ def cut_with_reason(
     notes["fate"], notes["removed_column"] = fate, tree.splits.main_column[nodes]
     for name, by_node in zip(("as_leaf", "as_subtree", "removed_leaves"), figures, strict=True):
         notes[name] = by_node[nodes]
-    cuts = Cuts(tree, nodes, np.full(len(nodes), LEAF), notes)
+    cuts = Decisions(tree, nodes, np.full(len(nodes), LEAF), notes)
     if passes is not None:
         passes.append(cuts)
     return cuts.after(len(cuts))[0]
@@ -85,7 +85,7 @@ def prune_by_errors(
         stands_for = np.where(tree.is_leaf, LEAF, np.arange(len(tree)))
         to_regrow, decisions = _decide(run, tree, stands_for, cases, labels, settings, state)
         if run.passes is not None and decisions:
-            run.passes.append(Cuts(tree, *_as_arrays(decisions), recounted))
+            run.passes.append(Decisions(tree, *_as_arrays(decisions), recounted))
         tree, places = _as_decided(tree, stands_for, state)
         if not to_regrow:
             return recounted(tree, run)
@@ -123,7 +123,7 @@ def _decide(
     cases: Cases,
     labels: Ints,
     settings: PruningSettings,
-    state: State,
+    state: PruningState,
 ) -> tuple[list[Subtree], list[Decision]]:
     """The nodes to regrow, and the decisions made. Threads take the smaller subtrees first."""
     table, schema = cases.table, cases.table.schema
@@ -148,9 +148,9 @@ def _decide(
     return sorted(chain(*found, decide(whole)), key=lambda subtree: subtree[0]), decisions
 
 
-def _fresh_state(tree: Tree) -> State:
+def _fresh_state(tree: Tree) -> PruningState:
     n = len(tree)
-    return State(
+    return PruningState(
         estimate=np.full(n, np.nan),
         weight=np.zeros(n),
         n_leaves=np.ones(n, np.int64),
@@ -161,7 +161,9 @@ def _fresh_state(tree: Tree) -> State:
     )
 
 
-def _carried(tree: Tree, state: State, places: Ints, sources: Ints, n_regrown: int) -> State:
+def _carried(
+    tree: Tree, state: PruningState, places: Ints, sources: Ints, n_regrown: int
+) -> PruningState:
     """What stays decided after a graft."""
     fresh, kept = _fresh_state(tree), sources < len(places)
     fresh.estimate[kept] = state.estimate[places[sources[kept]]]
@@ -170,7 +172,7 @@ def _carried(tree: Tree, state: State, places: Ints, sources: Ints, n_regrown: i
     return fresh
 
 
-def _as_decided(tree: Tree, stands_for: Ints, state: State) -> tuple[Tree, Ints]:
+def _as_decided(tree: Tree, stands_for: Ints, state: PruningState) -> tuple[Tree, Ints]:
     """The pruned tree, with the reasons in its history, and each node's former number."""
     pruned, places = tree.reshape(stands_for)
     history, sources, action = pruned.history, stands_for[places], state.action[places]

@@ -15,7 +15,7 @@ from dtcore.data.schema import Schema
 from dtcore.data.table import Table
 from dtcore.data.weighing import amounts_of
 from dtcore.model.ranges import estimated_ranges, usual_ranges
-from dtcore.model.split import Condition, Question, Split, merge
+from dtcore.model.split import Condition, Split, SplitQuestion, merge
 from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT, Author, Fate, Tree
 from dtcore.model.wording import PLAIN
 
@@ -324,7 +324,7 @@ class Node:
             return None
         tree, features = self.model.tree, self.model.schema.features
         indices = range(*tree.splits.first_question[self.id : self.id + 2])
-        own, *surrogates = (Question.at(tree.splits, index, features) for index in indices)
+        own, *surrogates = (SplitQuestion.at(tree.splits, index, features) for index in indices)
         shares = tree.share[slice(*tree.first_child[self.id : self.id + 2])]
         return Split(own, tuple(surrogates), tuple(shares.tolist()))
 

@@ -135,7 +135,7 @@ def merge(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
 
 
 @dataclass(frozen=True)
-class Question:
+class SplitQuestion:
     """`keys` are levels' positions, or for a number the upper ends of intervals, up to infinity.
 
     A branch of -1, or a level that is not listed, gives no answer.
@@ -149,7 +149,7 @@ class Question:
     agreement: float
 
     @classmethod
-    def at(cls, splits: Splits, index: int, features: tuple[Column, ...]) -> "Question":
+    def at(cls, splits: Splits, index: int, features: tuple[Column, ...]) -> "SplitQuestion":
         feature = int(splits.column[index])
         entries = slice(splits.first_key[index], splits.first_key[index + 1])
         return cls(
@@ -187,6 +187,6 @@ class Split:
     Any other row, or any row if the shares are all zero, stops here and takes this node's answer.
     """
 
-    question: Question
-    surrogates: tuple[Question, ...]
+    question: SplitQuestion
+    surrogates: tuple[SplitQuestion, ...]
     shares: tuple[float, ...]

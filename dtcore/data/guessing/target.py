@@ -60,7 +60,7 @@ _TEXTBOOK_ROWS = 25
 
 
 @dataclass(frozen=True)
-class Ranking:
+class TargetRanking:
     """Best first."""
 
     names: tuple[str, ...]
@@ -74,7 +74,7 @@ def is_named_as_target(name: str) -> bool:
 
 def rank_targets(
     reading: Reading, passed_over: Collection[str | None], group: str | None
-) -> Ranking:
+) -> TargetRanking:
     """A date, a single value or a list of ticked answers is nothing to predict."""
     usable = [
         column
@@ -89,7 +89,7 @@ def rank_targets(
         scores[reading.target] = np.inf
     ranked = sorted(scores, key=lambda name: -scores[name])
     lead = scores[ranked[0]] - scores[ranked[1]] if len(ranked) > 1 else np.inf
-    return Ranking(tuple(ranked), lead < _SURE_LEAD)
+    return TargetRanking(tuple(ranked), lead < _SURE_LEAD)
 
 
 class _Candidates:

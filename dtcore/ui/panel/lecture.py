@@ -6,7 +6,7 @@ import streamlit as st
 
 from dtcore import formatting
 from dtcore.charts.tree import NO_OVERLAY, Overlay
-from dtcore.explain.construction import Action, Construction, Step, n_splits, removed_branches
+from dtcore.explain.construction import Action, Construction, Stage, n_splits, removed_branches
 from dtcore.explain.history import fate_sentence
 from dtcore.model.models import Node
 from dtcore.model.tree import Fate
@@ -103,7 +103,7 @@ def _number(work: Work) -> int:
     return min(max(step[1], 1), len(_construction(work))) if step else 1
 
 
-def _step(work: Work) -> Step:
+def _step(work: Work) -> Stage:
     number = _number(work)
     return memo("step", (work.base_key, number), lambda: _construction(work).step(number))
 
@@ -113,7 +113,7 @@ def _go(work: Work, number: int) -> None:
     actions.select(workspace(), _step(work).node)
 
 
-def _step_overlay(work: Work, step: Step) -> Overlay:
+def _step_overlay(work: Work, step: Stage) -> Overlay:
     node = step.node
     if step.action is Action.SPLIT:
         tree, grown = node.model.tree, work.learned.growths[0].tree

@@ -29,7 +29,7 @@ _RESULTS_KEPT = 60
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class ComparedRows:
     """`question` and `dataset` are the problem's own, unless that holds nothing out."""
 
     problem: Problem
@@ -47,7 +47,7 @@ class Rows:
 
 
 @dataclass(frozen=True, eq=False)
-class Match(Rows):
+class Match(ComparedRows):
     """`settings` are those of the contenders but an edited tree. `key` changes with any part."""
 
     settings: tuple[Options, ...]
@@ -56,22 +56,22 @@ class Match(Rows):
     key: Hashable
 
 
-def rows() -> Rows:
+def rows() -> ComparedRows:
     problem = workspace().problem()
     if problem.dataset.test is not None:
-        return Rows(problem, problem.question, problem.dataset)
+        return ComparedRows(problem, problem.question, problem.dataset)
     asked = problem.question
     holdout = always_holding_out(asked.holdout).settled(
         len(problem.dataset.train), bool(asked.time)
     )
     question = replace(asked, holdout=holdout)
     key = problem.data_key, question
-    return Rows(
+    return ComparedRows(
         problem, question, memo("compare rows", key, lambda: question.dataset(problem.reading))
     )
 
 
-def current(data: Rows) -> Match:
+def current(data: ComparedRows) -> Match:
     settings, train, data_key = tuple(lineup.settings()), data.dataset.train, data.problem.data_key
     has_edits = workspace().state.timeline(data.problem.tree_key(workspace().settings())).edits
     edited = current_work(with_edits=True) if has_edits else None
