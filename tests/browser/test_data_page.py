@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.reading.helpers import INPUTS
 
-ROW = 35  # pixels
+ROW, TICK, NAME = 35, 38, 105  # pixels
 
 
 def test_ticks_and_roles_in_the_table_reach_the_tree(app):
@@ -23,11 +23,13 @@ def test_ticks_and_roles_in_the_table_reach_the_tree(app):
 
     question = app.main.locator(".dt-question")
     before = question.inner_text()
-    click(0, 30)
-    click(1, 30)
+    click(0, TICK)
     expect(rows.first).not_to_contain_text("an identifier")
+    app.settle()
+    click(1, TICK)
     expect(rows.nth(1)).to_contain_text("your choice")
-    click(2, 85)
+    app.settle()
+    click(2, NAME)
     assert app.chosen("Column") == rows.nth(2).locator("td").nth(1).text_content()
     app.go_to("Tree")
     assert app.chart().texts()[0] == "Day"
