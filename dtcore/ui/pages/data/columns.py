@@ -101,14 +101,13 @@ def _table(reading: Reading, aim: Aim | None, chosen: dict[str, Any]) -> None:
         "Distinct": config.NumberColumn(format="localized", width=64),
         "Spread": config.BarChartColumn(width=70, y_min=0, y_max=1.2, color=NEUTRAL),
     }
-    has_reasons = bool(table["Why left out"].str.len().any())
     bound_table(
         table,
         file_key("columns", hash(tuple(names))),
         change,
         height="content" if len(names) <= 12 else 470,
         column_config=looks,
-        column_order=[*table.columns[:4], *["Why left out"] * has_reasons, *table.columns[4:-1]],
+        column_order=[*table.columns[:4], "Why left out", *table.columns[4:-1]],
         disabled=["Missing", "Distinct", "Spread", "Why left out"],
     )
 
