@@ -15,7 +15,7 @@ from dtcore.export.evidence import Evidence
 from dtcore.export.formats import FORMATS
 from dtcore.export.report import to_report
 from dtcore.findings import overview
-from dtcore.model.split import Question
+from dtcore.model.split import SplitQuestion
 from dtcore.resources import home
 from dtcore.saving.project import load_file
 from tests.findings.helpers import study
@@ -188,7 +188,11 @@ def test_no_byte_holds_a_value_of_a_column_that_lost(export, tmp_path, algorithm
 
 def test_a_deep_trees_rules_work_out_each_split_once(monkeypatch):
     frame = pd.DataFrame({"x": range(200), "y": ["A", "B"] * 100})
-    model, calls, conditions = fitted(frame, "cart", prune=False).model, [], Question.conditions
-    monkeypatch.setattr(Question, "conditions", lambda q: calls.append(q) or conditions(q))
+    model, calls, conditions = (
+        fitted(frame, "cart", prune=False).model,
+        [],
+        SplitQuestion.conditions,
+    )
+    monkeypatch.setattr(SplitQuestion, "conditions", lambda q: calls.append(q) or conditions(q))
     assert len({node.rule for node in nodes(model)}) == len(model.tree)
     assert len(calls) == model.depth == 199
