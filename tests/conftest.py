@@ -4,6 +4,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
+from tests.databases.fixtures import database, server_url  # noqa: F401
+
 settings.register_profile(
     "seeded",
     derandomize=True,
