@@ -184,9 +184,9 @@ def _match(texts: Sequence[str], column: Column) -> list[float]:
     if not (others := [text for text in texts if text not in exact]):
         return [exact[text] for text in texts]
     loose = {text: exact[level] for text, level in other_spellings(column.levels).items()}
-    tidied = tidy(others)
+    tidied, new = tidy(others), len(column.levels) - 1.0 if column.catch_all else UNSEEN
     found = {
-        given: exact.get(text, np.nan if is_missing else loose.get(key(text), UNSEEN))
+        given: exact.get(text, np.nan if is_missing else loose.get(key(text), new))
         for given, text, is_missing in zip(
             others, tidied, _are_missing(tidied, column.format), strict=True
         )

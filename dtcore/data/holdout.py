@@ -27,10 +27,10 @@ class Holdout:
     """With no `share` given, 30% of the rows are held out, or nothing of a small table.
 
     "latest" goes by the time column: that share of the rows, or all from the date `since` on.
-    "last" goes by the rows' order in the file.
+    "last" goes by the rows' order in the file. "given" rows came with an imported tree.
     """
 
-    kind: Literal["random", "latest", "last", "file", "none"] = "random"
+    kind: Literal["random", "latest", "last", "file", "given", "none"] = "random"
     share: float | None = None
     last: int = 0
     seed: int = 0

@@ -1,6 +1,7 @@
 """The columns that a model knows: their names, kinds and levels, and how each is read."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
@@ -27,6 +28,9 @@ class Column:
 
     With a `part`, it is derived from the file's column that `format` describes: a part of a date,
     or whether `answer` is ticked.
+
+    Two things are only for an imported tree. With `catch_all`, the last level stands for every
+    value that is not among the others. `shown` has a short form of each exact threshold.
     """
 
     name: str
@@ -35,6 +39,8 @@ class Column:
     format: ColumnFormat = _PLAIN
     part: Part | None = None
     answer: str = ""
+    catch_all: bool = False
+    shown: Mapping[float, float] = field(default_factory=dict, compare=False)
 
     @property
     def source(self) -> str:
@@ -62,7 +68,7 @@ class Column:
             return str(np.datetime_as_string(moment, unit="auto")).replace("T", " ")
         if self.is_time and np.isfinite(value):
             return times.text(value, self.format.clock)
-        return formatting.exact(value)
+        return formatting.exact(self.shown.get(value, value))
 
 
 @dataclass(frozen=True)

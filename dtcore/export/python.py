@@ -131,4 +131,4 @@ def _test(condition: Condition) -> str:
 
 def _remark(condition: Condition) -> str:
     column = condition.column
-    return f"  # {condition.label()}" if column.is_date or column.is_time else ""
+    return f"  # {condition.label()}" if column.is_date or column.is_time or column.shown else ""

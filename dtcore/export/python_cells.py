@@ -46,7 +46,8 @@ def _reader(column: Column) -> tuple[str, str]:
         return "answers", repr({"separators": form.separators, **words})
     if not (column.is_numeric or column.part):
         levels = f"{{{', '.join(map(repr, column.levels))}}}"
-        rest = {"spellings": other_spellings(column.levels), **words}
+        rest: dict[str, Any] = {"spellings": other_spellings(column.levels), **words}
+        rest |= {"catch_all": column.levels[-1]} if column.catch_all else {}
         return "level", f"{{'levels': {levels}, {repr(rest)[1:]}"
     way, settings = {
         "date": ("date", {"day_first": form.day_first}),

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from itertools import chain
 
 import numpy as np
 
@@ -42,10 +43,13 @@ class Rounding:
     def _cut(self, feature: int, column: Column, cut: float) -> float:
         if column.is_date or column.is_time:
             nearby = _moments_near(cut, self._values(feature), column.is_date)
-        elif len(Decimal(str(cut)).normalize().as_tuple().digits) > _SHORT_ENOUGH:
+        elif not _is_short(cut):
             nearby = _numbers_near(cut)
         else:
             return cut
+        if cut in column.shown:
+            short = column.shown[cut]
+            nearby = chain([short] if _is_short(short) else [], nearby)
         values = self._values(feature)
         below = values.searchsorted(cut, "right")
         return next((near for near in nearby if values.searchsorted(near, "right") == below), cut)
@@ -58,6 +62,10 @@ class Rounding:
 
 
 EXACT = Rounding()
+
+
+def _is_short(cut: float) -> bool:
+    return len(Decimal(str(cut)).normalize().as_tuple().digits) <= _SHORT_ENOUGH
 
 
 def _numbers_near(cut: float) -> Iterator[float]:

@@ -11,6 +11,7 @@ from dtcore.data.schema import Column, Kind
 from dtcore.kernels.splits import Splits
 
 _LONGEST_LIST = 40  # characters
+_FEW_LEVELS = 3
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,9 @@ class Condition:
     def label(self, most_levels: int | None = None) -> str:
         """The short form for a branch: '≤ 35', '> 35, ≤ 70', 'a, b +3 more', 'missing'."""
         if self.levels is not None:
-            names = self._level_names()
+            names = self._excluded or self._level_names()
             known = _listed(names[:most_levels]) if len(names) > 1 else "".join(names)
+            known = f"not {known}" if self._excluded else known
             if most_levels is not None and len(names) > most_levels:
                 known += f" +{len(names) - most_levels} more"
         else:
@@ -102,8 +104,21 @@ class Condition:
     def _level_names(self) -> list[str]:
         return [self.column.levels[level] for level in sorted(self.levels or ())]
 
+    @cached_property
+    def _excluded(self) -> list[str]:
+        """The levels that fail, where the catch-all passes and they are the shorter list."""
+        names, levels = self.column.levels, self.levels or ()
+        is_open = self.column.catch_all and len(names) - 1 in levels
+        if not is_open or len(levels) <= max(len(names) / 2, _FEW_LEVELS):
+            return []
+        return [name for level, name in enumerate(names) if level not in levels]
+
     def _levels_text(self) -> str:
         name, names = self.column.name, self._level_names()
+        if len(self._excluded) == 1:
+            return f"{name} ≠ {self._excluded[0]}"
+        if self._excluded:
+            return f"{name} not in {{{_listed(self._excluded)}}}"
         if len(names) == 1:
             return f"{name} = {names[0]}"
         if self.column.kind is Kind.ORDINAL and len(names) > 3:
