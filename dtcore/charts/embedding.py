@@ -18,7 +18,7 @@ def described(figure: "Figure", title: str = "") -> dict[str, str]:
 
 
 def figure_html(figure: "Figure", element_id: str, title: str = "") -> str:
-    """For a page that has plotly.js, and the tree's `script()` and `stylesheet()`."""
+    """For a page that has plotly.js, and the viewer's `script()` and `stylesheet()`."""
     name, data = literal(element_id), literal(described(figure, title))
     return (
         f"<div id={name}></div>"

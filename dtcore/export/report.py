@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from dtcore import formatting
 from dtcore.charts import results as figures
-from dtcore.charts import tree as chart
 from dtcore.charts.embedding import figure_html
 from dtcore.data.sentence import giveaway_caution, sentence
 from dtcore.data.weighing import amounts_of
@@ -14,15 +13,18 @@ from dtcore.engine.run import Progress
 from dtcore.evaluate.contenders import step
 from dtcore.evaluate.headline import headline
 from dtcore.explain.explanation import root_only_reason
-from dtcore.export import report_privacy, report_tables
+from dtcore.export import report_tables
 from dtcore.export.evidence import Evidence, comparison
 from dtcore.export.rendering import render
-from dtcore.export.report_nodes import sheets
+from dtcore.export.report_nodes import tree_part
 from dtcore.findings import Findings, contact_sentences, importance, overview
 from dtcore.model.ruleset import RuleSet
 from dtcore.saving.project import Project
+from dtcore.viewer import bundle, privacy
+from dtcore.viewer.privacy import OPEN, Discretion
+from dtcore.viewer.sheets import Sheets
+from dtcore.viewer.standalone import MOST_TREES
 
-MOST_TREES = 10
 _DOING = "Working out each split"
 
 
@@ -40,7 +42,7 @@ def to_report(
 ) -> str:
     """Without evidence it has what the saved file holds: no calculations and no comparison.
 
-    Only with `all_values` does it show values of the columns that its trees do not ask about.
+    Only with `all_values` does it plot rows at a node, or show values of columns not asked about.
     """
     n_trees, focus = min(len(project.trees), MOST_TREES), project.focus
     n_steps = 3 * n_trees
@@ -54,14 +56,18 @@ def to_report(
         notes = [*dataset.notes, *found.fit.notes, *root_only_reason(found.fit)]
         question, giveaways = sentence(project.question, dataset), evidence.giveaways
     trees = (found.fit or project).trees[:n_trees]
-    discretion = report_privacy.Discretion(found.model, trees, project.edits, all_values)
+    discretion = OPEN if all_values else Discretion.of(found.model, trees, project.edits)
     position = focus.position(found.model.schema.classes, found.model.totals)
     opening = {"overview": overview(found), "figures": list(_figures(found))}
     comparing = step(progress, 1, 3, "Comparing algorithms")
     compared = comparison(project, evidence, comparing) if evidence else []
-    nodes = [
-        list(sheets(found, trees, k, discretion, step(progress, 2 * n_trees + k, n_steps, _DOING)))
-        for k in range(n_trees)
+    parts = [
+        tree_part(
+            Sheets(tree, found.fit, found.test, position, found.rounding, discretion=discretion),
+            n_trees,
+            step(progress, 2 * n_trees + k, n_steps, _DOING),
+        )
+        for k, tree in enumerate(trees)
     ]
     return render(
         "report.html.jinja",
@@ -73,21 +79,18 @@ def to_report(
         is_rule_set=isinstance(project.model, RuleSet),
         results=results,
         notes=discretion.text(" ".join(filter(None, [project.options.automatic_sentence, *notes]))),
-        drawings=[
-            chart.standalone(tree, f"tree-{k}", focus=position, rounding=found.rounding)
-            for k, tree in enumerate(trees)
-        ],
+        drawings=[drawing for drawing, _ in parts],
         n_nodes=sum(len(tree.tree) for tree in project.trees),
         segments=report_tables.segments(found),
         contact=[] if focus.top is None else contact_sentences(found, focus.top),
-        sheets=nodes,
-        left_out=report_privacy.NOTE if discretion.hidden else "",
+        calculations=[calculations for _, calculations in parts],
+        left_out=privacy.NOTE if discretion.hidden else "",
         scores=report_tables.by_class(found),
         comparison=compared,
         rules=report_tables.rules(found),
         settings=discretion.section(report_tables.settings(project)),
-        scripts=[_plotly(), chart.script()],
-        chart_style=chart.stylesheet(),
+        scripts=[_plotly(), bundle.script()],
+        chart_style=bundle.stylesheet(),
         counted=formatting.counted,
     )
 
@@ -106,7 +109,7 @@ def _figures(found: Findings) -> Iterator[_Figure]:
         caption = f"How many of {label} you reach by taking the {rows} from the likeliest down."
         yield _Figure("Gains", caption, figure_html(curve, "gains"))
     elif found.position is None and (table := found.table):
-        actual, rows_in_order = report_privacy.blurred(table.target)
+        actual, rows_in_order = privacy.blurred(table.target)
         dots = figures.predicted_against_actual(
             target, actual, found.predicted[rows_in_order], amounts_of(table)[rows_in_order]
         )

@@ -39,9 +39,9 @@ def plotly_address() -> str:
     return f"component/{library.name}/plotly.min.js"
 
 
-def plotly_component(name: str, script: str, css: str | None = None) -> Any:
+def plotly_component(name: str, script: str) -> Any:
     # Plotly's own styles do not reach into a shadow root.
-    return component(name, js=f"{asset('plotly.js')}\n{script}", css=css, isolate_styles=False)
+    return component(name, js=f"{asset('plotly.js')}\n{script}", isolate_styles=False)
 
 
 def asset(name: str) -> str:
@@ -55,4 +55,4 @@ def ignore() -> None:
 @cache
 def _view() -> Any:
     script = f"{embedding.asset('plot.js')}\n{asset('figure_view.js')}"
-    return plotly_component("figure_view", script, embedding.asset("plot.css"))
+    return plotly_component("figure_view", script)

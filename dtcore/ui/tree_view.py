@@ -9,12 +9,12 @@ from typing import Any
 
 import streamlit as st
 
-from dtcore.charts import tree
-from dtcore.charts.tree import NO_OVERLAY, Overlay
 from dtcore.model.models import TreeModel
 from dtcore.model.rounding import EXACT
 from dtcore.ui import figures, reading_aids
 from dtcore.ui.session import memo, workspace
+from dtcore.viewer import bundle
+from dtcore.viewer.scene import NO_OVERLAY, Overlay, scene
 from dtcore.workspace import actions
 
 _VISITS_KEPT = 20
@@ -41,11 +41,9 @@ class _Shown:
         request = overlay, opened, focus, rounding
         if self.request != request or selected not in self.described or not has_way_on:
             self.visited = [*self.visited[-_VISITS_KEPT:], selected]
-            scene = tree.scene(
-                self.model, overlay, self.visited, opened, focus=focus, rounding=rounding
-            )
-            self.request, self.scene = request, json.dumps(scene)
-            self.described = frozenset(card["id"] for card in scene["cards"])
+            drawn = scene(self.model, overlay, self.visited, opened, focus=focus, rounding=rounding)
+            self.request, self.scene = request, json.dumps(drawn)
+            self.described = frozenset(card["id"] for card in drawn["cards"])
 
 
 def tree_view(
@@ -97,13 +95,13 @@ def tree_view(
     return selected
 
 
-def card_name(key: str, node: int) -> str:
-    """What the browser calls a node of the tree that this chart last drew."""
-    latest: dict[str, Any] = memo(f"chart_{key}", None, dict)
-    return f"{latest['shown'].token} {node}"
+def tree_token(key: str) -> str:
+    """What the browser calls the tree that this chart last drew."""
+    latest: dict[str, _Shown] = memo(f"chart_{key}", None, dict)
+    return latest["shown"].token
 
 
 @cache
 def _component() -> Any:
-    script = f"{tree.script()}\n{figures.asset('tree_view.js')}"
-    return figures.plotly_component("tree_view", script, tree.stylesheet())
+    parts = bundle.script(), figures.asset("link.js"), figures.asset("tree_view.js")
+    return figures.plotly_component("tree_view", "\n".join(parts))

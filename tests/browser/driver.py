@@ -28,9 +28,10 @@ _IS_IDLE = """() => {
     const app = document.querySelector('[data-testid=stApp]');
     const busy = app?.dataset.testScriptState !== 'notRunning'
         || document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
-        || document.querySelector('[aria-busy=true]:is(.dt-tree, .dt-figure)')
-        || document.querySelector('.dt-ring:not([hidden]), [data-is-waiting]')
-        || document.querySelector('[class*=st-key-chart_]:not(:has(.main-svg))');
+        || document.querySelector('[aria-busy=true][class^=dt-]')
+        || document.querySelector('.dt-ring:not([hidden]), [data-is-waiting], [data-is-asking]')
+        || document.querySelector('[class*=st-key-chart_]:not(:has(.main-svg))')
+        || document.querySelector('[class*=st-key-panel_]:not(:has(.dt-rule))');
     if (busy || !window.idleSince) window.idleSince = performance.now();
     return performance.now() - window.idleSince > 200;
 }"""

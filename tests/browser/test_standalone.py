@@ -6,13 +6,13 @@ import pytest
 from plotly.offline import get_plotlyjs
 
 from dtcore.charts import tree
-from dtcore.charts.tree import Overlay
 from dtcore.data.read import read_table
 from dtcore.data.table import training_table
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
 from dtcore.model.models import TreeModel
 from dtcore.resources import home
+from dtcore.viewer.scene import Overlay
 from tests.browser.driver import Chart
 from tests.browser.legibility import assert_legible, in_view
 

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from dtcore import formatting
 from dtcore.charts import embedding, palette, results
-from dtcore.charts.tree import Overlay, scene
 from dtcore.data.read import read_table
 from dtcore.data.table import training_table
 from dtcore.explain.blanks import beyond_the_rule, unmet
@@ -21,6 +20,7 @@ from dtcore.model.models import TreeModel
 from dtcore.model.rounding import EXACT, Rounding
 from dtcore.model.split import Condition
 from dtcore.resources import home
+from dtcore.viewer.scene import Overlay, scene
 
 FAULTS = Path(__file__).parents[1] / "data" / "faults"
 

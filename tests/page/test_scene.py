@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from dtcore.charts.tree import scene
 from dtcore.data.holdout import Holdout, prepare
 from dtcore.data.read import read_table
 from dtcore.evaluate.headline import headline
@@ -13,6 +12,7 @@ from dtcore.learn.options import options_for
 from dtcore.model.address import address, deepest
 from dtcore.model.models import TreeModel
 from dtcore.resources import home
+from dtcore.viewer.scene import scene
 
 
 def fitted(name, algorithm, regression=False, **settings):

@@ -70,8 +70,8 @@ def test_costs_and_boosting_trials(visitor):
     assert "expected cost baseline 0.600" in visitor.results()  # granting all costs 2 for 30%
     assert "cost" not in visitor.set("Errors cost", "All the same").results()
 
-    first = visitor.set("Boosting trials", 3).html("data-part=counts")
-    assert visitor.set("Boosting trial", 1).html("data-part=counts") != first
+    first = visitor.set("Boosting trials", 3).sheet()
+    assert visitor.set("Boosting trial", 1).sheet() != first
     assert "Counts are weights" in visitor.text()
 
 

@@ -1,6 +1,7 @@
 """The app run in this process, for all that needs no browser: settings, messages and figures."""
 
 import html
+import json
 import re
 from pathlib import Path
 
@@ -76,10 +77,20 @@ class Visitor:
         bodies = (element.proto.body for element in self.app.get("html"))
         return " ".join(unmarked(body) for body in bodies if having in body)
 
+    def sheet(self):
+        """What the viewer's panel is given for the selected node, as JSON."""
+        sent = (json.loads(part.proto.json or "{}") for part in self.app.get("bidi_component"))
+        return " ".join(
+            json.dumps(json.loads(data["sheet"]), ensure_ascii=False)
+            for data in sent
+            if "sheet" in data
+        )
+
     def results(self):
         return self.html('class="dt-results"')
 
     def text(self):
         written = (*self.app.markdown, *self.app.caption, *self.app.warning, *self.app.toast)
         titles = (part.label for part in (*self.app.expander, *self.app.status))
-        return " ".join([self.html(), *map(unmarked, (*titles, *(e.value for e in written)))])
+        said = map(unmarked, (*titles, *(e.value for e in written)))
+        return " ".join([self.html(), self.sheet(), *said])

@@ -1,4 +1,4 @@
-// An ordinary figure, and what it shares with the tree: the way to a picture.
+// An ordinary figure, and what it shares with the viewer: the themes, and the way to a picture.
 
 // plot.css gives text of this colour the page's own, so that it follows the theme.
 const PAGE_INK = "rgb(1, 2, 3)";
@@ -26,6 +26,22 @@ function element(tag, className, ...content) {
   return made;
 }
 
+function sharpness(width, height) {
+  return width * height < 8e6 ? 2 : 1;
+}
+
+function fileName(title) {
+  return (title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["chart"]).join("-").slice(0, 60);
+}
+
+function saveButtons(save) {
+  return ["PNG", "SVG"].map((kind) => {
+    const name = `Download as ${kind}`;
+    const own = { type: "button", title: name, ariaLabel: name, onclick: () => save(kind.toLowerCase()) };
+    return Object.assign(element("button", "", kind), own);
+  });
+}
+
 /** Downloads the figure under a title, on a ground of its own and as wide as the title needs. */
 function downloadPicture({ data, layout }, title, theme, format) {
   const pen = document.createElement("canvas").getContext("2d");
@@ -41,8 +57,7 @@ function downloadPicture({ data, layout }, title, theme, format) {
     font: { ...layout.font, family: PICTURE.font, color: theme.ink },
     paper_bgcolor: theme.page,
   };
-  const scale = format === "png" && width * height < 8e6 ? 2 : 1;
-  const filename = (title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["chart"]).join("-").slice(0, 60);
+  const [scale, filename] = [format === "png" ? sharpness(width, height) : 1, fileName(title)];
   Plotly.downloadImage({ data, layout: titled }, { format, width, height, scale, filename });
 }
 
@@ -67,12 +82,7 @@ function showFigure(host, { figure, title }, onPoint = null, loading = null) {
     });
     downloadPicture({ data, layout }, title, themeOf(plot), format);
   };
-  const buttons = ["PNG", "SVG"].map((kind) => {
-    const name = `Download as ${kind}`;
-    const own = { type: "button", title: name, ariaLabel: name, onclick: () => save(kind.toLowerCase()) };
-    return Object.assign(element("button", "", kind), own);
-  });
-  host.querySelector(".dt-save").replaceChildren(...buttons);
+  host.querySelector(".dt-save").replaceChildren(...saveButtons(save));
 
   let isCurrent = true;
   const fit = () => plot.layout && plot.clientWidth && plot.clientWidth !== layout.width && draw();

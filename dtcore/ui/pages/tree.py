@@ -9,7 +9,7 @@ from dtcore.model.models import TreeModel
 from dtcore.saving.project import Project
 from dtcore.ui import headline, panel, reminders, size_curve, tab
 from dtcore.ui.feedback import guard
-from dtcore.ui.panel import lecture, top
+from dtcore.ui.panel import lecture
 from dtcore.ui.session import current_work, workspace
 from dtcore.ui.tree_view import tree_view
 from dtcore.workspace.results import Work
@@ -46,10 +46,11 @@ def _explorer(work: Work) -> None:
         with chart:
             model, overlay = work.fit.trees[trial], lecture.overlay(work, trial)
             node = tree_view(model, MAIN_CHART, None, overlay, subject, start)
+        own = panel.of_work(work, model)
         with beside.container(key="panel"), guard():
-            panel.render(work, trial, node)
-        top.send_ahead(work, trial, node)
+            panel.render(work, own, node)
         tab.keep("explorer")
+        own.send_ahead()
 
 
 def _saved(project: Project) -> None:
@@ -65,6 +66,8 @@ def _stored_explorer(model: TreeModel) -> None:
         chart, beside = st.columns([3, 2])
         with chart:
             node = tree_view(model, MAIN_CHART, None)
+        own = panel.of_saved(model)
         with beside.container(key="panel"), guard():
-            panel.render_stored(model.node(node))
+            own.show(node)
         tab.keep("explorer")
+        own.send_ahead()

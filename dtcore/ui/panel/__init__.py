@@ -1,48 +1,45 @@
-"""The selected node's panel: its rule and counts, and the tabs below them."""
+"""The selected node's panel: the viewer's own, and the tabs that need the server."""
 
 import streamlit as st
 
-from dtcore.explain import Explanation, explain
-from dtcore.explain.history import fate_sentence, history_sections
-from dtcore.model.models import Node
+from dtcore.model.models import TreeModel
+from dtcore.model.regions import numeric_features
 from dtcore.ui import reading_aids
 from dtcore.ui.feedback import guard
-from dtcore.ui.panel import edit, lecture, markup, regions, rows, top, why
-from dtcore.ui.session import memo
-from dtcore.ui.widgets import open_tab
+from dtcore.ui.panel import edit, lecture, rows
+from dtcore.ui.panel.sheet import NodePanel
+from dtcore.viewer.sheets import Sheets
 from dtcore.workspace.results import Work
+from dtcore.workspace.workspace import MAIN_CHART
 
-_EXPLANATIONS_KEPT = 4
+
+def of_work(work: Work, model: TreeModel) -> NodePanel:
+    def sheets() -> Sheets:
+        return Sheets(model, work.fit, work.dataset.test, work.focus, reading_aids.rounding())
+
+    return NodePanel.kept(MAIN_CHART, (model, work.data_key, work.focus), sheets)
 
 
-def render(work: Work, trial: int, node_id: int) -> None:
-    node = work.fit.trees[trial].node(node_id)
+def of_saved(model: TreeModel) -> NodePanel:
+    focus = reading_aids.focus(model)
+    return NodePanel.kept(MAIN_CHART, (model, focus), lambda: Sheets(model, focus=focus))
+
+
+def render(work: Work, panel: NodePanel, node_id: int) -> None:
+    node = panel.sheets.model.node(node_id)
     is_lecture = lecture.controls(work)
-    st.html(top.counts(work, node))
+    tabs = ["Why", "Rows", "Edit", *["Regions"] * (len(numeric_features(node.model)) >= 2)]
+    tab = tabs[panel.show(node_id, tabs)]
+    if tab == "Why":
+        return
+    with st.container(key="served"), guard():
+        if tab == "Rows":
+            rows.render(work, node)
+        elif tab == "Regions":
+            from dtcore.ui.panel import regions  # late, as Plotly is slow to import
 
-    def explanation() -> Explanation:
-        return memo("why", node, lambda: explain(work.fit, node_id, trial), _EXPLANATIONS_KEPT)
-
-    def editor() -> None:
-        if is_lecture:
+            regions.render(work, node)
+        elif is_lecture:
             st.caption("Press Finish to edit the tree.")
         else:
-            edit.render(work, explanation())
-
-    drawers = {
-        "Why": lambda: why.render(work, explanation()),
-        "Rows": lambda: rows.render(work, node),
-        "Edit": editor,
-    }
-    if regions.are_possible(node.model):
-        drawers["Regions"] = lambda: regions.render(work, node)
-    position, tab = open_tab("panel", list(drawers))
-    with tab, guard():
-        list(drawers.values())[position]()
-
-
-def render_stored(node: Node) -> None:
-    """What a model can say of a node without its data."""
-    lead = markup.lead(fate_sentence(node), ["Open the data too, to see why each split won."])
-    header = markup.header(node, focus=reading_aids.focus(node.model))
-    st.html(header + lead + markup.sections(history_sections(node)))
+            edit.render(work, panel.sheets.why(node_id))

@@ -7,7 +7,6 @@ from dtcore.edits import Edit, GrowLevel, Prune, Regrow, Resize, address, can_ed
 from dtcore.edits.sizes import Sizes
 from dtcore.evaluate.effect import results
 from dtcore.explain import Explanation
-from dtcore.explain.sections import Section
 from dtcore.explain.stability import RESAMPLES, Stability, stability
 from dtcore.ui.feedback import guard, progress
 from dtcore.ui.panel import force, markup
@@ -123,9 +122,6 @@ def _stability(why: Explanation) -> None:
             found["result"] = stability(why, report)
     if result := found.get("result"):
         wins = [(name or "no split", f"{n} of {RESAMPLES}") for name, n in result.wins[:8]]
-        table = Section("Winners", table=(("Column", "Wins"), *wins))
+        table = markup.table([("Column", "Wins"), *wins]) if len(wins) > 3 else ""
         sentences = result.sentences(why.cases.table.schema)
-        st.html(
-            markup.lead(sentences[0], sentences[1:])
-            + markup.sections([table] if len(wins) > 3 else [])
-        )
+        st.html(markup.lead(sentences[0], sentences[1:]) + table)

@@ -23,7 +23,6 @@ from dtcore.explain.column import ColumnWork
 from dtcore.ui.feedback import progress
 from dtcore.ui.figures import asset
 from dtcore.ui.panel import markup
-from dtcore.ui.panel.why import choose_column
 from dtcore.ui.session import memo, workspace
 from dtcore.ui.widgets import bound
 from dtcore.workspace import editing
@@ -33,7 +32,7 @@ _MOST_LEVELS_LISTED = 1_000
 
 
 def render(work: Work, why: Explanation) -> None:
-    feature = choose_column(work, why, "Split on", "force")
+    feature = _column(work, why)
     node, learner = why.node, work.fit.learner
     key = f"{work.key}_{node.id}_{feature}"
     cases = memo("cases", node, lambda: learner.cases_at(node.model.tree, node.id))
@@ -64,6 +63,14 @@ def render(work: Work, why: Explanation) -> None:
     tip = "The new branches are leaves." if own is None else "The splits below it are kept."
     if st.button("Split here", type="primary", icon=":material/call_split:", help=tip):
         make(chosen)
+
+
+def _column(work: Work, why: Explanation) -> int:
+    """One of the ranked columns, at first the node's own."""
+    names = {candidate.feature: candidate.name for candidate in why.candidates}
+    own = list(names).index(why.feature) if why.node.split else 0
+    key = f"force_{work.key}_{why.node.id}"
+    return st.selectbox("Split on", names, own, format_func=names.__getitem__, key=key)
 
 
 def make(edit: Edit) -> None:

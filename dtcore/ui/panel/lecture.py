@@ -5,7 +5,6 @@ from dataclasses import replace
 import streamlit as st
 
 from dtcore import formatting
-from dtcore.charts.tree import NO_OVERLAY, Overlay
 from dtcore.explain.construction import Action, Construction, Stage, n_splits, removed_branches
 from dtcore.explain.history import fate_sentence
 from dtcore.model.models import Node
@@ -13,6 +12,7 @@ from dtcore.model.tree import Fate
 from dtcore.ui.feedback import progress
 from dtcore.ui.session import memo, workspace
 from dtcore.ui.widgets import bound
+from dtcore.viewer.scene import NO_OVERLAY, Overlay
 from dtcore.workspace import actions
 from dtcore.workspace.results import Work
 

@@ -7,17 +7,13 @@ import streamlit as st
 from dtcore import formatting
 from dtcore.charts.regions import MOST_POINTS, decision_regions, plottable
 from dtcore.explain.node_rows import reaching
-from dtcore.model.models import Node, TreeModel
+from dtcore.model.models import Node
 from dtcore.model.regions import Plane, numeric_features, telling_pair
 from dtcore.ui import figures
 from dtcore.ui.panel import markup
 from dtcore.ui.session import workspace
 from dtcore.ui.widgets import bound
 from dtcore.workspace.results import Work
-
-
-def are_possible(model: TreeModel) -> bool:
-    return len(numeric_features(model)) >= 2
 
 
 def render(work: Work, node: Node) -> None:

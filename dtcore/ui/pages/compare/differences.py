@@ -7,7 +7,6 @@ import streamlit as st
 from dtcore import formatting
 from dtcore.arrays import Ints
 from dtcore.charts import evaluation
-from dtcore.charts.tree import Overlay
 from dtcore.data.spreadsheet import to_csv
 from dtcore.data.weighing import counts_of, size_of
 from dtcore.evaluate import differences
@@ -23,6 +22,7 @@ from dtcore.ui.reading_aids import rounding
 from dtcore.ui.session import memo, workspace
 from dtcore.ui.tree_view import tree_view
 from dtcore.ui.widgets import download
+from dtcore.viewer.scene import Overlay
 from dtcore.workspace import actions
 
 Pair = tuple[Outcome, Outcome]

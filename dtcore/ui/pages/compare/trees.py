@@ -1,22 +1,24 @@
 """Two contenders' trees side by side, one panel for the clicked node, and the matrices."""
 
+from functools import partial
+
 import streamlit as st
 
 from dtcore import formatting
 from dtcore.edits import EditedFit
 from dtcore.evaluate.held_out import Outcome
 from dtcore.evaluate.names import size_text
-from dtcore.explain import explain
-from dtcore.explain.blanks import beyond_the_rule
 from dtcore.model.models import Node
 from dtcore.ui import pages
 from dtcore.ui.feedback import guard
 from dtcore.ui.pages.compare import by_class, markup
 from dtcore.ui.pages.compare.contest import Match, choose_pair
-from dtcore.ui.panel import markup as panel
+from dtcore.ui.panel.markup import aside
+from dtcore.ui.panel.sheet import NodePanel
 from dtcore.ui.reading_aids import rounding
-from dtcore.ui.session import memo, workspace
+from dtcore.ui.session import workspace
 from dtcore.ui.tree_view import tree_view
+from dtcore.viewer.sheets import Sheets
 from dtcore.workspace import actions
 
 SIDES = ("first", "second")
@@ -35,12 +37,14 @@ def render(contest: Match) -> None:
                     model = outcome.fit.trees[0]
                     nodes.append(model.node(tree_view(model, chart, None)))
             side = _last_clicked()
+            panel = _panel(contest, pair[side], _CHARTS[side])
             with beside.container(key="node"):
-                _node(contest, pair[side], nodes[side], SIDES[side])
+                _node(contest, pair[side], nodes[side], panel)
         if not contest.comparison.measure.schema.is_regression:
             for outcome, place in zip(pair, st.columns(2), strict=True):
                 with place:
                     by_class.confusion(contest, outcome)
+        panel.send_ahead()
 
 
 def _last_clicked() -> int:
@@ -58,18 +62,19 @@ def what_is_drawn(outcome: Outcome) -> str:
     return f"{size}, {formatting.counted(fit.model.depth, 'level')} deep"
 
 
-def _node(contest: Match, outcome: Outcome, node: Node, side: str) -> None:
-    model, test = node.model, contest.comparison.test
-    tested = memo(f"compare stats {side}", model, lambda: model.stats_of(test))[node.id]
-    why = memo(f"compare why {side}", node, lambda: explain(outcome.fit, node.id))
-    title = f"<h6 class=dt-title>{'Why it stopped' if node.is_leaf else 'Why this split'}</h6>"
-    lead = title + panel.lead(why.summary, why.remarks)
-    position = contest.comparison.outcomes.index(outcome)
-    whose = markup.heading(position, outcome.name, what_is_drawn(outcome))
-    notes = panel.lead("", outcome.fit.notes[:1])
-    counts = panel.header(node, tested, test.schema.classes, contest.problem.focus, rounding())
-    counts += panel.aside(beyond_the_rule(node, contest.comparison.train))
-    st.html(whose + counts + lead + panel.ranking(why) + notes)
+def _panel(contest: Match, outcome: Outcome, chart: str) -> NodePanel:
+    fit, test, problem = outcome.fit, contest.comparison.test, contest.problem
+    sheets = partial(Sheets, fit.trees[0], fit, test, problem.focus, rounding())
+    key = fit.trees[0], problem.data_key, problem.focus
+    return NodePanel.kept(chart, key, sheets, has_working=False)
+
+
+def _node(contest: Match, outcome: Outcome, node: Node, panel: NodePanel) -> None:
+    position, notes = contest.comparison.outcomes.index(outcome), outcome.fit.notes
+    st.html(markup.heading(position, outcome.name, what_is_drawn(outcome)))
+    panel.show(node.id)
+    if notes:
+        st.html(aside(notes[0]))
     if st.button(
         "Open on the Tree page",
         key="open_compared",

@@ -9,7 +9,6 @@ import streamlit as st
 from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.charts.palette import class_colour
-from dtcore.charts.tree import Overlay
 from dtcore.formatting import listed
 from dtcore.model.ruleset import RuleSet
 from dtcore.rules import RuleBook
@@ -21,6 +20,7 @@ from dtcore.ui.rule_markup import class_html, meter, rule_html
 from dtcore.ui.session import memo, workspace
 from dtcore.ui.tree_view import tree_view
 from dtcore.ui.widgets import bound
+from dtcore.viewer.scene import Overlay
 from dtcore.workspace import actions
 from dtcore.workspace.results import Shown
 

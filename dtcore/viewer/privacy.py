@@ -1,4 +1,4 @@
-"""What a report leaves out by default: the values of columns that its trees do not ask about."""
+"""What a file to share leaves out by default: rows, and the values of columns not asked about."""
 
 import re
 from collections.abc import Sequence
@@ -23,37 +23,47 @@ def blurred(values: Floats) -> tuple[Floats, Ints]:
 
 
 class Discretion:
-    """`hidden` are the features to show no value of. Serving as a surrogate is not being asked."""
+    """`hidden` are the features to show no value of. Without `all_values` no rows are plotted.
 
-    def __init__(
-        self, model: Model, trees: Sequence[TreeModel], edits: Sequence[Edit], all_values: bool
-    ) -> None:
+    `names` gives what to say in place of a name.
+    """
+
+    def __init__(self, hidden: frozenset[int], names: dict[str, str], all_values: bool) -> None:
+        self.hidden, self._names, self.all_values = hidden, names, all_values
+        self._pattern = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
+
+    @classmethod
+    def of(cls, model: Model, trees: Sequence[TreeModel], edits: Sequence[Edit]) -> "Discretion":
+        """Serving as a surrogate is not being asked about."""
         features = model.schema.features
         asked = model.used_features.union(*(tree.used_features for tree in trees))
-        self.hidden = frozenset() if all_values else frozenset(range(len(features))) - asked
+        hidden = frozenset(range(len(features))) - asked
         # The name of a ticked answer's column holds the answer. Those that may stay are listed
         # too, since one name can begin another.
-        self._names = {
-            column.name: f"an answer in {column.source}" if j in self.hidden else column.name
+        names = {
+            column.name: f"an answer in {column.source}" if j in hidden else column.name
             for j, column in enumerate(features)
             if column.part == "answer"
         }
         # An edit can name one that was pruned since, and that a saved model no longer lists.
         named = {step.column for edit in edits for step in getattr(edit, "at", ())}
         named |= {edit.column for edit in edits if isinstance(edit, ForceSplit)}
-        unlisted = () if all_values else named - {column.name for column in features}
-        self._names |= dict.fromkeys(unlisted, "an answer")
-        longest_first = sorted(self._names, key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(re.escape, longest_first)))
+        unlisted = named - {column.name for column in features}
+        return cls(hidden, names | dict.fromkeys(unlisted, "an answer"), all_values=False)
 
     def text(self, text: str) -> str:
         """Without the names that hold a hidden value."""
         return self._pattern.sub(lambda found: self._names[found[0]], text) if self._names else text
 
     def section(self, section: Section) -> Section:
+        if not self._names:
+            return section
         return Section(
             self.text(section.title),
             self.text(section.text),
             tuple(tuple(map(self.text, row)) for row in section.table),
             tuple(map(self.text, section.formulas)),
         )
+
+
+OPEN = Discretion(frozenset(), {}, all_values=True)

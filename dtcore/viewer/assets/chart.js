@@ -1,20 +1,16 @@
 // The tree chart: what is selected, folded and in view.
 
-const PLOT_CONFIG = {
-  displayModeBar: false, showSendToCloud: false, doubleClick: false, scrollZoom: false,
-  showTips: false, showAxisDragHandles: false,
-};
 const ZOOM = { least: 0.08, most: 2.5 };
-const PANEL_FIRST = 120; // ms
+const PANEL_FIRST = 60; // ms
 
 /**
- * `hooks` may have onSelect(id), onNeed(keys) to ask for cards that are not in the scene yet, and
- * onStep() for the button that `canStep` shows.
+ * `hooks` may have onSelect(id), onNeed(keys) to ask for cards that are not in the scene yet,
+ * onStep() for the button that `canStep` shows, and onDrawn().
  * `memory` holds the folds and the view, and may be handed on to a later chart.
  */
 class TreeChart {
   constructor(host, hooks = {}, memory = {}) {
-    Object.assign(this, { host, hooks, memory });
+    Object.assign(this, { hooks, memory });
     this.frame = new Frame(host, this);
     this.overview = new Overview(this.frame.stage, (x, y) => this.moveTo(x, y));
     this.watcher = new ResizeObserver(() => this.resized());
@@ -160,7 +156,7 @@ class TreeChart {
     return { theme, path, selected: this.memory.selected, ruler: this.ruler, legend: this.scene.legend };
   }
 
-  /** Draws once a frame, and not during a drag, which Plotly is drawing itself. */
+  /** Draws once a frame, and not during a drag, which the painter is drawing itself. */
   draw() {
     cancelAnimationFrame(this.nextDraw);
     this.frame.root.ariaBusy = "true";
@@ -172,20 +168,17 @@ class TreeChart {
       const look = this.look();
       for (const [name, colour] of Object.entries(look.theme)) root.style.setProperty(`--dt-${name}`, colour);
       this.drawing = new Drawing(this.layout, { ...this.memory.view }, this.size, look);
-      const { data, layout } = this.drawing.figure();
-      const isFirst = !plot.on;
-      Plotly.react(plot, data, layout, PLOT_CONFIG);
+      paint(plot, this.drawing.figure(), (x, y) => this.panned(x, y));
       this.frame.ring.hidden = true;
       this.overview.canvas.hidden = scaleToFit(this.layout, this.size) > 0.8 * this.memory.view.scale;
       if (!this.overview.canvas.hidden) this.overview.show(this.drawing);
-      if (isFirst) plot.on("plotly_relayout", () => this.panned());
       this.frame.showDepth(this.layout, this.scene.depth);
+      this.hooks.onDrawn?.();
     });
   }
 
-  panned() {
-    const { xaxis, yaxis } = this.frame.plot.layout;
-    Object.assign(this.memory.view, { x: xaxis.range[0], y: yaxis.range[1] });
+  panned(x, y) {
+    Object.assign(this.memory.view, { x, y });
     this.memory.isMoved = this.memory.isArranged = true;
     this.draw();
   }
@@ -202,12 +195,11 @@ class TreeChart {
     const own = pathTo(card).findLast((step) => !step.ghost && !step.rest);
     this.memory.selected = own.key;
     this.hooks.onSelect?.(own.id);
-    this.host.dispatchEvent(new CustomEvent("nodeselect", { detail: own.id }));
     this.frame.showPath(pathTo(own), (step) => this.select(step, true));
     if (reveal) this.reveal([this.nearestBox(own)]);
     // Redrawing at once would hold up the node's panel, so a ring marks the card meanwhile.
     this.frame.showRing(this.nearestBox(own), this.drawing?.view ?? this.memory.view);
-    setTimeout(() => this.draw(), this.hooks.onSelect ? PANEL_FIRST : 0);
+    setTimeout(() => this.draw(), PANEL_FIRST);
   }
 
   toggle(card) {
@@ -292,7 +284,7 @@ class TreeChart {
     const look = { ...this.look(), ruler, isPicture: true };
     if (!this.selected.above) Object.assign(look, { selected: null, path: new Set() });
     const figure = pictureOf(this.layOut(this.layout.style, ruler), look);
-    downloadPicture(figure, this.scene.title, look.theme, format);
+    downloadSketch(figure, this.scene.title, look.theme, format);
   }
 
   resized() {
@@ -313,7 +305,7 @@ class TreeChart {
   destroy() {
     this.watcher.disconnect();
     cancelAnimationFrame(this.nextDraw);
-    Plotly.purge(this.frame.plot);
+    window.Plotly?.purge(this.frame.plot);
     this.frame.root.remove();
   }
 }

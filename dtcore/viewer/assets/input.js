@@ -32,7 +32,7 @@ function hit(chart, event) {
   return { card: box && chart.cards.get(box.card.key), action, left, top };
 }
 
-/** A press that ends where it began is a click. Plotly takes any other for a pan. */
+/** A press that ends where it began is a click. The painter takes any other for a pan. */
 function press(chart, down) {
   const { card, action } = hit(chart, down);
   const pressing = new AbortController();

@@ -1,6 +1,6 @@
 """A tree as the cards that the chart draws.
 
-The scripts in `assets` lay the cards out and make the Plotly figure in the browser, where text can
+The scripts in `assets` lay the cards out and make the figure in the browser, where text can
 be measured and a fold needs no round trip. Of a large tree, only the part in reach is described.
 """
 
@@ -8,14 +8,12 @@ import hashlib
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from dtcore import formatting
 from dtcore.charts import palette
-from dtcore.charts.embedding import asset, literal
 from dtcore.charts.shading import Shading, largest
 from dtcore.model.address import Step
 from dtcore.model.models import Node, TreeModel
@@ -25,7 +23,6 @@ from dtcore.model.tree import SQUARED_ERROR, Fate
 
 Card = dict[str, Any]
 FIRST_CARDS = 250
-STANDALONE_CARDS = 3_000
 _BRANCHES_AT_ONCE = 40
 _LEVELS_AHEAD = 2
 _CLASSES_ON_A_CARD = 6
@@ -93,39 +90,6 @@ def scene(
         "legend": painter.shading.legend(),
         "cards": cards,
     }
-
-
-@cache
-def script() -> str:
-    """JavaScript that defines TreeChart and showFigure. It needs plotly.js as `window.Plotly`."""
-    parts = ("plot", "layout", "folds", "figure", "frame", "overview", "input", "chart")
-    return "\n".join(asset(f"{part}.js") for part in parts)
-
-
-@cache
-def stylesheet() -> str:
-    return asset("plot.css") + asset("tree.css")
-
-
-def standalone(
-    model: TreeModel,
-    element_id: str = "tree",
-    height: int = 620,
-    overlay: Overlay = NO_OVERLAY,
-    focus: int | None = None,
-    rounding: Rounding = EXACT,
-) -> str:
-    """HTML that draws the tree in a page that has plotly.js, `script()` and `stylesheet()`.
-
-    On each selection the element sends the event "nodeselect", whose `detail` is the node's number.
-    """
-    drawn = scene(model, overlay, budget=STANDALONE_CARDS, focus=focus, rounding=rounding)
-    drawing = {"scene": drawn, "height": height}
-    name, data = literal(element_id), literal(drawing)
-    return (
-        f"<div id={name}></div>"
-        f"<script>new TreeChart(document.getElementById({name})).show({data});</script>"
-    )
 
 
 class _Painter:
@@ -231,8 +195,9 @@ class _Painter:
 
     def _amount(self, node: Node) -> Card:
         colour, rows = self.shading.colour(node), formatting.whole(node.weight)
-        spread = formatting.rounded(np.sqrt(node.stats[SQUARED_ERROR] / node.weight))
-        facts = [[colour, "Mean", node.label], [None, "Standard deviation", spread]]
+        facts: list[list[str | None]] = [[colour, "Mean", node.label]]
+        if np.isfinite(spread := np.sqrt(node.stats[SQUARED_ERROR] / node.weight)):
+            facts.append([None, "Standard deviation", formatting.rounded(spread)])
         card: Card = {
             "bar": [[colour, round(0.06 + 0.94 * self.shading.place(node), 4)]],
             "facts": facts,

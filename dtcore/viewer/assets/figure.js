@@ -16,7 +16,7 @@ function shadeOf([colour, tint], theme) {
   return tint === null ? colour : blend(colour, theme.card, DEEPEST_TINT * tint);
 }
 
-/** Collects rectangles, ribbons and words, and turns them into a few batched traces. */
+/** Collects rectangles, ribbons, lines and words, and turns them into a few batched traces. */
 class Sketch {
   constructor() {
     this.traces = new Map();
@@ -43,10 +43,16 @@ class Sketch {
     bars.marker.line.width.push(thickness);
   }
 
-  ribbon(points, fillcolor, isLit) {
+  ribbon(points, fillcolor, isLit, zorder = -1) {
     const trace = this.batch(`edges ${isLit ? "lit " : ""}${fillcolor}`, () => ({
-      mode: "lines", fill: "toself", fillcolor, zorder: -1, line: { width: 0, simplify: false },
+      mode: "lines", fill: "toself", fillcolor, zorder, line: { width: 0, simplify: false },
     }));
+    trace.x.push(...points.map((point) => point[0]), null);
+    trace.y.push(...points.map((point) => point[1]), null);
+  }
+
+  line(points, color, width, dash = "none") {
+    const trace = this.batch(`line ${color} ${dash}`, () => ({ mode: "lines", line: { color, width, dash } }));
     trace.x.push(...points.map((point) => point[0]), null);
     trace.y.push(...points.map((point) => point[1]), null);
   }
@@ -58,7 +64,7 @@ class Sketch {
     }));
     trace.x.push(x);
     trace.y.push(y);
-    trace.text.push(escapeText(text));
+    trace.text.push(text);
     trace.textposition.push(`middle ${side}`);
     trace.textfont.color.push(colour);
   }

@@ -1,0 +1,1 @@
+"""The tree chart and its panel, for the page, the report and notebooks. Python gives only data."""

@@ -1,0 +1,168 @@
+"""The viewer as a notebook's output, and as a file.
+
+Each output is a whole document in a frame. So it needs no other cell, and neither the notebook's
+keys, styles and maths nor another tree can reach into it.
+"""
+
+import base64
+import gzip
+import html
+import json
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from dtcore import formatting
+from dtcore.charts.embedding import literal
+from dtcore.data.table import Table
+from dtcore.evaluate.focus import NO_FOCUS
+from dtcore.evaluate.headline import headline
+from dtcore.learn.fitting import Fit
+from dtcore.model.models import Model, TreeModel, trees_of
+from dtcore.model.rounding import EXACT, Rounding
+from dtcore.model.ruleset import RuleSet
+from dtcore.model.text import how_rules_decide, numbered_rules, to_text
+from dtcore.viewer import bundle, privacy
+from dtcore.viewer.privacy import OPEN, Discretion
+from dtcore.viewer.sheets import Sheets
+from dtcore.viewer.standalone import MOST_TREES, Extent, drawing
+
+_MOST_BYTES = 1_200_000  # of an output's packed data
+_HEIGHT = 600  # px, until the frame has measured itself
+_LINES_AS_TEXT = 25
+_LONGEST_LINE = 200
+_MOST_RULES = 500
+_WITHOUT_ROWS = "dtcore.explore(model, X, y) shows why each split won."
+_POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class View:
+    """A model shows its tree and counts. A `Fit` adds the reasons, and `test` rows their figures.
+
+    `trees` are drawn for a model that has none of its own, such as a rule set.
+    """
+
+    source: Fit | Model
+    test: Table | None = None
+    _: KW_ONLY
+    trees: Sequence[TreeModel] = ()
+    note: str = ""
+
+    def save(self, path: str | PathLike[str], all_values: bool = False) -> None:
+        """Write one HTML file that works offline.
+
+        Like the report, it has plots of rows, and values of the columns that the tree does not ask
+        about, only with `all_values`.
+        """
+        edits = getattr(self._fit, "edits", ())
+        discretion = OPEN if all_values else Discretion.of(self._model, self._trees, edits)
+        sheets = self._sheets(discretion)
+        content = self._content(sheets, self._extent(sheets))
+        if self._fit and not all_values:
+            content["remarks"].append(privacy.NOTE)
+        Path(path).write_text(self._document(literal(content)), encoding="utf-8")
+
+    def __repr__(self) -> str:
+        lines = _first(to_text(self._model).splitlines(), _LINES_AS_TEXT)
+        return "\n".join(formatting.shortened(line, _LONGEST_LINE) for line in lines)
+
+    def _repr_html_(self) -> str:
+        return self._output
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        return {"text/html": self._output, "text/plain": repr(self)}
+
+    @cached_property
+    def _output(self) -> str:
+        """A notebook that is not trusted loses the frame and the style, and shows the text."""
+        sheets = self._sheets(OPEN)
+        extent = self._extent(sheets)
+        packed = _packed(self._content(sheets, extent))
+        while len(packed) > _MOST_BYTES and extent.cards > 1:
+            extent = extent.halved()
+            packed = _packed(self._content(sheets, extent))
+        document = html.escape(self._document(f'unpacked("{packed}")'))
+        style = f"display:block;width:100%;height:{_HEIGHT}px;border:0;transition:color 1ms"
+        return (
+            f'<div class="dtcore-view"><iframe title="{html.escape(self._title)}" style="{style}" '
+            f'srcdoc="{document}"></iframe><style>.dtcore-view > pre {{ display: none }}</style>'
+            f"<pre>{html.escape(repr(self))}\n\n"
+            "Run the cell, or trust the notebook, to click through the tree.</pre></div>"
+        )
+
+    @property
+    def _fit(self) -> Fit | None:
+        return self.source if isinstance(self.source, Fit) else None
+
+    @property
+    def _model(self) -> Model:
+        return self.source.model if isinstance(self.source, Fit) else self.source
+
+    @property
+    def _trees(self) -> Sequence[TreeModel]:
+        return self._fit.trees if self._fit else self.trees or trees_of(self._model)
+
+    @property
+    def _title(self) -> str:
+        return f"Decision tree for {self._model.schema.target.name}"
+
+    def _sheets(self, discretion: Discretion) -> list[Sheets]:
+        fit, schema = self._fit, self._model.schema
+        focus = NO_FOCUS.position(schema.classes, self._model.totals)
+        rounding = Rounding(fit.table, self.test) if fit else EXACT
+        return [
+            Sheets(tree, fit, self.test, focus, rounding, self.note, discretion)
+            for tree in self._trees[:MOST_TREES]
+        ]
+
+    @staticmethod
+    def _extent(sheets: Sequence[Sheets]) -> Extent:
+        return Extent.affordable(sheets[0], len(sheets)) if sheets else Extent(0, 0, 0)
+
+    def _content(self, sheets: Sequence[Sheets], extent: Extent) -> dict[str, Any]:
+        """What `showView` takes."""
+        model, n_trees, remarks, rules = self._model, len(self._trees), [], []
+        if isinstance(model, RuleSet):
+            rules = _first(numbered_rules(model), _MOST_RULES)
+            source = "The rules make the predictions. They were simplified from this tree."
+            remarks += [*[source] * bool(sheets), how_rules_decide(model)]
+        elif n_trees > 1:
+            remarks.append(
+                f"{n_trees:,} trees vote. After the first, counts are weights: rows that earlier "
+                "trees got wrong count for more."
+            )
+        if n_trees > len(sheets):
+            remarks.append(f"The first {len(sheets)} trees are drawn.")
+        results = headline(self._fit, self.test) if self._fit else []
+        return {
+            "results": [[result.value, result.name, result.baseline] for result in results],
+            "remarks": remarks,
+            "rules": rules,
+            "trees": [drawing(one, extent, _WITHOUT_ROWS) for one in sheets],
+        }
+
+    def _document(self, content: str) -> str:
+        return (
+            '<!doctype html><html lang="en"><head><meta charset="utf-8">'
+            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+            '<meta name="viewport" content="width=device-width, initial-scale=1">'
+            f'<link rel="icon" href="data:,"><title>{html.escape(self._title)}</title>'
+            f"<style>{bundle.stylesheet()}{bundle.asset('view.css')}</style></head><body>"
+            f"<script>{bundle.script()}{bundle.asset('view.js')}\nshowView({content});</script>"
+            "</body></html>"
+        )
+
+
+def _first(lines: list[str], most: int) -> list[str]:
+    rest = len(lines) - most
+    return [*lines[:most], f"… {formatting.counted(rest, 'more line')}"] if rest > 0 else lines
+
+
+def _packed(content: object) -> str:
+    return base64.b64encode(gzip.compress(json.dumps(content).encode(), 6, mtime=0)).decode()
