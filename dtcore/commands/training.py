@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from dtcore.errors import UserError
-from dtcore.learn.options import CLASSIFIERS, REGRESSORS, Costs, Setting
+from dtcore.learn.options import CLASSIFIERS, REGRESSORS, Costs
+from dtcore.learn.setting import Setting
 
 
 def notify(notes: Iterable[str]) -> None:

@@ -3,7 +3,8 @@
 from typing import Any
 
 from dtcore import formatting
-from dtcore.learn.options import CRITERIA, Options, options_for
+from dtcore.learn.options import Options, options_for
+from dtcore.learn.options.base import CRITERIA
 from dtcore.learn.setting import Setting
 
 
@@ -11,6 +12,8 @@ def name_of(options: Options) -> str:
     """'Automatic', 'C4.5 rules', 'Boosted C5.0 ×10', 'CART (information gain, depth ≤ 3)'."""
     if options.is_automatic:
         return "Automatic"
+    if options.is_imported:
+        return options.title
     title, usual = options.model_title, options_for(options.algorithm, options.regression)
     changes = [
         _change(name, setting, getattr(options, name))

@@ -24,8 +24,8 @@ from dtcore.learn.best_prunings import BestPrunings, log_losses
 from dtcore.learn.cost_complexity import Subtrees
 from dtcore.learn.costs import class_weights, cost_matrix, costs_note
 from dtcore.learn.error_pruning import leaf_errors
-from dtcore.learn.options import CRITERIA as CRITERION_NAMES
 from dtcore.learn.options import Options
+from dtcore.learn.options.base import CRITERIA as CRITERION_NAMES
 from dtcore.learn.size_curve import SizeCurve
 from dtcore.model.models import TreeModel
 from dtcore.model.tree import SQUARED_ERROR, Tree
@@ -53,6 +53,8 @@ class Learner(ABC, Generic[Settings]):
     options: Settings
     bar_name: ClassVar[str] = "the required"
     """What to call the gain that a column needs in order to compete."""
+    tie_break: ClassVar[str] = "which comes first in the table"
+    """Why a column wins a tie, to follow its name."""
 
     @property
     @abstractmethod
@@ -142,7 +144,9 @@ class Learner(ABC, Generic[Settings]):
     @property
     def score_name(self) -> str:
         name = self.criterion.name
-        return "Gini decrease" if name == "gini" else CRITERION_NAMES[name].lower()
+        if name in ("gini", "poisson"):
+            return "Gini decrease" if name == "gini" else CRITERION_NAMES[name]
+        return CRITERION_NAMES[name].lower()
 
     @property
     def merging_note(self) -> str:

@@ -1,40 +1,13 @@
 """Each algorithm's settings. The page's widgets and the command line's flags come from these."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Any, ClassVar, Literal, Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
-from dtcore.data.encoding import level_text
 from dtcore.errors import UserError
-from dtcore.learn.setting import Setting, setting_field
+from dtcore.learn.options.base import CRITERIA, Options
+from dtcore.learn.setting import setting_field
 
-CRITERIA = {
-    "entropy": "Information gain",
-    "gain_ratio": "Gain ratio",
-    "gini": "Gini",
-    "squared_error": "Variance reduction",
-    "pearson": "Pearson chi-square",
-    "likelihood_ratio": "Likelihood-ratio chi-square",
-    "f_test": "F test",
-}
-_SYNONYMS = {
-    **dict.fromkeys(("gain", "info_gain", "information_gain", "log_loss"), "entropy"),
-    **dict.fromkeys(("chi2", "chi_square"), "pearson"),
-    "variance": "squared_error",
-}
 _IMPURITIES = ("entropy", "gain_ratio", "gini")
-_TEXTBOOK: dict[str, Any] = {
-    "max_depth": None,
-    "min_samples_leaf": 1,
-    "min_samples_split": 2,
-    "safeguards": False,
-    "winnow": False,
-    "size_by": "errors",
-    "bonferroni": False,
-    "alpha_split": 1.0,
-}
-
-Costs = Literal["balanced"] | tuple[tuple[str, str, float], ...] | None
-"""(true class, predicted class, cost) for each error that does not cost 1."""
 
 
 def _criterion(default: str, allowed: tuple[str, ...]) -> Any:
@@ -61,125 +34,6 @@ def _prune() -> Any:
 def _size_by(other: str, help: str) -> Any:
     choices = {"errors": "Errors", other: other.capitalize()}
     return setting_field("errors", "Size by", help, str, choices=choices, brief="sized by {}")
-
-
-def _as_costs(given: Any) -> Costs:
-    """Classes may be given as the numbers or truth values that the target holds."""
-    if given is None:
-        return None
-    if isinstance(given, str) and given == "balanced":
-        return "balanced"
-    try:
-        return tuple((level_text(a), level_text(b), float(cost)) for a, b, cost in given)
-    except (TypeError, ValueError, OverflowError):
-        raise UserError(
-            'costs must be "balanced", or (true class, predicted class, cost) for each kind of '
-            'error, as in [("bad", "good", 5)].'
-        ) from None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    algorithm: ClassVar[str]
-    title: ClassVar[str]
-    summary: ClassVar[str]
-    regression: ClassVar[bool] = False
-    can_prune: ClassVar[bool] = False
-
-    criterion: str
-    min_samples_leaf: int | None
-    max_depth: int | None = setting_field(
-        None,
-        "Maximum depth",
-        "The most questions on any path.",
-        int,
-        low=0,
-        unset="no limit",
-        brief="depth ≤ {}",
-    )
-    max_leaves: int | None = setting_field(
-        None,
-        "Leaves, at most",
-        "A larger tree is cut back to its best pruning with no more leaves than this.",
-        int,
-        low=1,
-        unset="no limit",
-        brief="leaves ≤ {:,}",
-    )
-    costs: Costs = None
-
-    def __post_init__(self) -> None:
-        spelled = str(self.criterion).lower().replace("-", "_").replace(" ", "_")
-        object.__setattr__(self, "criterion", _SYNONYMS.get(spelled, spelled))
-        for name, setting in self.settings().items():
-            setting.check(name, getattr(self, name))
-        object.__setattr__(self, "costs", _as_costs(self.costs))
-        if self.costs is not None and self.regression:
-            raise UserError("Misclassification costs apply to classes, not to a numeric target.")
-
-    @classmethod
-    def settings(cls) -> dict[str, Setting]:
-        """Every option but `costs`, whose shape depends on the classes."""
-        return {f.name: f.metadata["setting"] for f in fields(cls) if f.metadata}
-
-    @property
-    def makes_rules(self) -> bool:
-        """Whether the model is a rule set."""
-        return False
-
-    @property
-    def is_one_tree(self) -> bool:
-        return not self.makes_rules
-
-    @property
-    def leaf_limit(self) -> int | None:
-        return self.max_leaves if self.is_one_tree else None
-
-    @property
-    def is_pruned(self) -> bool:
-        return bool(getattr(self, "prune", False))
-
-    @property
-    def is_automatic(self) -> bool:
-        """Whether these are the Automatic preset's settings, whatever the costs."""
-        return replace(self, costs=None) == automatic(self.regression)
-
-    @property
-    def automatic_sentence(self) -> str:
-        """What Automatic stands for. Empty for any other settings."""
-        by = "its error on" if self.regression else "how good its probabilities are for"
-        return self.is_automatic * (
-            f"Automatic chose {self.title} with at most {self.max_leaves} leaves, sized by {by} "
-            "rows that it did not learn from."
-        )
-
-    @property
-    def model_title(self) -> str:
-        """The title, with the kind of model if that is not a single tree."""
-        return self.title
-
-    def has_effect(self, name: str) -> bool:
-        """Whether this is one of the settings, and the others let it change the model."""
-        return self.is_one_tree if name == "max_leaves" else name in self.settings()
-
-    def changed(self, name: str, value: Any) -> Self:
-        """With a new value for one setting, to which the others give way."""
-        return replace(self, **{name: value})
-
-    def as_grown(self) -> Self:
-        """The settings that give one unpruned tree."""
-        return replace(self, max_leaves=None)
-
-    def textbook(self) -> Self:
-        """The tree as a textbook grows it: unpruned, with no limit, no minimum and no penalty."""
-        lifted = {name: value for name, value in _TEXTBOOK.items() if name in self.settings()}
-        return replace(self.as_grown(), **lifted)
-
-    def way_of_splitting(self, is_numeric: bool) -> str:
-        """How a column becomes branches, in words that follow the title."""
-        if is_numeric:
-            return "cuts a number in two, at the threshold that scores best"
-        return "gives a branch to each value"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -343,6 +197,10 @@ class CartOptions(Options):
         high=20,
     )
 
+    @property
+    def is_automatic(self) -> bool:
+        return replace(self, costs=None) == automatic(self.regression)
+
     def has_effect(self, name: str) -> bool:
         if name == "size_rule":
             return self.prune and self.cp is None
@@ -406,53 +264,8 @@ class ChaidRegressionOptions(ChaidOptions):
     criterion: str = _criterion("f_test", ("f_test",))
 
 
-CLASSIFIERS: dict[str, type[Options]] = {
-    kind.algorithm: kind for kind in (ID3Options, C45Options, C50Options, CartOptions, ChaidOptions)
-}
-REGRESSORS: dict[str, type[Options]] = {
-    kind.algorithm: kind for kind in (CartRegressionOptions, ChaidRegressionOptions)
-}
-VARIANTS: dict[str, Options] = {
-    "C4.5 rules": C45Options(rules=True),
-    "C5.0 rules": C50Options(rules=True),
-    "Boosted C5.0": C50Options(trials=10),
-}
-"""The classifiers' other kinds of model, to offer in a comparison."""
-AUTOMATIC = "auto"
-ALGORITHMS = (AUTOMATIC, *CLASSIFIERS)
-"""The names that `options_for` takes."""
-
-
 def automatic(regression: bool) -> Options:
     """The preset for a first tree: small enough to read, and true to a rare class."""
     if regression:
         return CartRegressionOptions(size_by="means", max_leaves=32)
     return CartOptions(size_by="probabilities", max_leaves=32)
-
-
-def default_algorithm(regression: bool) -> str:
-    return "cart" if regression else "c4.5"
-
-
-def default_algorithms(regression: bool) -> tuple[str, str]:
-    """The two that a comparison starts with."""
-    return ("cart", "chaid") if regression else ("id3", "c4.5")
-
-
-def options_for(algorithm: str, regression: bool = False, **settings: Any) -> Options:
-    """An algorithm's options by its name, with defaults for the settings not given."""
-    if algorithm not in ALGORITHMS:
-        raise UserError(f"The algorithm must be one of {', '.join(ALGORITHMS)}.")
-    if algorithm == AUTOMATIC:
-        preset = automatic(regression)
-        algorithm, settings = preset.algorithm, vars(preset) | settings
-    title = CLASSIFIERS[algorithm].title
-    if regression and algorithm not in REGRESSORS:
-        raise UserError(
-            f"{title} predicts classes, and this target is a continuous number. "
-            "Use CART or CHAID for regression, or choose another target."
-        )
-    kind = (REGRESSORS if regression else CLASSIFIERS)[algorithm]
-    if foreign := sorted(set(settings) - {f.name for f in fields(kind)}):
-        raise UserError(f"{title} has no setting called {', '.join(foreign)}.")
-    return kind(**settings)
