@@ -11,13 +11,14 @@ __all__ = [
     "CHAIDClassifier",
     "CHAIDRegressor",
     "ID3Classifier",
+    "explore",
     "read_table",
 ]
+_MODULES = {"explore": "dtcore.exploring", "read_table": "dtcore.data.read"}
 
 
 def __getattr__(name: str) -> Any:
     """Imported on first use, so that the app starts without waiting for scikit-learn."""
     if name not in __all__:
         raise AttributeError(f"module 'dtcore' has no attribute {name!r}")
-    module = "dtcore.data.read" if name == "read_table" else "dtcore.estimators"
-    return getattr(import_module(module), name)
+    return getattr(import_module(_MODULES.get(name, "dtcore.estimators")), name)

@@ -1,36 +1,40 @@
 """scikit-learn estimators. They take a DataFrame with text, categories and gaps as it is."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import ArrayLike
 from pandas.api import types
+from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_regressor
-from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
+from sklearn.utils import Tags, check_array, check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dtcore.arrays import Floats
+from dtcore.arrays import Floats, Ints
 from dtcore.data.column_format import ColumnFormat
 from dtcore.data.encoding import encode, encode_column, level_text
+from dtcore.data.frames import Features, frame_of, has_names, sample_weights_of, target_of
 from dtcore.data.schema import Column, Kind
 from dtcore.data.table import Table, training_table
 from dtcore.data.weighing import size_of
 from dtcore.errors import UserError
+from dtcore.findings.importance import importances
 from dtcore.learn.fitting import MOST_COUNTED, fit
 from dtcore.learn.options import Costs, options_for
+from dtcore.model.models import trees_of
+from dtcore.model.ruleset import RuleSet
 
-Features: TypeAlias = pd.DataFrame | ArrayLike
 _MIXED = ("mixed", "mixed-integer")
 _FEW_CODES = 10
 
 
-class _Tree(BaseEstimator):
-    """`model_` is the fitted model, which holds no training rows."""
+class TreeEstimator(BaseEstimator):
+    """`model_` predicts, `trees_` are drawn, and `options_` grew them. None holds training rows."""
 
     _algorithm: ClassVar[str]
 
@@ -48,66 +52,81 @@ class _Tree(BaseEstimator):
         check_is_fitted(self)
         return self.model_.depth
 
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each column's share of the fall in Gini impurity or in squared error."""
+        check_is_fitted(self)
+        return importances(self.model_)
+
+    def apply(self, X: Features) -> Ints:
+        """The node where each row ends, or most of it does, as `model_.node` numbers them.
+
+        Boosting gives a column for each tree, and a rule set the rule that decides.
+        """
+        values, model = self._values(X), self.model_
+        if isinstance(model, RuleSet):
+            return model.deciding_rules(values).astype(np.intp)
+        ends = [tree.ends(values) for tree in trees_of(model)]
+        return ends[0] if self.options_.is_one_tree else np.column_stack(ends)
+
+    def aligned(self, X: Features) -> pd.DataFrame:
+        """X under the model's column names. Without names on both sides, they go by position."""
+        check_is_fitted(self)
+        frame = frame_of(X)
+        names = [column.name for column in self.model_.schema.features]
+        is_named = hasattr(self, "feature_names_in_") or {*map(str, frame.columns)} == {*names}
+        if is_named and has_names(X):
+            return frame if hasattr(self, "feature_names_in_") else frame.rename(columns=str)
+        validate_data(self, frame, reset=False, skip_check_array=True)
+        return frame.set_axis(names, axis=1)
+
+    def _values(self, X: Features) -> Floats:
+        return encode(self.aligned(X), self.model_.schema, self.model_.used_features)
+
     def _fit(self, X: Features, target: pd.Series, sample_weight: ArrayLike | None) -> Self:
-        frame = _frame(X)
+        frame = frame_of(X)
         validate_data(self, frame, skip_check_array=True)
         check_consistent_length(frame, target)
-        if sample_weight is None:
-            table = training_table(_with_numbers(frame), target, is_regressor(self))
-        else:
-            table = _weighted_table(frame, target, sample_weight, is_regressor(self))
+        weights = None if sample_weight is None else sample_weights_of(sample_weight, len(target))
+        table = training_rows(frame, target, weights, is_regressor(self))
         settings = self.get_params()
         n_jobs = settings.pop("n_jobs")
         for name, least in ("min_samples_leaf", 1), ("min_samples_split", 2):
             if isinstance(share := settings.get(name), float) and 0 < share < 1:
                 settings[name] = max(math.ceil(share * size_of(table)), least)
         options = options_for(self._algorithm, is_regressor(self), **settings)
-        self.model_ = fit(table, options, n_jobs=n_jobs).model
+        fitted = fit(table, options, n_jobs=n_jobs)
+        self.model_, self.trees_, self.options_ = fitted.model, fitted.trees, options
         return self
 
-    def _values(self, X: Features) -> Floats:
-        """A DataFrame's columns are matched by name if the model has names, else by position."""
-        check_is_fitted(self)
-        frame, schema = _frame(X), self.model_.schema
-        names = [column.name for column in schema.features]
-        is_named = hasattr(self, "feature_names_in_") or {*map(str, frame.columns)} == {*names}
-        if not (is_named and _is_table(X)):
-            validate_data(self, frame, reset=False, skip_check_array=True)
-            frame = frame.set_axis(names, axis=1)
-        return encode(frame, schema, self.model_.used_features)
+    @property
+    def _repr_html_(self) -> Callable[[], str]:
+        parameters = super()._repr_html_  # absent where scikit-learn is set to display text
+        return self._tree_html if hasattr(self, "model_") else parameters
+
+    def _repr_mimebundle_(self, **more: Any) -> dict[str, str]:
+        if not hasattr(self, "model_") or get_config()["display"] != "diagram":
+            return dict(super()._repr_mimebundle_(**more))
+        return {"text/plain": repr(self), "text/html": self._tree_html()}
+
+    def _tree_html(self) -> str:
+        from dtcore.viewer.view import View  # which a program that only fits need not load
+
+        return View(self.model_, trees=self.trees_)._repr_html_()
 
 
-def _weighted_table(
-    frame: pd.DataFrame, target: pd.Series, sample_weight: ArrayLike, regression: bool
+def training_rows(
+    frame: pd.DataFrame, target: pd.Series, weights: Floats | None, regression: bool
 ) -> Table:
-    """Whole numbers are counts of rows, as scikit-learn has it. Any others are sampling weights."""
-    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
-    if weights.shape != target.shape or weights.min() < 0 or not weights.any():
-        raise UserError("sample_weight needs a number of 0 or more for each row, and not all zero.")
+    """Whole weights are counts of rows, as scikit-learn has it. Any others are sampling weights."""
+    target = _numbers(target) if regression else target
+    if weights is None:
+        return training_table(_with_numbers(frame), target, regression)
     kept = weights > 0
     table = training_table(_with_numbers(frame[kept]), target[kept], regression)
-    are_counts = not (weights % 1).any() and weights.sum() <= MOST_COUNTED
-    return (
-        replace(table, counts=weights[kept])
-        if are_counts
-        else replace(table, weights=weights[kept])
-    )
-
-
-def _is_table(X: Features) -> bool:
-    """Whether it has named columns, as the frames of pandas, Arrow and Polars do."""
-    return hasattr(X, "columns") and hasattr(X, "__arrow_c_stream__")
-
-
-def _frame(X: Features) -> pd.DataFrame:
-    if _is_table(X) and not isinstance(X, pd.DataFrame):
-        X = pa.table(X).to_pandas(date_as_object=False)
-    if not isinstance(X, pd.DataFrame):
-        cells = np.array(X, dtype=object) if isinstance(X, list) else X
-        return pd.DataFrame(check_array(cells, dtype=None, ensure_all_finite=False), copy=False)
-    if X.columns.has_duplicates:
-        raise UserError(f"More than one column is named {X.columns[X.columns.duplicated()][0]}.")
-    return X
+    if not (weights % 1).any() and weights.sum() <= MOST_COUNTED:
+        return replace(table, counts=weights[kept])
+    return replace(table, weights=weights[kept])
 
 
 def _with_numbers(frame: pd.DataFrame) -> pd.DataFrame:
@@ -128,20 +147,9 @@ def _numbers(series: pd.Series) -> pd.Series:
     return pd.Series(encode_column(series, column), series.index, name=series.name)
 
 
-def _target(y: ArrayLike) -> pd.Series:
-    if y is None:
-        raise UserError("This estimator requires y to be passed, but the target y is None.")
-    target = y if isinstance(y, pd.Series) else pd.Series(column_or_1d(y, warn=True))
-    if target.dtype == object and target.map(types.is_list_like).any():
-        raise UserError("The target y has cells that hold several values. Give one for each row.")
-    if target.isna().any():
-        raise UserError("The target y has missing values (NaN). Leave those rows out first.")
-    return target.rename("target") if target.name is None else target
-
-
-class _Classifier(ClassifierMixin, _Tree):
+class _Classifier(ClassifierMixin, TreeEstimator):
     def fit(self, X: Features, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        target = _target(y)
+        target = target_of(y)
         if target.dtype.kind in "mM":
             raise UserError("Dates and durations cannot be classes. Give y as text or numbers.")
         classes = np.asarray(
@@ -168,9 +176,9 @@ class _Classifier(ClassifierMixin, _Tree):
         return probabilities
 
 
-class _Regressor(RegressorMixin, _Tree):
+class _Regressor(RegressorMixin, TreeEstimator):
     def fit(self, X: Features, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        return self._fit(X, _numbers(_target(y)), sample_weight)
+        return self._fit(X, target_of(y), sample_weight)
 
     def predict(self, X: Features) -> Floats:
         values = self._values(X)

@@ -13,7 +13,7 @@ from dtcore.explain import as_text, explain, full_worksheet
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import CLASSIFIERS, options_for
 from dtcore.model.text import to_text
-from dtcore.model.tree import Author, Fate, blank_history
+from dtcore.model.tree import Author, blank_history
 from tests.trees import sample
 
 
@@ -30,18 +30,13 @@ def test_growth_chooses_below_a_split_that_the_user_chose(golf):
     assert explain(edited, 1).is_chosen
 
 
-@pytest.mark.parametrize(
-    ("fate", "source"),
-    [(Fate.IMPORTED, "came with the imported tree"), (Fate.GROWN, "was chosen on other rows")],
-)
-def test_a_split_that_did_not_win_is_not_explained_by_the_winner(golf, fate, source):
+def test_a_split_that_did_not_win_is_not_explained_by_the_winner(golf):
     model = apply(golf, ForceSplit((), "Windy")).model
     history = blank_history(len(model.tree))
-    history["fate"] = fate
     model = replace(model, tree=replace(model.tree, history=history))
     why = explain(replace(golf, model=model, trees=(model,)))
     assert why.summary == (
-        f"This split on Windy {source}. "
+        "This split on Windy was chosen on other rows. "
         "On the rows here, Windy has a lower information gain than Outlook."
     )
     assert (why.winner.name, why.winner.verdict_text) == ("Outlook", "best")

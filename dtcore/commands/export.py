@@ -12,7 +12,8 @@ from dtcore.export.evidence import Evidence
 from dtcore.export.formats import FORMATS
 from dtcore.export.report import to_report
 from dtcore.learn.fitting import fit
-from dtcore.saving import reopening
+from dtcore.learn.imported.joining import caution
+from dtcore.saving import imported, reopening
 from dtcore.saving.project import Project, load_file
 
 
@@ -53,6 +54,14 @@ def _evidence(project: Project, args: argparse.Namespace) -> Evidence:
     reading, _ = reopening.read_again(
         project, file_bytes(args.data), Path(args.data).name, companion_bytes(args.data)
     )
+    if project.provenance:
+        own = imported.rejoined(project, imported.frame_for(project, reading))
+        if caution(own.fit):
+            raise UserError(
+                f"The tree did not learn from the rows of {reading.name}, so they cannot explain "
+                "it. Leave out --data for a report without calculations."
+            )
+        return Evidence(reading, own.dataset, own.fit)
     test = None
     if project.holdout.kind == "file":
         if not args.test_file:

@@ -33,7 +33,7 @@ class EditedFit(Fit):
 
 
 def can_edit(fit: Fit) -> bool:
-    return isinstance(fit.model, TreeModel)
+    return isinstance(fit.model, TreeModel) and not fit.options.is_imported
 
 
 def replay(fit: Fit, edits: Iterable[Edit], progress: Progress | None = None) -> Fit:
@@ -47,6 +47,8 @@ def replay(fit: Fit, edits: Iterable[Edit], progress: Progress | None = None) ->
 
 
 def apply(fit: Fit, edit: Edit, progress: Progress | None = None) -> EditedFit:
+    if fit.options.is_imported:
+        raise UserError("An imported tree stays as it came. Only a tree grown here can be edited.")
     if not can_edit(fit):
         raise UserError("Only a single tree can be edited, not a rule set or boosted trees.")
     original, earlier = (fit.original, fit.edits) if isinstance(fit, EditedFit) else (fit, ())

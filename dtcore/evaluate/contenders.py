@@ -31,6 +31,11 @@ class Contender:
         title = name_of(options) if options.is_automatic else options.title
         return cls(f"{title} (edited)", options, fitted, edited=True)
 
+    @classmethod
+    def of_imported(cls, fitted: Fit) -> "Contender":
+        """Nor can this one."""
+        return cls(fitted.options.title, fitted.options, fitted, edited=True)
+
 
 def contenders(settings: Sequence[Options]) -> list[Contender]:
     """Each named by its algorithm, and by whatever is not at its default."""

@@ -222,7 +222,7 @@ def _cautions(measure: Measure, units: Units, contenders: Sequence[Contender]) -
             effect = f"moves accuracy by {100 / units.size:.0f} points"
         few = formatting.counted(units.size, f"test {units.noun}")
         cautions.append(f"With only {few}, a single {units.noun} {effect}.")
-    if any(contender.edited for contender in contenders):
+    if any(one.edited and not one.options.is_imported for one in contenders):
         cautions.append(
             "The tree was edited with the test results in sight, so its score may flatter it."
         )

@@ -100,12 +100,15 @@ class Competition:
         """The winner, then the rest by score. None where the node is pure."""
         if not self.is_on_record and self.cases.risks[0] <= 0:
             return ()
-        found, ranked = self._contest, []
+        return self._ranked(self._contest)
+
+    def _ranked(self, found: Contest) -> tuple[Candidate, ...]:
+        ranked = []
         for j, column in enumerate(self.fit.table.schema.features):
             verdict, score = Standing(found.verdict[j]), float(found.score[j])
             unscored = verdict >= Standing.TOO_SMALL and not score
             shown = p_value(-score * np.log(10)) if self.is_test else brief_score(score)
-            text = self._verdict_text(verdict)
+            text = self._verdict_text(verdict, j)
             gain = float(found.gain[j])
             score = -np.inf if unscored else score
             ranked.append(
@@ -120,7 +123,7 @@ class Competition:
         )
         return tuple(ranked)
 
-    def _verdict_text(self, standing: Standing) -> str:
+    def _verdict_text(self, standing: Standing, feature: int) -> str:
         if standing is Standing.WINNER:
             return "chosen" if self.is_chosen else "best"
         is_higher = self.is_test and standing is Standing.LOWER

@@ -46,7 +46,8 @@ class Stage:
 
 
 def n_splits(fit: Fit) -> int:
-    return int((~fit.growths[0].tree.is_leaf).sum())
+    """Those that were grown here, of which an imported tree has none."""
+    return sum(int((~growth.tree.is_leaf).sum()) for growth in fit.growths[:1])
 
 
 class Construction:

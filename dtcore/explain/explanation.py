@@ -6,6 +6,7 @@ from functools import cached_property
 from dtcore import formatting
 from dtcore.explain.competition import Competition
 from dtcore.explain.history import history_sections
+from dtcore.explain.imported import Rescoring
 from dtcore.explain.sections import Section
 from dtcore.explain.wording import summary
 from dtcore.learn.fitting import Fit
@@ -50,8 +51,15 @@ class Explanation(Competition):
         return remarks
 
 
+@dataclass(frozen=True, eq=False)
+class ImportedExplanation(Rescoring, Explanation):
+    """Of a tree that was not grown here."""
+
+
 def explain(fit: Fit, node_id: int = 0, trial: int = 0) -> Explanation:
     model = fit.trees[trial]
+    if fit.options.is_imported:
+        return ImportedExplanation(fit, model.node(node_id), None, -1)
     history = model.tree.history[node_id]
     growth = fit.growths[history["growth"]] if history["growth"] >= 0 else None
     return Explanation(fit, model.node(node_id), growth, int(history["origin"]))

@@ -10,18 +10,36 @@ from dtcore.explain.sections import MOST_LINES, Section, joined, score
 from dtcore.formatting import count, counted
 from dtcore.kernels.criteria import ENTROPY, GINI, VARIANCE
 from dtcore.kernels.thresholds import midpoints
+from dtcore.learn.imported.scores import ABSOLUTE, POISSON, impurity_of
 
-_MEASURES = {ENTROPY: "Entropy", GINI: "Gini", VARIANCE: "Variance"}
-_GAINS = {ENTROPY: "Gain", GINI: "Gini decrease", VARIANCE: "Variance reduction"}
+_MEASURES = {
+    ENTROPY: "Entropy",
+    GINI: "Gini",
+    VARIANCE: "Variance",
+    ABSOLUTE: "Absolute error",
+    POISSON: "Poisson deviance",
+}
+_GAINS = {
+    ENTROPY: "Gain",
+    GINI: "Gini decrease",
+    VARIANCE: "Variance reduction",
+    ABSOLUTE: "Absolute-error reduction",
+    POISSON: "Poisson deviance reduction",
+}
 _DEFINITIONS = {
     ENTROPY: "Entropy = −Σ p·log₂(p) over the classes' shares p. It is 0 for a single class.",
     GINI: "Gini = 1 − Σ p² over the classes' shares p. It is 0 for a single class.",
     VARIANCE: "Variance = the squared distances from the mean, summed and divided by the rows.",
+    ABSOLUTE: "Absolute error = the distances from the median, summed and divided by the rows.",
+    POISSON: "Half the deviance, as scikit-learn has it: Σ y·ln(y / mean), divided by the rows.",
 }
 
 
 def impurities(kind: int, cases: Cases) -> Floats:
     sums, weights = cases.sums, cases.node_weights
+    if kind in (ABSOLUTE, POISSON):
+        nodes = map(slice, cases.starts[:-1], cases.starts[1:])
+        return np.array([impurity_of(kind, cases.outcomes[n], cases.weights[n]) for n in nodes])
     if kind == VARIANCE:
         return cases.risks / weights
     if kind == GINI:
@@ -130,8 +148,8 @@ def _entropy(parts: Floats) -> str:
 
 def _impurity(kind: int, cases: Cases, node: int) -> str:
     sums, weight = cases.sums[node], count(cases.node_weights[node])
-    if kind == VARIANCE:
-        return f"{score(cases.risks[node])} / {weight}"
+    if cases.table.schema.is_regression:
+        return f"{score(impurities(kind, cases)[node] * cases.node_weights[node])} / {weight}"
     if kind == GINI:
         return "1 − " + joined([f"({count(part)}/{weight})²" for part in sums if part > 0], " − ")
     return _entropy(sums)

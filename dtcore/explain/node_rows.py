@@ -32,10 +32,11 @@ def outcome_figures(node: Node, stats: Floats) -> dict[str, str]:
     if node.model.schema.is_regression:
         if not stats[WEIGHT]:
             return {"Rows": NO_TEST_ROWS, "Mean": "–", "Error (RMSE)": "–"}
+        error = np.sqrt(stats[SQUARED_ERROR] / stats[WEIGHT])
         return {
             "Rows": formatting.whole(stats[WEIGHT]),
             "Mean": formatting.rounded(stats[MEAN]),
-            "Error (RMSE)": formatting.rounded(np.sqrt(stats[SQUARED_ERROR] / stats[WEIGHT])),
+            "Error (RMSE)": "–" if np.isnan(error) else formatting.rounded(error),
         }
     right, rows = stats[node.model.predictions[node.id]], stats.sum()
     if not rows:

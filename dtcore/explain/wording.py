@@ -22,7 +22,7 @@ def reason(why: Competition, candidate: Candidate) -> str:
         case Standing.LOWER:
             return f"has a {'higher' if why.is_test else 'lower'} {name} than {best}"
         case Standing.TIE:
-            return f"ties with {best}, which comes first in the table"
+            return f"ties with {best}, {why.fit.learner.tie_break}"
         case Standing.BELOW_AVERAGE:
             bar = why.fit.learner.bar_name
             return f"gains only {score(candidate.gain)}, below {bar} {score(why.bar or 0)}"
@@ -55,24 +55,23 @@ def summary(why: Competition) -> str:
     if node.split is None:
         return fate_sentence(node, why.fit) or _why_stopped(why)
     if why.is_chosen:
-        return _why_split(why)
+        return why_split(why)
     if node.author is Author.USER:
         own = f"The algorithm's own choice is {why.winner.name}." if why.winner else ""
         if why.winner and why.winner.feature == why.feature:
             own = f"The algorithm would split on {why.winner.name} too."
         return f"You chose this split. {own}".strip()
-    name, is_imported = node.split.question.column.name, node.author is Author.IMPORT
-    source = "came with the imported tree" if is_imported else "was chosen on other rows"
+    name = node.split.question.column.name
     stored = next((c for c in why.candidates if c.feature == why.feature), None)
     standing = f" On the rows here, {name} {reason(why, stored)}." if stored else ""
-    return f"This split on {name} {source}.{standing}"
+    return f"This split on {name} was chosen on other rows.{standing}"
 
 
 def _barred(why: Competition) -> list[Candidate]:
     return [c for c in why.candidates if c.verdict > Standing.TIE]
 
 
-def _why_split(why: Competition) -> str:
+def why_split(why: Competition) -> str:
     winner, *others = why.candidates
     sentence = f"{winner.name} {reason(why, winner)}."
     if others and (others[0].verdict is Standing.TIE or others[0].score >= winner.score):

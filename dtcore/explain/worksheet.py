@@ -28,7 +28,8 @@ def worksheet(why: Explanation, feature: int) -> list[Section]:
     if work.splits is None:
         return [*search, verdict]
     working = significance_sections(work) if why.is_test else gain_sections(work)
-    return [*search, _count_table(work), *working, *([verdict] if work.given is None else [])]
+    is_stored = work.given is not None and feature == why.feature
+    return [*search, _count_table(work), *working, *([] if is_stored else [verdict])]
 
 
 def ranking(why: Explanation) -> Section:

@@ -69,6 +69,8 @@ def _compare(
             replace(project.question, holdout=holdout).dataset(evidence.reading),
         )
         remarks = ["The model above saw every row, so each contender was grown again on fewer."]
+    elif options.is_imported:
+        lineup = [Contender.of_imported(fit)]
     elif isinstance(fit, EditedFit):
         lineup = [Contender.of_edited(fit), replace(own, fitted=fit.original)]
     if project.model.cut_off:

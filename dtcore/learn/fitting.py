@@ -133,6 +133,8 @@ def _threads(n_jobs: int | None) -> int:
 
 
 def _check(table: Table, options: Options) -> None:
+    if options.is_imported:
+        raise UserError(f"A tree from {options.title} cannot be grown again on other rows.")
     if not len(table) or not len(table.values):
         raise UserError("A tree needs at least one row, and one column besides the target.")
     if options.regression != table.schema.is_regression:

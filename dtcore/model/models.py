@@ -162,6 +162,17 @@ class TreeModel(Model):
         parts = (landed.blend(amounts) for landed in self.tree.landings(values))
         return np.concatenate([amounts[:0], *parts])
 
+    def ends(self, values: Floats) -> Ints:
+        """The node where each row ends, or of a row that is shared out, where most of it does."""
+        parts = [np.zeros(0, np.int64)]
+        for landed in self.tree.landings(values):
+            if landed.are_whole:
+                parts.append(landed.nodes)
+            else:
+                firsts = np.flatnonzero(np.diff(landed.rows, prepend=-1))
+                parts.append(landed.nodes[np.lexsort((-landed.weights, landed.rows))[firsts]])
+        return np.concatenate(parts)
+
     def _decide(self, answers: Floats) -> np.ndarray:
         if self.schema.is_regression:
             return answers[:, 0]

@@ -41,5 +41,5 @@ def usual_ranges(tree: Tree, train: Table) -> Floats:
 
 def estimated_ranges(tree: Tree) -> Floats:
     """What the ranges would be if each node's rows were normally distributed."""
-    spread = np.sqrt(np.maximum(tree.stats[:, SQUARED_ERROR], 0) / tree.stats[:, WEIGHT])
+    spread = np.sqrt(np.fmax(tree.stats[:, SQUARED_ERROR], 0) / tree.stats[:, WEIGHT])
     return tree.stats[:, [MEAN]] + np.outer(spread, list(map(NormalDist().inv_cdf, _TAILS)))

@@ -15,7 +15,10 @@ from dtcore.kernels import predict
 from dtcore.kernels.splits import SHARED, Splits
 
 WEIGHT, MEAN, SQUARED_ERROR = range(3)
-"""The columns of a regression tree's `stats`."""
+"""The columns of a regression tree's `stats`.
+
+An imported tree has its own answer as the MEAN, and NaN for a SQUARED_ERROR that is not known.
+"""
 LEAF = -1
 _LANDING_BATCH = 1 << 20
 

@@ -18,7 +18,7 @@ from dtcore.kernels.splits import NO_BRANCH, Splits
 from dtcore.model.models import CutOff, Ensemble, Model, TreeModel
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition
-from dtcore.model.tree import HISTORY, Tree
+from dtcore.model.tree import HISTORY, Fate, Tree
 from dtcore.saving import records
 
 _FATE_OF = {name: fate for fate, name in records.FATES.items()}
@@ -65,12 +65,13 @@ def _column(record: records.ColumnRecord, formats: Mapping[str, ColumnFormat]) -
     if form is None:
         raise Damaged("the model has a column that its data lacks")
     column = Column(name, record.kind, record.levels, form, record.part, record.answer)
-    valid = len(set(column.levels)) == len(column.levels)
+    column = replace(column, catch_all=record.catch_all, shown=dict(record.shown))
+    valid = len(set(column.levels)) == len(column.levels) >= column.catch_all
     if column.part:
         is_offered = form.separators if column.part == "answer" else form.kind == "date"
         valid = bool(is_offered) and (column.kind, column.levels) == derived.PARTS[column.part]
     elif column.is_numeric:
-        valid = not column.levels and form.kind in ("numeric", "date", "time")
+        valid = valid and not column.levels and form.kind in ("numeric", "date", "time")
     _require(valid, f"the values of {name} repeat or do not suit its kind")
     return column
 
@@ -211,7 +212,9 @@ class _Decoder:
     def _stats(self, node: records.NodeRecord) -> Sequence[float | None]:
         if self.schema.is_regression:
             stats = node.rows, node.mean, node.squared_error
-            _require(node.rows and None not in stats, "the rows, mean or error are absent")
+            is_imported = node.history and node.history.fate == records.FATES[Fate.IMPORTED]
+            needed = stats[:2] if is_imported else stats
+            _require(node.rows and None not in needed, "the rows, mean or error are absent")
             return stats
         counts = self._counts(node.counts or [])
         _require(sum(counts) > 0, "there are no rows")

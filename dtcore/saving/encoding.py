@@ -42,8 +42,13 @@ def _features(model: Model, trees: Sequence[TreeModel]) -> list[records.ColumnRe
     sources = {features[j].source for j in named if j >= 0}
     kept: dict[str, records.ColumnRecord] = {}
     for j, c in enumerate(features):
-        if c.part is None:
-            kept[c.name] = records.ColumnRecord(c.name, c.kind, c.levels if j in asked else ())
+        if c.part is None and j in asked:
+            shown = tuple(sorted(c.shown.items()))
+            kept[c.name] = records.ColumnRecord(
+                c.name, c.kind, c.levels, catch_all=c.catch_all, shown=shown
+            )
+        elif c.part is None:
+            kept[c.name] = records.ColumnRecord(c.name, c.kind)
         elif j in named or c.part != "answer":
             kept[c.name] = records.ColumnRecord(
                 c.name, c.kind, c.levels, c.source, c.part, c.answer
@@ -66,7 +71,8 @@ def _nodes(model: TreeModel) -> Iterator[records.NodeRecord]:
     for index, (stats, (start, stop), (first, end), past) in enumerate(zip(*columns, strict=True)):
         node = records.NodeRecord(index, history=_history(past, features))
         if model.schema.is_regression:
-            node.rows, node.mean, node.squared_error = _short(stats[0]), stats[1], max(stats[2], 0)
+            node.rows, node.mean = _short(stats[0]), stats[1]
+            node.squared_error = None if math.isnan(stats[2]) else max(stats[2], 0)
             node.usual = None if model.ranges is None else tuple(model.ranges[index].tolist())
         else:
             node.counts = _counts(stats)

@@ -1,7 +1,8 @@
 """Files of earlier formats, as the current one.
 
 Format 1 left the reader to guess again whenever the work met its table. The reader now guesses
-otherwise, so what it guessed then becomes options.
+otherwise, so what it guessed then becomes options. Format 2 needs nothing: format 3 only adds
+fields with defaults.
 """
 
 import re

@@ -27,6 +27,7 @@ from dtcore.evaluate.focus import NO_FOCUS, Focus
 from dtcore.evaluate.focusing import focused
 from dtcore.evaluate.headline import Result, headline
 from dtcore.learn.fitting import Fit
+from dtcore.learn.imported.joining import Provenance
 from dtcore.learn.options import Options, options_for
 from dtcore.model.models import Model, TreeModel, asked_features
 from dtcore.saving.decoding import Damaged, decode
@@ -35,7 +36,7 @@ from dtcore.saving.migrations import File1, from_format_1
 from dtcore.saving.records import DataRecord, FileRecord, Record, SettingsRecord
 
 FORMAT = "decision-tree-explorer"
-VERSION = 2
+VERSION = 3
 _BOM = b"\xef\xbb\xbf"
 
 
@@ -45,6 +46,7 @@ class Project:
 
     `sentence` states the question. It is empty for work that format 1 saved.
     The order of a column that the model does not use is kept in `ranks`, without its values.
+    Only an imported tree has a `provenance`.
     """
 
     model: Model
@@ -63,6 +65,7 @@ class Project:
     results: tuple[Result, ...]
     notes: tuple[str, ...]
     focus: Focus = NO_FOCUS
+    provenance: Provenance | None = None
 
     @classmethod
     def of(
@@ -183,6 +186,7 @@ def save(project: Project) -> str:
         project.notes,
         encode(project.model, project.trees),
         project.focus,
+        project.provenance,
     )
     return _laid_out(file) + "\n"
 
@@ -236,6 +240,10 @@ def _project(file: FileRecord) -> Project:
     options = options_for(
         settings.algorithm, model.schema.is_regression, costs=settings.costs, **settings.options
     )
+    if (options.is_imported or file.provenance) and not (
+        options.is_imported and _is_whole_import(file, model)
+    ):
+        raise Damaged("the imported tree and what is known of it do not match")
     return Project(
         model,
         trees,
@@ -253,6 +261,27 @@ def _project(file: FileRecord) -> Project:
         file.results,
         file.notes,
         file.focus,
+        file.provenance,
+    )
+
+
+def _is_whole_import(file: FileRecord, model: Model) -> bool:
+    """One plain tree of two branches, and an offer that suits each of its columns."""
+    if file.provenance is None or file.edits or not isinstance(model, TreeModel):
+        return False
+    tree, offers = model.tree, file.provenance.offers
+    ways = {True: ("number", "blank"), False: ("order", "each", "blank")}
+    return (
+        set(tree.n_children.tolist()) <= {0, 2}
+        and set(tree.share.tolist()) <= {0, 1}
+        and model.costs is None
+        and min(file.provenance.draws, default=0) >= 0
+        and all(
+            c.name in offers
+            and not c.part
+            and all(o.way in ways[c.is_numeric] for o in offers[c.name])
+            for c in model.schema.features
+        )
     )
 
 

@@ -14,6 +14,7 @@ from dtcore.data.schema import MAX_CLASSES, Kind, Part
 from dtcore.edits import Edit
 from dtcore.evaluate.focus import NO_FOCUS, Focus
 from dtcore.evaluate.headline import Result
+from dtcore.learn.imported.joining import Provenance
 from dtcore.model.tree import Fate
 
 Position = Annotated[int, Meta(ge=0, lt=2**31)]
@@ -53,6 +54,8 @@ class ColumnRecord(Record):
     source: str | None = None
     part: Part | None = None
     answer: str = ""
+    catch_all: bool = False
+    shown: tuple[tuple[float, float], ...] = ()
 
 
 class SchemaRecord(Record):
@@ -164,3 +167,4 @@ class FileRecord(Record):
     notes: tuple[str, ...]
     model: ModelRecord
     focus: Focus = NO_FOCUS
+    provenance: Provenance | None = None

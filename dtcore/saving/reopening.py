@@ -9,6 +9,7 @@ from dtcore.data.holdout import Dataset
 from dtcore.data.options import NO_HEADER, ReadOptions
 from dtcore.data.read import Reading, read_bytes
 from dtcore.data.reading.files import read_grid
+from dtcore.data.weighing import size_of
 from dtcore.edits import Edit, apply
 from dtcore.engine.run import Progress
 from dtcore.errors import UserError
@@ -105,7 +106,8 @@ def differences(project: Project, reading: Reading, dataset: Dataset, fit: Fit) 
 
 def table_changes(project: Project, reading: Reading, dataset: Dataset) -> list[str]:
     """What can be told without the saved rows: how many there were, and the values they had."""
-    before, now = project.n_train + project.n_test, len(dataset.train) + len(dataset.test or ())
+    before = project.n_train + project.n_test
+    now = sum(round(size_of(table)) for table in (dataset.train, dataset.test) if table)
     changes = []
     if now != before:
         changes.append(f"It has {formatting.counted(now, 'row')}, where it had {before:,}.")

@@ -14,6 +14,7 @@ from dtcore.formatting import listed
 from dtcore.model.models import CutOff, Ensemble, Model, Node, TreeModel, decide, trees_of
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition, merge
+from dtcore.model.tree import Fate
 from dtcore.scoring.deciding import consulted_features, deciders, surest_trials
 
 _DETOURS_TOLD = 2
@@ -155,7 +156,8 @@ def _detour(node: Node, condition: Condition, case: Floats) -> str:
         for stand_in in surrogate.conditions():
             if stand_in.holds(case)[0]:
                 return f"As {lack}, {_said(stand_in, case)} stands in for {_said(condition, case)}."
-    return f"As {lack}, the case follows most training rows to {_said(condition, case)}."
+    how = "goes with" if node.fate is Fate.IMPORTED else "follows most training rows to"
+    return f"As {lack}, the case {how} {_said(condition, case)}."
 
 
 def _shared_reason(model: TreeModel, case: Floats, ends: dict[int, float], label: str) -> str:

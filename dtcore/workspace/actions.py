@@ -58,7 +58,10 @@ def release_files(workspace: Workspace) -> None:
 
 
 def change_setup(workspace: Workspace, **changes: Any) -> None:
-    turn_to(workspace, replace(workspace.state.setup, **changes))
+    """An imported tree answers only its own question, so another one gets a tree of its own."""
+    old = workspace.state.setup
+    new = replace(old, **changes)
+    turn_to(workspace, new if new.choices == old.choices else replace(new, imported=None))
 
 
 def set_costs(workspace: Workspace, costs: Costs) -> None:
@@ -78,6 +81,8 @@ def set_settings(workspace: Workspace, new: Settings) -> None:
     )
     picked = {**workspace.state.picked, new.regression: new.algorithm}
     workspace.state = replace(workspace.state, settings=(*others, new), picked=picked)
+    if workspace.state.setup.imported:
+        change_setup(workspace, imported=None)
 
 
 def set_options(workspace: Workspace, options: Options) -> None:
@@ -94,6 +99,8 @@ def choose_algorithm(workspace: Workspace, algorithm: str) -> None:
 
 def open_tree(workspace: Workspace, options: Options, with_edits: bool = False) -> None:
     """Show a tree that was compared or found. Any edits of it are kept, in sight or not."""
+    if options.is_imported:
+        return
     set_options(workspace, options)
     key = workspace.problem().tree_key(Settings.of(options))
     look(workspace, unedited=None if with_edits else key, step=None, trial=0)

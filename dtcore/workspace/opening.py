@@ -106,7 +106,7 @@ def _open_instead(workspace: Workspace, setup: Setup) -> str:
 def _open_with(workspace: Workspace, file: File, setup: Setup) -> str:
     """Any table with the right columns joins. The page then says how it differs."""
     try:
-        return _join(workspace, file, _as_saved(workspace, workspace.project(file), setup))
+        return _join(workspace, file, _as_saved(workspace, file, setup))
     except UserError as error:
         actions.turn_to(workspace, setup)
         return f"Opened {setup.file.name} as a new table. {error}"
@@ -117,7 +117,7 @@ def _open_saved(workspace: Workspace, file: File) -> str:
     project = workspace.project(file)
     for setup in _at_hand(workspace, project):
         with suppress(UserError):
-            if found := _if_own(workspace, project, _as_saved(workspace, project, setup)):
+            if found := _if_own(workspace, project, _as_saved(workspace, file, setup)):
                 return _join(workspace, file, found)
     actions.turn_to(workspace, Setup(file, focus=project.focus))
     return ""
@@ -130,18 +130,19 @@ def _at_hand(workspace: Workspace, project: Project) -> Iterator[Setup]:
     yield from (Setup.of_sample(sample) for sample in SAMPLES if sample.file == project.data_name)
 
 
-def _as_saved(workspace: Workspace, project: Project, setup: Setup) -> Setup:
+def _as_saved(workspace: Workspace, saved: File, setup: Setup) -> Setup:
     """The table with the choices of the saved work."""
-    file, companion = setup.file, workspace.companion(setup)
+    project, file, companion = workspace.project(saved), setup.file, workspace.companion(setup)
     with workspace.announce(f"Reading {file.name}"):
         reading, options = reopening.read_again(project, workspace.data(file), file.name, companion)
     choices = project.question.choices(reading)
     setup = replace(
         setup,
         read_options=options,
-        choices=choices,
+        choices=replace(choices, holdout=Holdout()) if project.provenance else choices,
         costs=project.options.costs,
         focus=project.focus,
+        imported=saved if project.provenance else None,
     )
     workspace.reading(setup, known=reading)
     return setup
@@ -149,6 +150,8 @@ def _as_saved(workspace: Workspace, project: Project, setup: Setup) -> Setup:
 
 def _if_own(workspace: Workspace, project: Project, setup: Setup) -> Setup | None:
     """The setup, if its rows are the saved work's. A test file that is not is asked for anew."""
+    if setup.imported:
+        return None if workspace.problem(setup).asked.notices else setup
     if setup.choices.holdout.kind != "file":
         return setup if reopening.is_same_data(project, workspace.problem(setup).dataset) else None
     with suppress(UserError):
@@ -167,10 +170,13 @@ def _training(workspace: Workspace, setup: Setup) -> Problem:
 
 
 def _join(workspace: Workspace, file: File, setup: Setup) -> str:
-    project = workspace.project(file)
-    problem, settings = _training(workspace, setup), Settings.of(project.options)
-    workspace.state = replace(workspace.state, opened=Opened(file, problem.tree_key(settings)))
-    editing.take_up(workspace, problem, settings, project.edits)
-    actions.turn_to(workspace, setup)
-    actions.set_settings(workspace, settings)
+    project, problem = workspace.project(file), _training(workspace, setup)
+    if setup.imported:
+        actions.turn_to(workspace, setup)
+    else:
+        settings = Settings.of(project.options)
+        workspace.state = replace(workspace.state, opened=Opened(file, problem.tree_key(settings)))
+        editing.take_up(workspace, problem, settings, project.edits)
+        actions.turn_to(workspace, setup)
+        actions.set_settings(workspace, settings)
     return f"Opened {file.name} with its data, {setup.file.name}."

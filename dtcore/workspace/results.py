@@ -1,7 +1,7 @@
 """What follows from a visitor's choices. Each `key` changes when what it stands for does."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dtcore.data.asking import Asked
 from dtcore.data.column_format import ColumnFormat
@@ -13,6 +13,7 @@ from dtcore.edits import Edit
 from dtcore.learn.fitting import Fit
 from dtcore.learn.options import Options
 from dtcore.model.models import Model, TreeModel
+from dtcore.saving.imported import Rejoined
 from dtcore.saving.project import Project
 from dtcore.workspace.state import Settings, Setup
 
@@ -30,6 +31,7 @@ class Problem:
     asked: Asked
     train_key: str
     data_key: str
+    imported: Rejoined | None = field(default=None, kw_only=True)
 
     @property
     def question(self) -> Question:
@@ -82,6 +84,8 @@ class Work(Problem):
     key: str
 
     def project(self) -> Project:
+        if self.imported:
+            return self.imported.saved_again(self.fit, self.setup.focus)
         return Project.of(
             self.reading,
             self.setup.read_options,

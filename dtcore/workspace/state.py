@@ -40,7 +40,10 @@ class File:
 
 @dataclass(frozen=True)
 class Setup:
-    """A table and the choices that belong to it. Saved work can stand in the table's place."""
+    """A table and the choices that belong to it. Saved work can stand in the table's place.
+
+    With `imported`, the tree is that of this saved work, and none is grown.
+    """
 
     file: File
     companion: File | None = None
@@ -49,6 +52,7 @@ class Setup:
     test_file: File | None = None
     costs: Costs = None
     focus: Focus = field(default_factory=Focus)
+    imported: File | None = None
 
     @classmethod
     def of_sample(cls, sample: Sample) -> "Setup":
@@ -56,7 +60,7 @@ class Setup:
 
     @property
     def files(self) -> list[File]:
-        return [file for file in (self.file, self.companion, self.test_file) if file]
+        return list(filter(None, (self.file, self.companion, self.test_file, self.imported)))
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ from dtcore.learn.fitting import Fit, fit
 from dtcore.learn.options import AUTOMATIC, Options, default_algorithm, default_algorithms
 from dtcore.model.address import deepest
 from dtcore.model.models import Node, TreeModel
+from dtcore.saving.imported import frame_for, rejoined
 from dtcore.saving.project import Project, fingerprint, load
 from dtcore.saving.reopening import edit_again
 from dtcore.workspace.memo import Memo
@@ -149,6 +150,8 @@ class Workspace:
         """The data without a model, for pages that fit their own."""
         setup = setup or self.state.setup
         reading = self.reading(setup)
+        if setup.imported:
+            return replace(self._imported(setup, setup.imported, reading), setup=setup)
         tested = self._test_reading(setup) if setup.choices.holdout.kind == "file" else None
 
         def split() -> Problem:
@@ -188,9 +191,12 @@ class Workspace:
         state = self.state
         problem, settings = self.problem(state.setup), self.settings()
         options, base_key = problem.options_of(settings), problem.tree_key(settings)
-        learned = self.memo(
-            "fit", base_key, lambda: self._fit(problem, options, progress), _FITS_KEPT
-        )
+        if problem.imported:
+            learned, options = problem.imported.fit, problem.imported.fit.options
+        else:
+            learned = self.memo(
+                "fit", base_key, lambda: self._fit(problem, options, progress), _FITS_KEPT
+            )
         is_aside = state.view.unedited == base_key and not with_edits
         wanted = () if is_aside else state.timeline(base_key).edits
         fitted, misfit = learned, ""
@@ -245,6 +251,15 @@ class Workspace:
         is_large = len(reading.frame) >= SMALL_TABLE or count is not None
         is_own = not self.state.setup.file.sample
         return AUTOMATIC if is_own and is_large else default_algorithm(regression)
+
+    def _imported(self, setup: Setup, file: File, reading: Reading) -> Problem:
+        project, key = self.project(file), digest(reading.fingerprint, file.digest)
+
+        def join() -> Problem:
+            found = rejoined(project, frame_for(project, reading))
+            return Problem(setup, reading, None, found.asked(reading), key, key, imported=found)
+
+        return self.memo("problem", (key, reading.name), join)
 
     def _test_reading(self, setup: Setup) -> Reading:
         file, training = setup.test_file, self.reading(setup)

@@ -19,7 +19,7 @@ from dtcore.errors import UserError
 from dtcore.learn.options import options_for
 from tests.trees import ROOT, random_frame, sample
 
-ESTIMATORS = [getattr(dtcore, name) for name in dtcore.__all__ if name != "read_table"]
+ESTIMATORS = [getattr(dtcore, name) for name in dtcore.__all__ if name[0].isupper()]
 each_estimator = pytest.mark.parametrize("kind", ESTIMATORS)
 
 

@@ -140,7 +140,7 @@ def test_a_split_at_an_infinite_value_is_kept_though_json_has_no_infinity():
     ("change", "message"),
     [
         (lambda text: text[: len(text) // 2], "damaged"),
-        (lambda text: text.replace('"version": 2', '"version": 3, "new": 0'), "newer"),
+        (lambda text: text.replace('"version": 3', '"version": 4, "new": 0'), "newer"),
         (lambda text: text.replace('"children":[1,2]', '"children":[0,2]'), "damaged.*child"),
         (lambda text: text.replace('"children":[1,2]', '"children":[1,1]'), "damaged.*child"),
         (lambda text: text.replace('"column":"x"', '"column":"w"'), "node 0.*no column w"),

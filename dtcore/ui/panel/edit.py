@@ -17,6 +17,9 @@ from dtcore.workspace.results import Work
 
 
 def render(work: Work, why: Explanation) -> None:
+    if work.imported:
+        st.caption("An imported tree stays as it came. Grow your own in the sidebar, to edit one.")
+        return
     if can_edit(work.fit):
         _history(work)
         _reshape(work, why)

@@ -19,6 +19,8 @@ def render(page: str = "Tree") -> None:
     with st.container(), suppress(UserError):
         if project := workspace().saved():
             table.describe_saved(project)
+        elif file := workspace().state.setup.imported:
+            settings.describe_imported(file.name)
         else:
             _choices(has_tree=page not in _WITHOUT_THE_TREE)
     st.button(

@@ -40,6 +40,13 @@ def choose_algorithm() -> None:
         choose_setting(settings.options(), name, "sidebar", act(actions.set_options))
 
 
+def describe_imported(name: str) -> None:
+    """In place of the settings, of which none can change it."""
+    st.markdown(f"**A tree from scikit-learn**, as saved in {plain(name)}.")
+    leave = act(lambda own: actions.change_setup(own, imported=None))
+    st.button("Grow my own tree", on_click=leave, help="On this table, with settings to choose.")
+
+
 def choose_details() -> None:
     settings = workspace().settings()
     options = settings.options()

@@ -75,7 +75,7 @@ def current(data: ComparedRows) -> Match:
     settings, train, data_key = tuple(lineup.settings()), data.dataset.train, data.problem.data_key
     has_edits = workspace().state.timeline(data.problem.tree_key(workspace().settings())).edits
     edited = current_work(with_edits=True) if has_edits else None
-    joining = edited if not data.is_own_split else None
+    joining, imported = edited if not data.is_own_split else None, data.problem.imported
 
     def run(report: Report) -> Comparison:
         field = contenders(settings)
@@ -85,6 +85,7 @@ def current(data: ComparedRows) -> Match:
             fitted = memo("compare fit", (data_key, contender.options), grow, len(field) + 1)
             field[k] = replace(contender, fitted=fitted)
         field += [Contender.of_edited(joining.edited)] if joining else []
+        field += [Contender.of_imported(imported.fit)] if imported and not data.is_own_split else []
         return compare(
             train,
             data.dataset.test,
@@ -107,6 +108,8 @@ def current(data: ComparedRows) -> Match:
         )
     if data.problem.setup.focus.top is not None:
         notes.append("Contenders answer without your cut-off.")
+    if imported and data.is_own_split:
+        notes.append("The imported tree has no test rows of its own, so it cannot take part.")
     if edited and not joining:
         notes.append("Your edited tree has seen every row, so it cannot take part.")
     return Match(data.problem, data.question, data.dataset, settings, comparison, tuple(notes), key)

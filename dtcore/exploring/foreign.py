@@ -1,0 +1,80 @@
+"""Exploring a tree of scikit-learn."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from dtcore.arrays import Floats
+from dtcore.data.schema import Schema
+from dtcore.data.table import Table, scoring_table
+from dtcore.errors import UserError
+from dtcore.exploring import keeping
+from dtcore.exploring.exploration import Exploration
+from dtcore.exploring.given import Given, places
+from dtcore.formatting import listed
+from dtcore.importing.adopting import Adopted, adopt
+from dtcore.importing.parts import Parts
+from dtcore.learn.fitting import Fit
+from dtcore.learn.imported.joining import Importer, Likeness, caution, joined
+from dtcore.saving.project import Project
+from dtcore.viewer.view import View
+
+
+def of_scikit_learn(parts: Parts, train: Given | None, test: Given | None) -> Exploration:
+    given = [own for own in (train, test) if own]
+    parts.tree  # noqa: B018 (it refuses what is no tree, before the rows are looked at)
+    batches = [parts.batch(own.X, own.label) for own in given]
+    if parts.learns_residuals:
+        given = [
+            own if own.y is None else replace(own, y=parts.residuals(batch, own.y))
+            for own, batch in zip(given, batches, strict=True)
+        ]
+        train, test = train and given[0], test and given[-1]
+    adopted = adopt(parts, batches, given[0].y if given else None)
+    model, fit, notes = adopted.model, None, list(adopted.provenance.notes)
+    tested = _table(model.schema, adopted.values[-1], test) if test else None
+    if train and train.y is not None:
+        table = _table(model.schema, adopted.values[0], train)
+        if strangers := table.schema.classes[len(model.schema.classes) :]:
+            raise UserError(
+                f"y has {listed(strangers)}, and the tree's classes are "
+                f"{listed(model.schema.classes, 8)}. Give the y that it was fitted on."
+            )
+        fit = joined(model, adopted.options, adopted.provenance, table)
+        assert isinstance(fit.learner, Importer)
+        notes.insert(0, caution(fit))
+        if fit.learner.likeness is Likeness.OTHER_TARGET:
+            notes[0] += " For those, give the whole model and tree=0, 1 and so on."
+            fit = tested = None
+
+    def rows() -> pd.DataFrame:
+        return keeping.table_of(model, list(map(adopted.frame, batches)), given)
+
+    return Exploration(
+        View(fit or model, tested, note=" ".join(filter(None, notes))),
+        adopted.encode,
+        adopted.labels,
+        lambda: _project(adopted, fit, tested, train, test),
+        rows if fit else None,
+    )
+
+
+def _table(schema: Schema, values: Floats, given: Given) -> Table:
+    answers = scoring_table(pd.DataFrame(), given.target, replace(schema, features=()))
+    schema = replace(schema, target=answers.schema.target)
+    return Table(schema, values, answers.target, weights=given.amounts)
+
+
+def _project(
+    adopted: Adopted, fit: Fit | None, tested: Table | None, train: Given | None, test: Given | None
+) -> Project:
+    """Rows that are not the tree's own leave no mark on it."""
+    model, provenance = adopted.model, adopted.provenance
+    if fit is None or train is None or caution(fit):
+        bare = keeping.project_of(model, [model], adopted.options)
+        kept = provenance.without_values(model, None)
+        return replace(bare, provenance=kept, n_train=provenance.n_rows, notes=provenance.notes)
+    train_rows, test_rows = places(train, test)
+    kept = provenance.without_values(model, fit.table)
+    kept = replace(kept, train_rows=train_rows, test_rows=test_rows)
+    return replace(keeping.project_with_rows(fit, tested, train), provenance=kept)

@@ -1,0 +1,190 @@
+"""Exploring our own estimators, models and saved work. Their reasons come from growing again."""
+
+from contextlib import suppress
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from dtcore.arrays import Floats
+from dtcore.data.encoding import encode, level_text
+from dtcore.data.frames import frame_of
+from dtcore.data.holdout import Holdout, divide
+from dtcore.data.read import companion_bytes, file_bytes
+from dtcore.data.schema import Schema
+from dtcore.data.table import Table, scoring_table
+from dtcore.errors import UserError
+from dtcore.estimators import TreeEstimator, training_rows
+from dtcore.evaluate.focusing import focused
+from dtcore.exploring import keeping
+from dtcore.exploring.exploration import Exploration
+from dtcore.exploring.given import Given
+from dtcore.importing.inputs import output_names
+from dtcore.importing.parts import Parts
+from dtcore.learn.fitting import Fit, fit
+from dtcore.learn.imported.joining import caution
+from dtcore.model.models import Ensemble, Model, trees_of
+from dtcore.model.ruleset import RuleSet
+from dtcore.model.text import to_text
+from dtcore.saving import imported, reopening
+from dtcore.saving.project import Project
+from dtcore.viewer.view import View
+
+AnyModel = TypeVar("AnyModel", bound=Model)
+_OTHER_ROWS = (
+    "These rows grow another tree, so they are not those that this one learned from, and cannot "
+    "tell why a split won."
+)
+_NO_SETTINGS = "For the reasons, give the estimator or the saved work, which know the settings."
+_AS_TEST = " They are counted under Test."
+
+
+def of_estimator(parts: Parts, train: Given | None, test: Given | None) -> Exploration:
+    """After a Pipeline's steps, its columns are their outputs."""
+    estimator: TreeEstimator = parts.last
+    model, trees, options = estimator.model_, estimator.trees_, estimator.options_
+    given = [own for own in (train, test) if own]
+    if parts.steps:
+        batches = [parts.batch(own.X, own.label) for own in given[:1]]
+        schema = _named(model.schema, output_names(parts.traces(batches), parts.names(batches)))
+        model, trees = _renamed(model, schema), tuple(_renamed(tree, schema) for tree in trees)
+    names = [column.name for column in estimator.model_.schema.features]
+
+    def framed(X: Any) -> pd.DataFrame:
+        frame = estimator.aligned(parts.batch(X).transformed if parts.steps else X)
+        known = [name for name in names if name in frame]
+        return frame[known].rename(columns=dict(zip(names, model.schema.sources, strict=True)))
+
+    frames, grown = [framed(own.X) for own in given], None
+    if train:
+        target = train.target.rename(model.schema.target.name)
+        with suppress(UserError):
+            table = training_rows(frames[0], target, train.amounts, options.regression)
+            grown = fit(table, options, n_jobs=estimator.n_jobs, keep_contests=True)
+        is_same = grown and grown.table.schema.sources == model.schema.sources
+        grown = grown if grown and is_same and to_text(grown.model) == to_text(model) else None
+    shown = grown.model if grown else model
+    tested = _tested(shown, frames[-1], given[-1]) if test or (train and not grown) else None
+    note = (_OTHER_ROWS + _AS_TEST * (not test)) if train and not grown else ""
+
+    def project() -> Project:
+        if grown and train:
+            return keeping.project_with_rows(grown, tested, train)
+        return keeping.project_of(model, trees, options)
+
+    return Exploration(
+        View(grown or model, tested, trees=trees, note=note),
+        lambda X: encode(framed(X), shown.schema, shown.used_features),
+        None if options.regression else _labels(estimator.classes_, shown.schema),
+        project,
+        (lambda: keeping.table_of(model, frames, given)) if grown else None,
+    )
+
+
+def of_model(model: Model, train: Given | None, test: Given | None) -> Exploration:
+    given = test or train
+    tested = _tested(model, _by_name(given.X, model.schema), given) if given else None
+    note = _NO_SETTINGS + " The rows are counted under Test." * (not test) if train else ""
+    return _of_view(View(model, tested, note=note), model)
+
+
+def of_project(project: Project, train: Given | None, test: Given | None) -> Exploration:
+    """X is its whole table, as a file or a frame, or only its training rows."""
+    model, grown, tested, note = project.model, None, None, ""
+    if train:
+        frame = _whole_table(project, train)
+        if project.provenance:
+            found = imported.rejoined(project, frame)
+            grown, tested = focused(found.fit, project.focus), found.dataset.test
+            note = " ".join(filter(None, [caution(grown), *project.provenance.notes]))
+        else:
+            grown, tested = _grown_again(project, frame)
+        if grown is None:
+            known = frame[frame[project.target].notna()]
+            tested = _tested(model, known, replace(train, y=known[project.target]))
+            note = _OTHER_ROWS + _AS_TEST * (not test)
+    model = grown.model if grown else model
+    if test:
+        tested = _tested(model, _by_name(test.X, model.schema), test)
+    view = View(grown or model, tested, trees=project.trees, note=note)
+    return replace(_of_view(view, model), project=lambda: project)
+
+
+def _labels(classes: np.ndarray, schema: Schema) -> np.ndarray:
+    places = {level_text(label): place for place, label in enumerate(classes)}
+    return classes[[places[name] for name in schema.classes]]
+
+
+def _of_view(view: View, model: Model) -> Exploration:
+    schema = model.schema
+
+    def encoded(X: Any) -> Floats:
+        return encode(_by_name(X, schema), schema, model.used_features)
+
+    return Exploration(view, encoded, None if schema.is_regression else np.array(schema.classes))
+
+
+def _whole_table(project: Project, given: Given) -> pd.DataFrame:
+    if isinstance(given.X, str | PathLike):
+        data, name = file_bytes(given.X), Path(given.X).name
+        reading, _ = reopening.read_again(project, data, name, companion_bytes(given.X))
+        return imported.frame_for(project, reading) if project.provenance else reading.frame
+    frame, question = _by_name(given.X, project.model.schema), project.question
+    frame = frame.reset_index(drop=True)
+    if given.y is not None or project.target not in frame:
+        frame[project.target] = given.target.reset_index(drop=True)
+    if given.weights is not None and (role := question.count or question.weight):
+        frame[role] = given.weights
+    amounts = [name for name in (question.count, question.weight) if name in frame]
+    return frame.astype({name: float for name in amounts if frame[name].dtype.kind in "iu"})
+
+
+def _grown_again(project: Project, frame: pd.DataFrame) -> tuple[Fit | None, Table | None]:
+    question = project.question
+    for holdout in dict.fromkeys([question.holdout, Holdout("none")]):
+        with suppress(UserError, KeyError):
+            rows = divide(frame, question.target, holdout, question.regression, None, question)
+            dataset = rows.dataset(question.predictors, project.formats, question.derived)
+            learned = fit(dataset.train, project.options, keep_contests=True)
+            edited, _ = reopening.edit_again(learned, project.edits)
+            if reopening.is_same_model(project, edited):
+                return focused(edited, project.focus), dataset.test
+    return None, None
+
+
+def _by_name(X: Any, schema: Schema) -> pd.DataFrame:
+    """Columns without names are taken in order."""
+    frame, names = frame_of(X), schema.sources
+    if isinstance(frame.columns, pd.RangeIndex) and frame.shape[1] == len(names):
+        return frame.set_axis(names, axis=1)
+    return frame.rename(columns=str)
+
+
+def _tested(model: Model, frame: pd.DataFrame, given: Given) -> Table:
+    return scoring_table(frame, given.target, model.schema, model.used_features)
+
+
+def _named(schema: Schema, names: list[str]) -> Schema:
+    columns = zip(schema.features, names, strict=True)
+    named = (replace(c, name=name, format=replace(c.format, name=name)) for c, name in columns)
+    return replace(schema, features=tuple(named))
+
+
+def _renamed(model: AnyModel, schema: Schema) -> AnyModel:
+    changes: dict[str, Any] = {"schema": schema}
+    if isinstance(model, Ensemble):
+        changes["members"] = tuple(_renamed(tree, schema) for tree in trees_of(model))
+    elif isinstance(model, RuleSet):
+        changes["rules"] = tuple(
+            replace(
+                rule,
+                conditions=tuple(
+                    replace(c, column=schema.features[c.feature]) for c in rule.conditions
+                ),
+            )
+            for rule in model.rules
+        )
+    return replace(model, **changes)  # type: ignore[type-var]

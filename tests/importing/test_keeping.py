@@ -1,0 +1,112 @@
+"""An explored tree saved, joined by its data, scored and exported."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import train_test_split
+from sklearn.tree import DecisionTreeClassifier
+
+from dtcore import CARTClassifier, cli, explore
+from dtcore.explain import explain
+from dtcore.saving.project import load_file, save
+from dtcore.workspace import asking, opening
+from dtcore.workspace.workspace import Workspace
+from tests.importing.pipelines import customers, usual_pipeline
+from tests.page.visitor import Visitor
+
+X, LABEL, AMOUNT = customers(160)
+X["plan"] = X.plan.astype(object)
+TABLE = X.assign(spend=LABEL).to_csv(index=False).encode()
+
+
+@pytest.fixture(scope="module")
+def kept(tmp_path_factory):
+    """A forest's tree, of shuffled rows, with its folder."""
+    folder = tmp_path_factory.mktemp("imported")
+    train, test, y, y_test = train_test_split(X, LABEL, random_state=0)
+    forest = usual_pipeline(RandomForestClassifier(2, max_depth=4, random_state=1), min_frequency=9)
+    view = explore(forest.fit(train, y), train, y, X_test=test, y_test=y_test, tree=1)
+    for name in "tree.json", "tree.csv", "tree.html":
+        view.save(folder / name)
+    return view, folder
+
+
+def opened(*files):
+    workspace = Workspace()
+    for file in files:
+        opening.open_files(
+            workspace, [file if isinstance(file, tuple) else (file.name, file.read_bytes())]
+        )
+    return workspace
+
+
+def reasons(fit):
+    whys = (explain(fit, node) for node in range(len(fit.model.tree)))
+    return [(why.summary, [(c.name, c.shown) for c in why.candidates]) for why in whys]
+
+
+def test_it_joins_the_users_own_table_or_the_one_that_it_wrote(kept):
+    view, folder = kept
+    for files in (
+        (folder / "tree.json", folder / "tree.csv"),
+        (("all.csv", TABLE), folder / "tree.json"),
+    ):
+        work = opened(*files).work()
+        assert (len(work.dataset.train), len(work.dataset.test)) == (120, 40)
+        assert reasons(work.fit) == reasons(view.fit)
+        assert save(work.project()) == (folder / "tree.json").read_text(encoding="utf-8")
+    assert reasons(explore(folder / "tree.json", folder / "tree.csv").fit) == reasons(view.fit)
+
+
+def test_a_column_that_is_not_asked_about_is_ranked_but_not_given_away(tmp_path):
+    y, weights = (X.age > 40).rename("old"), np.linspace(1, 3, len(X))
+    pipeline = usual_pipeline(DecisionTreeClassifier(max_depth=1), drop="first", min_frequency=9)
+    pipeline.fit(X, y, decisiontreeclassifier__sample_weight=weights)
+    view = explore(pipeline, X, y, sample_weight=weights)
+    for name in "tree.json", "tree.csv", "tree.html":
+        view.save(tmp_path / name)
+        assert ("Paris" in (tmp_path / name).read_text(encoding="utf-8")) == (name == "tree.csv")
+    work = opened(tmp_path / "tree.json", tmp_path / "tree.csv").work()
+    assert reasons(work.fit) == reasons(view.fit)
+
+
+def test_another_question_gets_a_tree_of_its_own(kept):
+    workspace = opened(kept[1] / "tree.json", ("all.csv", TABLE))
+    asking.choose_target(workspace, "city")
+    assert (workspace.work().target, workspace.work().options.title) == ("city", "CART")
+
+
+def test_the_pages_show_it_and_tell_other_rows_from_its_own(kept):
+    visitor = Visitor().upload(kept[1] / "tree.json").upload(TABLE[: TABLE.index(b"\n", 900)])
+    assert "do not give the tree's own counts" in visitor.html()
+    visitor.go_to("results").go_to("tree").upload(kept[1] / "tree.json").upload(TABLE)
+    assert "tested on 40 rows that the tree never saw" in visitor.html()
+    assert "scikit-learn" in visitor.go_to("compare").html()
+    assert "Algorithm" in visitor.go_to("tree").press("Grow my own tree").labels()
+
+
+def test_the_commands_score_and_report_it(kept, capsys):
+    view, folder = kept
+    cli.main(["predict", str(folder / "tree.json"), str(folder / "tree.csv")])
+    scored = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    assert np.array_equal(scored.prediction, view.predict(scored.astype({"plan": object})))
+    cli.main(["export", str(folder / "tree.json"), "--format=html", f"--data={folder}/tree.csv"])
+    assert "drawn at random (max_features)" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("unit", [1, 0.3])
+def test_our_own_estimator_is_saved_and_grows_again_from_its_rows(tmp_path, unit):
+    rows, counts = X.astype({"plan": "category"}), np.arange(120) % 3 * unit
+    estimator = CARTClassifier(max_depth=3).fit(rows[:120], LABEL[:120], counts)
+    more = {"X_test": rows[120:], "y_test": LABEL[120:], "sample_weight": counts}
+    view = explore(estimator, rows[:120], LABEL[:120], **more)
+    for name in "tree.json", "tree.csv":
+        view.save(tmp_path / name)
+    workspace = opened(tmp_path / "tree.json", tmp_path / "tree.csv")
+    assert reasons(workspace.work().fit) == reasons(view.fit)
+    assert opening.differences(workspace, workspace.work()) == []
+    again = explore(load_file(tmp_path / "tree.json"), tmp_path / "tree.csv")
+    assert (reasons(again.fit), len(again.view.test)) == (reasons(view.fit), 40)
