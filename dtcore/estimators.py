@@ -87,6 +87,7 @@ class TreeEstimator(BaseEstimator):
         frame = frame_of(X)
         validate_data(self, frame, skip_check_array=True)
         check_consistent_length(frame, target)
+        frame = frame if has_names(X) else frame.add_prefix("x")  # a bare number reads as a value
         weights = None if sample_weight is None else sample_weights_of(sample_weight, len(target))
         table = training_rows(frame, target, weights, is_regressor(self))
         settings = self.get_params()

@@ -55,7 +55,8 @@ def _evidence(project: Project, args: argparse.Namespace) -> Evidence:
         project, file_bytes(args.data), Path(args.data).name, companion_bytes(args.data)
     )
     if project.provenance:
-        own = imported.rejoined(project, imported.frame_for(project, reading))
+        reading = imported.reading_for(project, reading)
+        own = imported.rejoined(project, reading.frame)
         if caution(own.fit):
             raise UserError(
                 f"The tree did not learn from the rows of {reading.name}, so they cannot explain "

@@ -47,14 +47,14 @@ def of_estimator(parts: Parts, train: Given | None, test: Given | None) -> Explo
     estimator: TreeEstimator = parts.last
     model, trees, options = estimator.model_, estimator.trees_, estimator.options_
     given = [own for own in (train, test) if own]
-    if parts.steps:
+    if has_steps := bool(parts.steps or parts.before):
         batches = [parts.batch(own.X, own.label) for own in given[:1]]
         schema = _named(model.schema, output_names(parts.traces(batches), parts.names(batches)))
         model, trees = _renamed(model, schema), tuple(_renamed(tree, schema) for tree in trees)
     names = [column.name for column in estimator.model_.schema.features]
 
     def framed(X: Any) -> pd.DataFrame:
-        frame = estimator.aligned(parts.batch(X).transformed if parts.steps else X)
+        frame = estimator.aligned(parts.batch(X).transformed if has_steps else X)
         known = [name for name in names if name in frame]
         return frame[known].rename(columns=dict(zip(names, model.schema.sources, strict=True)))
 
@@ -131,7 +131,7 @@ def _whole_table(project: Project, given: Given) -> pd.DataFrame:
     if isinstance(given.X, str | PathLike):
         data, name = file_bytes(given.X), Path(given.X).name
         reading, _ = reopening.read_again(project, data, name, companion_bytes(given.X))
-        return imported.frame_for(project, reading) if project.provenance else reading.frame
+        return (imported.reading_for(project, reading) if project.provenance else reading).frame
     frame, question = _by_name(given.X, project.model.schema), project.question
     frame = frame.reset_index(drop=True)
     if given.y is not None or project.target not in frame:

@@ -11,6 +11,7 @@ import pandas as pd
 from dtcore.arrays import Floats
 from dtcore.data.column_format import ColumnFormat
 from dtcore.data.encoding import level_text
+from dtcore.data.reading.cells import MISSING_AMONG_WORDS
 from dtcore.data.schema import MAX_CLASSES, Column, Kind
 from dtcore.errors import UserError
 from dtcore.formatting import counted, listed
@@ -80,7 +81,8 @@ def _target(name: str, labels: np.ndarray | None) -> Column:
     if len(labels) > MAX_CLASSES:
         raise UserError(f"This tree has {len(labels):,} classes, and the limit is {MAX_CLASSES:,}.")
     classes = tuple(map(level_text, labels))
-    return Column(name, Kind.NOMINAL, classes, ColumnFormat(name, "categorical"))
+    kept = tuple(sorted(MISSING_AMONG_WORDS.intersection(classes)))
+    return Column(name, Kind.NOMINAL, classes, ColumnFormat(name, "categorical", kept=kept))
 
 
 def _check(parts: Parts, model: TreeModel, batch: Batch, values: Floats) -> None:
@@ -98,10 +100,11 @@ def _check(parts: Parts, model: TreeModel, batch: Batch, values: Floats) -> None
 def _notes(parts: Parts, inputs: Sequence[Input], asked: set[int]) -> list[str]:
     tree, notes = parts.tree, []
     if (tree.tree_.weighted_n_node_samples != tree.tree_.n_node_samples).any():
-        notes.append(
-            "Counts are weights here: a row counts by its class weight, its sample weight and how "
-            "often a bootstrap drew it."
-        )
+        by = "its sample weight, or as often as a bootstrap drew it"
+        by = "its class weight" if getattr(tree, "class_weight", None) else by
+        notes.append(f"Counts are weights here: a row counts by {by}.")
+    if parts.before:
+        notes.append(f"Its columns are the outputs of {type(parts.before[-1]).__name__}.")
     if parts.learns_residuals:
         notes.append("This is one stage of boosting: its answers correct those of earlier stages.")
     elif tree.criterion == "absolute_error":

@@ -20,6 +20,7 @@ from dtcore.learn.options.imported import ImportedOptions
 from dtcore.model.models import TIE, TreeModel, decide
 from dtcore.model.tree import Fate, Tree, blank_history
 
+MOST_LISTED = 50_000_000
 _CRITERIA = {"log_loss": "entropy", "friedman_mse": "squared_error"}  # which rank splits alike
 
 
@@ -68,6 +69,11 @@ def converted(
     asked = order[is_split]
     places, thresholds = nodes.feature[asked], nodes.threshold[asked]
     feature_of = {place: j for j, own in enumerate(inputs) for place in own.traces}
+    if sum(len(inputs[feature_of[place]].levels) for place in places.tolist()) > MOST_LISTED:
+        raise UserError(
+            f"This tree's questions would list more than the limit of {MOST_LISTED:,} categories. "
+            "Limit its depth, or let the encoder group the infrequent ones."
+        )
     cuts, columns = np.full(len(asked), np.inf), [own.column for own in inputs]
     seen = {place: inputs[feature_of[place]].seen(place) for place in np.unique(places).tolist()}
     for place in seen:
@@ -141,6 +147,11 @@ class _Questions:
             keys = np.flatnonzero(possible[:-1])
             branches = goes_right[keys].tolist()
         side = int(goes_right[-1])
+        if not len(keys) or len({*branches, side}) < 2:
+            raise UserError(
+                f"The Pipeline keeps two kinds of missing {self.columns[j].name} apart, such as "
+                "None and NaN. Give X and y too."
+            )
         is_named = side not in branches or (self.have_blanks[j] and possible[-1])
         self.shares += [0.0, 0.0] if is_named else [1.0 - side, float(side)]
         self._made.append((j, side if is_named else NO_BRANCH, keys, branches))

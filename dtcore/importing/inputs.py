@@ -79,12 +79,21 @@ class Input:
         if not self.levels:
             values = np.array([1.0 + (self.blank == 1), np.nan]) if values is None else values
             return trace.apply(np.where(np.isnan(values), self.blank, values))
-        each = trace.apply(self._each)
+        if trace.groups:
+            each = trace.apply(self._groups[trace.groups], len(trace.groups.changes))
+        else:
+            each = trace.apply(self._each)
         return each if values is None else each[np.nan_to_num(values, nan=-1).astype(np.int64)]
 
     @cached_property
     def _each(self) -> Cells:
         return np.fromiter((*self.levels, self.blank), object)
+
+    @cached_property
+    def _groups(self) -> dict[Trace, Cells]:
+        """Worked out once, for all the outputs of a one-hot encoder."""
+        shared = {trace.groups for trace in self.traces.values() if trace.groups}
+        return {groups: groups.apply(self._each) for groups in shared}
 
     def offers(self) -> tuple[Offer, ...]:
         hot: dict[Trace, list[int]] = defaultdict(list)
@@ -99,7 +108,7 @@ class Input:
             else:
                 offers.append(self._by_number(place))
         for groups, kept in hot.items():
-            numbers = groups.apply(self._each)
+            numbers = self._groups[groups]
             offers.append(_by_level("each", np.where(np.isin(numbers, kept), numbers, np.nan)))
         return tuple(dict.fromkeys(offers))
 
@@ -168,7 +177,11 @@ def _input(
     blank = [*codes, *gaps, *(t.code for t in encoded if t.code is None), np.nan][0]
     levels = dict.fromkeys(cell for trace in encoded for cell in trace.categories)
     fill = encoded[0].fill
-    if len(encoded) == len(traces) and all(trace.fill == fill for trace in encoded):
+    if (
+        blank is not None
+        and len(encoded) == len(traces)
+        and all(trace.fill == fill for trace in encoded)
+    ):
         is_made_up = known and not any(cells.isin([fill]).any() for cells in known)
         if fill in levels and len(levels) > 1 and (is_made_up or fill == "missing_value"):
             codes.append(fill)  # the imputer's own word is no category of the user's

@@ -1,9 +1,10 @@
 """What the user gave, taken apart into steps and one tree, and rows as each of those gets them."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from dtcore.arrays import Floats, Ints
 from dtcore.data.frames import frame_of, has_names
 from dtcore.errors import UserError
 from dtcore.formatting import listed
-from dtcore.importing.traces import Trace, follow, widened
+from dtcore.importing.traces import Trace, follow, is_followed, widened
 
 Member = int | tuple[int, int] | None
 MOST_CELLS = 200_000_000
@@ -44,18 +45,23 @@ class Batch:
 
 @dataclass(frozen=True, eq=False)
 class Parts:
-    """`last` comes after the `steps`. If it is an ensemble, `member` tells which of its trees."""
+    """`last` comes after the `steps`. If it is an ensemble, `member` tells which of its trees.
+
+    If a step that cannot be followed gives a table with names, that stands in for the user's. Such
+    a step, and all up to it, come `before` the others.
+    """
 
     steps: tuple[Any, ...]
     last: Any
     member: Member = None
+    before: tuple[Any, ...] = ()
 
     @classmethod
     def of(cls, model: Any, member: Member = None) -> "Parts":
         steps: list[Any] = []
         while isinstance(model, Pipeline) or hasattr(model, "best_estimator_"):
             if isinstance(model, Pipeline):
-                steps += (step for _, step in model.steps[:-1] if hasattr(step, "transform"))
+                steps += _unnested(model.steps[:-1])
             model = model.steps[-1][1] if isinstance(model, Pipeline) else model.best_estimator_
         if not isinstance(model, BaseEstimator):
             raise _no_tree(model)
@@ -64,7 +70,11 @@ class Parts:
         except NotFittedError:
             name = type(model).__name__
             raise UserError(f"This {name} is not fitted yet. Call its fit(X, y) first.") from None
-        return cls(tuple(steps), model, member)
+        start = 0
+        for place, (step, following) in enumerate(pairwise([*steps, model]), 1):
+            if not is_followed(step) and hasattr(following, "feature_names_in_"):
+                start = place
+        return cls(tuple(steps[start:]), model, member, tuple(steps[:start]))
 
     @cached_property
     def tree(self) -> BaseDecisionTree:
@@ -125,6 +135,10 @@ class Parts:
 
     def names(self, batches: list[Batch]) -> list[str]:
         """Of the user's columns: as the model knows them, or as X has them, or x0, x1 and so on."""
+        if self.before:
+            outputs, maker = list(self._first.feature_names_in_), type(self.before[-1]).__name__
+            taken = set(getattr(self.before[0], "feature_names_in_", outputs))
+            return [f"{name} (after {maker})" if name in taken else name for name in outputs]
         if hasattr(self._first, "feature_names_in_"):
             return list(self._first.feature_names_in_)
         given = list(batches[0].frame.columns) if batches else []
@@ -148,10 +162,12 @@ class Parts:
 
     def batch(self, X: Any, label: str = "X") -> Batch:
         """`label` is the argument's name, for messages."""
-        frame, X = self._framed(X, label)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # of unknown categories and lost names
+                for step in self.before:
+                    X = step.transform(X)
+                frame, X = self._framed(X, label)
                 for step in self.steps:
                     X = step.transform(X)
                 if not isinstance(self.last, BaseDecisionTree) and self.member is None:
@@ -159,7 +175,9 @@ class Parts:
                 matrix: Any = sparse.csr_matrix(X) if sparse.issparse(X) else _floats(X)
                 matrix = matrix[:, self._places]
                 self.tree.apply(matrix)
-        except (KeyError, TypeError, ValueError) as error:
+        except UserError:
+            raise
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
             cause = str(error).strip().splitlines()[0]
             raise UserError(f"The model cannot take {label}. scikit-learn says: {cause}") from None
         return Batch(frame, X, matrix.tocsc() if sparse.issparse(matrix) else matrix)
@@ -235,6 +253,15 @@ class Parts:
             return getattr(booster.init_, method)(X)
         k = len(getattr(booster, "classes_", ()))
         return np.full((n, k), 1 / k) if k else np.zeros(n)
+
+
+def _unnested(steps: list[tuple[str, Any]]) -> Iterator[Any]:
+    """Without "passthrough" and samplers, which leave rows to predict as they are."""
+    for _, step in steps:
+        if isinstance(step, Pipeline):
+            yield from _unnested(step.steps)
+        elif hasattr(step, "transform"):
+            yield step
 
 
 def _flat(members: Any) -> list[Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
@@ -21,6 +22,7 @@ Cells = np.ndarray
 UNKNOWN = object()
 """A category that no encoder has seen."""
 _NAN = object()  # as a key, which NaN cannot be
+_MOMENTS = date, timedelta, np.datetime64, np.timedelta64
 _DOUBLE = np.dtype(float)
 _BY_COLUMN = ("mean_", "scale_", "min_", "center_", "quantiles_", "lambdas_")
 _SCALERS = (
@@ -30,6 +32,15 @@ _SCALERS = (
     preprocessing.RobustScaler,
     preprocessing.QuantileTransformer,
     preprocessing.PowerTransformer,
+)
+_ENCODERS = preprocessing.OneHotEncoder, preprocessing.OrdinalEncoder
+_FOLLOWED = (
+    *_SCALERS,
+    *_ENCODERS,
+    SimpleImputer,
+    MissingIndicator,
+    ColumnTransformer,
+    FeatureUnion,
 )
 
 
@@ -57,10 +68,10 @@ class Trace:
     groups: "Trace | None" = None
     group: int = 0
 
-    def apply(self, cells: Cells) -> Cells:
-        """As the tree gets them, in single precision."""
+    def apply(self, cells: Cells, done: int = 0) -> Cells:
+        """As the tree gets them, in single precision. They have had the first `done` changes."""
         with np.errstate(all="ignore"):
-            for change in self.changes:
+            for change in self.changes[done:]:
                 cells = change(cells)
             return cells.astype(np.float32)
 
@@ -86,12 +97,20 @@ def follow(step: Any, traces: list[Trace]) -> list[Trace]:
             traces = follow(part, traces)
         return traces
     kind, traces = type(step).__name__, widened(traces, getattr(step, "n_features_in_", None))
-    names, outputs = _names_out(step, traces), _outputs(step, traces)
-    if outputs is None:
+    names = _names_out(step, traces)
+    if not is_followed(step):
         return [Trace(name, maker=kind) for name in names or [f"{kind.lower()}0"]]
+    outputs = _outputs(step, traces)
     if len(names) == len(outputs):
         outputs = [replace(own, name=name) for own, name in zip(outputs, names, strict=True)]
     return [own if own.source is None else replace(own, maker=kind) for own in outputs]
+
+
+def is_followed(step: Any) -> bool:
+    """A subclass may do anything, so only the classes themselves are."""
+    if type(step) is preprocessing.FunctionTransformer:
+        return step.func is None
+    return isinstance(step, SelectorMixin) or type(step) in _FOLLOWED
 
 
 def widened(traces: list[Trace], width: int | None) -> list[Trace]:
@@ -110,8 +129,7 @@ def _names_out(step: Any, traces: list[Trace]) -> list[str]:
         return []
 
 
-def _outputs(step: Any, traces: list[Trace]) -> list[Trace] | None:
-    """A subclass may do anything, so only the classes themselves are followed."""
+def _outputs(step: Any, traces: list[Trace]) -> list[Trace]:
     kind = type(step)
     if kind is ColumnTransformer:
         return list(_by_columns(step, traces))
@@ -120,8 +138,6 @@ def _outputs(step: Any, traces: list[Trace]) -> list[Trace] | None:
         return _stacked([t for name, part in parts for t in _branch(step, name, part, traces)])
     if isinstance(step, SelectorMixin):
         return [traces[k] for k in step.get_support(indices=True)]
-    if kind is preprocessing.FunctionTransformer and step.func is None:
-        return traces
     if kind in _SCALERS:
         dtype = np.dtype(np.float32 if _common_dtype(traces) == np.float32 else float)
         return [_scaled(step, k, trace, dtype) for k, trace in enumerate(traces)]
@@ -129,9 +145,9 @@ def _outputs(step: Any, traces: list[Trace]) -> list[Trace] | None:
         return _imputed(step, traces)
     if kind is MissingIndicator:
         return _indicators(step, traces, step.missing_values)
-    if kind in (preprocessing.OneHotEncoder, preprocessing.OrdinalEncoder):
+    if kind in _ENCODERS:
         return [output for k, trace in enumerate(traces) for output in _encoded(step, k, trace)]
-    return None
+    return traces
 
 
 def _by_columns(step: ColumnTransformer, traces: list[Trace]) -> Iterator[Trace]:
@@ -225,7 +241,7 @@ def _indicators(indicator: MissingIndicator, traces: list[Trace], marker: Any) -
 def _marked(trace: Trace, marker: Any, maker: str) -> Trace:
     """A code for missing, such as -999, can be followed only in the user's own terms."""
     if pd.isna(marker) or trace.way != "number":
-        return trace
+        return replace(trace, code=None) if marker is None else trace
     return replace(trace, code=marker) if not trace.changes else trace.lost(maker)
 
 
@@ -257,7 +273,9 @@ def _encoded(encoder: Any, k: int, trace: Trace) -> Iterator[Trace]:
         unknown = np.nan if encoder.unknown_value is None else encoder.unknown_value
     elif rare and encoder.handle_unknown in ("infrequent_if_exist", "warn"):
         unknown = len(frequent)
-    if trace.is_raw and not {None, _NAN} <= {*keys}:
+    are_moments = isinstance(keys[0], _MOMENTS)  # which a file writes in other ways
+    if trace.is_raw and not are_moments and not {None, _NAN} <= {*keys}:
+        trace = replace(trace, code=None) if None in {*keys} and pd.isna(trace.code) else trace
         known = [cell for cell in encoder.categories_[k] if not pd.isna(cell)] or [UNKNOWN]
         is_open = encoder.handle_unknown != "error"
         trace = replace(trace, way="order", categories=known, takes_unknown=is_open)

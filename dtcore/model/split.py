@@ -93,6 +93,8 @@ class Condition:
 
     def text_for(self, value: float) -> str:
         """As said of one row: in place of a long list, only the row's own value."""
+        if any(cut is not None and self._misleads(cut, value) for cut in (self.low, self.high)):
+            return replace(self, column=replace(self.column, shown={})).text()
         if not self.is_long:
             return self.text()
         if self.missing and np.isnan(value):
@@ -100,6 +102,10 @@ class Condition:
         if value in (self.levels or ()):
             return f"{self.column.name} = {self.column.text(value)}"
         return f"{self.column.name} in {{{len(self.levels or ()):,} values}}"
+
+    def _misleads(self, cut: float, value: float) -> bool:
+        """Whether the value lies between a threshold and its short form."""
+        return (value <= cut) != (value <= self.column.shown.get(cut, cut))
 
     def _level_names(self) -> list[str]:
         return [self.column.levels[level] for level in sorted(self.levels or ())]

@@ -14,6 +14,7 @@ from dtcore.data.notices import Notice
 from dtcore.data.read import Reading
 from dtcore.data.schema import Column
 from dtcore.data.sentence import sentence
+from dtcore.data.spellings import missing_words
 from dtcore.data.table import scoring_table
 from dtcore.errors import UserError
 from dtcore.evaluate.focus import Focus
@@ -55,10 +56,14 @@ class Rejoined:
         return saved if caution(fit) else replace(saved, results=results, notes=fit.notes)
 
 
-def frame_for(project: Project, reading: Reading) -> pd.DataFrame:
+def reading_for(project: Project, reading: Reading) -> Reading:
     """The reader takes a word such as NA for missing, where the tree may know it as a value."""
-    worded = [form.name for form in project.formats if form.kept and form.name in reading.cells]
-    return reading.frame.assign(**{name: reading.cells[name] for name in worded})
+    frame = reading.frame.copy(deep=False)
+    for form in project.formats:
+        if form.kept and form.name in frame:
+            cells = reading.cells[form.name]
+            frame[form.name] = cells.mask(cells.isin(missing_words(form))).astype("category")
+    return replace(reading, frame=frame)
 
 
 def rejoined(project: Project, frame: pd.DataFrame) -> Rejoined:

@@ -1,7 +1,7 @@
 """The values to which one column of a case could move, and how far each is."""
 
 from collections.abc import Sequence
-from decimal import Decimal
+from decimal import ROUND_FLOOR, Decimal
 
 import numpy as np
 
@@ -58,7 +58,8 @@ def _numbers(column: Column, cuts: Floats, now: float, known: Floats | None) -> 
     if unit := _unit(column, cuts, now, known):
         found = np.concatenate([below // unit, above // unit + 1]) * unit
     else:
-        nearest = [_just_above(cut, now) for cut in above.tolist()]
+        nearest = [_beside(column, cut, now)[1] for cut in above.tolist()]
+        below = np.array([_beside(column, cut, now)[0] for cut in below.tolist()])
         found = np.append(below, np.minimum(nearest, np.append(above, np.inf)[1:]))
     return np.unique(found) if len(cuts) else np.zeros(int(np.isnan(now)))
 
@@ -68,7 +69,8 @@ def _unit(column: Column, cuts: Floats, now: float, known: Floats | None) -> int
 
     Without training rows, the cuts tell: those between whole numbers are whole or end in a half.
     """
-    values = np.append(2 * cuts if known is None else known, now)
+    shown = np.array([column.shown.get(cut, cut) for cut in cuts.tolist()])
+    values = np.append(2 * shown if known is None else known, now)
     values = values[np.isfinite(values)]
     if np.abs(cuts).max(initial=0) >= 2**52:  # adding 1 would change nothing
         return None
@@ -76,11 +78,13 @@ def _unit(column: Column, cuts: Floats, now: float, known: Floats | None) -> int
     return next((unit for unit in units if not (values % unit).any()), None)
 
 
-def _just_above(cut: float, now: float) -> float:
-    """The next value that is written with no more decimals than these two."""
-    written = [Decimal(repr(value)).normalize() for value in (cut, now) if np.isfinite(value)]
+def _beside(column: Column, cut: float, now: float) -> tuple[float, float]:
+    """The nearest value on each side, with no more decimals than the cut shows or `now` has."""
+    both = column.shown.get(cut, cut), now
+    written = [Decimal(repr(value)).normalize() for value in both if np.isfinite(value)]
     step = Decimal(1).scaleb(min(0, *(int(value.as_tuple().exponent) for value in written)))
-    return max(float(written[0] + step), float(np.nextafter(cut, np.inf)))
+    low = (Decimal(repr(cut)) / step).to_integral_value(ROUND_FLOOR) * step
+    return float(low), max(float(low + step), float(np.nextafter(cut, np.inf)))
 
 
 def distances(column: Column, now: float, new: Floats, known: Floats | None) -> Floats:

@@ -78,7 +78,7 @@ class Sheets:
             "remarks": list(map(text, why.remarks)),
             "history": self._sections(history_sections(why.node, why.fit, hidden)),
             "ranking": self._ranking(why) if why.candidates else None,
-            "spread": self._spread(why) if has_spread else None,
+            "spread": self._spread(why) if has_spread and len(why.cases) else None,
             "column": worked[0] if worked else None,
             "workings": {feature: self.working(node_id, feature) for feature in worked},
         }

@@ -25,7 +25,7 @@ from dtcore.learn.fitting import Fit, fit
 from dtcore.learn.options import AUTOMATIC, Options, default_algorithm, default_algorithms
 from dtcore.model.address import deepest
 from dtcore.model.models import Node, TreeModel
-from dtcore.saving.imported import frame_for, rejoined
+from dtcore.saving.imported import reading_for, rejoined
 from dtcore.saving.project import Project, fingerprint, load
 from dtcore.saving.reopening import edit_again
 from dtcore.workspace.memo import Memo
@@ -256,8 +256,9 @@ class Workspace:
         project, key = self.project(file), digest(reading.fingerprint, file.digest)
 
         def join() -> Problem:
-            found = rejoined(project, frame_for(project, reading))
-            return Problem(setup, reading, None, found.asked(reading), key, key, imported=found)
+            own = reading_for(project, reading)
+            found = rejoined(project, own.frame)
+            return Problem(setup, own, None, found.asked(own), key, key, imported=found)
 
         return self.memo("problem", (key, reading.name), join)
 

@@ -23,6 +23,8 @@ from dtcore.errors import UserError
 from dtcore.explain import explain
 from dtcore.learn.imported.joining import caution
 from dtcore.model.text import to_text
+from dtcore.scoring.case import answer
+from dtcore.scoring.moves import new_values
 from tests.importing.pipelines import NUMBERS, customers
 
 X, KIND = load_iris(return_X_y=True, as_frame=True)
@@ -106,6 +108,23 @@ def test_an_output_does_not_pass_for_the_column_that_it_is_named_after():
     assert view.model.schema.sources[0] == "sepal (after Normalizer)"
 
 
+def test_steps_after_an_unknown_one_are_followed_back_to_its_outputs():
+    rows = pd.DataFrame({"city": ["Paris", "Rome", "Oslo"] * 3})
+    initial = pre.FunctionTransformer(lambda frame: frame.assign(initial=frame.city.str[0]))
+    encoder = make_column_transformer((pre.OneHotEncoder(), ["initial"]))
+    pipeline = make_pipeline(initial, encoder, stump()).fit(rows, rows.city == "Oslo")
+    view = explore(pipeline, rows, rows.city == "Oslo")
+    assert questions(view) == ["initial in {P, R}", "initial = O"]
+
+
+def test_a_row_between_a_threshold_and_its_short_form_is_told_the_exact_one():
+    model = explore(stump().fit(X[["petal"]], NAME)).model
+    assert "petal > 2.45," in answer(model, np.array([[2.5]])).reason
+    assert "petal > 2.4499999" in answer(model, np.array([[2.45]])).reason
+    assert new_values(model, 0, 4.1, None, ()).tolist() == [2.44]
+    assert new_values(model, 0, 1.1, None, ()).tolist() == [2.45]
+
+
 def test_texts_go_through_their_vectorizer():
     texts, y = ["good film", "bad film", "good book", "dull book"], [1, 0, 1, 0]
     view = explore(make_pipeline(CountVectorizer(), stump()).fit(texts, y), texts, y)
@@ -117,6 +136,7 @@ def test_none_and_nan_that_an_encoder_keeps_apart_stay_in_its_terms():
     pipeline = make_pipeline(pre.OneHotEncoder(), stump()).fit(rows, y)
     view = explore(pipeline, rows, y)
     assert (questions(view)[0], list(view.predict(rows))) == ("a_None ≤ 0.5", y)
+    assert questions(explore(pipeline.fit(rows[:2], y[:2])))[1] in ("a = x", "a is missing")
 
 
 @pytest.mark.parametrize(
@@ -182,7 +202,9 @@ def test_other_rows_are_ranked_and_called_so():
     assert "do not give the tree's own counts" in repr(view)
     assert view.model.totals.tolist() == [25, 25, 25]
     assert "came with the imported tree. On the given rows" in explain(view.fit).summary
-    assert "<iframe" in view._repr_html_()
+    unreached = explore(DecisionTreeRegressor().fit(X, KIND), X[:50], KIND[:50])
+    assert "The given rows do not reach it." in explain(unreached.fit, 2).summary
+    assert "<iframe" in unreached._repr_html_()
 
 
 @pytest.mark.parametrize(
@@ -233,6 +255,11 @@ def test_our_tree_after_other_steps_is_in_their_terms():
     view = explore(search, X, NAME)
     assert explain(view.fit).summary.startswith("petal (after StandardScaler) has the highest")
     assert "<iframe" not in search._repr_html_() + search.best_estimator_._repr_html_()
+
+
+def test_an_arrays_columns_are_named_as_scikit_learn_names_them():
+    view = explore(C45Classifier().fit(X.values, NAME), X.values, NAME)
+    assert explain(view.fit).summary.startswith("x3 has the highest")
 
 
 def test_only_a_fitted_estimator_shows_a_tree():

@@ -73,6 +73,16 @@ def test_a_column_that_is_not_asked_about_is_ranked_but_not_given_away(tmp_path)
     assert reasons(work.fit) == reasons(view.fit)
 
 
+def test_a_word_for_missing_that_the_tree_knows_as_a_value_stays_one(tmp_path):
+    rows, y = X.replace({"city": {"Oslo": "NA"}}), LABEL.replace({"mid": "NULL"})
+    view = explore(usual_pipeline(DecisionTreeClassifier(max_depth=2)).fit(rows, y), rows, y)
+    for name in "tree.json", "tree.csv":
+        view.save(tmp_path / name)
+    assert reasons(opened(tmp_path / "tree.json", tmp_path / "tree.csv").work().fit) == reasons(
+        view.fit
+    )
+
+
 def test_another_question_gets_a_tree_of_its_own(kept):
     workspace = opened(kept[1] / "tree.json", ("all.csv", TABLE))
     asking.choose_target(workspace, "city")

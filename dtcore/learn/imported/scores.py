@@ -8,7 +8,7 @@ rows that lack a value, where scikit-learn tries them on either side.
 import numpy as np
 from scipy.special import xlogy
 
-from dtcore.arrays import Floats, Ints
+from dtcore.arrays import Floats, Ints, offsets_of
 from dtcore.engine.candidates import CRITERIA as ENGINE_CRITERIA
 from dtcore.engine.candidates import Criterion
 from dtcore.kernels.criteria import ENTROPY, GINI, VARIANCE
@@ -64,13 +64,16 @@ def _purities(kind: int, target: Floats, weights: Floats, starts: Ints, stops: I
 
 def _sides(amounts: np.ndarray, starts: Ints, stops: Ints) -> Floats:
     """The amounts' sums within each run, and outside it."""
-    running = _running(amounts)
+    running = np.append(0, amounts.cumsum())
     inside = running[stops] - running[starts]
     return np.array([inside, running[-1] - inside])
 
 
-def _running(amounts: np.ndarray) -> np.ndarray:
-    return np.append(0, amounts.cumsum())
+def _within(amounts: Floats, starts: Ints, stops: Ints) -> Floats:
+    """For each line of amounts, their sums within each run."""
+    running = np.zeros((len(amounts), amounts.shape[1] + 1))
+    amounts.cumsum(axis=1, out=running[:, 1:])
+    return running.take(stops, axis=1) - running.take(starts, axis=1)
 
 
 def _absolute_errors(target: Floats, weights: Floats, low: Ints, high: Ints) -> Floats:
@@ -81,17 +84,17 @@ def _absolute_errors(target: Floats, weights: Floats, low: Ints, high: Ints) -> 
     """
     distinct, ranks = np.unique(target, return_inverse=True)
     amounts = np.array([weights, weights * target])
-    weight, total = (_sides(own, low, high)[0] for own in amounts)
+    weight, total = _within(amounts, low, high)
     below, median = np.zeros((2, len(low))), np.zeros(len(low), np.int64)
     for bit in reversed(range((len(distinct) - 1).bit_length())):
         is_zero = (ranks >> bit) & 1 == 0
-        zeros = _running(is_zero)
-        lower = np.array([_sides(own * is_zero, low, high)[0] for own in amounts])
+        zeros = offsets_of(is_zero.view(np.int8))
+        lower = _within(amounts * is_zero, low, high)
         has_ones = high - low > zeros[high] - zeros[low]
         is_above = has_ones & (below[0] + lower[0] < weight / 2)
         below += lower * is_above
         median |= is_above.astype(np.int64) << bit
         low, high = (np.where(is_above, zeros[-1] + e - zeros[e], zeros[e]) for e in (low, high))
-        order = np.argsort(~is_zero, kind="stable")
-        ranks, amounts = ranks[order], amounts[:, order]
+        order = np.append(np.flatnonzero(is_zero), np.flatnonzero(~is_zero))
+        ranks, amounts = ranks[order], amounts.take(order, axis=1)
     return total - 2 * below[1] + distinct[median] * (2 * below[0] - weight)

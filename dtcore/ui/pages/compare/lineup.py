@@ -51,7 +51,7 @@ def _contender(position: int, contender: Contender, n_contenders: int) -> None:
     with st.container(key=key, horizontal=True, vertical_alignment="center", width="content"):
         st.html(markup.dot(position), width="content")
         title = f"**{plain(name_of(options).partition(' (')[0])}**"
-        if options == workspace().settings().options():
+        if options == workspace().settings().options() and not workspace().state.setup.imported:
             title += " :gray[your tree]"
         folded = st.popover(title, type="tertiary", key=f"settings_{position}", on_change="rerun")
         if folded.open:  # a widget that is set while out of sight would show its default
