@@ -9,7 +9,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier
 
-from dtcore import CARTClassifier, cli, explore
+from dtcore import CARTClassifier, cli, explore, read_table
 from dtcore.explain import explain
 from dtcore.saving.project import load_file, save
 from dtcore.workspace import asking, opening
@@ -120,3 +120,17 @@ def test_our_own_estimator_is_saved_and_grows_again_from_its_rows(tmp_path, unit
     assert opening.differences(workspace, workspace.work()) == []
     again = explore(load_file(tmp_path / "tree.json"), tmp_path / "tree.csv")
     assert (reasons(again.fit), len(again.view.test)) == (reasons(view.fit), 40)
+
+
+def test_saved_work_is_explained_by_its_whole_table_and_a_bare_model_is_not(tmp_path):
+    table, saved = tmp_path / "table.csv", tmp_path / "model.json"
+    table.write_bytes(TABLE)
+    cli.main(["fit", str(table), "--target=spend", f"--output={saved}"])
+    frame, project = pd.read_csv(table), load_file(saved)
+    for given in (table,), (read_table(table),), (frame.drop(columns="spend"), frame.spend):
+        view = explore(saved, *given)
+        assert (len(view.fit.table), len(view.view.test)) == (project.n_train, project.n_test)
+    assert "grow another tree" in repr(explore(saved, frame[:50]))
+    bare = explore(project.model, frame, frame.spend)
+    assert (bare.fit, len(bare.view.test)) == (None, 160)
+    assert np.array_equal(bare.predict(frame), view.predict(frame))
