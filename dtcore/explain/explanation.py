@@ -51,7 +51,6 @@ class Explanation(Competition):
         return remarks
 
 
-@dataclass(frozen=True, eq=False)
 class ImportedExplanation(Rescoring, Explanation):
     """Of a tree that was not grown here."""
 

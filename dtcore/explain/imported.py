@@ -53,8 +53,9 @@ class RescoredColumn(ColumnWork):
         )
 
 
-@dataclass(frozen=True, eq=False)
 class Rescoring(Competition):
+    """No growth is on record, so each column is scanned as the tree could have split it."""
+
     @property
     def _importer(self) -> Importer:
         assert isinstance(self.fit.learner, Importer)

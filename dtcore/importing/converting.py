@@ -61,8 +61,8 @@ def level_order(tree: BaseDecisionTree) -> Ints:
 def converted(
     tree: BaseDecisionTree, inputs: Sequence[Input], target: Column, known: Floats
 ) -> TreeModel:
-    """`known` are the values of any rows at hand, the training rows first. They only decide how
-    a question is worded: its threshold's short form, and whether it speaks of missing values.
+    """`known` are the values of any rows at hand. They only decide how a question is worded: its
+    threshold's short form, and whether it speaks of missing values.
     """
     order, nodes = level_order(tree), tree.tree_
     is_split = nodes.children_left[order] >= 0
@@ -82,24 +82,14 @@ def converted(
         if columns[j].is_numeric and trace.way == "number" and here.any():
             distinct, which = np.unique(thresholds[here], return_inverse=True)
             exact = boundaries(trace, distinct)
-            shown = short_forms(exact, zero_of(trace), known[j])
-            cuts[here], columns[j] = (
-                exact[which],
-                replace(columns[j], shown={**columns[j].shown, **shown}),
-            )
+            cuts[here], shown = exact[which], short_forms(exact, zero_of(trace), known[j])
+            columns[j] = replace(columns[j], shown={**columns[j].shown, **shown})
     questions = _Questions(columns, _have_blanks(tree, inputs, known))
-    firsts = 1 + 2 * np.arange(len(asked))
-    facts = (
-        np.flatnonzero(is_split),
-        firsts,
-        places,
-        cuts,
-        thresholds,
-        nodes.missing_go_to_left[asked],
-    )
-    for node, first, place, cut, threshold, blank_goes_left in zip(*map(list, facts), strict=True):
-        goes_right = np.where(np.isnan(seen[place]), not blank_goes_left, seen[place] > threshold)
-        questions.add(node, first, feature_of[place], cut, goes_right)
+    blanks_go_right = nodes.missing_go_to_left[asked] == 0
+    for k, node in enumerate(np.flatnonzero(is_split).tolist()):
+        own = seen[places[k]]
+        goes_right = np.where(np.isnan(own), blanks_go_right[k], own > thresholds[k])
+        questions.add(node, 1 + 2 * k, feature_of[places[k]], cuts[k], goes_right)
     history = blank_history(len(order))
     history["fate"] = Fate.IMPORTED
     splits = questions.splits()._replace(first_question=offsets_of(is_split.astype(np.int64)))

@@ -33,6 +33,7 @@ class Batch:
     frame: pd.DataFrame
     transformed: Any
     matrix: Any
+    came_sparse: bool
 
     def __len__(self) -> int:
         return int(self.matrix.shape[0])
@@ -150,7 +151,7 @@ class Parts:
         """Of the last step's inputs, or of the chosen tree's."""
         names = self.names(batches)
         dtypes = batches[0].frame.dtypes if batches and names else [np.dtype(float)] * len(names)
-        is_sparse = any(isinstance(dtype, pd.SparseDtype) for dtype in dtypes)
+        is_sparse = any(batch.came_sparse for batch in batches[:1])
         traces = [
             Trace(name, source, dtype=_numpy_dtype(dtype), is_sparse=is_sparse)
             for source, (name, dtype) in enumerate(zip(names, dtypes, strict=True))
@@ -167,11 +168,11 @@ class Parts:
                 warnings.simplefilter("ignore")  # of unknown categories and lost names
                 for step in self.before:
                     X = step.transform(X)
-                frame, X = self._framed(X, label)
+                came_sparse, (frame, X) = sparse.issparse(X), self._framed(X, label)
                 for step in self.steps:
                     X = step.transform(X)
                 if not isinstance(self.last, BaseDecisionTree) and self.member is None:
-                    return Batch(frame, X, X)
+                    return Batch(frame, X, X, came_sparse)
                 matrix: Any = sparse.csr_matrix(X) if sparse.issparse(X) else _floats(X)
                 matrix = matrix[:, self._places]
                 self.tree.apply(matrix)
@@ -180,7 +181,7 @@ class Parts:
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             cause = str(error).strip().splitlines()[0]
             raise UserError(f"The model cannot take {label}. scikit-learn says: {cause}") from None
-        return Batch(frame, X, matrix.tocsc() if sparse.issparse(matrix) else matrix)
+        return Batch(frame, X, matrix.tocsc() if sparse.issparse(matrix) else matrix, came_sparse)
 
     def _framed(self, X: Any, label: str) -> tuple[pd.DataFrame, Any]:
         """As a table, and as the first step takes it."""

@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 from sklearn.base import clone, is_classifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MaxAbsScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from dtcore import explore
@@ -67,6 +70,16 @@ def test_a_scaler_works_in_the_precision_of_its_columns(dtype):
     view = explore(pipeline, X, y)
     rows = around_the_cuts(view.model, X)
     assert view.model.schema.sources == tuple(X)
+    assert np.array_equal(view.predict(rows), pipeline.predict(rows))
+
+
+def test_a_scaler_multiplies_a_sparse_table_where_it_would_divide_another():
+    X, y, _ = customers(blanks=0)
+    X = sparse.csr_array(X[["income"]].to_numpy())
+    pipeline = make_pipeline(MaxAbsScaler(), DecisionTreeClassifier(random_state=0)).fit(X, y)
+    view = explore(pipeline, X, y)
+    cuts = np.array([*view.model.schema.features[0].shown])
+    rows = sparse.csr_array(np.append(cuts, np.nextafter(cuts, np.inf))[:, None])
     assert np.array_equal(view.predict(rows), pipeline.predict(rows))
 
 
