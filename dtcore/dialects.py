@@ -1,5 +1,6 @@
 """How each database writes a name, a text and a number, and the few functions that we need."""
 
+import csv
 import math
 import re
 from collections.abc import Mapping
@@ -70,6 +71,13 @@ class Dialect:
         quoted = start + text.replace(end, end * 2) + end
         is_variable = self.key == "spark" and "${" in text
         return f"IDENTIFIER({self.string(quoted)})" if is_variable else quoted
+
+    def table(self, name: str) -> str:
+        """`sales.orders` is a table in a schema. A part with a dot of its own goes in quotes."""
+        parts = [name] if _CONTROL.search(name) else next(csv.reader([name], delimiter="."), [])
+        if not parts or not all(parts):
+            raise UserError(f"{formatting.quoted(name)} is not the name of a table.")
+        return ".".join(map(self.name, parts))
 
     def string(self, text: str) -> str:
         if self.key == "postgres":

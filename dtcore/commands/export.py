@@ -7,10 +7,12 @@ from pathlib import Path
 from dtcore.commands.output import output_path, write_whole
 from dtcore.commands.training import notify
 from dtcore.data.read import companion_bytes, file_bytes, read_like
+from dtcore.dialects import CHOICES, dialect_named
 from dtcore.errors import UserError
 from dtcore.export.evidence import Evidence
-from dtcore.export.formats import FORMATS
+from dtcore.export.formats import FORMATS, Format, in_dialect
 from dtcore.export.report import to_report
+from dtcore.export.sql_dialect import TABLE
 from dtcore.learn.fitting import fit
 from dtcore.learn.imported.joining import caution
 from dtcore.saving import imported, reopening
@@ -20,9 +22,7 @@ from dtcore.saving.project import Project, load_file
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL.json", help="saved by `dtcore fit --output` or from the page")
-    add(
-        "--format", type=str.lower, choices=[*FORMATS, "html"], default="text", help="default: text"
-    )
+    add("--format", type=str.lower, choices=[*FORMATS, "html"], help="default: text")
     add("--data", metavar="FILE", help="the model's own table, for the report's calculations")
     add("--test-file", metavar="FILE", help="with --data, if the model was tested on a second file")
     add(
@@ -31,14 +31,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="let the report show values of columns that the tree does not ask about",
     )
     add("--output", metavar="FILE", help="default: standard output")
+    add = parser.add_argument_group("SQL for your own database").add_argument
+    add("--dialect", metavar="NAME", help=f"one of {CHOICES}")
+    add("--table", metavar="NAME", help=f"the table that the query scores (default: {TABLE})")
+    add("--probabilities", action="store_true", help="add a column for each class")
 
 
 def run(args: argparse.Namespace) -> None:
     output = output_path(args.output, args.model, args.data, args.test_file)
     project = load_file(args.model)
-    if args.format in FORMATS:
-        text = FORMATS[args.format].write(project)
-        notify(filter(None, [FORMATS[args.format].caution(project)]))
+    if form := _format(args):
+        text = form.write(project)
+        notify(filter(None, [form.caution(project)]))
     elif args.data:
         text = to_report(project, _evidence(project, args), all_values=args.all_values)
     else:
@@ -48,6 +52,18 @@ def run(args: argparse.Namespace) -> None:
         write_whole(output, [text.encode()])
     else:
         sys.stdout.write(text)
+
+
+def _format(args: argparse.Namespace) -> Format | None:
+    """None for the report."""
+    if args.dialect is None:
+        if args.table is not None or args.probabilities:
+            raise UserError(f"--table and --probabilities need a --dialect: {CHOICES}.")
+        return FORMATS.get(args.format or "text")
+    if args.format not in (None, "sql"):
+        raise UserError("--dialect goes with --format sql.")
+    table = TABLE if args.table is None else args.table
+    return in_dialect(dialect_named(args.dialect), table, args.probabilities)
 
 
 def _evidence(project: Project, args: argparse.Namespace) -> Evidence:

@@ -64,7 +64,7 @@ def readings(columns: dict[int, Column], in_table: bool) -> Readings:
         elif first.is_time:
             terms, unsure = cell.time()
         elif not first.is_numeric:
-            terms, unsure = cell.level(first.levels)
+            terms, unsure = cell.level(first)
         elif in_table or is_given_as_text(first):
             terms, unsure = cell.number(commas if in_table else None)
         else:
@@ -84,6 +84,13 @@ def is_given_as_text(column: Column) -> bool:
     return not is_number(column) or (form.decimal == "," and not form.thousandths)
 
 
+def unseen_level(column: Column) -> str:
+    """What a value is read as if it is none of the levels."""
+    if column.catch_all:
+        return column.levels[-1]
+    return "unseen" + "_" * sum(len(name) for name in column.levels if name.startswith("unseen"))
+
+
 class _Cell:
     def __init__(self, source: str, form: ColumnFormat) -> None:
         self.source, self.form = source, form
@@ -96,9 +103,9 @@ class _Cell:
     def step(self, label: str, term: Value, kind: Type = "double") -> NamedTerm:
         return NamedTerm("step", (term,), self.source, label, kind)
 
-    def level(self, levels: Sequence[str]) -> tuple[list[Term], Term]:
+    def level(self, column: Column) -> tuple[list[Term], Term]:
+        levels, unseen = column.levels, unseen_level(column)
         folded = self._folded(levels)
-        unseen = "unseen" + "_" * sum(len(name) for name in levels if name.startswith("unseen"))
         found = self._key(folded)
         pairs = (text for pair in other_spellings(levels).items() for text in pair)
         other = _if(~self._is_missing(found), call("lookup", found, unseen, *pairs))

@@ -1,14 +1,16 @@
 """The formats that a model can be exported in, for the page and the command line alike."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dtcore.data.column_format import ColumnFormat
+from dtcore.dialects import Dialect
 from dtcore.export.dot import to_dot
 from dtcore.export.pmml import to_pmml
 from dtcore.export.python import to_python
 from dtcore.export.routing import asked_columns
 from dtcore.export.sql import to_sql
+from dtcore.export.sql_dialect import TABLE, to_dialect
 from dtcore.formatting import listed
 from dtcore.model.text import to_text
 from dtcore.saving.project import Project
@@ -22,6 +24,7 @@ class Format:
     use: str
     write: Callable[[Project], str]
     reads: Callable[[ColumnFormat], bool] = lambda form: True
+    otherwise: str = "such a row gets no prediction"
 
     def caution(self, project: Project) -> str:
         """What to know beforehand, if rows written as the training file's would get no answer."""
@@ -31,7 +34,7 @@ class Format:
             return ""
         caution = (
             f"{project.data_name} writes {listed(dressed, 5)} in a way that {self.title} may not "
-            "read, and such a row gets no prediction. Give it plain values, such as 1234.5, "
+            f"read, and {self.otherwise}. Give it plain values, such as 1234.5, "
             "2024-12-31 and 17:30 (dtcore.read_table makes them), or use the Python export."
         )
         if any(form.percent and not form.fractions for form in forms.values()):
@@ -79,3 +82,12 @@ FORMATS = {
     ),
 }
 """The report is not among them, as it can also take the data."""
+
+
+def in_dialect(dialect: Dialect, table: str = TABLE, probabilities: bool = False) -> Format:
+    return replace(
+        FORMATS["sql"],
+        use=f"One query for {dialect.title}, on a table with numbers and dates stored as such.",
+        write=lambda project: to_dialect(project.model, dialect, table, probabilities),
+        otherwise="such a row may get a wrong prediction",
+    )

@@ -1,15 +1,31 @@
-"""The queries that turn a table's cells into a model's values.
+"""The queries that turn any cells into a model's values, in SQLite and DuckDB alike."""
 
-All that an engine must supply for this is in `_OPERATIONS`.
-"""
-
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dtcore.data.reading.cells import SPACES
 from dtcore.data.schema import Column
+from dtcore.dialects import DIALECTS, double
 from dtcore.export.cells import readings
-from dtcore.export.sql_terms import amount, chain, name, string, threshold
+from dtcore.export.sql_terms import Values, chain
 from dtcore.export.terms import NamedTerm, Term, Value, steps_behind, steps_in
+
+name, threshold = DIALECTS["duckdb"].name, DIALECTS["sqlite"].number
+
+
+def string(text: str) -> str:
+    name(text)  # which refuses a null character
+    return "'" + text.replace("'", "''") + "'"
+
+
+class PortableValues(Values):
+    def __init__(self, columns: dict[int, Column]) -> None:
+        names = {j: f"x.{name(column.name)}" for j, column in columns.items()}
+        fence = f"LIMIT {10**15} OFFSET 0"  # DuckDB takes no -1
+        super().__init__(replace(DIALECTS["sqlite"], fence=fence), names)
+
+    def string(self, text: str) -> str:
+        return string(text)
+
 
 # SQLite and DuckDB share no way to write a carriage return, and editors would change a bare one.
 _SPACES = string(SPACES.replace("\0", "").replace("\r", ""))
@@ -101,4 +117,4 @@ def _written(value: Value, names: dict[NamedTerm, str], rows: str = "") -> str:
 
 
 def _double(value: float) -> str:
-    return amount(value) if value.is_integer() else threshold(value)
+    return double(value) if value.is_integer() else threshold(value)

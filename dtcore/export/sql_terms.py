@@ -1,44 +1,52 @@
-"""Names, values and conditions in SQL that SQLite and DuckDB read alike."""
+"""Conditions and CASE expressions in SQL, on values that a query has read and named."""
 
-import math
-from collections.abc import Sequence
-from decimal import Decimal
-from fractions import Fraction
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-from dtcore import formatting
 from dtcore.data.schema import Column
-from dtcore.errors import UserError
+from dtcore.dialects import Dialect
 from dtcore.export import routing
 from dtcore.model.split import Condition
 
 _LONGEST_CHAIN = 30  # SQLite refuses an expression over 1,000 deep, and a + b + c is 3 deep
+BREAK = "\0"  # a line break of ours until the query is laid out, as a name may hold a real one
 
 
-def name(text: str) -> str:
-    return _quoted(text, '"')
+@dataclass(frozen=True)
+class Case:
+    """The first of the `ways` whose test is true gives its outcome."""
+
+    ways: tuple[tuple[str, "Outcome"], ...]
+    otherwise: "Outcome"
+
+    @cached_property
+    def depth(self) -> int:
+        return 1 + max(map(depth_of, (self.otherwise, *(then for _, then in self.ways))))
+
+    def __str__(self) -> str:
+        lines = [f"WHEN {test} THEN {then}" for test, then in self.ways]
+        return f"CASE{indented(BREAK.join(['', *lines, f'ELSE {self.otherwise}']))}{BREAK}END"
 
 
-def string(text: str) -> str:
-    return _quoted(text, "'")
+Outcome = Case | str
 
 
-def amount(value: float) -> str:
-    """A double, where the last bit does not matter. Without an exponent DuckDB sees a decimal."""
-    text = repr(float(value))
-    return text if "e" in text else text.removesuffix(".0") + "e0"
+def case(ways: Iterable[tuple[str, Outcome]], otherwise: Outcome) -> Outcome:
+    ways = tuple(ways)
+    return Case(ways, otherwise) if ways else otherwise
 
 
-def threshold(value: float) -> str:
-    """Exactly this double. SQLite can misread a decimal that lies near the middle of two."""
-    text = formatting.exact(value)
-    error = abs(Fraction(text) - Fraction(value)) / Fraction(math.ulp(value))
-    if "e" not in text and len(Decimal(text).as_tuple().digits) <= 15 and error < 0.48:
-        return text
-    fraction, power = math.frexp(value)
-    whole, power = int(fraction * 2**53), power - 53
-    steps = [2**62] * (abs(power) // 62) + [2 ** (abs(power) % 62)]
-    scaling = "".join(f" {'*' if power > 0 else '/'} {step}" for step in steps)
-    return f"(CAST({whole} AS DOUBLE){scaling} /* {text} */)"
+def depth_of(outcome: Outcome) -> int:
+    return outcome.depth if isinstance(outcome, Case) else 0
+
+
+def indented(sql: Outcome) -> str:
+    return str(sql).replace(BREAK, f"{BREAK}  ")
+
+
+def laid_out(sql: Outcome) -> str:
+    return str(sql).replace(BREAK, "\n")
 
 
 def chain(parts: Sequence[str], operator: str) -> str:
@@ -48,28 +56,51 @@ def chain(parts: Sequence[str], operator: str) -> str:
     return operator.join(parts)
 
 
-def test(condition: Condition) -> str:
-    """True or else not true for a row of `x`, which has the model's values."""
-    column = condition.column
-    value = f"x.{name(column.name)}"
-    if condition.levels is not None:
-        names = [string(column.levels[level]) for level in sorted(condition.levels)]
-        if not names:
-            return f"{value} IS NULL" if condition.missing else "1 = 0"
-        known = f"{value} = {names[0]}" if len(names) == 1 else f"{value} IN ({', '.join(names)})"
-    else:
-        bounds = ((">", condition.low), ("<=", condition.high))
-        parts = [f"{value} {sign} {_cut(column, cut)}" for sign, cut in bounds if cut is not None]
-        known = " AND ".join(parts) or f"{value} IS NOT NULL"
-    return f"({known} OR {value} IS NULL)" if condition.missing else known
+def either(tests: Sequence[str]) -> str:
+    return f"({chain(tests, ' OR ')})" if len(tests) > 1 else tests[0] if tests else "1 = 0"
 
 
-def _cut(column: Column, cut: float) -> str:
-    remark = f" /* {column.text(cut)} */" if column.is_date or column.is_time else ""
-    return threshold(routing.cut(column.format, cut)) + remark
+def among(value: str, choices: Sequence[str]) -> str:
+    return f"{value} = {choices[0]}" if len(choices) == 1 else f"{value} IN ({', '.join(choices)})"
 
 
-def _quoted(text: str, mark: str) -> str:
-    if "\0" in text:
-        raise UserError(f"SQL cannot express this model: {text!r} holds a null character.")
-    return mark + text.replace(mark, mark * 2) + mark
+class Values:
+    """`names` has SQL for each feature's value, which is NULL where it is missing."""
+
+    def __init__(self, dialect: Dialect, names: Mapping[int, str]) -> None:
+        self.dialect, self.names = dialect, names
+
+    def string(self, text: str) -> str:
+        return self.dialect.string(text)
+
+    def level(self, column: Column, level: int) -> str:
+        return self.string(column.levels[level])
+
+    def bound(self, feature: int, column: Column, cut: float) -> str:
+        return self.dialect.number(routing.cut(column.format, cut))
+
+    def test(self, condition: Condition) -> str:
+        """True for a row that meets it, and otherwise false or NULL."""
+        value, column = self.names[condition.feature], condition.column
+        if condition.levels is None:
+            known = [self.interval(value, condition)]
+        else:
+            levels = [self.level(column, level) for level in sorted(condition.levels)]
+            known = [among(value, levels)] if levels else []
+        return either(known + [f"{value} IS NULL"] * condition.missing)
+
+    def interval(self, value: str, condition: Condition) -> str:
+        column = condition.column
+        is_cryptic = column.is_date or column.is_time or column.shown or column.format.single
+        parts = []
+        for sign, cut in (">", condition.low), ("<=", condition.high):
+            if cut is not None:
+                bound, plainly = self.bound(condition.feature, column, cut), column.text(cut)
+                remark = f" /* {plainly} */" if is_cryptic and plainly not in bound else ""
+                parts.append(f"{value} {sign} {bound}{remark}")
+        return " AND ".join(parts) or f"{value} IS NOT NULL"
+
+    def fails(self, test: str) -> str:
+        if self.dialect.has_booleans:
+            return f"NOT COALESCE({test}, FALSE)"
+        return f"CASE WHEN {test} THEN 1 ELSE 0 END = 0"

@@ -49,11 +49,12 @@ class Database:
     def quoted(self, name):
         return self.mark + name.replace(self.mark, self.mark * 2) + self.mark
 
-    def query(self, sql):
+    def query(self, sql, before=None):
         """Runs one statement and commits it. Gives its rows as a DataFrame of Python's objects."""
         with closing(self._connect()) as connection:
             cursor = connection.cursor()
-            cursor.execute(sql)
+            for statement in filter(None, (before, sql)):
+                cursor.execute(statement)
             names = [column[0] for column in cursor.description or ()]
             rows = list(cursor.fetchall()) if names else []
             connection.commit()
@@ -118,14 +119,11 @@ class DuckDB(Database):
         return duckdb.connect(self.path)
 
     def _store(self, table, name, types):
-        casts = [
-            f"CAST({own} AS {types[column]}) AS {own}" if column in types else own
-            for column in table.column_names
-            for own in [self.quoted(column)]
-        ]
         with closing(self._connect()) as connection:
             connection.register("given", table)
-            connection.execute(f"CREATE TABLE {name} AS SELECT {', '.join(casts)} FROM given")
+            connection.execute(f"CREATE TABLE {name} AS SELECT * FROM given")
+            for column, kind in types.items():
+                connection.execute(f"ALTER TABLE {name} ALTER {self.quoted(column)} TYPE {kind}")
 
 
 class PostgreSQL(Database):
@@ -190,7 +188,9 @@ class Spark(Database):
         self.names.add(name)
         return name
 
-    def query(self, sql):
+    def query(self, sql, before=None):
+        if before:
+            self.session.sql(before)
         table = self.session.sql(sql).toArrow()
         rows = list(zip(*(column.to_pylist() for column in table), strict=True))
         return pd.DataFrame(rows, columns=table.column_names, dtype=object)

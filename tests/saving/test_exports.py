@@ -25,7 +25,7 @@ from dtcore.export.dot import to_dot
 from dtcore.export.pmml import to_pmml
 from dtcore.export.python import to_python
 from dtcore.export.sql import to_sql
-from dtcore.export.sql_terms import threshold
+from dtcore.export.sql_cells import threshold
 from dtcore.model.text import to_text
 from tests.saving.cases import AWKWARD, CLASSES, TEXT, case, fitted_on, project
 from tests.saving.scorers import in_duckdb, in_sqlite, python_module

@@ -1,0 +1,210 @@
+"""Any model's answers as SQL, in steps that each add columns to those before."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+
+import numpy as np
+
+from dtcore.data.reading.layout import name_key
+from dtcore.dialects import Dialect, double
+from dtcore.errors import UserError
+from dtcore.export import routing
+from dtcore.export.sql_terms import BREAK, Outcome, Values, case, chain, indented, laid_out
+from dtcore.export.sql_trees import blend, choice
+from dtcore.model.models import TIE, CutOff, Ensemble, Model, TreeModel
+from dtcore.model.ruleset import RuleSet
+
+_MOST_WORKING_COLUMNS = 1_500  # PostgreSQL takes 1,664 columns, and SQLite 2,000
+_LONGEST_LABEL = 30
+
+
+class Steps:
+    """A query over `relation`, whose own columns have the names that are `taken`."""
+
+    def __init__(self, dialect: Dialect, relation: str, taken: Iterable[str]) -> None:
+        self.dialect, self.relation = dialect, relation
+        self._taken = set(map(name_key, taken))
+        self._steps: list[dict[str, Outcome]] = []
+
+    def free_name(self, wanted: str) -> str:
+        """Numbered if it is taken in any letter case, and no longer than the database keeps."""
+        for suffix in (f"_{n}" * (n > 1) for n in count(1)):
+            room = self.dialect.longest_name - len(suffix)
+            name = wanted.encode()[:room].decode(errors="ignore").rstrip() + suffix
+            if name_key(name) not in self._taken:
+                break
+        self._taken.add(name_key(name))
+        return name
+
+    def add(self, columns: Iterable[tuple[str, Outcome]]) -> list[str]:
+        """A step of labelled expressions. Gives the names by which later steps know them."""
+        step = {}
+        for label, expression in columns:
+            plain = re.sub(r"\W+", "_", label, flags=re.ASCII)[:_LONGEST_LABEL].strip("_")
+            step[self.free_name(f"dtcore_{plain or 'value'}")] = expression
+        self._steps += [step] if step else []
+        return list(step)
+
+    def query(self, results: Mapping[str, Outcome], kept: Sequence[str] | None = None) -> str:
+        """The `kept` columns, or else all, and then the `results`."""
+        dialect, working = self.dialect, [name for step in self._steps for name in step]
+        if len(working) > _MOST_WORKING_COLUMNS:
+            raise self._refusal(f"{len(working):,} working columns", _MOST_WORKING_COLUMNS)
+        source, parts = self.relation, []
+        for number, step in enumerate(self._steps, 1):
+            select = f"{_select('*', step, source)} {dialect.fence}".rstrip()
+            source = f"dtcore_step_{number}"
+            parts.append(f"{source} AS ({indented(BREAK + select)}{BREAK})")
+        own = "*" if kept is None else ", ".join(kept)
+        if kept is None and working and dialect.without:
+            own += " " + dialect.without.format(", ".join(working))
+        last = _select(own, {dialect.name(name): sql for name, sql in results.items()}, source)
+        query = laid_out(f"WITH {f',{BREAK}'.join(parts)}{BREAK}{last}" if parts else last)
+        if len(query) > dialect.longest_query:
+            raise self._refusal(f"{len(query):,} characters", dialect.longest_query)
+        return query
+
+    def _refusal(self, need: str, limit: int) -> UserError:
+        return UserError(
+            f"For {self.dialect.title} this model needs a query of {need}, and the limit is "
+            f"{limit:,}. Use a smaller model, or score the rows with dtcore predict --output."
+        )
+
+
+def answers(
+    model: Model, values: Values, steps: Steps, with_chances: bool
+) -> tuple[Outcome, list[Outcome]]:
+    """The prediction and, if asked for, each class's probability."""
+    labels = [values.string(label) for label in model.schema.classes]
+    chances: Sequence[Outcome] = []
+    if isinstance(model, RuleSet) and model.voting:
+        prediction, chances = _voted(model, values, steps, labels, with_chances)
+    elif isinstance(model, RuleSet):
+        prediction = first_rule(model, values, [labels[k] for k in model.labels])
+        if with_chances:
+            chances = [first_rule(model, values, [*map(double, p)]) for p in model.answers.T]
+    elif isinstance(model, Ensemble):
+        chances = _boosted(model, values, steps)
+        prediction = decision(chances, chances, labels, model.cut_off)
+    else:
+        assert isinstance(model, TreeModel)
+        prediction, chances = _of_tree(model, values, steps, labels, with_chances)
+    return prediction, list(chances) if with_chances else []
+
+
+def first_rule(model: RuleSet, values: Values, results: Sequence[str]) -> Outcome:
+    return case(zip(premises(model, values), results[:-1], strict=True), results[-1])
+
+
+def premises(model: RuleSet, values: Values) -> list[str]:
+    return [chain([*map(values.test, rule.conditions)], " AND ") or "1 = 1" for rule in model.rules]
+
+
+def decision(
+    chances: Sequence[Outcome],
+    merits: Sequence[Outcome],
+    labels: Sequence[str],
+    cut_off: CutOff | None = None,
+    tie: float = TIE,
+) -> Outcome:
+    """As `models.decide`: the first class that no later one beats."""
+    rivals, ways = list(range(len(labels))), []
+    if cut_off:
+        own = rivals.pop(cut_off.position)
+        ways.append((f"{chances[own]} >= {double(cut_off.least)}", labels[own]))
+    slack = f" - {double(tie)}" if tie else ""
+    for place, k in enumerate(rivals[:-1]):
+        beats = [f"{merits[k]} >= {merits[later]}{slack}" for later in rivals[place + 1 :]]
+        ways.append((chain(beats, " AND "), labels[k]))
+    return case(ways, labels[rivals[-1] if rivals else 0])
+
+
+def _of_tree(
+    model: TreeModel, values: Values, steps: Steps, labels: list[str], with_chances: bool
+) -> tuple[Outcome, Sequence[Outcome]]:
+    if model.schema.is_regression:
+        return blend(model, values, model.predictions), []
+    if not routing.has_fractions(model):
+        prediction = choice(model, values, [labels[k] for k in model.predictions])
+        return prediction, [blend(model, values, p) for p in model.answers.T if with_chances]
+    pairs = zip(model.schema.classes, model.answers.T, strict=True)
+    chances = steps.add((f"chance {label}", blend(model, values, p)) for label, p in pairs)
+    merits = chances
+    if model.costs is not None:
+        merits = steps.add(("merit", merit) for merit in _merits(model, chances))
+    return decision(chances, merits, labels, model.cut_off), chances
+
+
+def _merits(model: TreeModel, chances: Sequence[str]) -> Sequence[str]:
+    if model.costs is None:
+        return chances
+    costs = ([f"{p} * {double(c)}" for p, c in zip(chances, own, strict=True) if c]
+             for own in model.costs.T)  # fmt: skip
+    return [f"(0 - ({chain(terms, ' + ') or 0}))" for terms in costs]
+
+
+def _boosted(model: Ensemble, values: Values, steps: Steps) -> list[str]:
+    """A tree's probabilities, and its confidences, add up to one: that gives the last class's."""
+    classes, trees = model.schema.classes, list(enumerate(model.members, 1))
+    numbers, width = [str(k) for k in range(len(classes))], len(classes) - 1
+
+    def shares(label: str, amounts: Sequence[np.ndarray]) -> list[list[str]]:
+        names = steps.add(
+            (f"tree {n} {label} {k}", blend(tree, values, own[:, k]))
+            for (n, tree), own in zip(trees, amounts, strict=True)
+            for k in range(width)
+        )
+        groups = (names[place * width : (place + 1) * width] for place in range(len(trees)))
+        return [[*own, f"(1 - ({chain(own, ' + ') or 0}))"] for own in groups]
+
+    chances = shares("chance", [tree.answers for tree in model.members])
+    confidences = shares("confidence", [model.confidences(tree) for tree in model.members])
+    chosen = steps.add(
+        (f"tree {n} class", decision(own, _merits(tree, own), numbers))
+        for (n, tree), own in zip(trees, chances, strict=True)
+    )
+
+    def vote(k: int) -> str:
+        cast = zip(chosen, confidences, strict=True)
+        terms = [f"CASE WHEN {own} = {k} THEN {sure[k]} ELSE 0 END" for own, sure in cast]
+        return chain(terms, f"{BREAK}+ ")
+
+    votes = steps.add((f"votes {label}", vote(k)) for k, label in enumerate(classes))
+    (total,) = steps.add([("votes", chain(votes, " + "))])
+    return [f"{own} / {total}" for own in votes]
+
+
+def _voted(
+    model: RuleSet, values: Values, steps: Steps, labels: list[str], with_chances: bool
+) -> tuple[Outcome, Sequence[Outcome]]:
+    """As `RuleSet.predict_proba`. The default class wins its ties by half a vote."""
+    classes, fits, default = model.schema.classes, premises(model, values), model.default.label
+    terms: list[list[str]] = [[] for _ in classes]
+    for rule, test in zip(model.rules, fits, strict=True):
+        terms[rule.label].append(f"CASE WHEN {test} THEN {rule.vote} ELSE 0 END")
+    columns: list[tuple[str, Outcome]] = [
+        (f"votes {label}", chain(own, f"{BREAK}+ ") or "0")
+        for label, own in zip(classes, terms, strict=True)
+    ]
+    if not (with_chances or model.cut_off):
+        votes = steps.add(columns)
+        order = [default, *(k for k in sorted(set(model.labels)) if k != default)]
+        return decision([], [votes[k] for k in order], [labels[k] for k in order], tie=0), []
+    strongest = np.argsort(-model.trusts[:-1], kind="stable").tolist()
+    trusts = [(fits[index], double(model.trusts[index])) for index in strongest]
+    *votes, trust = steps.add([*columns, ("trust", case(trusts, values.dialect.zero))])
+    votes[default] = f"({votes[default]} + CASE WHEN {votes[default]} > 0 THEN 5e-1 ELSE 0 END)"
+    (total,) = steps.add([("votes", chain(votes, " + "))])
+    even = f"(1 - {trust}) / {len(classes)}"
+    chances = steps.add(
+        (f"chance {label}", case([(f"{total} > 0", f"{trust} * {own} / {total} + {even}")], rest))
+        for label, own, rest in zip(classes, votes, map(double, model.answers[-1]), strict=True)
+    )
+    voted = decision(chances, votes, labels, model.cut_off, tie=0)
+    return case([(f"{total} = 0", labels[model.uncovered])], voted), chances
+
+
+def _select(own: str, added: Mapping[str, Outcome], source: str) -> str:
+    columns = [own, *(f"{sql} AS {name}" for name, sql in added.items())]
+    return f"SELECT {indented(f',{BREAK}'.join(columns))}{BREAK}FROM {source}"
