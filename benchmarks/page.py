@@ -15,26 +15,34 @@ from benchmarks import workloads
 from tests.browser.driver import App, launch, serve
 
 CLICKS = 11
-BARE_APP = """
+LAUNCHES = 5
+BARE_BUTTON = """
 import streamlit as st
 st.session_state.clicks = st.session_state.get("clicks", 0) + st.button("Press")
 st.container(key="panel").html(f"<p class=bare>{st.session_state.clicks}</p>")
 """
-# Until the ranking of columns has changed, and until the server's own answer has replaced the one
-# that was sent ahead. Each includes the frame that shows it.
+BARE_CHART = """
+import plotly.graph_objects as go
+import streamlit as st
+st.plotly_chart(go.Figure(go.Bar(x=["a", "b"], y=[1, 2])))
+"""
+# Until the Why tab is another node's, with its worksheet and plots, and until the server has
+# answered too. Each includes the frame that shows it.
 WATCH_PANEL = """() => {
-    const text = () => document.querySelector('.st-key-panel :is(.dt-ranking, .bare)')?.textContent;
+    const text = () => document.querySelector('.st-key-panel :is(.dt-why, .bare)')?.textContent;
     const before = text();
     let start;
     addEventListener('pointerup', event => start = event.timeStamp, {capture: true, once: true});
+    const changes = {subtree: true, childList: true, characterData: true, attributes: true};
     const until = isDone => new Promise(done => new MutationObserver((_, watcher) => {
         if (!isDone()) return;
         watcher.disconnect();
         requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
-    }).observe(document.body, {subtree: true, childList: true, characterData: true}));
-    const isNew = () => text() && text() !== before;
-    const isAnswered = () => isNew() && !document.querySelector('.dt-ahead');
-    window.delays = Promise.all([until(isNew), until(isAnswered)]);
+    }).observe(document.body, changes));
+    const lacking = ':is(.dt-panel, .dt-working)[aria-busy=true], .dt-sketch:empty';
+    const isWhole = () => text() && text() !== before && !document.querySelector(lacking);
+    const isAnswered = () => isWhole() && !document.querySelector('[data-is-waiting]');
+    window.delays = Promise.all([until(isWhole), until(isAnswered)]);
 }"""
 HAS_NEW_ROOT = """old => {
     const titles = [...document.querySelectorAll('.dt-plot text')].map(text => text.textContent);
@@ -43,7 +51,7 @@ HAS_NEW_ROOT = """old => {
 
 
 def click_delays(page: Page, places: list[tuple[float, float]]) -> list[float]:
-    """The median milliseconds from mouse-up to the new ranking, and to the server's answer."""
+    """The median milliseconds from mouse-up to the new panel, and to the server's answer."""
     delays = []
     for click in range(CLICKS):
         page.evaluate(WATCH_PANEL)
@@ -53,11 +61,16 @@ def click_delays(page: Page, places: list[tuple[float, float]]) -> list[float]:
     return [median(kind) for kind in zip(*delays, strict=True)]
 
 
-def bare_button(context: BrowserContext, folder: Path) -> float:
-    (folder / "bare.py").write_text(BARE_APP)
+def bare_app(script: str, folder: Path) -> list[str]:
+    """The command that serves this script."""
+    (folder / "bare.py").write_text(script)
     command = [sys.executable, "-m", "streamlit", "run", str(folder / "bare.py")]
     command += ["--server.headless=true", "--server.address=127.0.0.1"]
-    with serve([*command, "--browser.gatherUsageStats=false", "--server.port"]) as address:
+    return [*command, "--browser.gatherUsageStats=false", "--server.port"]
+
+
+def bare_button(context: BrowserContext, folder: Path) -> float:
+    with serve(bare_app(BARE_BUTTON, folder)) as address:
         page = context.new_page()
         page.goto(address)
         page.locator(".st-key-panel").wait_for()
@@ -73,21 +86,31 @@ def time_clicks(app: App, data: str, bare: float) -> None:
     classes = chart.root.locator(".dt-key").all_inner_texts()
     titles = [title for title in chart.words("titles") if title["text"] not in classes][CLICKS::-1]
     delays = click_delays(app.page, [(title["x"] + 2, title["y"] + 8) for title in titles])
-    for end, delay in zip(("reason and ranking", "the server's answer"), delays, strict=True):
-        report(f"Click to {end}, {data}", delay, "ms", bare)
+    for end, delay in zip(("the whole Why tab", "the server's answer"), delays, strict=True):
+        report(f"Click to {end}, {data}", delay, "ms", bare, "a bare button")
 
 
-def launch_seconds(context: BrowserContext, kernels: Path) -> float:
-    """From starting the command to a drawn tree."""
+def launch_seconds(context: BrowserContext, kernels: Path, bare: list[str] | None = None) -> float:
+    """From starting the command to a drawn tree, or to the `bare` app's chart."""
     page, start = context.new_page(), time.perf_counter()
-    with serve(env={"NUMBA_CACHE_DIR": str(kernels)}) as address:
+    with serve(bare, env={"NUMBA_CACHE_DIR": str(kernels)}) as address:
         page.goto(address)
-        page.locator(".dt-plot text").first.wait_for(timeout=300_000)
+        drawn = "text => document.querySelector(text)"
+        text = ".main-svg text" if bare else "body:has(.dt-ranking) .dt-plot text"
+        page.wait_for_function(drawn, arg=text, polling=20, timeout=300_000)
         seconds = time.perf_counter() - start
         while not any(kernels.glob("*/complete")):
             time.sleep(0.5)
     page.close()
     return seconds
+
+
+def time_launches(context: BrowserContext, folder: Path) -> None:
+    print(f"First launch: {launch_seconds(context, folder):.1f} s")
+    commands = None, bare_app(BARE_CHART, folder)
+    turns = [[launch_seconds(context, folder, one) for one in commands] for _ in range(LAUNCHES)]
+    own, bare = map(median, zip(*turns, strict=True))
+    report("Later launch", own, "s", bare, "a bare page with one chart")
 
 
 def upload(app: App, file: Path) -> float:
@@ -103,8 +126,7 @@ def main(rows: int) -> None:
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         folder = Path(scratch)
         context = launch(playwright).new_context(viewport={"width": 1440, "height": 900})
-        for name in ("First launch", "Later launch"):
-            print(f"{name}: {launch_seconds(context, folder):.1f} s")
+        time_launches(context, folder)
         bare = bare_button(context, folder)
         print(f"A bare button: {bare:.0f} ms")
 
@@ -114,15 +136,13 @@ def main(rows: int) -> None:
             app = App(context, address).open()
             app.choose("Data", "German credit (credit-g)")
             time_clicks(app, "credit-g", bare)
-            report(
-                f"Upload to tree, {rows:,} rows", upload(app, folder / "large.csv"), "s", reading
-            )
+            seconds = upload(app, folder / "large.csv")
+            report(f"Upload to tree, {rows:,} rows", seconds, "s", reading, "pandas.read_csv")
             time_clicks(app.settle(), f"{rows:,} rows", bare)
 
 
-def report(work: str, taken: float, unit: str, yardstick: float) -> None:
-    against = "a bare button" if unit == "ms" else "pandas.read_csv"
-    print(f"{work}: {taken:.1f} {unit}, {taken / yardstick:.1f} times {against}")
+def report(work: str, taken: float, unit: str, yardstick: float, against: str) -> None:
+    print(f"{work}: {taken:.1f} {unit}, {taken / yardstick:.2f} times {against}")
 
 
 if __name__ == "__main__":

@@ -88,7 +88,7 @@ class View:
             extent = extent.halved()
             packed = _packed(self._content(sheets, extent))
         document = html.escape(self._document(f'unpacked("{packed}")'))
-        style = f"display:block;width:100%;height:{_HEIGHT}px;border:0;transition:color 1ms"
+        style = f"display:block;width:100%;height:{_HEIGHT}px;border:0"
         return (
             f'<div class="dtcore-view"><iframe title="{html.escape(self._title)}" style="{style}" '
             f'srcdoc="{document}"></iframe><style>.dtcore-view > pre {{ display: none }}</style>'

@@ -1,4 +1,4 @@
-"""One server and one browser for all the browser tests. Each test is a new visitor."""
+"""One server and one browser for all the browser tests. Tests pass one loaded tab on."""
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -40,9 +40,17 @@ def idle_tabs():
 
 
 @pytest.fixture
-def visit(context, server, server_log, idle_tabs):
+def server_is_quiet(server, server_log):
+    start = server_log.stat().st_size
+    yield
+    logged = server_log.read_bytes()[start:].decode(errors="replace")
+    assert "Traceback" not in logged, logged
+
+
+@pytest.fixture
+def visit(context, server, server_is_quiet, idle_tabs):
     """Opens the app as a new visitor at each call."""
-    start, visitors = server_log.stat().st_size, []
+    visitors = []
 
     def visit():
         visitors.append(App(context, server, idle_tabs.pop() if idle_tabs else None))
@@ -51,12 +59,23 @@ def visit(context, server, server_log, idle_tabs):
 
     yield visit
     idle_tabs += [visitor.leave() for visitor in reversed(visitors)]
-    logged = server_log.read_bytes()[start:].decode(errors="replace")
-    assert "Traceback" not in logged, logged
     assert not [fault for visitor in visitors for fault in visitor.faults]
 
 
+@pytest.fixture(scope="session")
+def loaded():
+    """The tab of the last test, if that passed."""
+    return []
+
+
 @pytest.fixture
-def app(visit):
+def app(request, context, server, server_is_quiet, loaded):
     """The app as it opens, on the penguins."""
-    return visit()
+    failed = request.session.testsfailed
+    app = loaded.pop().start_afresh() if loaded else App(context, server).open()
+    yield app
+    if app.faults or request.session.testsfailed > failed:
+        app.page.close()
+    else:
+        loaded.append(app)
+    assert not app.faults

@@ -36,6 +36,10 @@ _IS_IDLE = """() => {
     return performance.now() - window.idleSince > 200;
 }"""
 
+_FORGET_VIEWS = """() => window.dtLinks?.forEach(({ memory }) => {
+    Object.assign(memory, { subject: null, chosenStyle: null, isWide: false });
+})"""
+
 
 @contextmanager
 def serve(command=None, cwd=ROOT, log=subprocess.DEVNULL, env=None, port=0):
@@ -115,6 +119,18 @@ class App:
         self.page.evaluate("localStorage.clear(); sessionStorage.clear()")
         return self.page
 
+    def start_afresh(self):
+        """Gives the page as it opens, much sooner than loading it again would."""
+        self.page.bring_to_front()
+        self.page.keyboard.press("Escape")
+        self.page.set_viewport_size(WINDOW)
+        self.page.emulate_media(color_scheme="light")
+        if urlsplit(self.page.url).path != "/":
+            self.go_to("Tree")
+        self.page.evaluate(_FORGET_VIEWS)
+        self.press("Start afresh")
+        return self
+
     def _follow_runs(self, connection):
         """The page shows that it is running only once the server says so, which may be late."""
 
@@ -181,6 +197,10 @@ class App:
         named = self.page.get_by_test_id("stWidgetLabel").get_by_text(label, exact=True)
         return self.page.get_by_test_id(kind).filter(has=named, visible=True).first
 
+    def look_closer(self, column):
+        self.panel.get_by_label("Look closer at").select_option(label=column)
+        self.settle()
+
     def choose(self, label, option):
         """Picks from a select box, such as Data, Target, Algorithm, Criterion or Test split."""
         box = self.widget("stSelectbox", label).get_by_role("combobox")
@@ -229,13 +249,13 @@ class Chart:
     def words(self, kind=None):
         """The text in the figure, with its place. Kinds: titles, counts, branches, folds, marks."""
         return self.root.locator(".dt-plot").evaluate(
-            """(plot, kind) => [...plot.querySelectorAll('.trace.scatter')]
-                .filter(trace => !kind || trace.__data__[0].trace.name === kind)
+            """(plot, kind) => [...plot.querySelectorAll('.trace.scatter, [data-name]')]
+                .filter(g => !kind || (g.dataset.name ?? g.__data__[0].trace.name) === kind)
                 .flatMap(trace => [...trace.querySelectorAll('text')])
                 .map(text => ({
                     ...text.getBoundingClientRect().toJSON(),
                     text: text.textContent,
-                    size: parseFloat(text.style.fontSize),
+                    size: parseFloat(getComputedStyle(text).fontSize),
                 }))""",
             kind,
         )
@@ -250,6 +270,14 @@ class Chart:
         assert len(found) > nth, f"{text!r} is not among {self.texts(kind)}"
         word = found[nth]
         return word["x"] + word["width"] / 2, word["y"] + word["height"] / 2
+
+    def drag(self, start, by):
+        mouse = self.app.page.mouse
+        mouse.move(*start)
+        mouse.down()
+        mouse.move(start[0] + by[0], start[1] + by[1], steps=4)
+        mouse.up()
+        self.app.settle()
 
     def click(self, text, nth=0):
         """Clicks a card's title, a branch's label or a fold's button with the mouse."""
@@ -268,3 +296,12 @@ class Chart:
         return self.root.locator(".dt-plot").evaluate(
             "plot => [...plot.layout.xaxis.range, ...plot.layout.yaxis.range]"
         )
+
+
+def ranking(panel):
+    return [" ".join(row.split()) for row in panel.locator(".dt-rank").all_text_contents()[1:]]
+
+
+def click_in_frame(frame, title):
+    """Clicks a card of a notebook's output. The text lies under nothing, so Playwright can aim."""
+    frame.locator(".dt-plot text").get_by_text(title, exact=True).first.click()

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from benchmarks import workloads
 from dtcore.samples import SAMPLES
+from tests.browser.driver import WINDOW
 from tests.browser.legibility import assert_all_in_view, assert_legible
 
 
@@ -13,13 +14,16 @@ def results(app):
     return " ".join(app.results.inner_text().split())
 
 
-def test_it_opens_on_the_penguins_with_chart_and_panel_on_the_first_screen(app):
+def test_it_opens_on_the_penguins_with_chart_and_panel_on_the_first_screen(visit):
+    app = visit()
     assert (app.chosen("Target"), app.chosen("Algorithm")) == ("species", "C4.5")
     assert "CC0" in app.sidebar.inner_text()
     assert "test accuracy majority baseline 44.7%" in results(app)  # 46 Adelie in 103
-    chart, panel = app.chart().root.bounding_box(), app.panel.bounding_box()
-    assert chart["x"] + chart["width"] <= panel["x"]
-    assert max(box["y"] + box["height"] for box in (chart, panel)) <= 900
+    for size in (WINDOW, {"width": 1280, "height": 720}):
+        app.page.set_viewport_size(size)
+        chart, panel = app.settle().chart().root.bounding_box(), app.panel.bounding_box()
+        assert chart["x"] + chart["width"] <= panel["x"]
+        assert max(box["y"] + box["height"] for box in (chart, panel)) <= size["height"]
     app.click_node("Gentoo")
     assert "species = Gentoo" in app.panel.inner_text()
 

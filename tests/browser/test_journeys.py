@@ -112,8 +112,8 @@ def test_my_work_outlasts_a_lost_connection_and_a_restart_and_stays_mine(new_bro
         assert "edited" not in app.results.inner_text()
 
 
-def test_two_tabs_hold_two_tables_of_one_name(visit):
-    tabs = [visit(), visit()]
+def test_two_tabs_hold_two_tables_of_one_name(app, visit):
+    tabs = [app, visit()]
     for number, tab in enumerate(tabs):
         tab.upload(f"secret {number},y\n" + "1,A\n" * 4 + "9,B\n" * 4)
     for number, tab in enumerate(tabs):

@@ -3,12 +3,17 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import ROOT
+from tests.browser.driver import ROOT, ranking
 
-WATCH_AHEAD = """() => new MutationObserver(() => {
-    const parts = [...document.querySelectorAll('.dt-ahead')];
-    if (parts.length) window.ahead ??= parts.map(part => part.textContent);
-}).observe(document.body, {subtree: true, childList: true})"""
+WITHOUT_THE_SERVER = """() => {
+    const { send } = WebSocket.prototype;
+    const held = [];
+    WebSocket.prototype.send = function (message) { held.push([this, message]); };
+    window.release = () => {
+        WebSocket.prototype.send = send;
+        for (const [socket, message] of held) socket.send(message);
+    };
+}"""
 
 
 @pytest.fixture
@@ -17,31 +22,27 @@ def golf(app):
     return app
 
 
-def ranking(app):
-    return [" ".join(row.split()) for row in app.panel.locator(".dt-rank").all_text_contents()[1:]]
-
-
 def click(app, name):
     app.panel.get_by_role("button", name=name).locator("visible=true").click()
     app.settle()
 
 
 def test_the_panel_has_the_textbooks_numbers(golf):
-    assert ranking(golf) == [
+    assert ranking(golf.panel) == [
         "Outlook 0.1564 chosen",
         "Humidity 0.1518 lower score",
         "Windy 0.0488 below average gain",
         "Temp 0.0188 below average gain",
     ]
     golf.choose("Algorithm", "ID3")
-    golf.choose("Look closer at", "Windy")
+    golf.look_closer("Windy")
     golf.press("The calculation, step by step")
     expect(golf.panel.get_by_text("Gain = 0.9403 − 0.8922 = 0.0481")).to_be_visible()
     golf.choose("Criterion", "Gini")
-    assert ranking(golf)[0] == "Outlook 0.1163 chosen"
+    assert ranking(golf.panel)[0] == "Outlook 0.1163 chosen"
     golf.click_node("Windy")
     expect(golf.panel).to_contain_text("IF Outlook = Sunny THEN Play Golf = Yes")
-    assert ranking(golf)[0] == "Windy 0.4800 chosen"
+    assert ranking(golf.panel)[0] == "Windy 0.4800 chosen"
     golf.click_node("Yes")
     expect(golf.panel).to_contain_text("All rows here are Yes")
     golf.press("Rows")
@@ -51,18 +52,40 @@ def test_the_panel_has_the_textbooks_numbers(golf):
     assert [line.partition(",")[0] for line in lines] == ["Outlook", *["overcast"] * 4]
 
 
+def test_the_whole_why_tab_needs_no_server_and_the_other_tabs_then_catch_up(app):
+    chart, why = app.chart(), app.panel.locator(".dt-why")
+    app.press("Rows")
+    app.page.evaluate(WITHOUT_THE_SERVER)
+    app.panel.get_by_role("tab", name="Why").click()
+    expect(app.panel.get_by_test_id("stDataFrame")).to_be_hidden()
+    app.panel.get_by_label("Look closer at").select_option(label="body_mass_g")
+    expect(why.get_by_role("img", name="Where to cut body_mass_g")).to_be_visible()
+    app.page.mouse.click(*chart.place("bill_length_mm"))
+    expect(why).to_contain_text("bill_length_mm has the highest gain ratio")
+    expect(why.get_by_role("img", name="Where to cut bill_length_mm")).to_contain_text("best cut")
+    expect(why.locator(".dt-table").first).to_contain_text("≤ 42.3")
+    app.panel.get_by_label("Look closer at").select_option(label="sex")
+    app.page.evaluate("release()")
+    expect(why.locator(".dt-table").first).to_contain_text("female")
+    app.settle().press("Edit")
+    assert app.chosen("Split on") == "bill_length_mm"
+
+
+def test_a_column_of_a_wide_table_is_worked_out_when_it_is_chosen(app):
+    rows = [",".join([*(str(k * j % 7) for j in range(30)), "AB"[k % 7 > 3]]) for k in range(28)]
+    app.upload("\n".join([",".join([*(f"c{j}" for j in range(30)), "y"]), *rows]))
+    app.look_closer("c28")
+    expect(app.panel.locator(".dt-working")).to_contain_text("c28 has")
+
+
 def test_users_text_stays_text_in_every_tab(app):
     values = ["**x**", "$a$", "<b>x</b>", "![](x)"]
     rows = [f"{v},{'<low' if i % 2 else '>50K'}\n" for i, v in enumerate(values)]
     app.upload("debt<5k,y\n" + "".join(rows * 3))
     for value in values:
         expect(app.panel.locator(".dt-table").first).to_contain_text(value)
-    app.page.evaluate(WATCH_AHEAD)
     app.click_node(">50K", 1)
     expect(app.panel.locator(".dt-rule")).to_have_text("IF debt<5k = <b>x</b> THEN y = >50K")
-    # What was shown before the server answered is what it then said, and has made way for that.
-    assert app.page.evaluate("window.ahead") == app.panel.locator(".dt-part").all_text_contents()
-    assert not app.page.locator(".dt-ahead").count()
     app.click_node("debt<5k")
     app.press("Edit")
     expect(app.panel.locator(".dt-preview")).to_contain_text("<b>x</b>")
@@ -127,7 +150,7 @@ def test_stepping_through_the_construction(golf):
     assert golf.chart().texts() == ["Outlook", "No", "Yes", "Yes"]
     click(golf, "Next")
     expect(golf.panel).to_contain_text("Split 2 of 3")
-    assert ranking(golf)[0] == "Humidity 1.0000 chosen"
+    assert ranking(golf.panel)[0] == "Humidity 1.0000 chosen"
     click(golf, "Finish")
     assert "Windy" in golf.chart().texts()
 

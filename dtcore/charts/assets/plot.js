@@ -9,10 +9,14 @@ const THEMES = {
   dark: { page: "#11151d", card: "#1d2430", line: "#465267", ink: "#e6eaf2", soft: "#a6b0c2" },
 };
 const PICTURE = { font: "Arial, Helvetica, sans-serif", narrowest: 720, titleSize: 17, titleRoom: 44 };
+const SWATCH = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
 
+/** Light text means a dark theme. It is painted, since a colour may be written in many ways. */
 function themeOf(part) {
-  const ink = getComputedStyle(part).color.match(/[\d.]+/g);
-  return Number(ink[1]) > 128 ? THEMES.dark : THEMES.light;
+  SWATCH.reset();
+  SWATCH.fillStyle = getComputedStyle(part).color;
+  SWATCH.fillRect(0, 0, 1, 1);
+  return SWATCH.getImageData(0, 0, 1, 1).data[1] > 128 ? THEMES.dark : THEMES.light;
 }
 
 function escapeText(text) {

@@ -33,7 +33,7 @@ function valueText(kind, value, step) {
 
 function ticksOf(kind, [low, high], most) {
   const least = high / most - low / most;
-  if (kind === "date" && least > 20 * DAY) {
+  if (kind === "date" && least > 14 * DAY) {
     const months = [1, 2, 3, 6].find((n) => n * 31 * DAY >= least) ?? 12 * Math.max(roundStep(least / 366 / DAY), 1);
     const month = (seconds) => 12 * new Date(seconds * 1e3).getUTCFullYear() + new Date(seconds * 1e3).getUTCMonth();
     return multiples(months, month(low) + 1, month(high)).map((n) => {

@@ -13,9 +13,7 @@ function followTheme() {
     const colorScheme = theme === THEMES.dark ? "dark" : "light";
     Object.assign(document.documentElement.style, { color: theme.ink, background: theme.page, colorScheme });
   };
-  frameElement?.addEventListener("transitionend", follow);
-  system.addEventListener("change", follow);
-  addEventListener("resize", follow); // a frame that was out of sight is told of no transition
+  setInterval(follow, 500); // no event tells of a change of theme in every kind of notebook
   follow();
 }
 
