@@ -1,5 +1,7 @@
 """The node panel and its edits, worked with the mouse."""
 
+import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -72,10 +74,11 @@ def test_the_whole_why_tab_needs_no_server_and_the_other_tabs_then_catch_up(app)
 
 
 def test_a_column_of_a_wide_table_is_worked_out_when_it_is_chosen(app):
-    rows = [",".join([*(str(k * j % 7) for j in range(30)), "AB"[k % 7 > 3]]) for k in range(28)]
-    app.upload("\n".join([",".join([*(f"c{j}" for j in range(30)), "y"]), *rows]))
-    app.look_closer("c28")
-    expect(app.panel.locator(".dt-working")).to_contain_text("c28 has")
+    frame = pd.DataFrame(np.random.default_rng(0).integers(9, size=(28, 30))).add_prefix("c")
+    app.upload(frame.assign(y=np.where(frame.c0 > 4, "A", "B")).to_csv(index=False))
+    last = ranking(app.panel)[-1].split()[0]
+    app.look_closer(last)
+    expect(app.panel.get_by_role("img", name=f"Where to cut {last}")).to_be_visible()
 
 
 def test_users_text_stays_text_in_every_tab(app):
@@ -104,7 +107,7 @@ def test_force_humidity_regrow_and_undo(golf):
     assert golf.chart().texts("marks") == ["your split"]
     click(golf, "Regrow below")
     assert golf.chart().texts()[:3] == ["Humidity", "Outlook", "Yes"]
-    expect(golf.panel.locator(".dt-table")).to_contain_text("Training accuracy100.0%85.7%")
+    expect(golf.panel.locator(".dt-table:visible")).to_contain_text("Training accuracy100.0%85.7%")
     expect(golf.results).to_contain_text("85.7%")
     click(golf, "Undo")
     expect(golf.results).to_contain_text("71.4%")

@@ -2,6 +2,12 @@
 // the selected node's sheet, and the hidden one through which other sheets are asked for and come.
 
 const MOST_AHEAD = 100; // of the unfolded cards
+const QUIET = 300; // ms since the last key or press
+
+if (window.dtLastInput === undefined) {
+  window.dtLastInput = 0;
+  for (const type of ["pointerdown", "pointerup", "keydown"]) addEventListener(type, (event) => (window.dtLastInput = event.timeStamp), true);
+}
 
 /** The sheets that have come from one source. A null is one that the server will not send unasked. */
 function storeOf(link, source) {
@@ -29,26 +35,42 @@ function update(link) {
   if (isSameTree) askForMore(link);
 }
 
-/** One request at a time: for a column that was chosen, or the cards that may be clicked next. */
-function askForMore({ beside: { panel }, chart, store }) {
-  const { supply, sheets, source } = store;
-  if (!supply?.host.isConnected || supply.asked || !chart.layout) return;
-  const { selected } = chart;
-  const inSight = chart.layout.boxes.slice(0, MOST_AHEAD).map(({ card }) => card);
+/** A column that was chosen, or else the cards that may be clicked next. */
+function lacking({ beside: { panel }, chart, store: { sheets } }) {
+  if (panel.lacking !== null) return { column: [panel.sheet.id, panel.lacking] };
+  const { selected, layout } = chart;
+  const inSight = (layout?.boxes ?? []).slice(0, MOST_AHEAD).map(({ card }) => card);
   const near = [...selected.children, ...(selected.above?.children ?? []), selected.above ?? selected];
   const nodes = [...new Set([...inSight, ...near].map(({ id }) => id))].filter((id) => !sheets.has(id));
-  const column = panel.lacking === null ? null : [panel.sheet.id, panel.lacking];
-  if (!column && !nodes.length) return;
-  const asked = (supply.asked = { source, column, nodes: column ? [] : nodes, serial: serial() });
-  supply.host.dataset.isAsking = "";
-  afterPaint(() => supply.host.isConnected && supply.send("asked", asked));
+  return nodes.length ? { nodes } : null;
+}
+
+/**
+ * Streamlit sends changes that come together as one request, and reruns only the first one's
+ * fragment. So this waits until the user and the browser are idle, and asks one thing at a time.
+ */
+function askForMore(link) {
+  const { store } = link;
+  const { supply } = store;
+  if (!supply?.host.isConnected || supply.asked) return;
+  const isDue = () => link.store === store && link.beside.data.tree === link.data.tree && lacking(link);
+  const ask = () => {
+    const wanted = supply.host.isConnected && !supply.asked && isDue();
+    supply.host.toggleAttribute("data-is-asking", Boolean(wanted || supply.asked));
+    if (!wanted || link.click || link.beside.tab) return;
+    if (wanted.nodes && performance.now() < window.dtLastInput + QUIET) return setTimeout(askForMore, QUIET / 3, link);
+    supply.asked = { ...wanted, source: store.source, serial: serial() };
+    supply.send("asked", supply.asked);
+  };
+  if (supply.host.toggleAttribute("data-is-asking", Boolean(isDue()))) (window.requestIdleCallback ?? setTimeout)(ask);
 }
 
 function takeSupply(link, { data, parentElement: host, setStateValue: send }) {
   const store = storeOf(link, data.source);
   for (const [id, sheet] of JSON.parse(data.sheets)) keep(store, id, sheet);
-  const asked = store.supply?.host === host && store.supply.asked;
-  store.supply = { host, send, asked: asked?.serial === data.answered ? null : asked };
+  if (store.supply?.host !== host) store.supply = { host };
+  if (store.supply.asked?.serial === data.answered) store.supply.asked = null;
+  store.supply.send = send;
   host.toggleAttribute("data-is-asking", Boolean(store.supply.asked));
 }
 

@@ -8,7 +8,7 @@ function connect(link, host) {
     afterPaint(() => link.send("click", click));
   };
   const onNeed = (keys) => {
-    if (String(keys) !== link.needed) link.send("opened", keys);
+    if (String(keys) !== link.needed) afterPaint(() => link.send("opened", keys));
     link.needed = String(keys);
   };
   const onStep = () => link.trigger("step", true);

@@ -22,6 +22,7 @@ from dtcore.ui.tree_view import tree_token
 from dtcore.viewer.sheets import Sheet, Sheets
 from dtcore.workspace import actions
 from dtcore.workspace.memo import Memo
+from dtcore.workspace.state import State
 
 _WITHOUT_DATA = "Open the data too, to see why each split won."
 _SHEETS_KEPT = 200
@@ -77,7 +78,7 @@ class NodePanel:
     def send_ahead(self) -> None:
         """Call it last, so that nothing waits for it."""
         with st.container(key="ahead"):
-            _supply(self)
+            _supply(self, workspace().state)
 
     def supply(self) -> None:
         key = f"ahead_{self.chart}"
@@ -117,8 +118,10 @@ class NodePanel:
 
 
 @st.fragment
-def _supply(panel: NodePanel) -> None:
-    """A request for sheets reruns only this."""
+def _supply(panel: NodePanel, drawn: State) -> None:
+    """A request for sheets reruns only this, unless a user's change came along with it."""
+    if workspace().state != drawn:
+        st.rerun()
     with guard():
         panel.supply()
 
