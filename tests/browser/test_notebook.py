@@ -12,12 +12,12 @@ from tests.trees import fitted, sample
 
 CELLS = [
     f"""import dtcore
-from dtcore.viewer.view import View
-from tests.trees import fitted
-golf = dtcore.read_table({str(ROOT / "sample_data" / "play_golf.csv")!r})
-View(fitted(golf, "id3").model)""",
-    'View(fitted(golf, "id3"))',
-    'View(fitted(golf, "c4.5"))',
+X = dtcore.read_table({str(ROOT / "sample_data" / "play_golf.csv")!r})
+y = X.pop("Play Golf")
+model = dtcore.ID3Classifier().fit(X, y)
+model""",
+    "dtcore.explore(model, X, y)",
+    "dtcore.explore(dtcore.C45Classifier().fit(X, y), X, y)",
 ]
 
 

@@ -251,7 +251,7 @@ def test_five_hundred_classes(viewer):
 
 def test_a_tree_larger_than_the_view_has_a_thumbnail_to_steer_by(viewer, penguins):
     chart = viewer.draw(*penguins)
-    thumbnail = chart.root.locator(".dt-overview")
+    thumbnail = chart.root.locator(".dt-thumbnail")
     assert not thumbnail.is_visible()
     for _ in range(4):
         chart.tool("Zoom in")

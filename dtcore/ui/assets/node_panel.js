@@ -47,22 +47,22 @@ function lacking({ beside: { panel }, chart, store: { sheets } }) {
 
 /**
  * Streamlit sends changes that come together as one request, and reruns only the first one's
- * fragment. So this waits until the user and the browser are idle, and asks one thing at a time.
+ * fragment. So this asks for one thing at a time, and not while the user is at work.
  */
 function askForMore(link) {
-  const { store } = link;
-  const { supply } = store;
+  const { supply, source } = link.store;
+  clearTimeout(link.nextAsk);
   if (!supply?.host.isConnected || supply.asked) return;
-  const isDue = () => link.store === store && link.beside.data.tree === link.data.tree && lacking(link);
-  const ask = () => {
-    const wanted = supply.host.isConnected && !supply.asked && isDue();
-    supply.host.toggleAttribute("data-is-asking", Boolean(wanted || supply.asked));
-    if (!wanted || link.click || link.beside.tab) return;
-    if (wanted.nodes && performance.now() < window.dtLastInput + QUIET) return setTimeout(askForMore, QUIET / 3, link);
-    supply.asked = { ...wanted, source: store.source, serial: serial() };
+  const wanted = link.beside.data.tree === link.data.tree && lacking(link);
+  supply.host.toggleAttribute("data-is-asking", Boolean(wanted));
+  if (!wanted || link.click || link.beside.tab) return;
+  const wait = wanted.nodes ? window.dtLastInput + QUIET - performance.now() : 0;
+  if (wait > 0) {
+    link.nextAsk = setTimeout(link.onChange, wait);
+  } else {
+    supply.asked = { ...wanted, source, serial: serial() };
     supply.send("asked", supply.asked);
-  };
-  if (supply.host.toggleAttribute("data-is-asking", Boolean(isDue()))) (window.requestIdleCallback ?? setTimeout)(ask);
+  }
 }
 
 function takeSupply(link, { data, parentElement: host, setStateValue: send }) {

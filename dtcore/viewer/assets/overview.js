@@ -4,7 +4,7 @@ const THUMBNAIL = { width: 132, height: 96, least: 36, padding: 5 };
 
 class Overview {
   constructor(stage, moveTo) {
-    this.canvas = Object.assign(element("canvas", "dt-overview"), { hidden: true });
+    this.canvas = Object.assign(element("canvas", "dt-thumbnail"), { hidden: true });
     this.canvas.title = "The whole tree. Click to go to a part of it.";
     stage.after(this.canvas);
     const follow = ({ buttons, offsetX, offsetY }) => {
