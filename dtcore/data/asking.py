@@ -1,9 +1,9 @@
 """The one way from a table and a user's choices to the question, its rows and its notices."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from dtcore.data.framing import frame_question, unusable
+from dtcore.data.framing import Aim, frame_question, unusable
 from dtcore.data.holdout import Dataset
 from dtcore.data.notices import Notice, notices_of
 from dtcore.data.question import Choices, Question
@@ -29,10 +29,21 @@ class Asked:
     giveaways: tuple[str, ...]
     notices: tuple[Notice, ...]
 
+    def on(self, counted: Dataset) -> "Asked":
+        """With a source's test rows counted, or with notes on why they are not."""
+        added = (Notice(note, True) for note in counted.notes[len(self.dataset.notes) :])
+        said = sentence(self.question, counted)
+        return replace(self, dataset=counted, sentence=said, notices=(*added, *self.notices))
 
-def ask(reading: Reading, choices: Choices = GUESS_ALL, test: Reading | None = None) -> Asked:
-    """`test` is the second file, if the choices test on one."""
-    framing = frame_question(reading, choices, test)
+
+def ask(
+    reading: Reading,
+    choices: Choices = GUESS_ALL,
+    test: Reading | None = None,
+    aim: Aim | None = None,
+) -> Asked:
+    """`test` is the second file, if the choices test on one. `aim` is as in `frame_question`."""
+    framing = frame_question(reading, choices, test, aim)
     question, division = framing.question, framing.division
     if not question.predictors:
         message = f"There is no usable column to predict {question.target} from."

@@ -104,13 +104,22 @@ def aim_of(reading: Reading, choices: Choices) -> Aim:
     )
 
 
-def frame_question(reading: Reading, choices: Choices, test: Reading | None = None) -> Framing:
-    """The rows are split first, so that only training rows have a say in the predictors."""
-    aim = aim_of(reading, choices)
+def frame_question(
+    reading: Reading, choices: Choices, test: Reading | None = None, aim: Aim | None = None
+) -> Framing:
+    """The rows are split first, so that only training rows have a say in the predictors.
+
+    A sample comes with the `aim` that it was drawn for.
+    """
+    aim = aim or aim_of(reading, choices)
     tested = test.frame if test and choices.holdout.kind == "file" else None
-    copies = _copies(reading, aim, test if tested is not None else None, choices)
-    roles = replace(aim, copies=copies)
-    division = divide(reading.frame, aim.target, choices.holdout, aim.regression, tested, roles)
+    roles = aim
+    if not reading.drawn:
+        copies = copy_columns(reading, aim, test if tested is not None else None, choices)
+        roles = replace(aim, copies=copies)
+    division = divide(
+        reading.frame, aim.target, choices.holdout, aim.regression, tested, roles, reading.drawn
+    )
     left_out = _left_out(reading, choices, aim, division)
     predictors = tuple(n for n in reading.frame if n != aim.target and n not in left_out)
     question = Question(
@@ -153,7 +162,9 @@ def _are_numbers(reading: Reading, name: str | None) -> bool:
     return bool(name) and reading.frame[name].dtype.kind == "f"
 
 
-def _copies(reading: Reading, aim: Aim, test: Reading | None, choices: Choices) -> tuple[str, ...]:
+def copy_columns(
+    reading: Reading, aim: Aim, test: Reading | None, choices: Choices
+) -> tuple[str, ...]:
     """Rows are compared in every usable column, so that leaving one out never moves a row."""
     if choices.copies is not None or aim.count:
         return choices.copies or ()

@@ -1,7 +1,8 @@
 """Which rows a model learns from, and which it is tested on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from dtcore.arrays import Ints
 from dtcore.data.column_format import ColumnFormat
 from dtcore.data.dealing import Deck
+from dtcore.data.drawn import Drawn
 from dtcore.data.roles import Roles, Rows, labelled_rows, moment
 from dtcore.data.row_keys import row_keys
 from dtcore.data.table import Table, scoring_table, training_table
@@ -28,6 +30,7 @@ class Holdout:
 
     "latest" goes by the time column: that share of the rows, or all from the date `since` on.
     "last" goes by the rows' order in the file. "given" rows came with an imported tree.
+    A source learns from a `sample` of so many rows, and a random split then tests on all others.
     """
 
     kind: Literal["random", "latest", "last", "file", "given", "none"] = "random"
@@ -35,6 +38,7 @@ class Holdout:
     last: int = 0
     seed: int = 0
     since: str | None = None
+    sample: int | None = None
 
     def settled(self, size: int, has_time: bool) -> "Holdout":
         """What it comes to for so many rows. Those that come to the same are equal."""
@@ -59,7 +63,8 @@ class Dataset:
     """`train_rows` are positions in the frame; `test_rows` too, or in the test file's frame.
 
     A row with a count can be on both sides, with some of its cases on each. `copies` are the
-    held-out rows that copy a training row. They are not in `test`.
+    held-out rows that copy a training row. They are not in `test`. `n_whole` is the number of
+    rows in the source, where these are a sample of it.
     """
 
     train: Table
@@ -68,6 +73,12 @@ class Dataset:
     test_rows: Ints
     notes: tuple[str, ...]
     copies: Table | None = None
+    n_whole: int | None = None
+
+    @property
+    def real(self) -> "Dataset":
+        """With test rows that serve any model, and that `test_rows` are the positions of."""
+        return replace(self, test=self.test.real) if self.test and self.test.examples else self
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +93,7 @@ class Division:
     copies: Rows
     n_labelled: int
     notes: tuple[str, ...]
+    n_whole: int | None = None
 
     def dataset(
         self, features: Sequence[str], formats: Sequence[ColumnFormat] = (), derive: bool = False
@@ -102,7 +114,7 @@ class Division:
         notes = self.notes
         if test and (new := test.schema.classes[len(train.schema.classes) :]):
             notes += (f"No training row is {listed(new, 5)}, so such test rows count as wrong.",)
-        return Dataset(train, test, positions, self.test.positions, notes, copies)
+        return Dataset(train, test, positions, self.test.positions, notes, copies, self.n_whole)
 
     def _scored(self, rows: Rows, train: Table) -> Table | None:
         if not len(rows):
@@ -130,6 +142,7 @@ def divide(
     regression: bool = False,
     test_frame: pd.DataFrame | None = None,
     roles: Roles = NO_ROLES,
+    drawn: Drawn | None = None,
 ) -> Division:
     rows, notes = labelled_rows(frame, target, roles)
     if not len(rows):
@@ -137,11 +150,21 @@ def divide(
         raise UserError(f"No row has a value for {target}{also}. Choose another target.")
     asked, holdout = holdout, holdout.settled(rows.size, roles.time is not None)
     train, nothing = rows, rows.take(np.arange(0))
+    if drawn:
+        if holdout.kind == "last":
+            raise UserError("A sample has no last rows. Test on the latest, by a time column.")
+        holdout = replace(holdout, sample=drawn.draw.size)
+        notes = [note.removesuffix(".") + ", in the sample." for note in notes]
+        if drawn.chances is not None:
+            own = 1 if rows.weights is None else rows.weights
+            rows = replace(rows, weights=own / drawn.chances[rows.positions])
+        train = rows.take(np.flatnonzero(drawn.learns[rows.positions]))
     test = copies = nothing
     if holdout.kind == "none" and asked.kind != "none" and asked.share is None:
         notes.append(TOO_SMALL)
     elif holdout.kind in ("random", "latest"):
-        train, test = _dealt(rows, target, holdout, regression, roles)
+        deal = partial(_dealt, target=target, holdout=holdout, regression=regression, roles=roles)
+        train, test = _as_drawn(rows, drawn, deal, holdout) if drawn else deal(rows)
         if not (train and test) and (names := [name for name in (roles.group, roles.time) if name]):
             raise UserError(
                 f"There are too few values of {' and '.join(names)} to hold any out. Choose "
@@ -161,7 +184,24 @@ def divide(
         known, tested = (row_keys(part.frame[compared])[part.positions] for part in (train, test))
         is_copy = np.isin(tested, known)
         test, copies = (test.take(np.flatnonzero(chosen)) for chosen in (~is_copy, is_copy))
-    return Division(target, regression, holdout, train, test, copies, rows.size, tuple(notes))
+    n_whole = drawn.draw.n_rows if drawn else None
+    return Division(
+        target, regression, holdout, train, test, copies, rows.size, tuple(notes), n_whole
+    )
+
+
+def _as_drawn(
+    rows: Rows, drawn: Drawn, deal: Callable[[Rows], tuple[Rows, Rows]], holdout: Holdout
+) -> tuple[Rows, Rows]:
+    """The engine has dealt the rows, or their groups. Only the time is left to go by."""
+    learns = drawn.learns[rows.positions]
+    sides = learns, ~learns
+    if holdout.kind == "latest":
+        early, late = (
+            np.isin(rows.positions, part.positions) for part in deal(replace(rows, groups=None))
+        )
+        sides = (early & learns, late & ~learns) if drawn.draw.together else (early, late)
+    return rows.take(np.flatnonzero(sides[0])), rows.take(np.flatnonzero(sides[1]))
 
 
 def _dealt(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from dtcore.data import cautions
-from dtcore.data.encoding import describe_column
+from dtcore.data.encoding import describe_column, level_text
 from dtcore.data.framing import BLANK_LEAK, CHOSEN, ROLE_REASONS, Framing
 from dtcore.data.guessing.weights import offered_weight
 from dtcore.data.holdout import Holdout
@@ -49,6 +49,7 @@ def notices_of(reading: Reading, choices: Choices, framing: Framing) -> tuple[No
     found = _Notices(reading, choices, framing)
     about = (
         found.leaks,
+        found.sample,
         found.roles,
         found.copies,
         found.columns,
@@ -99,12 +100,30 @@ class _Notices:
                 self._using(names, False) if len(self.question.predictors) > 1 else (),
             )
 
+    def sample(self) -> Iterator[Notice]:
+        if (drawn := self.reading.drawn) is None:
+            return
+        yield Notice(
+            f"The table has {drawn.draw.n_rows:,} rows. Training figures, the reasons for splits, "
+            "comparisons and these notes come from a sample of it."
+        )
+        if rare := [quoted(level_text(value)) for value, _ in drawn.draw.rare]:
+            yield Notice(
+                f"The sample takes more than its share of {listed(rare, 5)}. Figures are weighted "
+                "back to the shares in the whole table."
+            )
+        if self.question.group and drawn.draw.chance < drawn.draw.group_chance:
+            yield Notice(
+                f"Only some rows of each training {group_noun(self.question)[0]} are in the "
+                "sample. Their other rows are not tested on."
+            )
+
     def roles(self) -> Iterator[Notice]:
         question, choices, frame = self.question, self.choices, self.reading.frame
         if question.count and choices.count is None:
             yield Notice(
                 f"{question.count} says how many cases each row stands for: "
-                f"{self.division.n_labelled:,} in all.",
+                f"{self.division.n_labelled:,} in {'the sample' if self.reading.drawn else 'all'}.",
                 remedies=(self._without("count", "Count each row once"),),
             )
         if question.weight and choices.weight is None:
@@ -120,6 +139,7 @@ class _Notices:
             )
         if question.group and choices.group is None:
             groups = counted(frame[question.group].nunique(), *group_noun(question))
+            groups += " in the sample" * bool(self.reading.drawn)
             yield Notice(
                 f"{question.group} names {groups}. The rows of each stay on one side of every "
                 "test, or a tree could score by recognising them.",
@@ -244,7 +264,8 @@ class _Notices:
                 )
         elif question.time and (unused := self.division.n_labelled - train.size - test.size):
             yield Notice(
-                f"Left out {counted(unused, 'row')}, so that every test row is both "
+                f"Left out {'some rows' if self.reading.drawn else counted(unused, 'row')}, "
+                "so that every test row is both "
                 f"later than the training rows and of another {noun}.",
                 remedies=(
                     self._without("time", f"Hold out by {question.group} only"),

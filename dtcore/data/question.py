@@ -76,8 +76,14 @@ class Question(Roles):
             if name not in reading.frame:
                 raise unknown_column(name, list(reading.frame))
         frame, tested = reading.frame, test.frame if test else None
-        division = divide(frame, self.target, self.holdout, self.regression, tested, self)
+        division = divide(
+            frame, self.target, self.holdout, self.regression, tested, self, reading.drawn
+        )
         return division.dataset(self.predictors, reading.formats, self.derived)
+
+    def is_countable(self, dataset: Dataset) -> bool:
+        """Whether its test rows are only a sample of those that its source can count."""
+        return bool(dataset.n_whole and dataset.test) and self.holdout.kind != "file"
 
     def choices(self, reading: Reading) -> Choices:
         """Those that ask just this of the table."""

@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from dtcore.arrays import Bools, Ints
 from dtcore.data.column_format import ColumnFormat
+from dtcore.data.drawn import Drawn
 from dtcore.data.options import ColumnKind, ReadOptions
 from dtcore.data.reading import limits, rows, usage
 from dtcore.data.reading.cells import is_blank
@@ -56,6 +57,7 @@ class Reading:
     `unparsed` maps a column to the rows whose cell was no number or date and became missing.
     `headers` are the columns' names as the file writes them, and `blank` marks rows of empty cells.
     `target` and `weight` are the columns that the file itself declares to be those.
+    With `drawn`, the rows are a sample of a larger table.
     """
 
     name: str
@@ -76,6 +78,7 @@ class Reading:
     target: str | None
     weight: str | None
     line_word: str
+    drawn: Drawn | None = None
 
 
 def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
@@ -131,6 +134,18 @@ def read_bytes(
                 grid, names = _with_empty_column(grid, names, column.name)
         typed = type_columns(grid, names, options)
     return _reading(name, fingerprint.result(), grid, typed, options)
+
+
+def read_rows(
+    grid: Grid, name: str, token: bytes, options: ReadOptions, formats: Sequence[ColumnFormat] = ()
+) -> Reading:
+    """Rows from no file. `token` stands for their content, and `formats` are as in `read_like`."""
+    grid, names = _name_columns(grid)
+    for column in options.columns:
+        if column.name not in names:
+            raise unknown_column(column.name, names)
+    typed = type_columns(grid, _match_names(names, [f.name for f in formats]), options, formats)
+    return _reading(name, _fingerprint(token, options), grid, typed, options)
 
 
 def read_like(

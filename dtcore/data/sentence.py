@@ -31,7 +31,18 @@ def sentence(question: Question, rows: Dataset | Division) -> str:
         parts.append(f"counting each row {question.count} times")
     if question.weight:
         parts.append(f"weighted by {question.weight}")
+    if rows.n_whole:
+        parts.append(f"learning from a sample of {len(rows.train):,} of {rows.n_whole:,} rows")
     return ", ".join([*parts, _testing(question, rows)]) + "."
+
+
+def sample_note(dataset: Dataset) -> str:
+    """Which figures are not of the whole table, if any."""
+    if not dataset.n_whole:
+        return ""
+    if dataset.test and dataset.test.examples:
+        return "Training figures and reasons come from the sample. Test figures count every row."
+    return "These figures come from a sample of the table."
 
 
 def giveaway_caution(giveaways: Sequence[str]) -> str:
@@ -56,6 +67,8 @@ def group_noun(question: Question) -> tuple[str, str]:
 def _testing(question: Question, rows: Dataset | Division) -> str:
     holdout, test = question.holdout, rows.test
     noun = "case" if question.count else "row"
+    if not test and rows.n_whole:
+        return "tested on none"
     if not test:
         return f"learning from all {counted(_size(rows.train), noun)} and tested on none"
     tested = counted(_size(test), noun)
@@ -64,7 +77,9 @@ def _testing(question: Question, rows: Dataset | Division) -> str:
     if holdout.kind == "last":
         return f"tested on the last {tested}"
     unseen = tested
-    if question.group and test.groups is not None:
+    if question.group and getattr(test, "examples", None):  # they were counted by the row
+        unseen = f"{tested} of " * (holdout.kind != "latest") + group_noun(question)[1]
+    elif question.group and test.groups is not None:
         unseen = counted(len(np.unique(test.groups)), *group_noun(question))
     unseen += " that the tree never saw"
     if holdout.kind != "latest":

@@ -16,6 +16,11 @@ _FILE_TYPES = {
     "spss": "SPSS",
     "stata": "Stata",
     "sas": "SAS",
+    "files": "Parquet",
+    "sqlite": "SQLite",
+    "duckdb": "DuckDB",
+    "postgres": "PostgreSQL",
+    "spark": "Spark",
 }
 
 

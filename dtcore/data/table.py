@@ -30,6 +30,9 @@ class Table:
     `target` holds a number, or a class's position in `schema.classes`. A row stands for `counts`
     identical rows, and each of those has the sampling weight in `weights`. Rows with the same
     number in `groups` are never parted for testing. With `times`, folds only look forward.
+
+    With `examples`, its rows are made up: they stand for a source's test rows, and give their
+    figures under one model. The examples are some of the real ones.
     """
 
     schema: Schema
@@ -39,6 +42,7 @@ class Table:
     weights: Floats | None = None
     groups: Ints | None = None
     times: Floats | None = None
+    examples: "Table | None" = None
 
     def __len__(self) -> int:
         return len(self.target)
@@ -46,6 +50,11 @@ class Table:
     @property
     def labels(self) -> Ints:
         return self.target.astype(np.int64)
+
+    @property
+    def real(self) -> "Table":
+        """For whatever looks at single rows."""
+        return self if self.examples is None else self.examples
 
     @cached_property
     def n_missing(self) -> int:

@@ -14,6 +14,7 @@ from dtcore.data.read import ColumnInfo, Reading
 FEWEST_GROUPS = 15
 _FEWEST_NAMED = 8
 _MOST_COMPARED = 60
+_MOST_THINNED = 2  # each takes a query
 _CLUSTER = names.Vocabulary(
     "cluster psu district village community commune county town site centre center class plot pair"
 )
@@ -33,7 +34,20 @@ def group_candidates(reading: Reading) -> list[str]:
         may_group = repeats and is_nominal and column.missing <= 0.2 * len(series)
         if may_group and (sureness := _Grouping(reading, column).sureness()):
             found.append((-sureness, -column.distinct, len(found), column.name))
-    return [name for *_, name in sorted(found)]
+    thinned = [reading.drawn.group] if reading.drawn and reading.drawn.group else []
+    return [*dict.fromkeys([*thinned, *(name for *_, name in sorted(found))])]
+
+
+def thinned_candidates(reading: Reading) -> list[str]:
+    """The keys that repeat in a sample, but too seldom to judge: it has few rows of each."""
+    found = []
+    for column in reading.columns:
+        name, filled = column.name, len(reading.frame) - column.missing
+        is_named = names.identified(name) is not None or names.is_member(name)
+        is_nominal = column.kind == "categorical" or is_whole(reading.frame[name])
+        if is_named and is_nominal and filled / 4 < column.distinct < filled:
+            found.append(name)
+    return found[:_MOST_THINNED]
 
 
 def is_class_of_its_own(frame: pd.DataFrame, group: str, target: str) -> bool:

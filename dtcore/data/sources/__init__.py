@@ -1,0 +1,1 @@
+"""Tables in databases, and files too large for memory. A driver is imported only when used."""

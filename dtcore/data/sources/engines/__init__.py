@@ -1,0 +1,45 @@
+"""An Engine for each kind of source."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib import import_module
+from importlib.util import find_spec
+
+from dtcore.data.options import ReadOptions
+from dtcore.data.sources.engine import Engine, Watch
+from dtcore.data.sources.source import Source
+from dtcore.errors import UserError
+
+_CLASSES = {
+    "sqlite": "SQLiteEngine",
+    "duckdb": "DuckDBEngine",
+    "postgres": "PostgresEngine",
+    "spark": "SparkEngine",
+}
+_EXTRAS = {
+    "postgres": ("PostgreSQL", ("psycopg",), '"psycopg[binary]"'),
+    "spark": ("Spark", ("pyspark", "grpc"), "pyspark-client"),
+}
+_GUESS_ALL = ReadOptions()
+
+
+@contextmanager
+def connect(
+    source: Source,
+    writes: bool = False,
+    watch: Watch | None = None,
+    options: ReadOptions = _GUESS_ALL,
+) -> Iterator[Engine]:
+    """`options` say how CSV files are laid out."""
+    title, modules, package = _EXTRAS.get(source.system, ("", (), ""))
+    if not all(map(find_spec, modules)):
+        raise UserError(f"Reading from {title} needs its driver. Install it: pip install {package}")
+    engine: Engine
+    if source.system == "files":
+        engine = import_module(f"{__name__}.files").FileEngine(source, options, watch)
+    else:
+        module = import_module(f"{__name__}.{source.system}")
+        engine = getattr(module, _CLASSES[source.system])(source, writes, watch)
+    with closing(engine):
+        engine.open()
+        yield engine

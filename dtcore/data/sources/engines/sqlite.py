@@ -1,0 +1,95 @@
+"""An SQLite database, in which each cell has a type of its own."""
+
+import hashlib
+import sqlite3
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from dtcore.data.sources.engine import Engine, Stored, column_of
+
+_CELLS_IN_A_BATCH = 500_000
+_ROWS_TO_JUDGE = 1_000
+_MOST_ARGUMENTS = 100
+
+
+class SQLiteEngine(Engine):
+    title = "SQLite"
+    dialect = "sqlite"
+    errors = (sqlite3.Error, RuntimeError)
+    double = "REAL"
+
+    def _connect(self) -> None:
+        address = Path(self.source.location).absolute().as_uri()
+        self._connection = sqlite3.connect(
+            f"{address}?mode={'rw' if self.writes else 'ro'}", uri=True, isolation_level=None
+        )
+        self._connection.text_factory = lambda text: text.decode(errors="replace")
+        self._connection.create_function("dtcore_hash", -1, _hash, deterministic=True)
+        self._connection.execute("SELECT COUNT(*) FROM sqlite_master")
+
+    def _disconnect(self) -> None:
+        self._connection.close()
+
+    def _interrupt(self) -> None:
+        self._connection.interrupt()
+
+    def _fetch(self, sql: str) -> Generator[pa.Table, None, None]:
+        with closing(self._connection.execute(sql)) as cursor:
+            names = [name for name, *_ in cursor.description]
+            while rows := cursor.fetchmany(_CELLS_IN_A_BATCH // len(names)):
+                yield pa.table(list(map(column_of, zip(*rows, strict=True))), names=names)
+
+    def _execute(self, sql: str) -> None:
+        self._connection.execute(sql)
+
+    def _describe(self) -> list[tuple[str, str, pa.DataType | None, str]]:
+        cursor = self._connection.execute(f"SELECT * FROM {self.relation} LIMIT {_ROWS_TO_JUDGE}")
+        rows, names = cursor.fetchall(), [name for name, *_ in cursor.description]
+        return [
+            (name, "BLOB", None, "NULL")
+            if any(isinstance(row[j], bytes) for row in rows)
+            else (name, "any", pa.null(), f"{self.syntax.name(name)} COLLATE BINARY")
+            for j, name in enumerate(names)
+        ]
+
+    def _tables(self, kinds: str = "'table', 'view'") -> list[str]:
+        listing = f"SELECT name FROM sqlite_master WHERE type IN ({kinds})"
+        return [name for (name,) in self._connection.execute(listing) if name[:7] != "sqlite_"]
+
+    def _places(self) -> list[str]:
+        views = (self.syntax.name(name).lower() for name in self._tables("'view'"))
+        return [] if self.relation.lower().endswith(tuple(views)) else ["_rowid_"]
+
+    def hashed(self, cells: Sequence[str]) -> str:
+        if len(cells) > _MOST_ARGUMENTS:
+            starts = range(0, len(cells), _MOST_ARGUMENTS)
+            cells = [self.hashed(cells[start : start + _MOST_ARGUMENTS]) for start in starts]
+        return f"dtcore_hash({', '.join(cells)})"
+
+    def number(self, column: Stored, cell: str) -> str | None:
+        return f"CASE WHEN typeof({cell}) IN ('integer', 'real') THEN {cell} + 0.0 END"
+
+    def moment(self, column: Stored, cell: str) -> str | None:
+        """Text of one form sorts as its moments do. Adding no days shows up a 30 February."""
+        moment = f"datetime({cell}, '+0 days')"
+        forms = f"{cell}, {cell} || ' 00:00:00', replace({cell}, 'T', ' ')"
+        return f"CASE WHEN {moment} IN ({forms}) THEN {moment} END"
+
+    def moment_at(self, text: str) -> str:
+        return f"'{text}'"
+
+    def _explain(self, error: BaseException) -> str:
+        if "not a database" in str(error):
+            return f"{self.source.location} is not an SQLite database."
+        if "is locked" in str(error):
+            return "Another program is writing to this SQLite database. Try again when it is done."
+        return ""
+
+
+def _hash(*cells: Any) -> int:
+    digest = hashlib.blake2b(repr(cells).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)

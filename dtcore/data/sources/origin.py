@@ -1,0 +1,255 @@
+"""A source as a Reading: all its rows if they fit, and otherwise a sample drawn in the engine."""
+
+import secrets
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from dtcore.data.column_format import ColumnFormat
+from dtcore.data.drawn import LEARNED_PART, USUAL_SAMPLE, Draw, Drawn
+from dtcore.data.encoding import categorical_column, encode_column, level_text
+from dtcore.data.framing import Aim, aim_of, copy_columns
+from dtcore.data.guessing.groups import group_candidates, thinned_candidates
+from dtcore.data.holdout import Holdout
+from dtcore.data.options import ReadOptions
+from dtcore.data.question import Choices, Question
+from dtcore.data.read import Reading, read_rows
+from dtcore.data.reading import limits
+from dtcore.data.reading.grid import Grid
+from dtcore.data.reading.rows import chosen_rows
+from dtcore.data.roles import ROLES
+from dtcore.data.schema import MAX_CLASSES
+from dtcore.data.sources import drawing
+from dtcore.data.sources.engine import Engine, Watch
+from dtcore.data.sources.engines import connect
+from dtcore.data.sources.reading import frame_like, grid_of
+from dtcore.data.sources.source import Source
+from dtcore.errors import UserError
+
+Watching = Callable[[], AbstractContextManager[Watch | None]]
+FEWEST_SAMPLED = 100
+_MOST_SAMPLED_CELLS = 50_000_000  # unless a size is asked for
+_ENOUGH_OF_A_CLASS = 0.02  # of the sample
+_MOST_OF_A_CLASS = 0.5  # of its rows, so that as many are left to test on
+_FEWEST_OF_A_CLASS = 20  # beside others, fewer are stray cells
+_ENOUGH_GROUPS = 2_000
+_ROWS_TO_JUDGE_GROUPS = 20_000
+_MOST_KNOWN_VALUES = 2_000
+_ROWS_TO_JUDGE_SIZE = 1_000
+_KEPT = 8
+
+
+@dataclass(frozen=True, eq=False)
+class _Fetched:
+    """`token` is new for each query, since a table can change."""
+
+    grid: Grid
+    drawn: Drawn | None
+    token: str = field(default_factory=secrets.token_hex)
+
+
+class Origin:
+    """A source, and what was last fetched from it, so that another guess needs no new query.
+
+    `watching` is entered around every connection.
+    """
+
+    def __init__(self, source: Source, watching: Watching = nullcontext) -> None:
+        self.source, self.watching = source, watching
+        self._kept: dict[str, dict[Hashable, Any]] = {}
+        self._unreadable: dict[str, str] = {}
+
+    @contextmanager
+    def connected(self, options: ReadOptions) -> Iterator[Engine]:
+        """A new connection each time, so that one that was dropped is never used again."""
+        with self.watching() as watch, connect(self.source, False, watch, options) as engine:
+            yield engine
+
+    def read(self, options: ReadOptions, sample: int | None = None) -> Reading:
+        """With a `sample` size, even a table that fits is sampled. The guesses go by this."""
+        draw = self._once("size", options, sample, lambda engine: self._first_draw(engine, sample))
+        if draw is None:
+            return self._reading(self._once("rows", options, None, _all_rows), options)
+        reading = self._drawn("rows", options, draw)
+        assert reading.drawn is not None
+        thinned = thinned_candidates(reading)
+        group = next((name for name in thinned if self._is_group(name, options, draw)), None)
+        return replace(reading, drawn=replace(reading.drawn, group=group))
+
+    def read_like(self, formats: Sequence[ColumnFormat], options: ReadOptions) -> Reading:
+        """All of a table to test on."""
+        with self.connected(options) as engine:
+            if self._first_draw(engine, None) or (fetched := _all_rows(engine)) is None:
+                raise UserError(f"{self.source.name} is too large to test on. Give a part of it.")
+        return read_rows(fetched.grid, self.source.name, fetched.token.encode(), options, formats)
+
+    def aimed(
+        self, reading: Reading, options: ReadOptions, choices: Choices
+    ) -> tuple[Reading, Aim]:
+        """The rows to ask the question of, and its aim. `reading` is what `read` gave."""
+        for name in (choices.target, *choices.use, *(getattr(choices, role) for role in ROLES)):
+            if name in self._unreadable:
+                raise UserError(
+                    f"{name} is of the type {self._unreadable[name]}, which cannot be read. "
+                    "Turn it into text or a number with --query."
+                )
+        aim = aim_of(reading, choices)
+        if reading.drawn:
+            aim = replace(aim, copies=copy_columns(reading, aim, None, choices))
+        return self.sample_for(reading, options, aim, choices.holdout), aim
+
+    def sample_for(
+        self, reading: Reading, options: ReadOptions, aim: Aim | Question, holdout: Holdout
+    ) -> Reading:
+        """A sample that keeps these groups whole and has enough of each class: often that given."""
+        if reading.drawn is None:
+            return reading
+        first = reading.drawn.draw
+        draw = replace(first, seed=holdout.seed)
+        if not aim.regression and (rare := self._rare(reading, options, aim.target)):
+            draw = replace(draw, target=aim.target, rare=rare)
+        if together := (aim.group,) if aim.group else aim.copies:
+            n_groups = len(reading.frame[list(together)].drop_duplicates())
+            chances = draw.chance, _ENOUGH_GROUPS / n_groups, *(chance for _, chance in draw.rare)
+            draw = replace(draw, together=together, group_chance=min(max(chances), 1.0))
+        return reading if draw == first else self._drawn("sample", options, draw)
+
+    def class_sizes(self, reading: Reading, options: ReadOptions, target: str) -> dict[str, int]:
+        """The rows of each class in the whole table."""
+        sizes = Counter[str]()
+        for _, label, n_rows in self._classes(reading, options, target):
+            sizes[label] += n_rows
+        return dict(sorted(sizes.items()))
+
+    def _classes(
+        self, reading: Reading, options: ReadOptions, target: str
+    ) -> list[tuple[Any, str, int]]:
+        """Each stored value that is not missing, its class, and its rows."""
+
+        def count(engine: Engine) -> pa.Table | None:
+            cell, most = engine.alias(target), 10 * MAX_CLASSES
+            sql = f"SELECT {cell}, COUNT(*) AS n FROM {engine.rows()} GROUP BY 1 LIMIT {most}"
+            return engine.whole(sql, "Counting the classes")
+
+        found = self._once("classes", options, target, count)
+        values = frame_like(pa.table({target: found[0]}), reading.formats)[target]
+        seen = categorical_column(reading.frame[target])
+        codes = encode_column(values, seen).tolist()
+        return [
+            (stored, seen.levels[int(code)] if code >= 0 else level_text(value), n_rows)
+            for stored, n_rows, value, code in zip(
+                found[0].to_pylist(), found[1].to_pylist(), values, codes, strict=True
+            )
+            if code == code
+        ]
+
+    def _rare(
+        self, reading: Reading, options: ReadOptions, target: str
+    ) -> tuple[tuple[Any, float], ...]:
+        assert reading.drawn is not None
+        draw, seen = reading.drawn.draw, reading.frame[target].value_counts()
+        enough = min(_ENOUGH_OF_A_CLASS, 1 / (4 * max(len(seen), 1))) * draw.size / LEARNED_PART
+        if len(seen) > MAX_CLASSES or (len(seen) > 1 and seen.min() >= enough):
+            return ()
+        sizes = self.class_sizes(reading, options, target)
+        chances = (
+            (stored, min(enough / sizes[label], _MOST_OF_A_CLASS / LEARNED_PART))
+            for stored, label, _ in self._classes(reading, options, target)
+            if sizes[label] >= _FEWEST_OF_A_CLASS or len(sizes) == 2
+        )
+        return tuple(sorted((pair for pair in chances if pair[1] > draw.chance), key=repr))
+
+    def _first_draw(self, engine: Engine, sample: int | None) -> Draw | None:
+        """None for a table that is simply read."""
+        self._unreadable = engine.unreadable
+        counted = engine.whole(f"SELECT COUNT(*) AS n FROM {engine.relation}", "Counting the rows")
+        assert counted is not None
+        if not (n_rows := counted[0][0].as_py()):
+            raise UserError(f"There are no rows in {self.source.name}.")
+        width = len(engine.columns)
+        is_file = self.source.system == "files" and Path(self.source.location).is_file()
+        if sample is None and not is_file and _fits(engine, n_rows):
+            return None
+        size = sample or min(USUAL_SAMPLE, _MOST_SAMPLED_CELLS // width)
+        most = int(LEARNED_PART * min(limits.MAX_ROWS, limits.MAX_CELLS // width))
+        if not FEWEST_SAMPLED <= size <= most:
+            raise UserError(f"The sample must be from {FEWEST_SAMPLED} to {most:,} rows.")
+        return Draw(n_rows, size, min(size / LEARNED_PART / n_rows, 1.0))
+
+    def _is_group(self, name: str, options: ReadOptions, first: Draw) -> bool:
+        """By the usual guess, on a few whole groups."""
+        chance = min(_ROWS_TO_JUDGE_GROUPS / first.n_rows, 1.0)
+        draw = replace(first, chance=chance, together=(name,), group_chance=chance)
+        fetched = self._once("groups", options, draw, lambda engine: _sampled(engine, draw))
+        return bool(fetched) and name in group_candidates(self._reading(fetched, options))
+
+    def _drawn(self, place: str, options: ReadOptions, draw: Draw) -> Reading:
+        if options.skip_rows or options.keep_rows:
+            raise UserError("A sample has no line numbers to go by. Choose rows with --query.")
+        fetched = self._once(place, options, draw, lambda engine: _sampled(engine, draw))
+        return self._reading(fetched, options)
+
+    def _reading(self, fetched: _Fetched | None, options: ReadOptions) -> Reading:
+        if fetched is None:
+            raise UserError(f"No row of {self.source.name} was drawn. Try a larger sample.")
+        grid = chosen_rows(fetched.grid, options.skip_rows)
+        reading = read_rows(grid, self.source.name, fetched.token.encode(), options)
+        return replace(reading, drawn=fetched.drawn)
+
+    def _once(
+        self, place: str, options: ReadOptions, what: Hashable, work: Callable[[Engine], Any]
+    ) -> Any:
+        kept = self._kept.setdefault(place, {})
+        known = options.encoding, options.delimiter, options.header_row, what
+        if known not in kept:
+            if place in ("rows", "sample") or len(kept) >= _KEPT:
+                kept.clear()
+            with self.connected(options) as engine:
+                kept[known] = work(engine)
+        return kept[known]
+
+
+def _fits(engine: Engine, n_rows: int) -> bool:
+    first = engine.whole(f"SELECT * FROM {engine.rows()} LIMIT {_ROWS_TO_JUDGE_SIZE}")
+    try:
+        limits.check_shape(n_rows, len(engine.columns))
+        limits.check_unpacked_size(first.nbytes * n_rows // len(first) if first else 0)
+    except UserError:
+        return False
+    return True
+
+
+def _all_rows(engine: Engine) -> _Fetched | None:
+    rows = engine.whole(f"SELECT * FROM {engine.rows()}", f"Reading {engine.source.name}")
+    return rows and _Fetched(_grid(engine, rows.rename_columns(list(engine.columns))), None)
+
+
+def _sampled(engine: Engine, draw: Draw) -> _Fetched | None:
+    found = engine.whole(drawing.Drawing(engine, draw).query, "Drawing a sample")
+    if found is None:
+        return None
+    rows = found.drop_columns(["learns", "chance"]).rename_columns(list(engine.columns))
+    glanced = (n for n in rows.column_names if _are_few(rows[n][: 5 * _MOST_KNOWN_VALUES]))
+    distinct = {name: rows[name].unique().drop_null() for name in glanced}
+    known = {name: values.to_pylist() for name, values in distinct.items() if _are_few(values)}
+    chances = drawing.chances(found["chance"]) if draw.rare else None
+    return _Fetched(
+        _grid(engine, rows), Drawn(draw, found["learns"].to_numpy() == 1, chances, known)
+    )
+
+
+def _are_few(cells: pa.Array | pa.ChunkedArray) -> bool:
+    return len(cells.unique()) <= _MOST_KNOWN_VALUES
+
+
+def _grid(engine: Engine, rows: pa.Table) -> Grid:
+    notes = tuple(
+        f"Left out {name}: its type, {kind}, cannot be read."
+        for name, kind in engine.unreadable.items()
+    )
+    return replace(grid_of(rows, engine.source.system), notes=notes, guesses=engine.guesses)
