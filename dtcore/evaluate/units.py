@@ -52,13 +52,15 @@ class Units:
     def text(self, kind: str) -> str:
         """'300 test rows', or '1,253 test rows in 179 groups'."""
         rows = counted(size_of(self.table), f"{kind} row")
-        return rows if self.table.groups is None else f"{rows} in {counted(self.size, 'group')}"
+        if self.table.groups is None or self.table.examples:  # whose groups are lots of them
+            return rows
+        return f"{rows} in {counted(self.size, 'group')}"
 
     @property
     def notes(self) -> list[str]:
         """How the rows were counted, if not one by one."""
         table, notes = self.table, []
-        if table.counts is not None:
+        if table.real.counts is not None:
             notes.append("Each line of the table is as many rows as its count says.")
         if table.weights is not None:
             notes.append("Figures are weighted, and the weights do not count as more rows.")

@@ -17,7 +17,7 @@ from dtcore.findings.importance import importances
 from dtcore.findings.segments import Segments
 from dtcore.learn.fitting import Fit
 from dtcore.model.models import Model
-from dtcore.model.rounding import Rounding
+from dtcore.model.rounding import EXACT, Rounding
 from dtcore.saving.project import Project
 
 
@@ -71,6 +71,9 @@ class Findings:
 
     @cached_property
     def rounding(self) -> Rounding:
+        """Rows that were only counted could lie anywhere, so they keep thresholds exact."""
+        if self.test and self.test.examples:
+            return EXACT
         return Rounding(self.fit.table if self.fit else None, self.test)
 
     @cached_property

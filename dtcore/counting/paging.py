@@ -1,0 +1,57 @@
+"""A page of the test rows that reach a node, fetched from the source."""
+
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from dtcore.arrays import Floats
+from dtcore.counting.rows_left import RowsLeft
+from dtcore.data.encoding import encode
+from dtcore.data.sources.engine import joined
+from dtcore.data.sources.reading import frame_like, grid_of
+from dtcore.model.models import Node
+
+_WIDENING = 8
+
+
+@dataclass(frozen=True, eq=False)
+class PageOfRows:
+    """`cells` are as stored. `shares` is the part of each row that reaches the node."""
+
+    frame: pd.DataFrame
+    cells: pd.DataFrame
+    shares: Floats
+
+
+def fetch(left: RowsLeft, node: Node, first: int, size: int) -> PageOfRows | None:
+    """The engine passes over rows that surely go elsewhere, and the model judges the rest."""
+    engine, conditions, formats = left.engine, left.conditions, left.reading.formats
+    tests = [left.where]
+    for above, below in zip(node.path, node.path[1:], strict=False):
+        outcomes = (str(int(child.id == below.id)) for child in above.children)
+        tests.append(f"COALESCE({conditions.branch(above, outcomes)}, 1) = 1")
+    cells = ", ".join(map(engine.alias, engine.columns))
+    sql = f"SELECT {cells} FROM {conditions.rows()} WHERE {' AND '.join(tests)}"
+    end = limit = first + size
+    while True:
+        limit, n_fetched, parts, shares = limit * _WIDENING, 0, [], np.empty(0)
+        with closing(engine.batches(f"{sql} LIMIT {limit}", "Fetching rows")) as batches:
+            for batch in batches:
+                batch = batch.rename_columns(list(engine.columns))
+                frame = frame_like(batch, formats)
+                rows, values = left.among(frame).positions, encode(frame, node.model.schema)
+                rows, own = node.model.tree.reach(node.id, values, rows, np.ones(len(rows)))
+                parts.append(batch.take(rows))
+                shares, n_fetched = np.append(shares, own), n_fetched + len(batch)
+                if len(shares) >= end:
+                    break
+        if len(shares) >= end or n_fetched < limit:
+            break
+    if len(shares) <= first or (found := joined(parts)) is None:
+        return None
+    found = found[first:end]
+    texts = pa.table(grid_of(found).columns, found.column_names).to_pandas()
+    return PageOfRows(frame_like(found, formats), texts, shares[first:end])
