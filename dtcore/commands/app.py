@@ -1,4 +1,4 @@
-"""Open the explorer in the browser, on a file if one is given."""
+"""Open the explorer in the browser, on a table if one is given."""
 
 import argparse
 import socket
@@ -8,6 +8,7 @@ import webbrowser
 from importlib import import_module
 from pathlib import Path
 
+from dtcore.commands.sources import SOURCE_HELP, add_source_arguments, origin_of
 from dtcore.errors import UserError
 from dtcore.resources import home
 
@@ -16,7 +17,9 @@ _USUAL_PORTS = range(8501, 8601)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="*", metavar="FILE", help="a table, saved work, or both")
+    parser.add_argument(
+        "files", nargs="*", metavar="SOURCE", help=f"{SOURCE_HELP}; saved work; or both"
+    )
     parser.add_argument("--port", type=int, metavar="N", help="default: the first free from 8501")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     parser.add_argument(
@@ -25,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="MB",
         help="above this, idle visitors' tables are dropped (default: 4000)",
     )
+    add_source_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -32,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
 
     port = _choose_port(args.port)
     if args.files or args.memory is not None:
-        _prepare_visitors(args.files, args.memory)
+        _prepare_visitors(args)
     threading.Thread(target=_greet, args=(port, not args.no_browser), daemon=True).start()
     # The other settings come from .streamlit/config.toml, which lies beside app.py.
     flags = ["--server.address", _HOST, "--server.port", str(port), "--server.headless", "true"]
@@ -40,17 +44,31 @@ def run(args: argparse.Namespace) -> None:
     cli.main(["run", str(home() / "app.py"), *flags], prog_name="streamlit", standalone_mode=False)
 
 
-def _prepare_visitors(paths: list[str], memory: int | None) -> None:
+def _prepare_visitors(args: argparse.Namespace) -> None:
     """The server runs in this process. These imports are slow, so a plain launch skips them."""
+    from dtcore.data.options import ReadOptions
     from dtcore.data.read import companion_bytes, file_bytes
+    from dtcore.saving.project import is_saved_work
     from dtcore.workspace.visitors import VISITORS
 
-    if memory is not None:
-        VISITORS.cap = memory << 20
+    if args.memory is not None:
+        VISITORS.cap = args.memory << 20
+    paths, origins = [], []
+    for path in args.files:
+        is_saved = path.lower().endswith(".json") and is_saved_work(file_bytes(path))
+        if not is_saved and (found := origin_of(path, args.table, args.query, bool(args.sample))):
+            origins.append(found)
+        else:
+            paths.append(path)
+    if len(origins) > 1:
+        raise UserError("Choose one database or large table. A folder can hold several files.")
+    for origin in origins:
+        with origin.connected(ReadOptions()):  # so that a wrong login or table is told of here
+            pass
     files = [(Path(path).name, file_bytes(path)) for path in paths]
     if len(paths) == 1 and (names := companion_bytes(paths[0])):
         files.append((f"{Path(paths[0]).stem}.names", names))
-    VISITORS.offer(files)
+    VISITORS.offer(files, origins[0].source if origins else None, args.sample)
 
 
 def _choose_port(wanted: int | None) -> int:

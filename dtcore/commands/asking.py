@@ -2,18 +2,23 @@
 
 import argparse
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dtcore.commands.reading import add_read_arguments, read_options
+from dtcore.commands.sources import SOURCE_HELP, add_source_arguments, origin_of
 from dtcore.commands.training import notify
 from dtcore.data.asking import Asked, ask
-from dtcore.data.framing import aim_of
-from dtcore.data.holdout import Holdout
+from dtcore.data.framing import Aim, aim_of
+from dtcore.data.holdout import Dataset, Holdout
 from dtcore.data.notices import Notice, flag, reading_notes
 from dtcore.data.options import ReadOptions
-from dtcore.data.question import NONE, Choices
+from dtcore.data.question import NONE, Choices, Question
 from dtcore.data.read import Reading, file_bytes, read_file, read_like
 from dtcore.data.roles import ROLES
+from dtcore.learn.fitting import Fit
+
+if TYPE_CHECKING:
+    from dtcore.data.sources.origin import Origin
 
 _ROLE_HELP = {
     "count": ("how many cases each row stands for", "count each row once"),
@@ -27,10 +32,11 @@ class Files(NamedTuple):
     reading: Reading
     options: ReadOptions
     test: Reading | None
+    origin: "Origin | None"
 
 
 def add_question_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("file", metavar="SOURCE", help=SOURCE_HELP)
     group = parser.add_argument_group("the question (each part is guessed unless given)")
     add = group.add_argument
     add("--target", metavar="COL", help="the column to predict")
@@ -52,6 +58,8 @@ def add_question_arguments(parser: argparse.ArgumentParser) -> None:
     add("--test-from", metavar="DATE", help="test on the rows from this time on, as 2024-07-01")
     add("--test-last", type=int, metavar="N", help="test on the last N rows")
     add("--test-file", metavar="FILE", help="test on a second file")
+    add_source_arguments(parser)
+    group.add_argument("--test-table", metavar="NAME", help="test on a second table of a database")
     add_read_arguments(parser)
 
 
@@ -69,7 +77,7 @@ def choices_of(args: argparse.Namespace) -> Choices:
 
 
 def _holdout(args: argparse.Namespace) -> Holdout:
-    if args.test_file:
+    if args.test_file or args.test_table:
         return Holdout("file")
     if args.test_last is not None:
         return Holdout("last", last=args.test_last)
@@ -83,19 +91,49 @@ def read(args: argparse.Namespace, choices: Choices) -> Files:
     options = read_options(args)
     for name in (*args.use, *args.ignore):
         options = options.with_column(name, use=None)
-    reading, test = read_file(args.file, options), None
-    if args.test_file:
-        data, target = file_bytes(args.test_file), aim_of(reading, choices).target
-        test = read_like(data, args.test_file, reading.formats, options.for_second_file(), target)
-    return Files(reading, options, test)
+    origin = origin_of(args.file, args.table, args.query, args.sample is not None)
+    reading = origin.read(options, args.sample) if origin else read_file(args.file, options)
+    test = None
+    if choices.holdout.kind == "file":
+        target = aim_of(reading, choices).target
+        test = read_test(args.test_file or args.file, args.test_table, reading, options, target)
+    return Files(reading, options, test, origin)
+
+
+def read_test(
+    location: str, table: str | None, training: Reading, options: ReadOptions, target: str
+) -> Reading:
+    options = options.for_second_file()
+    if origin := origin_of(location, table):
+        return origin.read_like(training.formats, options)
+    return read_like(file_bytes(location), location, training.formats, options, target)
+
+
+def aimed(files: Files, choices: Choices) -> tuple[Files, Aim | None]:
+    """A source's sample is drawn for what is asked of it."""
+    if files.origin is None:
+        return files, None
+    reading, aim = files.origin.aimed(files.reading, files.options, choices)
+    return files._replace(reading=reading), aim
 
 
 def load(args: argparse.Namespace, choices: Choices) -> tuple[Files, Asked]:
     """Read and split the file, with the notices on standard error."""
-    files = read(args, choices)
-    asked = ask(files.reading, choices, files.test)
+    files, aim = aimed(read(args, choices), choices)
+    asked = ask(files.reading, choices, files.test, aim)
     tell(files, asked.left_out, asked.other_targets if asked.is_unsure else (), asked.notices)
     return files, asked
+
+
+def tested(files: Files, question: Question, dataset: Dataset, fitted: Fit) -> Dataset:
+    """With all the test rows of a source that was sampled, for this fit."""
+    if files.origin is None or not question.is_countable(dataset):
+        return dataset
+    from dtcore.counting.counted import counted
+
+    found = counted(files.origin, files.options, files.reading, question, dataset, fitted)
+    notify(found.notes[len(dataset.notes) :])
+    return found
 
 
 def tell(

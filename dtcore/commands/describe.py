@@ -21,11 +21,15 @@ from dtcore.formatting import listed
 
 
 class _Summary(NamedTuple):
-    """Everything is over `frame`, the rows that have a target. `columns` omits the target."""
+    """Everything is over `frame`, the rows that have a target. `columns` omits the target.
+
+    With `n_whole`, the frame is a sample of so many rows, and the classes are of them all.
+    """
 
     frame: pd.DataFrame
     classes: dict[str, int] | None
     columns: list[ColumnInfo]
+    n_whole: int | None = None
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,11 +39,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     choices = asking.choices_of(args)
-    files = asking.read(args, choices)
+    files, aim = asking.aimed(asking.read(args, choices), choices)
     reading = files.reading
-    framing = frame_question(reading, choices, files.test)
+    framing = frame_question(reading, choices, files.test, aim)
     aim = framing.aim
     summary = _summarise(reading, aim)
+    if files.origin and reading.drawn:
+        summary = summary._replace(n_whole=reading.drawn.draw.n_rows)
+        if not (aim.regression or aim.count):
+            sizes = files.origin.class_sizes(reading, files.options, aim.target)
+            summary = summary._replace(classes=sizes, n_whole=sum(sizes.values()))
     if args.json:
         print(json.dumps(_as_json(summary, framing), indent=2))
     else:
@@ -78,7 +87,8 @@ def _as_json(summary: _Summary, framing: Framing) -> dict[str, Any]:
     aim = framing.aim
     question = {"target": aim.target, "other_targets": aim.other_targets}
     return {
-        "rows": len(summary.frame),
+        "rows": summary.n_whole or len(summary.frame),
+        **({"sample": len(summary.frame)} if summary.n_whole else {}),
         "classes": summary.classes,
         "question": question | {role: getattr(aim, role) for role in ROLES},
         "columns": columns,
@@ -109,9 +119,11 @@ def _as_text(reading: Reading, summary: _Summary, framing: Framing) -> str:
         ).rstrip()
         for row in table
     ]
-    rows = formatting.counted(len(summary.frame), "row")
+    rows = formatting.counted(summary.n_whole or len(summary.frame), "row")
     size = f"{rows}, {formatting.counted(len(reading.columns), 'column')}"
     top = [f"{reading.name}: {size}", how_read(reading), f"Target {target}: {outcome}"]
     if framing.question.predictors:
         top.append(sentence(framing.question, framing.division))
+    if summary.n_whole:
+        top.append(f"The columns' figures are those of {len(summary.frame):,} sampled rows.")
     return "\n".join([*top, "", *lines])

@@ -4,7 +4,7 @@ import argparse
 
 from dtcore.commands import asking, training
 from dtcore.commands.output import output_path, write_whole
-from dtcore.data.sentence import giveaway_caution
+from dtcore.data.sentence import giveaway_caution, sentence
 from dtcore.data.spreadsheet import to_csv
 from dtcore.errors import UserError
 from dtcore.evaluate.focus import Focus
@@ -55,6 +55,7 @@ def run(args: argparse.Namespace) -> None:
     focus = Focus.checked(dataset.train.schema, args.focus, args.top)
     fitted = fit(dataset.train, options, n_jobs=args.jobs)
     fitted = focused(fitted, focus) if output or segments or focus.top else fitted
+    dataset = asking.tested(files, asked.question, dataset, fitted)
     notes = [options.automatic_sentence, *fitted.notes, *root_only_reason(fitted)]
     if segments:
         found = Findings.of(fitted, dataset.test, focus)
@@ -67,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
         )
         write_whole(output, [project.save(work).encode()])
     training.notify(filter(None, notes))
-    print(asked.sentence, end="\n\n")
+    print(sentence(asked.question, dataset), end="\n\n")
     print(to_text(fitted.model).rstrip(), end="\n\n")
     print(*headline(fitted, dataset.test, copies=dataset.copies, focus=focus), sep="\n")
     if asked.giveaways:

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from dtcore.data.sources.source import locate
 from dtcore.errors import UserError
 
 
@@ -13,7 +14,7 @@ def output_path(output: str | None, *inputs: str | None) -> Path | None:
     """Checked before the work begins. Never one of the files that the command reads."""
     if output is None:
         return None
-    path, read = Path(output).expanduser(), [Path(name).expanduser() for name in inputs if name]
+    path, read = Path(output).expanduser(), [Path(locate(name)[1]) for name in inputs if name]
     if path.exists() and any(other.exists() and path.samefile(other) for other in read):
         raise UserError(f"{output} is one of the inputs. Choose another name to write to.")
     if path.is_dir() or output.endswith(("/", os.sep)):

@@ -57,7 +57,7 @@ def _compare(
     project: Project, evidence: Evidence, progress: Progress
 ) -> tuple[Comparison, list[str]]:
     """The report's own model comes first. If it saw every row, it is grown again on fewer."""
-    options, dataset, fit = project.options, evidence.dataset, evidence.fit
+    options, dataset, fit = project.options, evidence.dataset.real, evidence.fit
     usual = default_algorithms(options.regression)
     rivals = evidence.rivals or [options_for(name, options.regression) for name in usual]
     settings = dict.fromkeys([options, *(replace(rival, costs=options.costs) for rival in rivals)])
@@ -73,6 +73,8 @@ def _compare(
         lineup = [Contender.of_imported(fit)]
     elif isinstance(fit, EditedFit):
         lineup = [Contender.of_edited(fit), replace(own, fitted=fit.original)]
+    if dataset.n_whole:
+        remarks.append("The contenders are compared on a sample of the test rows.")
     if project.model.cut_off:
         remarks.append("The contenders are compared without the cut-off.")
     train, test, copies = dataset.train, dataset.test, dataset.copies

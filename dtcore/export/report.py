@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dtcore import formatting
 from dtcore.charts import results as figures
 from dtcore.charts.embedding import figure_html
-from dtcore.data.sentence import giveaway_caution, sentence
+from dtcore.data.sentence import giveaway_caution, sample_note, sentence
 from dtcore.data.weighing import amounts_of
 from dtcore.engine.run import Progress
 from dtcore.evaluate.contenders import step
@@ -53,7 +53,12 @@ def to_report(
         found = Findings.of(evidence.fit, dataset.test, focus)
         assert found.fit is not None
         results = headline(found.fit, dataset.test, found.predicted, dataset.copies, focus)
-        notes = [*dataset.notes, *found.fit.notes, *root_only_reason(found.fit)]
+        notes = [
+            sample_note(dataset),
+            *dataset.notes,
+            *found.fit.notes,
+            *root_only_reason(found.fit),
+        ]
         question, giveaways = sentence(project.question, dataset), evidence.giveaways
     trees = (found.fit or project).trees[:n_trees]
     discretion = OPEN if all_values else Discretion.of(found.model, trees, project.edits)
@@ -108,10 +113,11 @@ def _figures(found: Findings) -> Iterator[_Figure]:
         )
         caption = f"How many of {label} you reach by taking the {rows} from the likeliest down."
         yield _Figure("Gains", caption, figure_html(curve, "gains"))
-    elif found.position is None and (table := found.table):
+    elif found.position is None and (table := found.table and found.table.real):
+        predicted = found.model.predict(table.values)
         actual, rows_in_order = privacy.blurred(table.target)
         dots = figures.predicted_against_actual(
-            target, actual, found.predicted[rows_in_order], amounts_of(table)[rows_in_order]
+            target, actual, predicted[rows_in_order], amounts_of(table)[rows_in_order]
         )
         drawn = figure_html(dots, "predictions", f"Predicted against actual {target}")
         yield _Figure("Predicted against actual", f"On the {rows}. Each band is one leaf.", drawn)

@@ -130,7 +130,7 @@ def present_levels(reading: Reading, name: str) -> list[str]:
 def fingerprint(dataset: Dataset) -> str:
     """Of the training and test rows as read, so the same table saved another way matches."""
     digest = hashlib.sha256()
-    for table in filter(None, (dataset.train, dataset.test)):
+    for table in filter(None, (dataset.train, dataset.real.test)):
         columns = (*table.schema.features, table.schema.target)
         for j, values in enumerate((*table.values, table.target)):
             levels = columns[j].levels

@@ -1,7 +1,7 @@
 """Saved work joined by its data again, which gives back the calculations behind the tree."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from dtcore import formatting
@@ -33,6 +33,15 @@ def read_again(
         start = _with_layout(project, data, companion)
         _check_columns(project, read_bytes(data, name, replace(start, columns=()), companion))
         reading = read_bytes(data, name, start, companion)
+    return as_used(
+        project, reading, start, lambda chosen: read_bytes(data, name, chosen, companion)
+    )
+
+
+def as_used(
+    project: Project, reading: Reading, start: ReadOptions, read: Callable[[ReadOptions], Reading]
+) -> tuple[Reading, ReadOptions]:
+    """From the `reading` that `start` gave, that with the saved work's columns and orders."""
     _check_columns(project, reading)
     options = start
     for column, ranks in project.ranks.items():
@@ -43,9 +52,7 @@ def read_again(
     for info in reading.columns:
         if info.name != project.target and info.used != (info.name in features):
             options = options.with_column(info.name, use=not info.used)
-    if options != start:
-        reading = read_bytes(data, name, options, companion)
-    return reading, options
+    return reading if options == start else read(options), options
 
 
 def _with_layout(project: Project, data: bytes, companion: bytes | None) -> ReadOptions:
@@ -109,7 +116,7 @@ def table_changes(project: Project, reading: Reading, dataset: Dataset) -> list[
     before = project.n_train + project.n_test
     now = sum(round(size_of(table)) for table in (dataset.train, dataset.test) if table)
     changes = []
-    if now != before:
+    if now != before and not dataset.n_whole:
         changes.append(f"It has {formatting.counted(now, 'row')}, where it had {before:,}.")
     skipped = [row for row in reading.skipped if row.can_keep] if now < before else []
     for why in dict.fromkeys(row.why for row in skipped):
@@ -123,4 +130,8 @@ def table_changes(project: Project, reading: Reading, dataset: Dataset) -> list[
             known = set(values.cat.categories)
             if gone := [quoted(level) for level in column.levels if level not in known]:
                 changes.append(f"{column.name} no longer has {listed(gone)}.")
-    return changes[:_MOST_CHANGES] or ["It has as many rows, so some cells have other values."]
+    return changes[:_MOST_CHANGES] or [
+        "Its sample has other rows."
+        if dataset.n_whole
+        else "It has as many rows, so some cells have other values."
+    ]

@@ -1,13 +1,15 @@
 """What the page says while it works, and when it cannot."""
 
+import html
 import logging
+import secrets
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
 
-from dtcore.errors import OUT_OF_MEMORY, UserError
+from dtcore.errors import OUT_OF_MEMORY, SourceError, UserError
 from dtcore.ui.text import plain
 
 Report = Callable[[float, str], None]
@@ -21,6 +23,8 @@ def guard() -> Iterator[None]:
     """Show a failure as a message, in place. A fragment needs its own: it reruns alone."""
     try:
         yield
+    except SourceError as error:
+        offer_again(str(error))
     except UserError as error:
         st.warning(plain(error), icon=":material/info:")
     except MemoryError:
@@ -31,6 +35,14 @@ def guard() -> Iterator[None]:
             f"{UNEXPECTED} Try another setting, or Start afresh. "
             "The details are in the terminal where the app was started."
         )
+
+
+def offer_again(text: str, label: str = "Try again") -> None:
+    """Why a source's queries have halted, and the way to go on."""
+    resume = st.session_state["workspace"].querying.resume
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(f'<div class="dt-notice dt-warning">{html.escape(text)}</div>', width="content")
+        st.button(label, secrets.token_hex(), on_click=resume)
 
 
 def say(text: str, is_warning: bool = False) -> None:
@@ -63,5 +75,28 @@ def progress() -> Iterator[Report]:
 
     try:
         yield report
+    finally:
+        place.empty()
+
+
+@contextmanager
+def watch_query(stop: Callable[[], None]) -> Iterator[Callable[[float | None, str], None]]:
+    """As `progress`, with a button. Its click makes this run an outdated one."""
+    place, bar = st.empty(), None
+    due = time.monotonic() + _QUIET_SECONDS
+
+    def watch(fraction: float | None, text: str) -> None:
+        nonlocal bar, due
+        if time.monotonic() < due:
+            return
+        if bar is None:
+            line = place.container(horizontal=True, vertical_alignment="bottom", width=560)
+            bar = line.container().empty()
+            line.button("Stop", secrets.token_hex(), on_click=stop, icon=":material/stop_circle:")
+        bar.progress(min(fraction or 0.0, 1.0), plain(text))
+        due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
+
+    try:
+        yield watch
     finally:
         place.empty()

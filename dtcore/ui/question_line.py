@@ -6,13 +6,15 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dtcore.data.asking import Asked
+from dtcore.data.drawn import NOT_COUNTED
 from dtcore.data.notices import Notice, reading_notes
 from dtcore.formatting import counted
 from dtcore.ui import pages
-from dtcore.ui.session import act
+from dtcore.ui.feedback import offer_again
+from dtcore.ui.session import act, workspace
 from dtcore.ui.text import plain
 from dtcore.workspace import asking
-from dtcore.workspace.results import Problem
+from dtcore.workspace.results import Problem, Work
 
 _MOST_NOTES = 12
 
@@ -35,6 +37,8 @@ def render(
                     notice(note, f"note_{number}")
                 if len(notes) > _MOST_NOTES:
                     st.caption("The Data page has the rest.")
+    if isinstance(problem, Work) and problem.is_partly_tested and workspace().querying.halt:
+        offer_again(f"{workspace().querying.halt} {NOT_COUNTED}", "Count them all")
 
 
 def with_notices(problem: Problem, said: str = "") -> None:

@@ -15,10 +15,12 @@ def focus(model: TreeModel) -> int | None:
 
 
 def rounding() -> Rounding:
-    """A saved model that is open without its rows keeps its exact thresholds."""
+    """Without all the rows at hand, thresholds stay exact."""
     if workspace().saved():
         return EXACT
     problem = workspace().problem()
+    if problem.reading.drawn:
+        return EXACT
     return memo(
         "rounding", problem.data_key, lambda: Rounding(problem.dataset.train, problem.dataset.test)
     )

@@ -6,7 +6,7 @@ import gc
 import threading
 import time
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, cast
 
 import pyarrow as pa
@@ -16,7 +16,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from dtcore.ui.feedback import guard
+from dtcore.ui.feedback import guard, watch_query
 from dtcore.ui.text import plain
 from dtcore.workspace.visitors import VISITORS
 from dtcore.workspace.workspace import Workspace
@@ -45,6 +45,7 @@ def attend(hello: dict[str, Any] | None) -> bool:
     is_connected = server.is_active_session
     visit, is_new = VISITORS.arrive(token, state, context.session_id, is_connected)
     visit.workspace.announce = lambda doing: st.spinner(plain(doing))
+    visit.workspace.querying.watch = partial(watch_query, visit.workspace.querying.stop)
     if is_new:
         with guard():
             VISITORS.hand_out(visit.workspace, browser)

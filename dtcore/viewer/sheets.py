@@ -37,8 +37,7 @@ _CURVES = {"gini": "Gini decrease", "squared_error": "Reduction"}
 class Sheets:
     """Of one tree, which is the `fit`'s if there is one. `note` is shown at every node.
 
-    `focus` is the position of the class of interest. Without `plots_test` the test rows are only
-    counted, as they must be where a few of them stand in for many.
+    `focus` is the position of the class of interest.
     """
 
     model: TreeModel
@@ -48,7 +47,6 @@ class Sheets:
     rounding: Rounding = EXACT
     note: str = ""
     discretion: Discretion = OPEN
-    plots_test: bool = True
 
     @cached_property
     def why(self) -> Callable[[int], Explanation]:
@@ -153,7 +151,7 @@ class Sheets:
         return {"measure": why.score_name, "lines": lines, "unranked": unranked}
 
     def _spread(self, why: Explanation) -> plots.Plot:
-        samples, test = {}, self.test if self.plots_test else None
+        samples, test = {}, self.test and self.test.real
         for name, table in (("Training", why.fit.table), ("Test", test)):
             if table is not None:
                 rows, shares = reaching(why.node, table)

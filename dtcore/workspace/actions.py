@@ -22,10 +22,12 @@ def turn_to(workspace: Workspace, setup: Setup) -> None:
     """Work on this table with these choices. The last table's are kept for a return to it."""
     state = workspace.state
     others = tuple(other for other in state.setups if other.file != setup.file)
+    if setup != state.setup:
+        workspace.querying.resume()
     if setup.file != state.setup.file:
         view = View(tabs=state.view.tabs, shows_pruned=state.view.shows_pruned)
         state = replace(state, view=view, scoring=None)
-        workspace.clear_cache("reading")  # which makes way for the next, unless it is this one
+        workspace.clear_cache("reading", "origin")  # which make way for the next, unless it is this
     workspace.state = replace(state, setups=(*others, setup))
     release_files(workspace)
 

@@ -4,13 +4,16 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, cast
 
-from dtcore.errors import UserError
+from dtcore.errors import SourceError, UserError
 
 T = TypeVar("T")
 
 
 class Memo:
-    """The latest few results of one computation. A refusal is kept too, so it is not retried."""
+    """The latest few results of one computation. A refusal is kept too, so it is not retried.
+
+    That of a source is not, as its server may come back.
+    """
 
     def __init__(self) -> None:
         self._results: dict[Hashable, tuple[Any, str | None]] = {}
@@ -24,6 +27,8 @@ class Memo:
             if result is None:
                 try:
                     result = compute(), None
+                except SourceError:
+                    raise
                 except UserError as error:
                     result = None, str(error)
             self._results[key] = result

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from dtcore.data.holdout import Holdout
 from dtcore.data.read import sort_uploads
@@ -39,6 +40,19 @@ def open_files(workspace: Workspace, given: Sequence[tuple[str, bytes]]) -> str:
         return _open_instead(workspace, setup)
     actions.turn_to(workspace, setup)
     return ""
+
+
+def open_source(
+    workspace: Workspace, file: File, sample: int | None, given: Sequence[tuple[str, bytes]]
+) -> None:
+    """A source that the workspace holds, with the saved work among those `given`, if any is."""
+    setup = actions.setup_of(workspace, file)
+    if sample:
+        holdout = replace(setup.choices.holdout, sample=sample)
+        setup = replace(setup, choices=replace(setup.choices, holdout=holdout))
+    actions.turn_to(workspace, setup)
+    for name, data in given:
+        _open_with(workspace, _hold(workspace, name, data), setup)
 
 
 def sort_files(files: Mapping[File, bytes]) -> tuple[File | None, File | None, File | None]:
@@ -125,7 +139,7 @@ def _open_saved(workspace: Workspace, file: File) -> str:
 
 def _at_hand(workspace: Workspace, project: Project) -> Iterator[Setup]:
     for setup in reversed(workspace.state.setups):
-        if setup.file.kind == "table" and workspace.holds(setup.file):
+        if setup.file.kind in ("table", "source") and workspace.holds(setup.file):
             yield setup
     yield from (Setup.of_sample(sample) for sample in SAMPLES if sample.file == project.data_name)
 
@@ -133,8 +147,14 @@ def _at_hand(workspace: Workspace, project: Project) -> Iterator[Setup]:
 def _as_saved(workspace: Workspace, saved: File, setup: Setup) -> Setup:
     """The table with the choices of the saved work."""
     project, file, companion = workspace.project(saved), setup.file, workspace.companion(setup)
-    with workspace.announce(f"Reading {file.name}"):
-        reading, options = reopening.read_again(project, workspace.data(file), file.name, companion)
+    if file.kind == "source":
+        read = partial(workspace.origin(file).read, sample=project.holdout.sample)
+        start = project.read_options
+        reading, options = reopening.as_used(project, read(start), start, read)
+    else:
+        with workspace.announce(f"Reading {file.name}"):
+            data = workspace.data(file)
+            reading, options = reopening.read_again(project, data, file.name, companion)
     choices = project.question.choices(reading)
     setup = replace(
         setup,

@@ -1,7 +1,7 @@
 """What follows from a visitor's choices. Each `key` changes when what it stands for does."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dtcore.data.asking import Asked
 from dtcore.data.column_format import ColumnFormat
@@ -82,6 +82,20 @@ class Work(Problem):
     edited: Fit
     fit: Fit
     key: str
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether its test rows are made up, and so serve only its own `fit`."""
+        return bool(self.dataset.test and self.dataset.test.examples)
+
+    @property
+    def is_partly_tested(self) -> bool:
+        """Whether its source has more test rows than its figures are of."""
+        return self.question.is_countable(self.dataset) and not self.is_counted
+
+    def with_real_rows(self) -> "Work":
+        """For another tree than its own, or to look at single rows."""
+        return replace(self, asked=self.asked.on(self.dataset.real)) if self.is_counted else self
 
     def project(self) -> Project:
         if self.imported:

@@ -20,7 +20,8 @@ _CHANGED = " (changed).csv"
 
 
 def is_small(reading: Reading) -> bool:
-    return len(reading.frame) <= MOST_ROWS and len(reading.columns) <= MOST_COLUMNS
+    fits = len(reading.frame) <= MOST_ROWS and len(reading.columns) <= MOST_COLUMNS
+    return fits and not reading.drawn
 
 
 def is_changed(file: File) -> bool:

@@ -10,6 +10,7 @@ import msgspec
 
 from dtcore.data.options import ReadOptions
 from dtcore.data.question import Choices
+from dtcore.data.sources.source import Source, without_secrets
 from dtcore.edits.timeline import Timeline
 from dtcore.evaluate.focus import Focus
 from dtcore.learn.options import AUTOMATIC, Costs, Options, options_for
@@ -26,12 +27,18 @@ class File:
 
     name: str = field(compare=False)
     digest: str
-    kind: Literal["table", "saved work", "sample"] = "table"
+    kind: Literal["table", "saved work", "sample", "source"] = "table"
 
     @classmethod
     def of(cls, name: str, data: bytes) -> "File":
         digest = hashlib.sha256(data).hexdigest()
         return cls(name, digest, "saved work" if is_saved_work(data) else "table")
+
+    @classmethod
+    def of_source(cls, source: Source) -> "File":
+        """The tab keeps this, so it tells nothing of the address, and cannot open one."""
+        place = without_secrets(source.location, source.location), source.table, source.query
+        return cls(source.name, hashlib.sha256(repr(place).encode()).hexdigest(), "source")
 
     @property
     def sample(self) -> Sample | None:

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from dtcore.data.sources.source import Source
+from dtcore.errors import UserError
 from dtcore.workspace import opening
 from dtcore.workspace.state import File, State
 from dtcore.workspace.workspace import Workspace
@@ -32,12 +34,21 @@ class Visitors:
         self._clock = clock
         self._visits: dict[str, Visit] = {}
         self._offered: Sequence[tuple[str, bytes]] = ()
+        self._source: tuple[Source, int | None] | None = None
         self._offered_to: str | None = None
         self._lock = threading.RLock()
 
-    def offer(self, files: Sequence[tuple[str, bytes]]) -> None:
-        """Files to open for the first browser that comes, in each of its new tabs."""
-        opening.sort_files({File.of(name, data): data for name, data in files})  # which may refuse
+    def offer(
+        self,
+        files: Sequence[tuple[str, bytes]],
+        source: Source | None = None,
+        sample: int | None = None,
+    ) -> None:
+        """Files, or a source, to open for the first browser that comes, in each of its new tabs."""
+        _, table, _ = opening.sort_files({File.of(*file): file[1] for file in files})  # may refuse
+        if source and table:
+            raise UserError(f"Choose one table, not {source.name} and {table.name}.")
+        self._source = (source, sample) if source else None
         self._offered, self._offered_to = files, None
 
     def arrive(
@@ -54,6 +65,7 @@ class Visitors:
                 return known, False
             if known:
                 workspace = Workspace(known.workspace.state, dict(known.workspace.files))
+                workspace.querying.sources |= known.workspace.querying.sources
             else:
                 workspace = Workspace(State.from_text(kept) or State())
             visit = Visit(secrets.token_urlsafe(24), workspace, connection, now, now)
@@ -64,12 +76,19 @@ class Visitors:
         """Open the offered files, unless this tab was at work on another file of its own."""
         with self._lock:
             offered, table = self._offered, workspace.state.setup.file
-            if not offered or self._offered_to not in (None, browser):
+            if not (offered or self._source) or self._offered_to not in (None, browser):
                 return
-            if not table.sample and table not in (File.of(*file) for file in offered):
+            is_meant = table.sample or table in (File.of(*file) for file in offered)
+            if not (is_meant or self._source):
                 return
             self._offered_to = browser
-        opening.open_files(workspace, offered)
+        if self._source is None:
+            opening.open_files(workspace, offered)
+            return
+        source, sample = self._source
+        workspace.querying.sources[(file := File.of_source(source)).digest] = source
+        if is_meant:
+            opening.open_source(workspace, file, sample, offered)
 
     def use(self, visit: Visit) -> None:
         visit.used_at = self._clock()

@@ -6,7 +6,7 @@ Nothing here changes the state: only `actions`, `editing` and `opening` do.
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from dtcore.data.read import Reading, read_bytes, read_like
 from dtcore.data.roles import ROLES
 from dtcore.edits import Edit
 from dtcore.engine.run import Progress
-from dtcore.errors import UserError
+from dtcore.errors import SourceError, UserError
 from dtcore.evaluate.focusing import focused
 from dtcore.learn.fitting import Fit, fit
 from dtcore.learn.options import AUTOMATIC, Options, default_algorithm, default_algorithms
@@ -29,8 +29,12 @@ from dtcore.saving.imported import reading_for, rejoined
 from dtcore.saving.project import Project, fingerprint, load
 from dtcore.saving.reopening import edit_again
 from dtcore.workspace.memo import Memo
+from dtcore.workspace.querying import Querying
 from dtcore.workspace.results import Problem, Shown, Work, digest
 from dtcore.workspace.state import PASTED, File, Settings, Setup, State
+
+if TYPE_CHECKING:
+    from dtcore.data.sources.origin import Origin
 
 T = TypeVar("T")
 MAIN_CHART = "tree"
@@ -48,6 +52,8 @@ class FileNeeded(UserError):
 
     def __init__(self, file: File) -> None:
         give = "Paste your table" if file.name == PASTED else f"Upload {file.name}"
+        if file.kind == "source":
+            give = f"Start the app on {file.name}"
         super().__init__(
             f"{give} again, and your settings and edits come back with it. "
             "The app keeps files in memory only, and it has restarted or needed the room."
@@ -66,6 +72,7 @@ class Workspace:
         self.files = files or {}
         self.drafts: dict[str, tuple[Hashable, Any]] = {}
         self.announce: Callable[[str], AbstractContextManager[Any]] = nullcontext
+        self.querying = Querying()
         self._memos: dict[str, Memo] = {}
 
     def memo(self, name: str, key: Hashable, compute: Callable[[], T], keep: int = 1) -> T:
@@ -93,12 +100,18 @@ class Workspace:
         return sum(map(len, list(self.files.values()))) + cells * _BYTES_PER_CELL + _BYTES_BESIDES
 
     def holds(self, file: File) -> bool:
-        return file.kind == "sample" or file.digest in self.files
+        return file.kind == "sample" or file.digest in (*self.files, *self.querying.sources)
 
     def own_files(self) -> list[File]:
         """The visitor's tables and saved work that can be turned to, the latest first."""
         present, files = self.state.setup.file, (s.file for s in reversed(self.state.setups))
-        return [f for f in files if not f.sample and (self.holds(f) or f == present)]
+        own = [f for f in files if not f.sample and (self.holds(f) or f == present)]
+        return list(dict.fromkeys([*own, *map(File.of_source, self.querying.sources.values())]))
+
+    def origin(self, file: File) -> "Origin":
+        if not self.holds(file):
+            raise FileNeeded(file)
+        return self.memo("origin", file, lambda: self.querying.origin(file.digest))
 
     def data(self, file: File) -> bytes:
         if sample := file.sample:
@@ -129,6 +142,10 @@ class Workspace:
                 f"{self.project(file).data_name} in the sidebar, and the saved settings and edits "
                 "come back too."
             )
+        if file.kind == "source":
+            origin, size = self.origin(file), setup.choices.holdout.sample
+            key = origin, options, size
+            return self.memo("reading", key, lambda: known or origin.read(options, size))
         data, companion = self.data(file), self.companion(setup)
 
         def read() -> Reading:
@@ -155,11 +172,14 @@ class Workspace:
         tested = self._test_reading(setup) if setup.choices.holdout.kind == "file" else None
 
         def split() -> Problem:
-            asked = ask(reading, _within(setup.choices, reading), tested)
+            rows, aim, choices = reading, None, _within(setup.choices, reading)
+            if setup.file.kind == "source":
+                rows, aim = self.origin(setup.file).aimed(reading, setup.read_options, choices)
+            asked = ask(rows, choices, tested, aim)
             dataset = asked.dataset
             train_key = digest(setup.file.digest, fingerprint(replace(dataset, test=None)))
             return Problem(
-                setup, reading, tested, asked, train_key, digest(train_key, _test_key(dataset))
+                setup, rows, tested, asked, train_key, digest(train_key, _test_key(dataset))
             )
 
         key = reading.fingerprint, reading.name, tested and tested.fingerprint, setup.choices
@@ -211,6 +231,7 @@ class Workspace:
         focus = state.setup.focus
         aimed = focus.top and (focus.label, focus.top)
         shown = self.memo("focused", (fitted, aimed), lambda: focused(fitted, focus), _FITS_KEPT)
+        problem = self.counted(problem, fitted)
         return Work(
             **vars(problem),
             options=options,
@@ -222,6 +243,26 @@ class Workspace:
             fit=shown,
             key=digest(problem.data_key, base_key, edits, focus.label, focus.top),
         )
+
+    def counted(self, problem: Problem, fitted: Fit) -> Problem:
+        """With all the test rows of a source that was sampled, if its engine can count them."""
+        dataset, setup = problem.dataset, problem.setup
+        if not problem.question.is_countable(dataset):
+            return problem
+        from dtcore.counting.counted import counted
+
+        rows = setup.read_options, problem.reading, problem.question, dataset
+        try:
+            dataset = self.memo(
+                "counted",
+                (problem.reading, problem.question, fitted),
+                lambda: counted(self.origin(setup.file), *rows, fitted),
+                EDITED_FITS_KEPT,
+            )
+        except SourceError:
+            return problem
+        data_key = digest(problem.data_key, "counted")
+        return replace(problem, asked=problem.asked.on(dataset), data_key=data_key)
 
     def shown(self, progress: Progress | None = None) -> Shown:
         if project := self.saved():

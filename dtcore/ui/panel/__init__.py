@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from dtcore.data.sentence import sample_note
 from dtcore.model.models import TreeModel
 from dtcore.model.regions import numeric_features
 from dtcore.ui import reading_aids
@@ -15,7 +16,8 @@ from dtcore.workspace.workspace import MAIN_CHART
 
 def of_work(work: Work, model: TreeModel) -> NodePanel:
     def sheets() -> Sheets:
-        return Sheets(model, work.fit, work.dataset.test, work.focus, reading_aids.rounding())
+        rounding, note = reading_aids.rounding(), sample_note(work.dataset)
+        return Sheets(model, work.fit, work.dataset.test, work.focus, rounding, note)
 
     return NodePanel.kept(MAIN_CHART, (model, work.data_key, work.focus), sheets)
 

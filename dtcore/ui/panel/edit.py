@@ -57,8 +57,9 @@ def _history(work: Work) -> None:
                 st.rerun()
     if not work.edits:
         return
-    test = work.dataset.test
-    own = memo("own results", (work.base_key, work.data_key), lambda: results(work.learned, test))
+    test, unedited = work.dataset.test, workspace().counted(workspace().problem(), work.learned)
+    key = work.base_key, unedited.data_key
+    own = memo("own results", key, lambda: results(work.learned, unedited.dataset.test))
     yours = memo("edited results", work.key, lambda: results(work.edited, test))
     table = [("", f"{work.options.title}'s own", "Yours"), *((n, own[n], yours[n]) for n in own)]
     last = f"{formatting.counted(len(work.edits), 'edit')}. The last: {work.edits[-1]}."

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from dtcore import formatting
+from dtcore.data.drawn import LEARNED_PART, Draw
 from dtcore.data.holdout import DEFAULT_SHARE
 from dtcore.errors import UserError
 from dtcore.ui.session import act, workspace
@@ -21,6 +22,7 @@ _SPLITS = {
     "file": "A second file",
     "none": "None: train on all rows",
 }
+_SAMPLES = (10_000, 100_000, 300_000, 1_000_000, 3_000_000)
 
 
 def choose_target() -> None:
@@ -56,8 +58,11 @@ def choose_holdout() -> None:
     names = dict(_SPLITS)
     if not aim.time and not asking.date_columns(workspace()):
         del names["latest"]
+    if reading.drawn:
+        del names["last"]
+        names["random"] = "All other rows"
     if aim.group:
-        names["random"] = f"Random, whole {aim.group} groups"
+        names["random"] = f"{'All other' if reading.drawn else 'Random, whole'} {aim.group} groups"
     bound(
         st.selectbox,
         "Test split",
@@ -71,7 +76,10 @@ def choose_holdout() -> None:
     )
     holdout = workspace().state.setup.choices.holdout
     with st.container():
-        if kind in ("random", "latest") and holdout.since is None:
+        if reading.drawn:
+            _choose_sample(reading.drawn.draw)
+        has_share = kind == "latest" or (kind == "random" and not reading.drawn)
+        if has_share and holdout.since is None:
             _choose_share()
         if kind == "latest" and reading.frame[aim.time].dtype.kind == "M":
             _choose_date(reading.frame[aim.time], holdout.since)
@@ -101,6 +109,20 @@ def choose_seed() -> None:
             min_value=0,
             help="Another seed holds out other rows. The same seed always gives the same rows.",
         )
+
+
+def _choose_sample(draw: Draw) -> None:
+    sizes = {draw.size, *(size for size in _SAMPLES if size < LEARNED_PART * draw.n_rows)}
+    bound(
+        st.selectbox,
+        "Rows to learn from",
+        draw.size,
+        file_key("sample"),
+        lambda size: asking.change_holdout(workspace(), sample=size),
+        options=sorted(sizes),
+        format_func="About {:,}".format,
+        help="They are drawn from the whole table. The same seed always draws the same rows.",
+    )
 
 
 def _choose_share() -> None:

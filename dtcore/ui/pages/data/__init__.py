@@ -6,7 +6,7 @@ from dtcore.data.notices import Notice
 from dtcore.data.read import Reading
 from dtcore.data.reading.files import first_lines
 from dtcore.data.summary import how_read
-from dtcore.errors import UserError
+from dtcore.errors import SourceError, UserError
 from dtcore.formatting import counted
 from dtcore.ui import question_line
 from dtcore.ui.feedback import guard
@@ -25,11 +25,13 @@ def render() -> None:
     try:
         reading = workspace().reading()
     except UserError as error:
-        if file.kind == "saved work" or isinstance(error, FileNeeded):
+        if file.kind == "saved work" or isinstance(error, FileNeeded | SourceError):
             raise
         _unreadable(error)
         return
     size = f"{counted(len(reading.frame), 'row')}, {counted(len(reading.columns), 'column')}"
+    if reading.drawn:
+        size = f"{reading.drawn.draw.n_rows:,} rows. This page shows a sample of {size}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"#### {plain(file.name)} &nbsp; :gray[:small[{size}]]", anchors=False)
         _offer_to_undo()
@@ -69,6 +71,8 @@ def _unreadable(error: UserError) -> None:
         st.caption("If the file is right and a guess is wrong, set it here.")
         overrides.for_file(None)
         _offer_to_undo()
+    if setup.file.kind == "source":
+        return
     if start := first_lines(workspace().data(setup.file), setup.read_options.encoding):
         st.markdown("**How the file starts**")
         st.code(start, language=None, line_numbers=True)

@@ -46,7 +46,11 @@ _MISSING_HELP = "Codes such as 999 or -1, which stand for no answer. Type one an
 def for_file(reading: Reading | None) -> None:
     """`reading` is None if the file could not be read."""
     setup, file_type = workspace().state.setup, reading.file_type if reading else "text"
-    names = reading.sheets if reading else sheet_names(workspace().data(setup.file))
+    is_source, names = setup.file.kind == "source", reading.sheets if reading else ()
+    if not (reading or is_source):
+        names = sheet_names(workspace().data(setup.file))
+    if reading and is_source:
+        file_type = "text" if reading.guesses.delimiter else "parquet"
     file_type = "excel" if names else file_type
 
     def choose(field: str, label: str, choices: Mapping[Any, str], help: str | None = None) -> None:
@@ -68,6 +72,8 @@ def for_file(reading: Reading | None) -> None:
         choose("decimal", "Decimal mark", _DECIMALS)
         choose("day_first", "Date order", _DATE_ORDERS)
         choose("merge_spellings", "Spellings in all columns", _MERGING, _MERGING_HELP)
+    if is_source:
+        return
     bound(
         st.checkbox,
         "Use the file's own labels and flags",

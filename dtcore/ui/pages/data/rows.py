@@ -43,6 +43,9 @@ def render(reading: Reading) -> None:
     }
     table = pd.DataFrame({name: _as_text(series) for name, series in table.items()})
     table.index = pd.Index(reading.lines[first : first + _ROWS_SHOWN])
+    if reading.drawn:
+        st.dataframe(table, placeholder="", column_config=config)
+        return
     lines = _ticked(reading, table, f"rows_{first}", config)
     label = f"Leave out {formatting.counted(len(lines), 'row')}" if lines else "Leave out rows"
     if top.button(label, disabled=not lines, help="Tick them at the left of the table."):

@@ -25,9 +25,11 @@ def render(current: Shown, found: Findings) -> None:
         return
     with right:
         if found.confusion is None:
-            st.markdown(f"**Predicted against actual**, on the {found.kind} rows")
+            which = "a sample of the" if table.examples else "the"
+            st.markdown(f"**Predicted against actual**, on {which} {found.kind} rows")
+            real = table.real
             figure = results.predicted_against_actual(
-                target, table.target, found.predicted, amounts_of(table)
+                target, real.target, found.model.predict(real.values), amounts_of(real)
             )
             figures.show(figure, "predictions")
         else:

@@ -1,0 +1,182 @@
+"""What an engine counts equals what the same rows give in memory."""
+
+from dataclasses import astuple
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtcore.counting import count, paging, tally
+from dtcore.counting.counted import counted
+from dtcore.counting.rows_left import RowsLeft
+from dtcore.data.holdout import Holdout
+from dtcore.data.options import ReadOptions
+from dtcore.data.sources.engine import Engine
+from dtcore.data.weighing import class_totals, size_of
+from dtcore.evaluate.headline import headline
+from dtcore.explain.node_rows import reaching
+from dtcore.findings import Findings
+from dtcore.learn.fitting import fit
+from dtcore.learn.options import options_for
+from tests.databases.fixtures import on
+from tests.sources.tables import customers, run
+
+LEARNERS = [
+    ("c4.5", {}),
+    ("cart", {}),
+    ("chaid", {}),
+    ("auto", {}),
+    ("c5.0", {"trials": 3}),
+    ("c5.0", {"rules": True}),
+]
+
+
+def assert_alike(fitted, tallied, real):
+    assert tallied.examples is not None
+    assert set(tallied.schema.classes) == set(real.schema.classes)
+    for tree in fitted.trees:
+        np.testing.assert_allclose(tree.stats_of(tallied), tree.stats_of(real), 1e-9, 1e-7)
+    assert [astuple(r) for r in headline(fitted, tallied)] == list(
+        map(astuple, headline(fitted, real))
+    )
+    ours, theirs = (Findings.of(fitted, table).segments.frame() for table in (tallied, real))
+    if real.weights is not None:  # weights that differ within a leaf widen its interval a little
+        ours, theirs = (f.filter(regex="rows$|rate$|mean$") for f in (ours, theirs))
+    pd.testing.assert_frame_equal(ours, theirs, rtol=1e-7)
+
+
+def recounted(found, algorithm, settings):
+    question, sampled = found.asked.question, found.asked.dataset
+    fitted = fit(sampled.train, options_for(algorithm, question.regression, **settings))
+    rows = found.origin, ReadOptions(), found.reading, question, sampled
+    return fitted, counted(*rows, fitted).test
+
+
+def test_every_kind_of_model_on_awkward_cells(database):
+    table = customers()
+    found = run(database.url, database.load(table))
+    real = found.in_memory(table)
+    assert len(found.dataset.train) + size_of(found.dataset.test) == len(table) - 1
+    assert found.fit.model.n_leaves > 8
+    for algorithm, settings in LEARNERS:
+        assert_alike(*recounted(found, algorithm, settings), real)
+
+
+def test_a_number_keeps_its_squared_and_absolute_errors(database):
+    table = customers()
+    found = run(database.url, database.load(table), algorithm="cart", target="spend")
+    assert len(found.dataset.test) < size_of(found.dataset.test) / 4
+    assert_alike(found.fit, found.dataset.test, found.in_memory(table))
+
+
+def test_a_complete_table_takes_one_query(database, monkeypatch):
+    table = customers(blanks=0)
+    found, asked, batches = run(database.url, database.load(table)), [], Engine.batches
+    monkeypatch.setattr(Engine, "batches", lambda *given: asked.append(given[1]) or batches(*given))
+    assert_alike(*recounted(found, "auto", {}), found.in_memory(table))
+    assert len([sql for sql in asked if "LIMIT 0" not in sql]) == 1
+
+
+def test_a_query_with_identical_rows_is_sampled_row_by_row(database):
+    table = pd.DataFrame({"a": list("xxxy") * 500, "churn": list("ppqq") * 500, "spend": 1})
+    query = f"SELECT * FROM {database.load(table)}; -- all"
+    found, again = (run(database.url, query=query) for _ in range(2))
+    assert 500 < len(found.learned) == len(again.learned) < 700
+    totals = class_totals(found.dataset.train) + class_totals(found.dataset.test)
+    assert totals.tolist() == [1000, 1000]
+
+
+@pytest.mark.parametrize("target", ["churn", "spend"])
+@pytest.mark.parametrize("role", ["count", "weight"])
+@on("duckdb", "postgres")
+def test_counts_and_weights(database, role, target):
+    table = customers(1_500).assign(n=np.random.default_rng(1).integers(0, 5, 1_500))
+    found = run(database.url, database.load(table), algorithm="cart", target=target, **{role: "n"})
+    assert_alike(found.fit, found.dataset.test, found.in_memory(table, lambda rows: rows["n"] > 0))
+
+
+def test_only_the_latest_rows_are_tested(database):
+    table = customers()
+    since = Holdout("latest", since="2024-09-01")
+    found = run(database.url, database.load(table), time="seen", holdout=since)
+    assert found.learned["seen"].max() < pd.Timestamp("2024-09-01")
+    real = found.in_memory(table, lambda rows: rows["seen"] >= "2024-09-01")
+    assert_alike(found.fit, found.dataset.test, real)
+
+
+def test_no_test_row_is_of_a_group_that_was_learned(database):
+    table = customers(4_000).assign(patient=[f"p{n % 2_000}" for n in range(4_000)])
+    table.loc[2_000:2_500, "patient"] = table["patient"].str.upper()
+    found = run(database.url, database.load(table), sample=2_800, group="patient")
+    known = set(found.learned["patient"].str.lower())
+    real = found.in_memory(table, lambda rows: ~rows["patient"].str.lower().isin(known))
+    assert len(real) + len(found.learned) >= len(table) - 1
+    np.testing.assert_allclose(*(found.fit.model.stats_of(t) for t in (found.dataset.test, real)))
+
+
+def test_a_rare_class_is_taken_more_often_and_weighted_back(database):
+    table = customers(20_000, blanks=0)[["row_id", "age", "spend", "churn"]]
+    table["churn"] = np.where(table["row_id"] % 500 == 0, "fraud", "fine")
+    found = run(database.url, database.load(table), sample=1_000, algorithm="cart")
+    assert (found.learned["churn"] == "fraud").sum() > 10  # a plain sample has two
+    for rows in (found.dataset.train, found.dataset.test):
+        assert class_totals(rows)[1] / size_of(rows) == pytest.approx(0.002, rel=0.45)
+    assert len(found.learned) + size_of(found.dataset.test) == len(table)
+
+
+@pytest.mark.parametrize("form", ["parquet", "csv", "csv.gz", "semicolons", "folder"])
+def test_files_in_place(tmp_path, form):
+    table, path = customers(), tmp_path / f"it's [1].{form}"
+    if form == "parquet":
+        table.to_parquet(path)
+    elif form == "semicolons":
+        path = path.with_suffix(".csv")
+        text = table.to_csv(index=False, sep=";", decimal=",", date_format="%d.%m.%Y %H:%M:%S")
+        path.write_bytes(f"Export of today\n\n{text}".replace("\n", "\r\n").encode("cp1252"))
+    elif form == "folder":
+        path.mkdir()
+        (path / "_SUCCESS").touch()
+        for number, part in table.groupby(table.index % 3):
+            part.to_csv(path / f"{number}.csv", index=False)
+    else:
+        table.to_csv(path, index=False)
+    found = run(path)
+    assert_alike(found.fit, found.dataset.test, found.in_memory(table))
+    assert_alike(*recounted(found, "cart", {}), found.in_memory(table))
+
+
+@pytest.mark.parametrize(
+    ("limit", "value"), [("_MOST_NODES", 3), ("_DEEPEST", 1), ("_MOST_CUTS", 0)]
+)
+@on("duckdb")
+def test_a_model_too_large_for_sql_has_its_rows_streamed(database, monkeypatch, limit, value):
+    monkeypatch.setattr(count, limit, value)
+    monkeypatch.setattr("dtcore.data.sources.engines.duckdb.BATCH_ROWS", 400)
+    table = customers()
+    found = run(database.url, database.load(table))
+    assert_alike(found.fit, found.dataset.test, found.in_memory(table))
+
+
+@on("duckdb")
+def test_too_many_ways_leave_the_samples_figures_and_say_so(database, monkeypatch):
+    monkeypatch.setattr(tally, "_MOST_WAYS", 5)
+    found = run(database.url, database.load(customers()))
+    assert found.dataset.test is found.asked.dataset.test
+    assert "from a sample of the test rows" in found.dataset.notes[-1]
+
+
+def test_pages_hold_just_the_test_rows_that_reach_a_node(database):
+    table = customers()
+    found = run(database.url, database.load(table))
+    node, real = found.fit.model.node().children[0].children[-1], found.in_memory(table)
+    reached, shares = reaching(node, real)
+    with found.origin.connected(ReadOptions()) as engine:
+        left = RowsLeft(engine, found.reading, found.asked.question, found.asked.dataset)
+        pages = [
+            paging.fetch(left, node, first, 400) for first in range(0, len(reached) + 400, 400)
+        ]
+    assert pages.pop() is None
+    ids = pd.concat(page.frame["row_id"] for page in pages)
+    assert ids.nunique() == len(ids) == len(reached)
+    assert not ids.isin(found.learned["row_id"]).any()
+    assert sum(page.shares.sum() for page in pages) == pytest.approx(shares.sum())

@@ -1,0 +1,84 @@
+"""The page on a source: whose it is, what it says, and what a failed query leaves."""
+
+import pytest
+
+from dtcore.data.sources.engine import Engine
+from dtcore.data.sources.source import source_of
+from dtcore.data.weighing import size_of
+from dtcore.edits import Prune
+from dtcore.errors import SourceError
+from dtcore.model.address import address
+from dtcore.saving.project import save
+from dtcore.workspace import editing, opening
+from dtcore.workspace.visitors import Visitors
+from dtcore.workspace.workspace import FileNeeded, Workspace
+from tests.page.visitor import Visitor
+from tests.sources.tables import customers
+
+
+@pytest.fixture
+def offering(tmp_path):
+    customers(blanks=0).drop(columns="spend").to_parquet(tmp_path / "customers.parquet")
+
+    def offering(*files):
+        visitors = Visitors()
+        visitors.offer(files, source_of(str(tmp_path / "customers.parquet"), sampled=True), 600)
+        return visitors
+
+    return offering
+
+
+def prune_a_branch(workspace):
+    work = workspace.work()
+    node = next(child for child in work.fit.model.node().children if not child.is_leaf)
+    editing.make(workspace, Prune(address(node)))
+
+
+def test_only_the_first_browser_gets_it_and_a_restart_keeps_the_edits(offering, tmp_path):
+    own, visitors = Workspace(), offering()
+    visitors.hand_out(own, "first")
+    prune_a_branch(own)
+    assert str(tmp_path) not in repr(own.state)
+
+    other = Workspace(own.state)
+    visitors.hand_out(other, "second")
+    with pytest.raises(FileNeeded, match=r"Start the app on customers\.parquet"):
+        other.work()
+
+    offering().hand_out(other, "first")
+    assert other.work().key == own.work().key
+    assert size_of(own.work().dataset.test) + len(own.work().dataset.train) == 3_000
+
+
+def test_saved_work_joins_its_source_again(offering):
+    first, again = Workspace(), Workspace()
+    offering().hand_out(first, "a")
+    prune_a_branch(first)
+    saved = save(first.work().project())
+    offering(("saved.json", saved.encode())).hand_out(again, "a")
+    assert again.work().edits == first.work().edits
+    assert opening.differences(again, again.work()) == []
+    assert again.work().project().results == first.work().project().results
+
+
+def test_every_page_and_a_count_that_fails(offering, monkeypatch):
+    visitor = Visitor()
+    offering().hand_out(visitor.workspace, "a")
+    assert "of 3,000 rows" in visitor.run().text()
+    assert "Test figures count every row" in visitor.text()
+    for page in ("results", "compare", "predict", "data", "export", "tree"):
+        assert not visitor.go_to(page).warnings()
+
+    def dropped(*_):
+        raise SourceError("The connection was lost.")
+
+    with monkeypatch.context() as patched:
+        patched.setattr(Engine, "open", dropped)
+        prune_a_branch(visitor.workspace)
+        assert "was lost. The test figures come from a sample" in visitor.run().text()
+    assert not visitor.workspace.work().is_counted
+    visitor.press("Count them all")
+    work = visitor.workspace.work()
+    assert work.is_counted
+    assert len(work.edits) == 1
+    assert work.fit.model.stats_of(work.dataset.test)[0].sum() > 2_000
