@@ -7,6 +7,7 @@ spelling that the sample lacks, meets none of them, and its row is left for the 
 import math
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +21,7 @@ from dtcore.data.sources.engine import Engine, column_of
 from dtcore.data.sources.reading import frame_like
 from dtcore.export import routing
 from dtcore.model.models import Node
-from dtcore.model.split import Condition
+from dtcore.model.split import Condition, Split
 
 _USUAL_MOMENTS = ("1800-01-01 00:00:00", "2200-01-01 00:00:00")
 
@@ -31,6 +32,7 @@ class Conditions:
     def __init__(self, engine: Engine, reading: Reading) -> None:
         assert reading.drawn is not None
         self.engine, self._known, self._formats = engine, reading.drawn.known, reading.formats
+        self._with_blanks = {column.name for column in reading.columns if column.missing}
         self._aliases: dict[str, str] = {}
         self._values: dict[str, Floats] = {}
 
@@ -42,10 +44,7 @@ class Conditions:
         column, engine = condition.column, self.engine
         ways = [f"{engine.alias(column.source)} IS NULL"] * condition.missing
         value, listed = self.value(column), self._known_values(column)
-        met = Condition(
-            0, column, condition.low, condition.high, condition.levels, condition.missing
-        )
-        chosen = met.holds(listed[None])
+        chosen = replace(condition, feature=0).holds(listed[None])
         if value is not None:
             chosen &= np.isnan(listed)
             if condition.levels is None:
@@ -59,22 +58,36 @@ class Conditions:
         return f"({' OR '.join(ways) or 'FALSE'})"
 
     def branch(self, node: Node, outcomes: Iterable[str]) -> str:
-        """The outcome of the branch that takes the whole row, and otherwise NULL."""
+        """The outcome of the branch that takes the whole row, and otherwise NULL.
+
+        Where the sample has no blank, the table has few, and they are not worth a longer query.
+        """
         assert node.split is not None
-        own, *steps = routing.first_match(node.split)
-        results = list(outcomes)
-        if not steps or not node.split.surrogates:
-            tests: list[list[str]] = [[] for _ in results]
-            for condition, k in (way for step in (own, *steps) for way in step):
-                tests[k].append(self.sql(condition))
-            pairs = zip(tests, results, strict=True)
-            return _case(f"WHEN {' OR '.join(t) or 'FALSE'} THEN {result}" for t, result in pairs)
+        question, results = node.split.question, list(outcomes)
+        tests: list[list[str]] = [[] for _ in results]
+        passed = None  # every value up to it has an earlier branch
+        for condition, k in routing.ways(question):
+            if condition.levels is None and condition.low == passed:
+                condition, passed = replace(condition, low=None), condition.high
+            tests[k].append(self.sql(condition))
+        if question.column.source in self._with_blanks and (instead := self._instead(node.split)):
+            is_missing = self.sql(routing.is_missing(question))
+            for k, own in enumerate(tests):
+                own.append(f"({is_missing} AND {instead} = {k})")
+        pairs = zip(tests, results, strict=True)
+        return _case(f"WHEN {' OR '.join(own) or 'FALSE'} THEN {result}" for own, result in pairs)
+
+    def _instead(self, split: Split) -> str:
+        """The branch of a row that lacks the value: by a surrogate, or the one that takes all."""
+        if split.question.missing_branch >= 0:
+            return ""
         cases = []
-        questions = (node.split.question, *node.split.surrogates, node.split.question)
-        for step, question in zip((own, *steps), questions, strict=False):
-            cases += [f"WHEN {self.sql(condition)} THEN {k}" for condition, k in step]
-            cases.append(f"WHEN {self.sql(routing.is_missing(question))} IS NOT TRUE THEN -1")
-        return _case((f"WHEN {k} THEN {result}" for k, result in enumerate(results)), _case(cases))
+        for surrogate in split.surrogates:
+            cases += [f"WHEN {self.sql(way)} THEN {k}" for way, k in routing.ways(surrogate)]
+            cases.append(f"WHEN {self.sql(routing.is_missing(surrogate))} IS NOT TRUE THEN -1")
+        if (last := routing.only_share(split)) is not None:
+            cases.append(f"WHEN TRUE THEN {last}")
+        return _case(cases) if cases else ""
 
     def value(self, column: Column) -> str | None:
         """A number, a moment or a part of one, or NULL. None where only listed values will do."""
@@ -130,5 +143,5 @@ class Conditions:
         return self._aliases.setdefault(sql, f"v{len(self._aliases)}")
 
 
-def _case(cases: Iterable[str], subject: str = "") -> str:
-    return f"CASE {subject} {' '.join(cases)} END"
+def _case(cases: Iterable[str]) -> str:
+    return f"CASE {' '.join(cases)} END"
