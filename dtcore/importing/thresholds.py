@@ -16,7 +16,8 @@ _SMALLEST_PLACE = 40  # of a 32-bit float
 
 
 def boundaries(trace: Trace, thresholds: Floats) -> Floats:
-    """The largest double that the trace keeps at or below each threshold.
+    """The largest double that the trace keeps at or below each threshold, or infinity where all
+    numbers are on one side, as they can be after a scaler that clips.
 
     No formula gives it, since each step rounds. So it is searched for among the doubles, in order.
     """
@@ -30,7 +31,8 @@ def boundaries(trace: Trace, thresholds: Floats) -> Floats:
         n_passed = np.logical_and.accumulate(passes & (probes < high), axis=1).sum(axis=1)[:, None]
         fenced = np.hstack([low, probes, high])
         low, high = fenced[rows, n_passed], fenced[rows, n_passed + 1]
-    return _doubles(low)[:, 0]
+    least, most = trace.apply(np.array([-_LARGEST, _LARGEST]))
+    return np.where((least <= thresholds) & (thresholds < most), _doubles(low)[:, 0], np.inf)
 
 
 def zero_of(trace: Trace) -> float:
@@ -54,7 +56,7 @@ def short_forms(cuts: Floats, zero: float, known: Floats) -> dict[float, float]:
     No `known` value falls between the two. Nor does one that is written like them: where 31 itself
     goes above the cut, the short form is 30.5.
     """
-    known = np.unique(known[np.isfinite(known)])
+    cuts, known = cuts[np.isfinite(cuts)], np.unique(known[np.isfinite(known)])
     decimals, shown = _decimals(known), {}
     for cut, below in zip(cuts.tolist(), known.searchsorted(cuts, "right").tolist(), strict=True):
         least = known[below - 1] if below else -np.inf

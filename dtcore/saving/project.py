@@ -275,7 +275,7 @@ def _is_whole_import(file: FileRecord, model: Model) -> bool:
         set(tree.n_children.tolist()) <= {0, 2}
         and set(tree.share.tolist()) <= {0, 1}
         and model.costs is None
-        and min(file.provenance.draws, default=0) >= 0
+        and all(0 <= times < 2**31 for times in file.provenance.draws)
         and all(
             c.name in offers
             and not c.part

@@ -98,7 +98,7 @@ class Importer(Learner[ImportedOptions]):
 
     def rows(self, minimum: float) -> int:
         """A share is of all the rows, even those that weigh nothing."""
-        return minimum if isinstance(minimum, int) else math.ceil(minimum * len(self.table))
+        return minimum if isinstance(minimum, int) else math.ceil(min(minimum, 1) * len(self.table))
 
     def scans(self, cases: Cases, feature: int) -> Iterator[OfferScan]:
         values, options = self.table.values[feature].take(cases.rows), self.options
