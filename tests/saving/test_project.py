@@ -18,11 +18,13 @@ from dtcore.data.table import encode as encode_rows
 from dtcore.errors import UserError
 from dtcore.export.formats import FORMATS
 from dtcore.learn.fitting import fit
+from dtcore.learn.imported.joining import caution
 from dtcore.model.text import to_text
 from dtcore.model.tree import Fate
 from dtcore.saving import reopening
 from dtcore.saving.decoding import decode
 from dtcore.saving.encoding import encode
+from dtcore.saving.imported import rejoined
 from dtcore.saving.project import load, load_file, save
 from dtcore.saving.records import FATES, ModelRecord
 from dtcore.scoring.batch import score_file
@@ -30,6 +32,7 @@ from tests.saving.cases import KINDS, case, project
 
 VERSION_1 = Path(__file__).parent / "version-1"
 VERSION_2 = Path(__file__).parent / "version-2"
+VERSION_3 = Path(__file__).parent / "version-3"
 FILES = sorted(VERSION_1.glob("*.json"))
 SECRETS = "x,note,size,y\n" + "".join(
     f"{k}.25,secret-{k % 2},{('tiny', 'middling', 'huge')[k % 3]},{'AB'[k > 11]}\n"
@@ -85,6 +88,18 @@ def test_a_file_of_version_2_opens_whole_and_joins_its_table(path):
     assert _holds(json.loads(save(saved)), json.loads(path.read_text(encoding="utf-8")))
     reading, _ = reopening.read_again(saved, data, "rows.csv")
     assert reopening.is_same_data(saved, saved.question.dataset(reading))
+
+
+@pytest.mark.parametrize("path", sorted(VERSION_3.glob("*.json")), ids=lambda path: path.stem)
+def test_a_file_of_version_3_opens_whole_and_an_imported_one_finds_its_rows(path):
+    """Nor these. The imported trees' answers are scikit-learn's own."""
+    saved, data = load_file(path), (VERSION_3 / "rows.csv").read_bytes()
+    scored = score_file(saved.model, saved.formats, data, "rows.csv").frame
+    assert scored.prediction.tolist() == pd.read_csv(VERSION_3 / "answers.csv")[path.stem].tolist()
+    assert _holds(json.loads(save(saved)), json.loads(path.read_text(encoding="utf-8")))
+    if saved.provenance:
+        found = rejoined(saved, reopening.read_again(saved, data, "rows.csv")[0].frame)
+        assert (caution(found.fit), len(found.dataset.train)) == ("", saved.n_train)
 
 
 def _holds(new, old):
@@ -179,7 +194,7 @@ def _places(value):
 
 @settings(max_examples=600)
 @given(
-    st.sampled_from([*FILES, *sorted(VERSION_2.glob("*.json"))]),
+    st.sampled_from([*FILES, *sorted([*VERSION_2.glob("*.json"), *VERSION_3.glob("*.json")])]),
     st.randoms(use_true_random=False),
     st.integers(1, 2),
 )
