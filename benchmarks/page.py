@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import median
 from timeit import repeat
 
+import numpy as np
 import pandas as pd
 from playwright.sync_api import BrowserContext, Page, sync_playwright
 
@@ -16,6 +17,7 @@ from tests.browser.driver import App, launch, serve
 
 CLICKS = 11
 LAUNCHES = 5
+BY_PLOTLY = ".main-svg text"
 BARE_BUTTON = """
 import streamlit as st
 st.session_state.clicks = st.session_state.get("clicks", 0) + st.button("Press")
@@ -90,15 +92,18 @@ def time_clicks(app: App, data: str, bare: float) -> None:
         report(f"Click to {end}, {data}", delay, "ms", bare, "a bare button")
 
 
-def launch_seconds(context: BrowserContext, kernels: Path, bare: list[str] | None = None) -> float:
-    """From starting the command to a drawn tree, or to the `bare` app's chart."""
-    page, start = context.new_page(), time.perf_counter()
-    with serve(bare, env={"NUMBA_CACHE_DIR": str(kernels)}) as address:
+def launch_seconds(
+    context: BrowserContext, kernels: Path, bare: list[str] | None = None
+) -> list[float]:
+    """From starting the command to a tree with its panel, and until Plotly has drawn a chart."""
+    page, start, seconds = context.new_page(), time.perf_counter(), []
+    env = {"NUMBA_CACHE_DIR": str(kernels), "PYTHONDONTWRITEBYTECODE": ""}
+    with serve(bare, env=env) as address:
         page.goto(address)
-        drawn = "text => document.querySelector(text)"
-        text = ".main-svg text" if bare else "body:has(.dt-ranking) .dt-plot text"
-        page.wait_for_function(drawn, arg=text, polling=20, timeout=300_000)
-        seconds = time.perf_counter() - start
+        for text in (BY_PLOTLY if bare else "body:has(.dt-ranking) .dt-plot text", BY_PLOTLY):
+            is_drawn = "text => Boolean(document.querySelector(text))"
+            page.wait_for_function(is_drawn, arg=text, polling=20, timeout=300_000)
+            seconds.append(time.perf_counter() - start)
         while not any(kernels.glob("*/complete")):
             time.sleep(0.5)
     page.close()
@@ -106,11 +111,12 @@ def launch_seconds(context: BrowserContext, kernels: Path, bare: list[str] | Non
 
 
 def time_launches(context: BrowserContext, folder: Path) -> None:
-    print(f"First launch: {launch_seconds(context, folder):.1f} s")
+    print(f"First launch: {launch_seconds(context, folder)[0]:.1f} s")
     commands = None, bare_app(BARE_CHART, folder)
     turns = [[launch_seconds(context, folder, one) for one in commands] for _ in range(LAUNCHES)]
-    own, bare = map(median, zip(*turns, strict=True))
-    report("Later launch", own, "s", bare, "a bare page with one chart")
+    own, bare = np.median(turns, axis=0)
+    for end, seconds in zip(("tree and panel", "Plotly's own drawing"), own, strict=True):
+        report(f"Later launch to {end}", seconds, "s", bare[0], "a bare page with one chart")
 
 
 def upload(app: App, file: Path) -> float:

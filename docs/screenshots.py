@@ -1,14 +1,25 @@
 """Retakes docs/images/*.png. From the checkout's root: python -m docs.screenshots [NAME ...]"""
 
 import sys
+import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import BrowserContext, sync_playwright
 
-from tests.browser.driver import App, launch, serve
+from tests.browser.driver import PATIENCE, ROOT, App, click_in_frame, launch, serve
+from tests.browser.jupyter import open_lab
 
 IMAGES = Path(__file__).parent / "images"
 CREDIT = "German credit (credit-g)"
+CELLS = [
+    f"""import dtcore
+from sklearn.model_selection import train_test_split
+X = dtcore.read_table({str(ROOT / "sample_data" / "penguins.csv")!r})
+y = X.pop("species")
+X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)""",
+    """model = dtcore.C45Classifier().fit(X_train, y_train)
+dtcore.explore(model, X_train, y_train, X_test=X_test, y_test=y_test)""",
+]
 
 
 def tree(app: App) -> None:
@@ -77,11 +88,28 @@ SHOTS = {
 }
 
 
+def notebook(context: BrowserContext) -> None:
+    page = context.new_page()
+    with tempfile.TemporaryDirectory() as folder, open_lab(page, Path(folder), CELLS) as lab:
+        lab.command("application:toggle-left-area")
+        lab.command("notebook:run-all-cells")
+        lab.output(0).locator(".dt-rule").wait_for(timeout=PATIENCE)
+        cell = page.locator(".jp-CodeCell").nth(1)
+        cell.scroll_into_view_if_needed()
+        click_in_frame(lab.output(0), "bill_length_mm")
+        page.mouse.move(0, 0)
+        page.wait_for_timeout(500)
+        cell.screenshot(path=IMAGES / "notebook.png")
+
+
 def main(names: list[str]) -> None:
     with serve() as address, sync_playwright() as playwright:
         size = {"width": 1440, "height": 900}
         context = launch(playwright).new_context(viewport=size, device_scale_factor=1.5)
-        for name in names or SHOTS:
+        for name in names or [*SHOTS, "notebook"]:
+            if name == "notebook":
+                notebook(context)
+                continue
             app = App(context, address).open()
             SHOTS[name](app)
             app.page.mouse.click(1200, 25)  # away from any focus ring or hover text

@@ -91,7 +91,13 @@ def _greet(port: int, open_browser: bool) -> None:
         threading.Thread(
             target=webbrowser.open, args=(f"http://{_HOST}:{port}",), daemon=True
         ).start()
-    import_module("dtcore.ui.pages.tree")
+    for part in ("pages.tree", "sidebar", "visits"):
+        import_module(f"dtcore.ui.{part}")
+    from dtcore import warm_up
+    from dtcore.workspace.workspace import Workspace
+
+    if warm_up.is_done():
+        Workspace().work()  # a first tree loads the compiled kernels
 
 
 def is_listening(port: int) -> bool:

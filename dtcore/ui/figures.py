@@ -1,11 +1,9 @@
 """Plotly figures on the page. Streamlit's own element would load a second copy of plotly.js."""
 
-import json
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
-import streamlit as st
 import streamlit.components.v1 as components_v1
 from streamlit.components.v2 import component
 
@@ -13,12 +11,6 @@ from dtcore.charts import embedding
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
-
-
-def preload() -> None:
-    """Have the browser load plotly.js while the server is still at work on the first tree."""
-    script = f"{asset('plotly.js')}\nloadPlotly({json.dumps(plotly_address())});"
-    st.container(key="plotly").html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
 def show(figure: "Figure", key: str, clickable: bool = False, title: str = "") -> Any:

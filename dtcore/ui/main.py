@@ -2,14 +2,13 @@
 
 import streamlit as st
 
-from dtcore.ui import feedback, figures, pages, tab
+from dtcore.ui import feedback, pages, tab
 from dtcore.ui.feedback import guard
 from dtcore.ui.figures import asset
 from dtcore.viewer import bundle
 
 
 def main() -> None:
-    figures.preload()
     st.set_page_config("Decision Tree Explorer", asset("icon.svg"), "wide", "expanded")
     st.html(f"<style>{bundle.stylesheet()}{asset('page.css')}{asset('panel.css')}</style>")
     st.logo(asset("icon.svg"))

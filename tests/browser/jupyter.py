@@ -1,5 +1,6 @@
 """Starts JupyterLab on this computer alone, with none of its own outside requests."""
 
+import json
 import secrets
 import sys
 from contextlib import contextmanager
@@ -41,8 +42,12 @@ def open_lab(page, folder, cells):
     homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     env = {name: str(folder / f".{name.lower()}") for name in homes}
     env |= {"JUPYTER_TOKEN": token, "PYTHONPATH": str(ROOT)}
+    settings = folder / ".jupyter_config_dir" / "labconfig"
+    settings.mkdir(parents=True)
+    news = {"disabledExtensions": {"@jupyterlab/apputils-extension:announcements": True}}
+    (settings / "page_config.json").write_text(json.dumps(news))
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"]
-    command += ["--expose-app-in-browser", "--LabApp.news_url=None"]
+    command += ["--expose-app-in-browser"]
     command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     command += ["--LabApp.extension_manager=readonly", "--port-retries=0", "--port"]
     with serve(command, folder, env=env) as address:

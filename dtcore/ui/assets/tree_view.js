@@ -12,7 +12,11 @@ function connect(link, host) {
     link.needed = String(keys);
   };
   const onStep = () => link.trigger("step", true);
-  const onDrawn = () => link.onChange?.();
+  const onDrawn = () => {
+    link.onChange?.();
+    // The first tree does not wait for plotly.js, which takes over once it is read.
+    if (!window.Plotly) afterPaint(() => loadPlotly(link.data.plotly).then(() => link.chart.draw()));
+  };
   link.chart?.destroy();
   link.click = link.needed = null;
   link.chart = new TreeChart(host, { onSelect, onNeed, onStep, onDrawn }, link.memory);
@@ -36,7 +40,7 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
   const link = linkOf(data.name);
   link.panelClass.resolve(NodePanel); // so that only this element carries the viewer's script
   const fonts = ["400", "600"].map((weight) => document.fonts.load(`${weight} 13px "Source Sans"`));
-  Promise.all([loadPlotly(data.plotly), ...fonts]).then(() => {
+  Promise.all(fonts).then(() => {
     if (!parentElement.isConnected) return;
     if (!parentElement.contains(link.chart?.frame.root ?? null)) {
       if (!data.height) fillWindow(parentElement);

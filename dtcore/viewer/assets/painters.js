@@ -1,5 +1,6 @@
 // Two ways to put a Sketch on the screen. Plotly paints the tree wherever it is loaded. Plain SVG
-// serves notebooks, where each output would carry megabytes of it, the panel's plots, and pictures.
+// serves until then, in notebooks, where each output would carry megabytes of plotly.js, and for
+// the panel's plots and pictures.
 
 const PLOT_CONFIG = {
   displayModeBar: false, showSendToCloud: false, doubleClick: false, scrollZoom: false,
@@ -12,6 +13,7 @@ const NOT_IN_XML = /[\0-\b\v\f\x0e-\x1f\ufffe\uffff]/g;
 function paint(plot, figure, onPan) {
   if (!window.Plotly) return paintPlain(plot, figure, onPan);
   const isFirst = !plot.on;
+  if (isFirst) Object.assign(plot, { textContent: "", onpointerdown: null });
   const data = figure.data.map((trace) => ({ ...trace, text: trace.text?.map(escapeText) }));
   Plotly.react(plot, data, figure.layout, PLOT_CONFIG);
   if (isFirst) plot.on("plotly_relayout", () => onPan(plot.layout.xaxis.range[0], plot.layout.yaxis.range[1]));

@@ -152,7 +152,7 @@ function rankingOf({ measure, lines }) {
   const ranked = lines.map((line) => {
     const bar = element("span", "");
     bar.style.width = `${100 * line.bar}%`;
-    const parts = [element("span", "dt-track", bar), element("span", "dt-score", line.score), element("span", "", line.verdict)];
+    const parts = [element("span", "dt-track", bar), element("span", "dt-score", line.score), named("span", { name: line.verdict })];
     return element("div", `dt-rank${line.isWinner ? " dt-winner" : ""}`, named("span", line), ...parts.flatMap((part) => [" ", part]));
   });
   if (ranked.length > RANKED_AT_FIRST + 2) {
