@@ -6,6 +6,8 @@ import secrets
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
 
 import streamlit as st
 
@@ -16,6 +18,7 @@ Report = Callable[[float, str], None]
 UNEXPECTED = "Something went wrong here, and it is not your fault."
 _QUIET_SECONDS = 0.5
 _SECONDS_BETWEEN_UPDATES = 0.1
+_QUERIES_AT = ContextVar[Any]("queries_at", default=None)
 
 
 @contextmanager
@@ -80,9 +83,19 @@ def progress() -> Iterator[Report]:
 
 
 @contextmanager
+def queries_at(place: Any) -> Iterator[None]:
+    """Every query of this run shows its progress there, so that none moves the page's elements."""
+    before = _QUERIES_AT.set(place)
+    try:
+        yield
+    finally:
+        _QUERIES_AT.reset(before)
+
+
+@contextmanager
 def watch_query(stop: Callable[[], None]) -> Iterator[Callable[[float | None, str], None]]:
     """As `progress`, with a button. Its click makes this run an outdated one."""
-    place, bar = st.empty(), None
+    place, bar = _QUERIES_AT.get() or st.empty(), None
     due = time.monotonic() + _QUIET_SECONDS
 
     def watch(fraction: float | None, text: str) -> None:

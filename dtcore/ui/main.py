@@ -22,9 +22,12 @@ def main() -> None:
     with st.container(key="messages"):
         if not visits.attend(hello):
             return
+        has_source = bool(st.session_state["workspace"].querying.sources)
+        for_queries = st.empty() if has_source else None
         feedback.show_said()
     tab.keep("page")
-    with st.sidebar, guard():
-        sidebar.render(page.title)
-    with guard():
-        page.run()
+    with feedback.queries_at(for_queries):
+        with st.sidebar, guard():
+            sidebar.render(page.title)
+        with guard():
+            page.run()
