@@ -36,8 +36,10 @@ class Dialect:
     | `moment` | A date or a timestamp as the clock shows it or, if it has a zone, in UTC |
     | `parts` | Of a moment: the weekday from 1 for Monday, the month from 1, and the hour |
     | `seconds` | A time of day or a duration |
+    | `amount` | A result as a double, where `1e0` is not one |
     | `fence` | Ends a step, so that its columns are worked out once |
     | `without` | Follows a `*`, to leave out the columns {0} |
+    | `uncompiled` | A statement that keeps it from compiling queries, which is slow for long ones |
     """
 
     key: str
@@ -53,8 +55,10 @@ class Dialect:
     shortest: str = "{0}"
     bound: str = "{0}"
     moment_at: str = "TIMESTAMP {0}"
+    amount: str = "{0}"
     fence: str = ""
     without: str = ""
+    uncompiled: str = ""
     zero: str = "0e0"
     has_booleans: bool = True
     longest_name: int = 128
@@ -65,7 +69,7 @@ class Dialect:
     def name(self, text: str) -> str:
         if "\0" in text:
             raise UserError(f"SQL cannot express this model: {text!r} holds a null character.")
-        start, end = self.marks
+        start, end = self.marks[0], self.marks[1]
         if self.key == "bigquery":
             return start + self._escaped(text).replace(end, f"\\{end}") + end
         quoted = start + text.replace(end, end * 2) + end
@@ -191,7 +195,9 @@ _ALL = (
         " THEN {0}::timestamptz AT TIME ZONE 'UTC' ELSE {0}::timestamp END",
         parts=_parts("EXTRACT(ISODOW FROM {0})"),
         seconds="EXTRACT(EPOCH FROM {0}::interval)",
+        amount="CAST({0} AS float8)",
         fence="OFFSET 0",
+        uncompiled="SET jit = off",
         zero="0::float8",
         longest_name=63,
         escapes=_ESCAPES,
@@ -213,6 +219,7 @@ _ALL = (
         " + DOUBLE(SPLIT_PART(STRING({0}), ':', 2)) * 60"
         " + DOUBLE('0' || SPLIT_PART(STRING({0}), ':', 3)))",
         without="EXCEPT ({0})",
+        uncompiled="SET spark.sql.codegen.wholeStage = false",
         escapes=_ESCAPES | {"'": "\\'", "${": "$\\u007B"},  # or it takes ${x} for a variable
     ),
     Dialect(

@@ -1,43 +1,87 @@
-"""Score a file with a saved model.
+"""Score a table with a saved model.
 
 Writes the rows as CSV, with the prediction, probabilities, rule, flags, segment and rank added.
+With --into, the database itself makes a new table that has the prediction and probabilities.
 """
 
 import argparse
 import codecs
 import sys
+from collections.abc import Iterator
+from pathlib import Path
 
 from dtcore.commands.output import output_path, write_whole
 from dtcore.commands.reading import add_read_arguments, read_options
+from dtcore.commands.sources import SOURCE_HELP, add_source_arguments, watching
 from dtcore.commands.training import notify
+from dtcore.data.options import ReadOptions
 from dtcore.data.read import file_bytes
-from dtcore.saving.project import load_file
+from dtcore.data.sources.source import Source, source_of
+from dtcore.errors import UserError
+from dtcore.formatting import listed
+from dtcore.saving.project import Project, load_file
 from dtcore.scoring.batch import score_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL.json", help="as saved by `fit --output` or the app")
-    parser.add_argument("file", metavar="FILE", help="its columns are matched by name")
-    parser.add_argument("--output", metavar="OUT.csv", help="default: standard output")
+    parser.add_argument(
+        "file", metavar="SOURCE", help=f"{SOURCE_HELP}; columns are matched by name"
+    )
+    either = parser.add_mutually_exclusive_group().add_argument
+    either("--output", metavar="OUT.csv", help="default: standard output")
+    either("--into", metavar="NAME", help="a new table in the source's own database")
+    add_source_arguments(parser, samples=False)
     add_read_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     output = output_path(args.output, args.model, args.file)
-    project, data = load_file(args.model), file_bytes(args.file)
-    scored = score_file(
-        project.model,
-        project.formats,
-        data,
-        args.file,
-        project.read_options.for_second_file(read_options(args)),
-        project.focus,
-        project.options.costs,
-    )
-    parts = scored.csv_parts()
+    project, source = load_file(args.model), source_of(args.file, args.table, args.query)
+    options = project.read_options.for_second_file(read_options(args))
+    if args.into is not None and (source is None or source.system == "files"):
+        raise UserError("--into makes a table in a database. To score a file, use --output.")
+    if source is None:
+        data, costs = file_bytes(args.file), project.options.costs
+        scored = score_file(
+            project.model, project.formats, data, args.file, options, project.focus, costs
+        )
+        _write(scored.csv_parts(), output)
+        notify([*scored.notes, *map(str, scored.results)])
+    elif options.skip_rows or options.keep_rows:
+        raise UserError("--skip-rows and --keep-rows are for a file that is read whole.")
+    elif args.into is None:
+        _stream(project, source, options, output)
+    else:
+        _into(project, source, options, args.into)
+
+
+def _stream(project: Project, source: Source, options: ReadOptions, output: Path | None) -> None:
+    from dtcore.data.sources.engines import connect
+    from dtcore.scoring.stream import PartReader, StreamScorer
+
+    folder = Path(source.location).resolve()
+    if output and source.system == "files" and output.resolve().is_relative_to(folder):
+        raise UserError(f"{output} would become part of the table. Write it to another folder.")
+    with watching() as watch, connect(source, watch=watch, options=options) as engine:
+        reader = PartReader(engine, project.formats, options)
+        scorer = StreamScorer(project.model, reader, project.focus, project.options.costs)
+        _write(scorer.csv_parts(), output)
+    notify([*scorer.notes, *map(str, scorer.tally.results)])
+
+
+def _into(project: Project, source: Source, options: ReadOptions, name: str) -> None:
+    from dtcore.data.sources.engines import connect
+    from dtcore.export.sql_into import score_into
+
+    with watching() as watch, connect(source, writes=True, watch=watch) as engine:
+        added = score_into(engine, name, project.model, project.formats, options)
+    notify([f"Made the table {name}: the rows of {source.name}, with {listed(added, 5)}."])
+
+
+def _write(parts: Iterator[bytes], output: Path | None) -> None:
     if output:
         write_whole(output, parts)
     else:
         sys.stdout.buffer.write(next(parts).removeprefix(codecs.BOM_UTF8))
         sys.stdout.buffer.writelines(parts)
-    notify([*scored.notes, *map(str, scored.results)])

@@ -61,7 +61,7 @@ FORMATS = {
         "SQL",
         "sql",
         "application/sql",
-        "One query that scores a table named data, in SQLite or DuckDB.",
+        "One query that scores a table named data. Choose your database for a shorter one.",
         lambda project: to_sql(project.model),
         lambda form: form.plain,
     ),

@@ -5,7 +5,7 @@ Numbers, dates and times are stored as such. A category may be stored as anythin
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -54,13 +54,21 @@ class TypedValues(Values):
 
 
 class CellValues(TypedValues):
-    """Each test reads its cell itself. `cells` has SQL for each feature's source column."""
+    """Each test reads its cell itself. `cell_of` gives SQL for a cell, from its column's name."""
 
-    def __init__(self, dialect: Dialect, model: Model, cells: Mapping[int, str]) -> None:
-        self.dialect, self._bare, self._texts = dialect, {}, {}
+    def __init__(
+        self,
+        dialect: Dialect,
+        model: Model,
+        columns: Mapping[int, Column],
+        cell_of: Callable[[str], str],
+    ) -> None:
+        self.dialect = dialect
+        self._bare: dict[int, str] = {}
+        self._texts: dict[int, _Text] = {}
         names = {}
-        for j, cell in cells.items():
-            column = model.schema.features[j]
+        for j, column in columns.items():
+            cell = cell_of(column.source)
             if column.part == "answer":
                 names[j] = _Text(dialect, column, cell).is_ticked()
             elif column.is_numeric or column.part:
@@ -141,7 +149,7 @@ class _Text:
         return self.dialect.exact.format(case(ways, string(unseen_level(self.column))))
 
     def is_ticked(self) -> str:
-        string, (mark, *others) = self.dialect.string, self.column.format.separators
+        string, (mark, *others) = self.dialect.string, list(self.column.format.separators)
         pieces = string(mark), f"LOWER({self.text})", string(mark)
         is_joined = self.dialect.key == "sqlite"  # CONCAT came only with version 3.44
         listed = " || ".join(pieces) if is_joined else f"CONCAT({', '.join(pieces)})"

@@ -10,7 +10,8 @@ from dtcore.export.sql_trees import spelled_out
 from dtcore.model.models import Ensemble, Model, TreeModel
 
 TABLE = "data"
-_ALWAYS_SHORT = 3_000  # characters
+LONG_QUERY = 20_000  # characters
+_ALWAYS_SHORT = 3_000
 
 
 def to_dialect(
@@ -21,13 +22,17 @@ def to_dialect(
     if dialect.key not in ("postgres", "snowflake"):
         check_names(model)
     relation = table if table == TABLE else dialect.table(table)
-    cells = CellValues(dialect, model, {j: dialect.name(c.source) for j, c in columns.items()})
+    cells = CellValues(dialect, model, columns, dialect.name)
 
     def begin() -> Steps:
         return Steps(dialect, relation, [*schema.sources, schema.target.name])
 
     def finish(steps: Steps, prediction: Outcome, chances: list[Outcome]) -> str:
-        return steps.query(results(model, steps, prediction, chances)) + "\n"
+        query = steps.query(results(model, steps, prediction, chances)) + "\n"
+        is_long = dialect.uncompiled and len(query) > LONG_QUERY
+        return (
+            f"-- It starts much sooner after: {dialect.uncompiled}\n{query}" if is_long else query
+        )
 
     plain = None
     if isinstance(model, TreeModel) and not (schema.is_regression or probabilities):
@@ -52,4 +57,6 @@ def results(
 ) -> dict[str, Outcome]:
     """By the names that `dtcore predict` gives them."""
     wanted = ["prediction", *(f"probability_{label}" for label in model.schema.classes)]
-    return dict(zip(map(steps.free_name, wanted), [prediction, *chances], strict=False))
+    amount = steps.dialect.amount.format
+    columns = [amount(prediction) if model.schema.is_regression else prediction]
+    return dict(zip(map(steps.free_name, wanted), [*columns, *map(amount, chances)], strict=False))

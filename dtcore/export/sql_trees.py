@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import zip_longest
@@ -76,24 +76,25 @@ def blend(model: TreeModel, values: Values, amounts: Floats) -> Outcome:
 
     def total(node: Node, path: tuple[str, ...], shares: dict[str, float], room: int) -> str:
         assert node.split is not None
-        tests, shared = _tests(node.split, values)
-        ends: list[tuple[str, float]] = []
+        test_of, shared = _tests(node.split, values)
+        ends: dict[float, list[int]] = defaultdict(list)
         terms, blended = [], 0.0
-        for child, test, share in zip(node.children, tests, node.split.shares, strict=True):
+        for k, (child, share) in enumerate(zip(node.children, node.split.shares, strict=True)):
             if child.is_leaf or not matters[child.id]:
-                ends.append((test, amounts[child.id]))
+                ends[amounts[child.id]].append(k)
                 blended += share * amounts[child.id]
                 continue
-            ends.append((test, 0.0))
-            way, own = (either([test, shared]), {shared: share}) if shared and share else (test, {})
+            ends[0.0].append(k)
+            own = {shared: share} if shared and share else {}
+            way = either([test_of([k]), *own])
             below = (*path, way), shares | {t: s * shares.get(t, 1.0) for t, s in own.items()}
             if room > 1:
                 terms.append(reached([way], own, total(child, *below, room - 1)))
             else:
                 waiting.append((child, *below))
-        ends += [(shared, blended)] if shared else []
         stop = amounts[node.id] if _can_stop(node.split) else 0.0
-        ways = [(test, double(amount)) for test, amount in ends if amount != stop]
+        ways = [(test_of(own), double(amount)) for amount, own in ends.items() if amount != stop]
+        ways += [(shared, double(blended))] if shared and blended != stop else []
         if ways or stop or not terms:
             terms.insert(0, str(case(ways, double(stop) if stop else zero)))
         return _bracketed(chain(terms, _PLUS)) if terms[1:] else terms[0]
@@ -223,18 +224,16 @@ def _grouped(
     is_many_way = sum(bool(c.levels) for c, _ in ways) > 2
     if is_whole and is_many_way and named and groups and isinstance(stop, str):
         groups = {stop: [replace(c, missing=False) for c in named], **groups}  # for the reader
-    tests = [(either([*map(values.test, _joined(own))]), then) for then, own in groups.items()]
-    return tests, otherwise
+    return [(_any_of(own, values), then) for then, own in groups.items()], otherwise
 
 
-def _joined(conditions: list[Condition]) -> list[Condition]:
-    """As few as mean the same: one for all the levels, and a missing value with the first."""
+def _any_of(conditions: list[Condition], values: Values) -> str:
+    """One test for all the levels, and a missing value along with the first."""
     missing = any(c.missing for c in conditions)
     levels = frozenset[int]().union(*(c.levels or () for c in conditions))
-    first, *rest = [c for c in conditions if c.levels is None] or [
-        replace(conditions[0], levels=levels)
-    ]
-    return [replace(first, missing=missing), *rest]
+    intervals = [c for c in conditions if c.levels is None]
+    own = intervals or [replace(c, levels=levels) for c in conditions[:1]]
+    return either([values.test(replace(c, missing=missing and not k)) for k, c in enumerate(own)])
 
 
 def _listed(
@@ -265,17 +264,16 @@ def _shallow(ways: list[tuple[str, Outcome]], otherwise: Outcome, values: Values
     return case(flat, otherwise)
 
 
-def _tests(split: Split, values: Values) -> tuple[list[str], str]:
-    """For a row to take each branch whole, and for it to be shared, if it can be."""
+def _tests(split: Split, values: Values) -> tuple[Callable[[list[int]], str], str]:
+    """The test for a row to take one of some branches whole, and that for it to be shared."""
     if split.surrogates:
         tests = _surrogate_tests(split, values)
-        return tests[: len(split.shares)], "".join(tests[len(split.shares) :])
-    own: list[list[Condition]] = [[] for _ in split.shares]
+        return lambda own: either([tests[k] for k in own]), "".join(tests[len(split.shares) :])
+    ways: list[list[Condition]] = [[] for _ in split.shares]
     for condition, branch in (way for step in routing.first_match(split) for way in step):
-        own[branch].append(condition)
-    tests = [either([*map(values.test, _joined(c) if c else [])]) for c in own]
+        ways[branch].append(condition)
     shared = values.test(routing.is_missing(split.question)) if routing.shares_out(split) else ""
-    return tests, shared
+    return lambda own: _any_of([c for k in own for c in ways[k]], values), shared
 
 
 def _surrogate_tests(split: Split, values: Values) -> list[str]:

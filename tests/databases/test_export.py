@@ -23,6 +23,7 @@ from tests.databases.tables import COLUMNS, expected_of, labelled, numbered
 from tests.importing import pipelines
 from tests.saving.cases import KINDS, Case, case, fitted_on, project
 from tests.saving.scorers import in_sqlite
+from tests.saving.test_agreement import assert_same
 
 SAMPLE_DATA = Path(__file__).parents[2] / "sample_data"
 EXECUTED = (*SOURCES, "mysql")
@@ -31,8 +32,9 @@ PARSED = ("tsql", "bigquery", "snowflake")
 
 def scored(database, model, rows, types=None, **how):
     table = database.load(numbered(rows), types=types)
-    found = database.query(to_dialect(model, DIALECTS[database.dialect], table, **how))
-    return found.sort_values("line")
+    query = to_dialect(model, DIALECTS[database.dialect], table, **how)
+    advice = re.match("-- It starts much sooner after: (.*)", query)
+    return database.query(query, before=advice and advice[1]).sort_values("line")
 
 
 def assert_agrees(database, example, **how):
@@ -40,11 +42,8 @@ def assert_agrees(database, example, **how):
     if database.dialect == "mysql":  # it has no infinity
         rows = rows[~rows.isin([np.inf, -np.inf]).any(axis=1)]
     example, found = Case(model, (), rows), scored(database, model, rows, **how)
-    if model.schema.is_regression:
-        np.testing.assert_allclose(found["prediction"].astype(float), example.expected, rtol=1e-12)
-        return
-    assert list(found["prediction"]) == example.expected
-    if how:
+    assert_same(found["prediction"].tolist(), example)
+    if how and not model.schema.is_regression:
         chances = found[[f"probability_{label}" for label in model.schema.classes]].astype(float)
         np.testing.assert_allclose(chances, model.predict_proba(example.values), atol=1e-12)
 

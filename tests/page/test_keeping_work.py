@@ -127,3 +127,12 @@ def test_an_edited_tree_joins_the_comparison_under_that_name(edited):
     actions.open_tab(edited.workspace, "compare", 3)
     assert "C4.5 (edited)" in edited.go_to("compare").html("dt-scoreboard")
     assert "An edited tree cannot be grown again" in edited.text()
+
+
+def test_sql_is_written_for_the_chosen_database_and_table(edited):
+    edited.go_to("export").app.button_group[0].set_value("sql")
+    assert "MATERIALIZED" in edited.run().app.code[0].value
+    query = edited.set("Database", "tsql").set("Table", "sales.days").app.code[0].value
+    assert query.startswith("SELECT *,")
+    assert query.endswith("FROM [sales].[days]")
+    assert "is not the name of a table" in edited.set("Table", "sales.").warnings()[0]

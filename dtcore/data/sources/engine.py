@@ -131,7 +131,7 @@ class Engine(ABC):
         """Sets `relation`, which is SQL to follow FROM, and the columns, by the reader's names."""
         self.run(self._connect, "Connecting")
         self.relation = self._relation()
-        stored = self._stored()
+        self.stored = stored = self._stored()
         self.columns = {column.name: column for column in stored if column.type is not None}
         self.unreadable = {c.name: c.type_name for c in stored if c.type is None}
         if not self.columns:

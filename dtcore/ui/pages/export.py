@@ -5,10 +5,12 @@ from pathlib import Path
 
 import streamlit as st
 
+from dtcore.dialects import DIALECTS
 from dtcore.errors import UserError
 from dtcore.export.evidence import Evidence
-from dtcore.export.formats import FORMATS
+from dtcore.export.formats import FORMATS, in_dialect
 from dtcore.export.report import to_report
+from dtcore.export.sql_dialect import TABLE
 from dtcore.saving.project import Project, load, save
 from dtcore.ui import feedback, pages
 from dtcore.ui.feedback import guard, progress
@@ -22,6 +24,7 @@ from dtcore.workspace.results import Shown, Work, digest
 _MOST_LEAVES_PREVIEWED = 2_000
 _MOST_LINES_PREVIEWED = 400
 _MOST_CELLS_UNASKED = 1_000_000
+_PORTABLE = "portable"
 _LANGUAGES = {"python": "python", "sql": "sql", "dot": "dot", "pmml": "xml"}
 
 
@@ -103,11 +106,12 @@ def _exports(project: Project, stem: str) -> None:
         label_visibility="collapsed",
         persist_state="session",
     )
-    form = FORMATS[name]
+    database = _database(project) if name == "sql" else None
+    form = in_dialect(DIALECTS[database[0]], *database[1:]) if database else FORMATS[name]
     is_large = project.model.n_leaves > _MOST_LEAVES_PREVIEWED
     if is_large and not st.toggle("Write it out (this model is large, so that takes a moment)"):
         return
-    text = memo("export", (project, name), lambda: form.write(project))
+    text = memo("export", (project, name, database), lambda: form.write(project))
     with st.container(horizontal=True, vertical_alignment="center"):
         download(f"Download {form.title}", f"{stem}.{form.extension}", lambda: text, form.mime)
         st.caption(plain(form.use))
@@ -119,3 +123,28 @@ def _exports(project: Project, stem: str) -> None:
         st.caption(f"These are the first {_MOST_LINES_PREVIEWED} lines. The download has them all.")
     shown = "\n".join(lines[:_MOST_LINES_PREVIEWED])
     st.code(shown, language, height=440 if len(lines) > 20 else "content")
+
+
+def _database(project: Project) -> tuple[str, str, bool] | None:
+    """The dialect, the table and whether to add probabilities. None for the portable query."""
+    titles = {key: dialect.title for key, dialect in DIALECTS.items()}
+    titles = {_PORTABLE: "SQLite or DuckDB, untidy cells too", **titles}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        key = st.selectbox(
+            "Database",
+            list(titles),
+            format_func=titles.__getitem__,
+            key="export_dialect",
+            width=300,
+            persist_state="session",
+        )
+        if key == _PORTABLE:
+            return None
+        table = st.text_input(
+            "Table", placeholder=TABLE, key="export_table", width=220, persist_state="session"
+        )
+        has_classes = not project.model.schema.is_regression
+        adds_chances = has_classes and st.checkbox(
+            "Add probabilities", key="export_chances", persist_state="session"
+        )
+    return key, table.strip() or TABLE, adds_chances
