@@ -26,14 +26,16 @@ _OF_PEOPLE = names.Vocabulary("gender married marital education educ ethnicity o
 def sentence(question: Question, rows: Dataset | Division) -> str:
     predictors = question.predictors
     columns = predictors[0] if len(predictors) == 1 else counted(len(predictors), "column")
-    parts = [f"Predicting {question.target} from {columns}"]
+    sample = f" of {len(rows.train):,} sampled rows" if rows.n_whole else ""
+    parts = [f"Predicting {question.target} from {columns}{sample}"]
     if question.count:
         parts.append(f"counting each row {question.count} times")
     if question.weight:
         parts.append(f"weighted by {question.weight}")
-    if rows.n_whole:
-        parts.append(f"learning from a sample of {len(rows.train):,} of {rows.n_whole:,} rows")
-    return ", ".join([*parts, _testing(question, rows)]) + "."
+    is_of_source = rows.n_whole and question.holdout.kind != "file"
+    return (
+        ", ".join([*parts, (_source_testing if is_of_source else _testing)(question, rows)]) + "."
+    )
 
 
 def sample_note(dataset: Dataset) -> str:
@@ -41,7 +43,7 @@ def sample_note(dataset: Dataset) -> str:
     if not dataset.n_whole:
         return ""
     if dataset.test and dataset.test.examples:
-        return "Training figures and reasons come from the sample. Test figures count every row."
+        return "Training figures and reasons are the sample's. Test figures are exact."
     return "These figures come from a sample of the table."
 
 
@@ -67,8 +69,6 @@ def group_noun(question: Question) -> tuple[str, str]:
 def _testing(question: Question, rows: Dataset | Division) -> str:
     holdout, test = question.holdout, rows.test
     noun = "case" if question.count else "row"
-    if not test and rows.n_whole:
-        return "tested on none"
     if not test:
         return f"learning from all {counted(_size(rows.train), noun)} and tested on none"
     tested = counted(_size(test), noun)
@@ -77,9 +77,7 @@ def _testing(question: Question, rows: Dataset | Division) -> str:
     if holdout.kind == "last":
         return f"tested on the last {tested}"
     unseen = tested
-    if question.group and getattr(test, "examples", None):  # they were counted by the row
-        unseen = f"{tested} of " * (holdout.kind != "latest") + group_noun(question)[1]
-    elif question.group and test.groups is not None:
+    if question.group and test.groups is not None:
         unseen = counted(len(np.unique(test.groups)), *group_noun(question))
     unseen += " that the tree never saw"
     if holdout.kind != "latest":
@@ -88,6 +86,24 @@ def _testing(question: Question, rows: Dataset | Division) -> str:
     if holdout.since is not None:
         latest = f"{tested} with {question.time} from {holdout.since} on"
     return f"tested on {latest}, of {unseen}" if question.group else f"tested on {latest}"
+
+
+def _source_testing(question: Question, rows: Dataset | Division) -> str:
+    """How many they are is known only once they are counted."""
+    holdout, test = question.holdout, rows.test
+    if not test:
+        return "tested on none"
+    tested = "cases" if question.count else "rows"
+    if isinstance(test, Table) and test.examples:
+        tested = counted(_size(test), tested[:-1])
+    of = f" of {group_noun(question)[1]} that the tree never saw" if question.group else ""
+    if holdout.since is not None:
+        return (
+            f"tested on the {tested} with {question.time} from {holdout.since} on{of and ',' + of}"
+        )
+    if holdout.kind == "latest":
+        return f"tested on the latest {tested} by {question.time}{of and ',' + of}"
+    return f"tested on the {tested}{of}" if of else f"tested on the other {tested}"
 
 
 def _size(rows: Table | Rows) -> float:

@@ -10,6 +10,7 @@ from dtcore.model.models import Node
 from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT
 
 NO_TEST_ROWS = "no test rows"
+_TOO_WIDE = 500_000  # rows, for a cell of the panel to count them twice
 
 
 def reaching(node: Node, table: Table) -> tuple[Ints, Floats]:
@@ -41,6 +42,8 @@ def outcome_figures(node: Node, stats: Floats) -> dict[str, str]:
     right, rows = stats[node.model.predictions[node.id]], stats.sum()
     if not rows:
         return {"Correct": NO_TEST_ROWS}
+    if rows >= _TOO_WIDE:
+        return {"Correct": formatting.percent(right / rows)}
     return {
         "Correct": f"{formatting.whole(right)} of {formatting.whole(rows)} ({right / rows:.0%})"
     }

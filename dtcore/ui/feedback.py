@@ -65,14 +65,17 @@ def show_said() -> None:
 def progress() -> Iterator[Report]:
     """Gives `report(fraction, text)`, which shows a bar once the work has lasted a moment.
 
-    Streamlit stops an outdated run at its next element, so a changed setting ends the work there.
+    With no text, the bar goes. Streamlit stops an outdated run at its next element, so a changed
+    setting ends the work there.
     """
     place = st.empty()
     due = time.monotonic() + _QUIET_SECONDS
 
     def report(fraction: float, text: str) -> None:
         nonlocal due
-        if time.monotonic() >= due:
+        if not text:
+            place.empty()
+        elif time.monotonic() >= due:
             place.progress(min(max(float(fraction), 0.0), 1.0), plain(text))
             due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
 

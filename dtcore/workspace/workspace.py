@@ -231,6 +231,8 @@ class Workspace:
         focus = state.setup.focus
         aimed = focus.top and (focus.label, focus.top)
         shown = self.memo("focused", (fitted, aimed), lambda: focused(fitted, focus), _FITS_KEPT)
+        if progress and problem.dataset.n_whole:
+            progress(1.0, "")  # the count has a bar of its own
         problem = self.counted(problem, fitted)
         return Work(
             **vars(problem),

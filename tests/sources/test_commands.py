@@ -84,7 +84,8 @@ def test_a_file_past_the_limits_is_sampled_and_counted(tmp_path, monkeypatch, dt
     segments = tmp_path / "segments.csv"
     status, out, _ = first = dtcore("fit", *asked, "--segments", segments, "--output", saved)
     assert status == 0
-    assert "of 3,000 rows" in out
+    tested = int(pd.read_csv(segments)["test_rows"].sum())
+    assert f"of {3_000 - tested} sampled rows, tested on the other {tested:,} rows." in out
     assert pd.read_csv(segments)[["training_rows", "test_rows"]].sum().sum() == 3_000
     assert dtcore("fit", *asked)[1] == first[1] != dtcore("fit", *asked, "--seed", 1)[1]
     assert "Verdict" in dtcore("compare", *asked[:5], "--repeats", 0)[1]

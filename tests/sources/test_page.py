@@ -64,8 +64,8 @@ def test_saved_work_joins_its_source_again(offering):
 def test_every_page_and_a_count_that_fails(offering, monkeypatch):
     visitor = Visitor()
     offering().hand_out(visitor.workspace, "a")
-    assert "of 3,000 rows" in visitor.run().text()
-    assert "Test figures count every row" in visitor.text()
+    assert "sampled rows, tested on the other 2," in visitor.run().text()
+    assert "Test figures are exact" in visitor.text()
     for page in ("results", "compare", "predict", "data", "export", "tree"):
         assert not visitor.go_to(page).warnings()
 

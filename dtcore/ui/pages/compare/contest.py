@@ -100,6 +100,9 @@ def current(data: ComparedRows) -> Match:
     with progress() as report, st.spinner("Comparing" if warm_up.is_done() else COMPILING):
         comparison = memo("comparison", key, partial(run, report))
     notes = []
+    if data.question.is_countable(data.dataset):
+        tested = formatting.counted(size_of(comparison.test), "test row")
+        notes.append(f"Contenders are compared on a sample of {tested}.")
     if data.is_own_split:
         notes.append(
             f"A comparison needs unseen rows, so it holds out {size_of(comparison.test):,.0f} "
