@@ -10,13 +10,14 @@ MAX_COLUMNS = 10_000
 MAX_CELLS = 250_000_000
 MAX_SHEET_CELLS = 30_000_000
 MAX_EMPTY_SHEET_CELLS = 3_000_000
+_IN_PLACE = "A Parquet or CSV file of any length can be given on the command line: dtcore app FILE."
 
 
 def check_file_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise UserError(
             f"The file is larger than the limit of {MAX_FILE_BYTES >> 20:,} MB. "
-            "Save fewer rows or columns."
+            f"Save fewer rows or columns. {_IN_PLACE}"
         )
 
 
@@ -24,7 +25,7 @@ def check_unpacked_size(size: int) -> None:
     if size > MAX_UNPACKED_BYTES:
         raise UserError(
             f"The file unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20:,} MB. "
-            "Save fewer rows or columns."
+            f"Save fewer rows or columns. {_IN_PLACE}"
         )
 
 
@@ -40,7 +41,8 @@ def check_shape(rows: int, columns: int) -> None:
         (rows * columns, MAX_CELLS, "cells"),
     ):
         if count > limit:
-            raise UserError(f"The table has {count:,} {noun}, and the limit is {limit:,}.")
+            remedy = f" {_IN_PLACE}" * (noun != "columns")
+            raise UserError(f"The table has {count:,} {noun}, and the limit is {limit:,}.{remedy}")
 
 
 def check_sheet(name: str, rows: int, columns: int, filled: int) -> None:
