@@ -4,6 +4,7 @@ Numbers, dates and times are stored as such. A category may be stored as anythin
 """
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -175,6 +176,9 @@ class _Text:
         for text, level in other_spellings(self.column.levels).items():
             if text != level.lower() and text not in self._told_by_case:
                 others[level].append(text)
+            if self.dialect.key == "spark" and re.fullmatch(r"[0-9]{8,}\.0", text):
+                digits = text.removesuffix(".0")  # it writes a double of 8 digits as 1.0E7
+                others[level].append(f"{text[0]}.{digits[1:].rstrip('0') or 0}e{len(digits) - 1}")
         return others
 
     def _lowered(self, text: str, around: str = "") -> list[str]:

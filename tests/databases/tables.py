@@ -59,7 +59,9 @@ COLUMNS = {
     "booleans": StoredColumn(["TRUE", "FALSE"], [True, False, None]),
     "yes and no as booleans": StoredColumn(["yes", "no"], [True, False, None]),
     "codes as integers": StoredColumn(["007", "012", "300"], [7, 12, 300, 5, None]),
-    "codes as doubles": StoredColumn(["1", "2", "30"], [1.0, 2, 30, 2.5, np.nan], options=_CODED),
+    "codes as doubles": StoredColumn(
+        ["1", "10000000", "30000120"], [1.0, 1e7, 30000120, 2.5, np.nan], options=_CODED
+    ),
     "a missing code": StoredColumn(
         ["a", "b", "c"], ["a", "b", "Refused", "refused", "d"], options={"missing": ("refused",)}
     ),
