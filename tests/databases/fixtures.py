@@ -48,3 +48,8 @@ def database(request, server_url, tmp_path):
         made = _ON_SERVERS[request.param](server_url(request.param))
     with closing(made):
         yield made
+
+
+def later(cases, but):
+    """To keep `make test` short, all cases `but` these wait for `make test-databases`."""
+    return [pytest.param(c, marks=[] if c in but else [pytest.mark.server]) for c in cases]

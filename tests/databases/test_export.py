@@ -18,7 +18,7 @@ from dtcore.dialects import DIALECTS
 from dtcore.errors import UserError
 from dtcore.export.sql import to_sql
 from dtcore.export.sql_dialect import to_dialect
-from tests.databases.fixtures import SOURCES, on
+from tests.databases.fixtures import SOURCES, later, on
 from tests.databases.tables import COLUMNS, expected_of, labelled, numbered
 from tests.importing import pipelines
 from tests.saving.cases import KINDS, Case, case, fitted_on, project
@@ -27,11 +27,15 @@ from tests.saving.test_agreement import assert_same
 
 SAMPLE_DATA = Path(__file__).parents[2] / "sample_data"
 EXECUTED = (*SOURCES, "mysql")
+QUICK_KINDS = ("c4.5 costs", "c5.0 rules", "c5.0 boosted", "cart", "chaid regression", "tied")
 PARSED = ("tsql", "bigquery", "snowflake")
 
 
-def scored(database, model, rows, types=None, **how):
-    table = database.load(numbered(rows), types=types)
+def scored(database, model, rows, **how):
+    return run(database, model, database.load(numbered(rows)), **how)
+
+
+def run(database, model, table, **how):
     query = to_dialect(model, DIALECTS[database.dialect], table, **how)
     advice = re.match("-- It starts much sooner after: (.*)", query)
     return database.query(query, before=advice and advice[1]).sort_values("line")
@@ -49,7 +53,7 @@ def assert_agrees(database, example, **how):
 
 
 @on(*EXECUTED)
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", later(KINDS, but=QUICK_KINDS))
 def test_every_kind_of_model(database, kind):
     assert_agrees(database, case(kind), probabilities=True)
 
@@ -79,15 +83,16 @@ def test_a_small_tree_spelled_out(database, seed):
 
 
 @on(*EXECUTED)
-@pytest.mark.parametrize("algorithm", ["cart", "c4.5"])
+@pytest.mark.parametrize("algorithm", later(["cart", "c4.5"], but=["c4.5"]))
 def test_columns_as_databases_hold_them(database, algorithm):
     for name, column in COLUMNS.items():
         if column.is_tidy and database.dialect not in column.not_on:
             saved = labelled(column, algorithm)
             rows, types = pa.table({"order": column.stored}), column.types(database)
             expected = expected_of(saved, rows)
+            table = database.load(numbered(rows), types=types)
             for how in {}, {"probabilities": True}:
-                found = scored(database, saved.model, rows, types, **how)
+                found = run(database, saved.model, table, **how)
                 assert list(found["prediction"]) == list(expected["prediction"]), name
 
 

@@ -15,10 +15,12 @@ from dtcore.data.sources.source import source_of
 from dtcore.export import sql_into
 from dtcore.saving.project import save
 from dtcore.scoring import stream
-from tests.databases.fixtures import on
+from tests.databases.fixtures import later, on
 from tests.databases.tables import COLUMNS, expected_of, labelled, numbered
 from tests.saving.cases import CLASSES, case, mixed, project
 from tests.saving.test_agreement import assert_same
+
+KINDS = ["cart", "c4.5 costs, cut off", "c5.0 rules", "c5.0 boosted", "chaid regression", "wide"]
 
 
 @pytest.fixture
@@ -55,15 +57,13 @@ def test_a_column_of_any_type_is_read_as_in_a_file(database, name):
     np.testing.assert_allclose(found[chances].astype(float), expected[chances], atol=1e-11)
 
 
-@pytest.mark.parametrize(
-    "kind", ["cart", "c4.5 costs, cut off", "c5.0 rules", "c4.5 rules", "chaid regression"]
-)
+@pytest.mark.parametrize("kind", later(KINDS, but=["cart"]))
 def test_each_kind_of_model(database, kind):
     example = case(kind)
     formats = [column.format for column in example.model.schema.features]
     found = scored_into(database, example.model, formats, example.rows)
     assert_same(found["prediction"].tolist(), example)
-    assert list(found.columns[:6]) == [*example.rows, "line"]
+    assert list(found.loc[:, :"prediction"]) == [*example.rows, "line", "prediction"]
 
 
 SMALL = "x,Kind,y\n" + "1,a,low\n1,a,low\n2,b,low\n8,b,high\n9,b,high\n" * 3
