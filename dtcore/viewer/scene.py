@@ -13,8 +13,10 @@ from typing import Any
 import numpy as np
 
 from dtcore import formatting
+from dtcore.arrays import Floats
 from dtcore.charts import palette
 from dtcore.charts.shading import Shading, largest
+from dtcore.data.table import Table
 from dtcore.model.address import Step
 from dtcore.model.models import Node, TreeModel
 from dtcore.model.rounding import EXACT, Rounding
@@ -40,12 +42,17 @@ class Overlay:
     `paths`: where a row ends, and its share there. The ways to these nodes light up.
     `marks`: a word or two on a badge. `notes`: a sentence to read on hover.
     `ghosts`: for a leaf, the node of another tree whose branches hang faintly below it.
+    `counted`: a source's test rows, which the cards then count in place of its sample.
     """
 
     paths: Mapping[int, float] = field(default_factory=dict)
     marks: Mapping[int, str] = field(default_factory=dict)
     notes: Mapping[int, str] = field(default_factory=dict)
     ghosts: Mapping[int, Node] = field(default_factory=dict)
+    counted: Table | None = None
+
+    def counting(self, test: Table | None) -> "Overlay":
+        return replace(self, counted=test) if test and test.examples else self
 
 
 NO_OVERLAY = Overlay()
@@ -79,7 +86,8 @@ def scene(
         if not card["leaves"] or not (ahead > 0 or len(cards) < budget):
             continue
         above = overlay.ghosts[node.id] if node.is_leaf else node
-        shown, rest = _some_branches(above, card, opened, needed if is_real else ())
+        weights = painter.rows_at(above).model.weights
+        shown, rest = _some_branches(above, weights, card, opened, needed if is_real else ())
         for condition, child in shown:
             cards.append(painter.card(child, condition, card, ghost=node.is_leaf or not is_real))
             waiting.append((child, cards[-1], ahead - 1))
@@ -103,16 +111,23 @@ class _Painter:
         for end, share in overlay.paths.items():
             for step in model.tree.path(end):
                 self.shares[step] += float(share)
-        self.shading = Shading(model, focus)
+        self.shading, self.counted = Shading(model, focus), None
+        if test := overlay.counted:
+            self.counted = TreeModel(test.schema, replace(model.tree, stats=model.stats_of(test)))
         names = (column.name for column in model.schema.features)
         self.short_names = formatting.told_apart(names, _LONGEST_TITLE)
         self.short_classes = formatting.told_apart(model.schema.classes, _LONGEST_TITLE)
         self.short_levels: dict[int, dict[str, str]] = {}
 
+    def rows_at(self, node: Node) -> Node:
+        """The node with the rows that its card counts. A ghost has only its training rows."""
+        return self.counted.node(node.id) if self.counted and node.model is self.model else node
+
     def card(
         self, node: Node, way: Condition | None, parent: Card | None, ghost: bool = False
     ) -> Card:
         question = node.split.question.column.name if node.split else None
+        rows = self.rows_at(node)
         card: Card = {
             "key": _key(parent["key"], Step.of(way)) if parent and way else "root",
             "parent": parent["key"] if parent else None,
@@ -122,15 +137,14 @@ class _Painter:
             "title": self.short_names.get(question, question)
             if question is not None
             else self.short_classes.get(node.label, node.label),
-            "weight": node.weight,
-            "rows": formatting.whole(node.weight),
-            "exactly": formatting.count(node.weight),
+            **_size(rows.weight),
+            **({} if rows is node else {"side": "Test"}),
             "leaves": 0 if node.is_leaf else node.n_leaves,
             "colour": self.shading.colour(node),
             **(self._way(way) if way else {"branch": ""}),
-            **(self._amount(node) if self.model.schema.is_regression else self._classes(node)),
+            **(self._amount(node) if self.model.schema.is_regression else self._classes(rows)),
         }
-        if self.focus is not None:
+        if self.focus is not None and rows.weight:
             card |= self._focused(node, self.focus)
         return card | ({"ghost": True} if ghost else self._overlaid(node))
 
@@ -149,14 +163,17 @@ class _Painter:
 
     def _focused(self, node: Node, focus: int) -> Card:
         """The first of the `captions` that fits is shown. A rare class's share heads a leaf."""
-        part, classes = float(node.model.answers[node.id, focus]), self.model.schema.classes
+        rows, classes = self.rows_at(node), self.model.schema.classes
+        part = float(rows.stats[focus] / rows.weight)
         said = formatting.share_of(part, formatting.shortened(classes[focus], _LONGEST_CLASS))
         card: Card = {"captions": [said, formatting.share(part)]}
         if self.shading.rare is None:
             return card
-        card |= {"tint": self.shading.tint(node), "found": float(node.stats[focus])}
+        card |= {"tint": self.shading.tint(node), "found": float(rows.stats[focus])}
         if node.parent:
-            card["lift"] = f"{self.shading.lift(node):.1f} times the overall share"
+            root = rows.model.node()
+            lift = part * root.weight / (root.stats[focus] or np.inf)
+            card["lift"] = f"{lift:.1f} times the overall share"
         if node.is_leaf:
             card |= {
                 "title": said,
@@ -194,7 +211,7 @@ class _Painter:
         return {"bar": bar, "facts": facts}
 
     def _amount(self, node: Node) -> Card:
-        colour, rows = self.shading.colour(node), formatting.whole(node.weight)
+        colour, rows = self.shading.colour(node), formatting.whole(self.rows_at(node).weight)
         facts: list[list[str | None]] = [[colour, "Mean", node.label]]
         if np.isfinite(spread := np.sqrt(node.stats[SQUARED_ERROR] / node.weight)):
             facts.append([None, "Standard deviation", formatting.rounded(spread)])
@@ -206,15 +223,19 @@ class _Painter:
         return card if node.is_leaf else card | {"mean": node.label}
 
 
+def _size(weight: float) -> Card:
+    return {"weight": weight, "rows": formatting.whole(weight), "exactly": formatting.count(weight)}
+
+
 def _some_branches(
-    node: Node, card: Card, opened: Collection[str], needed: Collection[int]
+    node: Node, weights: Floats, card: Card, opened: Collection[str], needed: Collection[int]
 ) -> tuple[list[tuple[Condition, Node]], list[Card]]:
     """The largest branches of a very wide split, and a card that stands for the rest."""
     branches = node.branches
     most, rest_key = next(step for step in _batches(card["key"]) if step[1] not in opened)
     if len(branches) <= most + 1:
         return branches, []
-    weights = node.model.weights[branches[0][1].id :][: len(branches)]
+    weights = weights[branches[0][1].id :][: len(branches)]
     kept = set(largest(weights, most))
     kept.update(k for k, (_, child) in enumerate(branches) if child.id in needed)
     weight = float(np.delete(weights, list(kept)).sum())
@@ -224,9 +245,7 @@ def _some_branches(
         "id": card["id"],
         "rest": f"{len(branches) - len(kept):,} more",
         "branch": "",
-        "weight": weight,
-        "rows": formatting.whole(weight),
-        "exactly": formatting.count(weight),
+        **_size(weight),
         "leaves": 0,
         "colour": palette.NEUTRAL,
         "bar": [],

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dtcore.explain import Explanation
-from dtcore.viewer.scene import scene
+from dtcore.viewer.scene import NO_OVERLAY, scene
 from dtcore.viewer.sheets import Sheets
 
 MOST_TREES = 10
@@ -43,7 +43,10 @@ def drawing(
     on_explained: Callable[[Explanation], object] | None = None,
 ) -> dict[str, Any]:
     """What `showViewer` takes, nearest the root first. `remark` stands in for a missing reason."""
-    drawn = scene(sheets.model, budget=extent.cards, focus=sheets.focus, rounding=sheets.rounding)
+    overlay = NO_OVERLAY.counting(sheets.test)
+    drawn = scene(
+        sheets.model, overlay, budget=extent.cards, focus=sheets.focus, rounding=sheets.rounding
+    )
     nodes = list(dict.fromkeys(card["id"] for card in drawn["cards"]))
     explained = nodes[: extent.explained]
     n_splits = sum(not sheets.model.node(node).is_leaf for node in explained)

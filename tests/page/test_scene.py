@@ -1,5 +1,7 @@
 """What the chart is told about a tree, and the line of results above it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn import metrics
@@ -12,7 +14,7 @@ from dtcore.learn.options import options_for
 from dtcore.model.address import address, deepest
 from dtcore.model.models import TreeModel
 from dtcore.resources import home
-from dtcore.viewer.scene import scene
+from dtcore.viewer.scene import NO_OVERLAY, scene
 
 
 def fitted(name, algorithm, regression=False, **settings):
@@ -81,3 +83,15 @@ def test_regression_scores_equal_scikit_learns():
         assert float(line.value) == pytest.approx(score(test.target, predicted), rel=1e-3)
     guess = np.full(len(test), result.table.target.mean())
     assert lines[0].baseline == f"baseline {scores[0](test.target, guess):.4g}"
+
+
+def test_cards_count_a_sources_test_rows_in_place_of_its_sample():
+    found, test = fitted("credit-g.csv", "c4.5", prune=False)
+    counted = replace(test, counts=np.full(len(test), 1_000.0), examples=test)
+    cards = scene(found.model, NO_OVERLAY.counting(counted), budget=10_000, focus=0)["cards"]
+    stats = 1_000 * found.model.stats_of(test)
+    assert (cards[0]["rows"], cards[0]["side"]) == ("300,000", "Test")
+    assert [card["weight"] for card in cards] == pytest.approx(stats.sum(axis=1))
+    assert any(card["rows"] == "0" and not card["bar"] for card in cards)
+    assert cards[1]["bar"][0][1] == pytest.approx(stats[1, 0] / stats[1].sum(), abs=1e-4)
+    assert NO_OVERLAY.counting(test) is NO_OVERLAY

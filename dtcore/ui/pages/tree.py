@@ -45,6 +45,7 @@ def _explorer(work: Work) -> None:
         subject = None if is_stepping else f"{work.base_key} {trial}"
         with chart:
             model, overlay = work.fit.trees[trial], lecture.overlay(work, trial)
+            overlay = overlay.counting(work.dataset.test)
             node = tree_view(model, MAIN_CHART, None, overlay, subject, start)
         own = panel.of_work(work, model)
         with beside.container(key="panel"), guard():

@@ -92,7 +92,7 @@ class Frame {
   /** As many of the last steps as there is room for, after the root. */
   showPath(path, select) {
     const crumb = (card) => {
-      const text = card.above ? card.crumb : "All training rows";
+      const text = card.above ? card.crumb : `All ${(card.side ?? "Training").toLowerCase()} rows`;
       const made = element("button", "", text);
       return Object.assign(made, { type: "button", title: card.condition ?? text, onclick: () => select(card) });
     };
@@ -115,7 +115,7 @@ class Frame {
   showTip(card, x, y) {
     const line = (className, text) => (text ? [element("div", className, text)] : []);
     const title = card.question ? `Splits on ${card.question}` : `Predicts ${card.answer}`;
-    const facts = [[null, "Training rows", card.exactly], ...card.facts].map(([colour, name, value]) =>
+    const facts = [[null, `${card.side ?? "Training"} rows`, card.exactly], ...card.facts].map(([colour, name, value]) =>
       element("div", "dt-fact", swatch(colour), element("span", "", name), element("b", "", value)),
     );
     this.tip.replaceChildren(
