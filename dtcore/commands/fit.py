@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
         found = Findings.of(fitted, dataset.test, focus)
         write_whole(segments, [to_csv(found.segments.frame())])
         ranked_by = "mean" if regression else f"share of {quoted(found.label)}"
-        notes += [f"Segments are ranked by their {ranked_by}.", *found.segments.notes]
+        notes += [f"Segments are ranked by their {ranked_by}.", *found.segment_notes]
     if output:  # before printing, which ends when its reader does, as in `| head`
         work = project.Project.of(
             files.reading, files.options, asked.question, dataset, fitted, focus

@@ -79,7 +79,7 @@ def segments(found: Findings) -> Section:
             f"A segment held if it has {FEWEST_TO_JUDGE} test rows or more, and their whole "
             "interval stays on its side of the overall figure."
         )
-    return Section("", " ".join([*text, *segments.notes]), (("#", "Who", *columns), *table))
+    return Section("", " ".join([*text, *found.segment_notes]), (("#", "Who", *columns), *table))
 
 
 def _cells(write: Callable[[float], str], values: np.ndarray) -> list[str]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from dtcore.arrays import Floats
 from dtcore.data.table import Table
-from dtcore.data.weighing import amounts_of
+from dtcore.data.weighing import amounts_of, class_totals
 from dtcore.evaluate.focus import NO_FOCUS, Focus
 from dtcore.evaluate.focusing import focused
 from dtcore.evaluate.gains import Contact, Gains
@@ -16,9 +16,13 @@ from dtcore.evaluate.headline import Result
 from dtcore.findings.importance import importances
 from dtcore.findings.segments import Segments
 from dtcore.learn.fitting import Fit
-from dtcore.model.models import Model
+from dtcore.model.models import Model, TreeModel
 from dtcore.model.rounding import EXACT, Rounding
 from dtcore.saving.project import Project
+
+WEIGHTED = (
+    "Training figures have the weights that the tree was grown with, and test figures do not."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +72,15 @@ class Findings:
     @cached_property
     def segments(self) -> Segments:
         return Segments(self.model, self.position, self.test, self.rounding)
+
+    @property
+    def segment_notes(self) -> list[str]:
+        notes = self.segments.notes
+        if self.fit is None or self.position is None or not isinstance(self.model, TreeModel):
+            return notes
+        grown_on, rows = self.model.totals, class_totals(self.fit.table)
+        are_weighted = not np.allclose(grown_on / grown_on.sum(), rows / rows.sum())
+        return [*notes, *[WEIGHTED] * are_weighted]
 
     @cached_property
     def rounding(self) -> Rounding:

@@ -35,8 +35,8 @@ def render(current: Shown, found: Findings) -> None:
         st.markdown(plain(lead), help=None if found.position is None else _OF_A_CLASS)
         download("Download segments", "segments.csv", lambda: to_csv(segments.frame()))
         offer_ranked_list(current, found)
-    if segments.notes:
-        st.caption(plain(" ".join(segments.notes)))
+    if found.segment_notes:
+        st.caption(plain(" ".join(found.segment_notes)))
     table, rounding, book = (
         markup.SegmentTable(segments, found.label),
         reading_aids.rounding(),
@@ -51,10 +51,15 @@ def render(current: Shown, found: Findings) -> None:
 
 
 def offer_ranked_list(current: Shown, found: Findings) -> None:
-    if work := current.work:
-        download(
-            "Download the ranked list",
-            f"{Path(work.reading.name).name.partition('.')[0]}-ranked.csv",
-            lambda: b"".join(ranked_list(found, work.reading, work.asked).csv_parts()),
-            help="Your table, best first, with each row's segment and whether it was trained on.",
-        )
+    if current.work is None:
+        return
+    work, tip = current.work.with_real_rows(), "best first, with each row's segment"
+    is_sample = bool(work.reading.drawn)
+    download(
+        "Download the sample, ranked" if is_sample else "Download the ranked list",
+        f"{Path(work.reading.name).name.partition('.')[0]}-ranked.csv",
+        lambda: b"".join(ranked_list(found, work.reading, work.asked).csv_parts()),
+        help=f"The sampled rows, {tip}. `dtcore predict` ranks the whole table."
+        if is_sample
+        else f"Your table, {tip} and whether it was trained on.",
+    )
