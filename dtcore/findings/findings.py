@@ -20,9 +20,7 @@ from dtcore.model.models import Model, TreeModel
 from dtcore.model.rounding import EXACT, Rounding
 from dtcore.saving.project import Project
 
-WEIGHTED = (
-    "Training figures have the weights that the tree was grown with, and test figures do not."
-)
+WEIGHTED = "Training figures have the weights that the tree was grown with; test figures do not."
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,15 +8,13 @@ import pytest
 from scipy import stats
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from dtcore import explore
 from dtcore.cli import main
 from dtcore.data.holdout import Holdout
-from dtcore.data.table import training_table
 from dtcore.evaluate.focus import Focus
 from dtcore.findings import Findings, overview
-from dtcore.findings.findings import WEIGHTED, Findings
+from dtcore.findings.findings import WEIGHTED
 from dtcore.findings.importance import importances
-from dtcore.learn.fitting import fit
-from dtcore.learn.options import options_for
 from dtcore.rule_tables import RuleReport
 from dtcore.rules import RuleBook
 from dtcore.saving.project import load, save
@@ -177,10 +175,9 @@ def test_the_command_writes_segments_and_refuses_early(tmp_path, capsys):
         assert bought == pytest.approx((rows["buys"] == "yes").sum())
 
 
-def test_a_note_says_when_training_figures_are_weighted():
-    table = training_table(
-        customers().drop(columns="buys").select_dtypes(float), customers()["buys"]
-    )
-    plain, dear = (fit(table, options_for("c4.5", costs=costs)) for costs in (None, "balanced"))
-    assert WEIGHTED not in Findings.of(plain).segment_notes
-    assert WEIGHTED in Findings.of(dear).segment_notes
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_a_note_says_when_training_figures_are_weighted(class_weight):
+    X, y = np.arange(40.0)[:, None], np.arange(40) % 5 == 0
+    tree = DecisionTreeClassifier(max_depth=2, class_weight=class_weight).fit(X, y)
+    notes = Findings.of(explore(tree, X, y).fit).segment_notes
+    assert (WEIGHTED in notes) == bool(class_weight)
