@@ -35,6 +35,8 @@ def run(args: argparse.Namespace) -> None:
     from streamlit.web import cli
 
     port = _choose_port(args.port)
+    if not args.files and (args.table or args.query or args.sample is not None):
+        raise UserError("--table, --query and --sample need a database or a file before them.")
     if args.files or args.memory is not None:
         _prepare_visitors(args)
     threading.Thread(target=_greet, args=(port, not args.no_browser), daemon=True).start()
@@ -48,23 +50,26 @@ def _prepare_visitors(args: argparse.Namespace) -> None:
     """The server runs in this process. These imports are slow, so a plain launch skips them."""
     from dtcore.data.options import ReadOptions
     from dtcore.data.read import companion_bytes, file_bytes
-    from dtcore.saving.project import is_saved_work
+    from dtcore.saving.project import is_saved_work, load_file
     from dtcore.workspace.visitors import VISITORS
 
     if args.memory is not None:
         VISITORS.cap = args.memory << 20
+    saved = [p for p in args.files if p.lower().endswith(".json") and is_saved_work(file_bytes(p))]
+    sampled = args.sample is not None or any(load_file(path).holdout.sample for path in saved)
     paths, origins = [], []
     for path in args.files:
-        is_saved = path.lower().endswith(".json") and is_saved_work(file_bytes(path))
-        if not is_saved and (found := origin_of(path, args.table, args.query, bool(args.sample))):
+        if path not in saved and (found := origin_of(path, args.table, args.query, sampled)):
             origins.append(found)
         else:
             paths.append(path)
     if len(origins) > 1:
         raise UserError("Choose one database or large table. A folder can hold several files.")
     for origin in origins:
-        with origin.connected(ReadOptions()):  # so that a wrong login or table is told of here
-            pass
+        from dtcore.data.sources.origin import sample_size
+
+        with origin.connected(ReadOptions()) as engine:  # a wrong login or table is told of here
+            sample_size(engine, args.sample)
     files = [(Path(path).name, file_bytes(path)) for path in paths]
     if len(paths) == 1 and (names := companion_bytes(paths[0])):
         files.append((f"{Path(paths[0]).stem}.names", names))

@@ -114,6 +114,8 @@ def aimed(files: Files, choices: Choices) -> tuple[Files, Aim | None]:
     if files.origin is None:
         return files, None
     reading, aim = files.origin.aimed(files.reading, files.options, choices)
+    if reading.drawn and choices.holdout.share and not aim.time:
+        notify(["--test-size is not used: the test rows are all those that the sample leaves."])
     return files._replace(reading=reading), aim
 
 

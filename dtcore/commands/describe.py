@@ -23,7 +23,8 @@ from dtcore.formatting import listed
 class _Summary(NamedTuple):
     """Everything is over `frame`, the rows that have a target. `columns` omits the target.
 
-    With `n_whole`, the frame is a sample of so many rows, and the classes are of them all.
+    With `n_whole`, the frame is a sample of so many rows, and the classes are of them all
+    unless the rows have counts.
     """
 
     frame: pd.DataFrame
@@ -125,5 +126,7 @@ def _as_text(reading: Reading, summary: _Summary, framing: Framing) -> str:
     if framing.question.predictors:
         top.append(sentence(framing.question, framing.division))
     if summary.n_whole:
-        top.append(f"The columns' figures are those of {len(summary.frame):,} sampled rows.")
+        has_own = framing.aim.regression or framing.aim.count
+        whose = "The target's and the columns'" if has_own else "The columns'"
+        top.append(f"{whose} figures are those of {len(summary.frame):,} sampled rows.")
     return "\n".join([*top, "", *lines])

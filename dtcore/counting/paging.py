@@ -34,24 +34,25 @@ def fetch(left: RowsLeft, node: Node, first: int, size: int) -> PageOfRows | Non
         outcomes = (str(int(child.id == below.id)) for child in above.children)
         tests.append(f"COALESCE({conditions.branch(above, outcomes)}, 1) = 1")
     cells = ", ".join(map(engine.alias, engine.columns))
-    sql = f"SELECT {cells} FROM {conditions.rows()} WHERE {' AND '.join(tests)}"
+    sql = f"SELECT {cells} FROM {conditions.rows()} WHERE {' AND '.join(tests)} {engine.in_order}"
     end = limit = first + size
     while True:
-        limit, n_fetched, parts, shares = limit * _WIDENING, 0, [], np.empty(0)
+        limit, n_fetched, n_reached, parts, shares = limit * _WIDENING, 0, 0, [], np.empty(0)
         with closing(engine.batches(f"{sql} LIMIT {limit}", "Fetching rows")) as batches:
             for batch in batches:
                 batch = batch.rename_columns(list(engine.columns))
                 frame = frame_like(batch, formats)
                 rows, values = left.among(frame).positions, encode(frame, node.model.schema)
                 rows, own = node.model.tree.reach(node.id, values, rows, np.ones(len(rows)))
-                parts.append(batch.take(rows))
-                shares, n_fetched = np.append(shares, own), n_fetched + len(batch)
-                if len(shares) >= end:
+                shown = slice(max(first - n_reached, 0), end - n_reached)
+                parts.append(batch.take(rows[shown]))
+                shares = np.append(shares, own[shown])
+                n_fetched, n_reached = n_fetched + len(batch), n_reached + len(rows)
+                if n_reached >= end:
                     break
-        if len(shares) >= end or n_fetched < limit:
+        if n_reached >= end or n_fetched < limit:
             break
-    if len(shares) <= first or (found := joined(parts)) is None:
+    if not len(shares) or (found := joined(parts)) is None:
         return None
-    found = found[first:end]
     texts = pa.table(grid_of(found).columns, found.column_names).to_pandas()
-    return PageOfRows(frame_like(found, formats), texts, shares[first:end])
+    return PageOfRows(frame_like(found, formats), texts, shares)

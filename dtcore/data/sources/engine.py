@@ -1,6 +1,5 @@
 """One connection to a source's engine: what all engines do alike, and what each must supply."""
 
-import csv
 import time
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -29,6 +28,8 @@ from dtcore.formatting import listed
 T = TypeVar("T")
 Watch = Callable[[float | None, str], None]
 """Told how far a query is, if that is known, and what it does. It may raise to stop the query."""
+Named = tuple[str, ...]
+"""The parts of a table's name."""
 BATCH_ROWS = 250_000
 _SECONDS_BETWEEN_LOOKS = 0.1
 _LONGEST_MESSAGE = 300
@@ -49,6 +50,10 @@ class Stored:
     type: pa.DataType | None
     cell: str
 
+    @property
+    def is_moment(self) -> bool:
+        return types.is_date(self.type) or types.is_timestamp(self.type)
+
 
 class Engine(ABC):
     """Only `create` writes. The methods that give SQL take cells that are SQL already."""
@@ -56,6 +61,7 @@ class Engine(ABC):
     title: ClassVar[str]
     dialect: ClassVar[str]
     double: ClassVar[str] = "DOUBLE"
+    keeps_order: ClassVar[bool] = False  # of a stored table's rows, through a WHERE
     errors: tuple[type[BaseException], ...] = ()
     guesses = ReadOptions()
 
@@ -85,7 +91,8 @@ class Engine(ABC):
         """The fields of a Stored, from its `own_name` on, for each column of the relation."""
 
     @abstractmethod
-    def _tables(self) -> list[str]: ...
+    def _tables(self) -> list[Named]:
+        """Those that are not found by their name alone come with their schema."""
 
     @abstractmethod
     def _places(self) -> list[str]:
@@ -110,7 +117,7 @@ class Engine(ABC):
 
     def moment(self, column: Stored, cell: str) -> str | None:
         """The same for a date, to be compared with a `moment_at`."""
-        return cell if types.is_date(column.type) or types.is_timestamp(column.type) else None
+        return cell if column.is_moment else None
 
     def moment_at(self, text: str) -> str:
         return f"CAST('{text}' AS TIMESTAMP)"
@@ -177,7 +184,7 @@ class Engine(ABC):
 
     def create(self, name: str, select: str) -> None:
         """A new table, whole or not at all. Every engine refuses a name that is taken."""
-        statement = f"CREATE TABLE {self.table_name(name)} AS {select}"
+        statement = f"CREATE TABLE {self.syntax.table(name)} AS {select}"
         try:
             self.run(partial(self._execute, statement), f"Writing {name}")
         except SourceError as error:
@@ -188,13 +195,6 @@ class Engine(ABC):
                 ) from None
             raise
 
-    def table_name(self, name: str) -> str:
-        """`sales.orders` is a table in a schema. A part with a dot of its own goes in quotes."""
-        parts = next(csv.reader([name], delimiter="."), []) if "\n" not in name else [name]
-        if not parts or not all(parts):
-            raise UserError(f"“{name}” is not the name of a table.")
-        return ".".join(map(self.syntax.name, parts))
-
     def _relation(self) -> str:
         if query := self.source.query:
             return f"(\n{_only_reading(query, self.dialect)}\n) AS given"
@@ -202,7 +202,7 @@ class Engine(ABC):
             tables = self.run(self._tables)
             if len(tables) != 1:
                 raise UserError(f"Choose a table with --table, or give a --query. {_has(tables)}")
-            return self.syntax.name(tables[0])
+            return self._sql_for(tables[0])
         return self._found(name)
 
     def _stored(self) -> list[Stored]:
@@ -229,29 +229,44 @@ class Engine(ABC):
         """They tell each row from all others, and are the same in every query."""
         return [f"k{j}" for j in range(len(self._keys))]
 
+    @property
+    def in_order(self) -> str:
+        """SQL to end a query of keyed `rows`, so that its first rows are always the same."""
+        is_kept = self.keeps_order and self._keys_by_place
+        return "" if is_kept else f"ORDER BY {', '.join(self.keys)}"
+
     @cached_property
-    def _keys(self) -> list[str]:
-        """A view's rows may come in any order, so they go by content, and by which copy each is."""
+    def _keys_by_place(self) -> list[str]:
         if not self.source.query and (places := self.run(self._places)):
             with suppress(SourceError):
                 self.whole(f"SELECT {', '.join(places)} FROM {self.relation} LIMIT 0")
                 return places
+        return []
+
+    @property
+    def _keys(self) -> list[str]:
+        """A view's rows may come in any order, so they go by content, and by which copy each is."""
+        if self._keys_by_place:
+            return self._keys_by_place
         content = self.hashed([column.cell for column in self.columns.values()])
         return [content, f"ROW_NUMBER() OVER (PARTITION BY {content} ORDER BY {content})"]
 
     def _found(self, name: str) -> str:
-        relation = self.table_name(name)
+        relation = self.syntax.table(name)
         try:
             self.whole(f"SELECT 1 AS one FROM {relation} LIMIT 0")
         except SourceError as error:
             tables = self.run(self._tables)
-            alike = [table for table in tables if table.casefold() == name.casefold()]
-            if len(alike) == 1 and self.syntax.name(alike[0]) != relation:
-                return self.syntax.name(alike[0])
+            alike = [table for table in tables if ".".join(table).casefold() == name.casefold()]
+            if len(alike) == 1 and self._sql_for(alike[0]) != relation:
+                return self._sql_for(alike[0])
             if alike or "permission" in str(error):
                 raise
             raise UserError(f"There is no table {name}. {_has(tables)}") from None
         return relation
+
+    def _sql_for(self, table: Named) -> str:
+        return ".".join(map(self.syntax.name, table))
 
     @contextmanager
     def _plainly(self) -> Iterator[None]:
@@ -266,7 +281,7 @@ class Engine(ABC):
 
 
 def joined(batches: Sequence[pa.Table]) -> pa.Table | None:
-    """SQLite's batches can differ in type: a column is then of numbers, or else of text."""
+    """Batches can differ in type: a column is then of numbers, or else of text."""
     if not batches:
         return None
     columns = []
@@ -288,8 +303,9 @@ def column_of(cells: Sequence[Any]) -> pa.Array:
     return pa.array([cell if cell is None else level_text(cell) for cell in cells], pa.string())
 
 
-def _has(tables: list[str]) -> str:
-    return f"It has {listed(sorted(tables), 20)}." if tables else "The database has no tables."
+def _has(tables: list[Named]) -> str:
+    names = [".".join(table) for table in sorted(tables, key=lambda table: (len(table), table))]
+    return f"It has {listed(names, 20)}." if names else "The database has no tables."
 
 
 def _only_reading(query: str, dialect: str) -> str:

@@ -23,6 +23,7 @@ _ENCODINGS = {
     **dict.fromkeys(("iso8859-1", "cp1252"), "latin-1"),
     **dict.fromkeys(("utf-16", "utf-16-le"), "utf-16"),
 }
+_TABLE_FORMATS = {"Delta": "_delta_log", "Iceberg": "metadata/*.metadata.json", "Hudi": ".hoodie"}
 _HEAD_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 24
 _SURELY_SMALL = 1 << 20  # bytes, even if packed
@@ -30,8 +31,9 @@ _SURELY_SMALL = 1 << 20  # bytes, even if packed
 
 @dataclass(frozen=True)
 class TextLayout:
-    """`encoding` is by DuckDB's name. `skip` is the number of lines above the first row."""
+    """`files` have rows, and `skip` lines above the first. `encoding` is by DuckDB's name."""
 
+    files: tuple[Path, ...]
     names: tuple[str, ...]
     encoding: str
     skip: int
@@ -64,14 +66,21 @@ def files_in(path: Path) -> list[Path]:
         if not (is_parquet(path) or _is_text(path)):
             raise UserError(f"Only Parquet and CSV files can be sampled, and {path.name} is not.")
         return [path]
+    for title, mark in _TABLE_FORMATS.items():
+        if any(path.rglob(mark)):
+            raise UserError(
+                f"{path} holds a table in the {title} format, whose files keep changed and deleted "
+                "rows too. Read it through Spark, or export it as Parquet."
+            )
     shown = [
         file
         for file in sorted(path.rglob("*"))
         if file.is_file()
+        and file.stat().st_size
         and not any(p.startswith((".", "_")) for p in file.relative_to(path).parts)
     ]
-    parquet = [file for file in shown if file.suffix.lower() in _PARQUET]
-    texts = [file for file in shown if _is_text(file) and file.stat().st_size]
+    parquet = [file for file in shown if _is_named_parquet(file)]
+    texts = [file for file in shown if _is_text(file)]
     texts = [file for file in texts if not file.name.lower().startswith(("readme", "license"))]
     if parquet and texts:
         raise UserError(f"{path} holds both Parquet and CSV files. Keep one table in a folder.")
@@ -82,17 +91,31 @@ def files_in(path: Path) -> list[Path]:
 
 def layout_of(files: list[Path], options: ReadOptions) -> TextLayout:
     """As the ordinary reader finds it at the top of the first file. The others must agree."""
-    first = _layout(files[0], options)
-    known = replace(first.guesses, encoding=options.encoding)
-    for file in files[1:]:
-        other = _layout(file, known)
+    first, with_rows = None, []
+    for file in files:
+        known = replace(first.guesses, encoding=options.encoding) if first else options
+        try:
+            other = _layout(file, known)
+        except UserError as error:
+            if "no rows" in str(error):  # as an empty month or partition leaves
+                continue
+            raise UserError(f"{file.name}: {error}") from None
+        with_rows.append(file)
+        first = first or other
         if other.names != first.names:
             raise UserError(
-                f"{file.name} has other columns than {files[0].name}, or has them in another "
+                f"{file.name} has other columns than {with_rows[0].name}, or has them in another "
                 "order. Keep one table in a folder."
             )
+        if other.skip != first.skip:
+            raise UserError(
+                f"The rows of {file.name} begin on line {other.skip + 1}, and those of "
+                f"{with_rows[0].name} on line {first.skip + 1}. Give all the files the same top."
+            )
         first = first if other.encoding == "utf-8" else replace(first, encoding=other.encoding)
-    return first
+    if first is None:
+        raise UserError(f"There are no rows in {files[0].name}.")
+    return replace(first, files=tuple(with_rows))
 
 
 def _layout(path: Path, options: ReadOptions) -> TextLayout:
@@ -107,11 +130,13 @@ def _layout(path: Path, options: ReadOptions) -> TextLayout:
     guesses, encoding = grid.guesses, codecs.lookup(grid.guesses.encoding or "utf-8").name
     if grid.file_type != "text" or encoding not in _ENCODINGS or guesses.delimiter in ("", " "):
         raise UserError(
-            f"{path.name} is read in place, which takes UTF-8 text with a mark between its cells. "
+            "To be read in place, it must be UTF-8 text with a mark between its cells. "
             "Save it so, or as Parquet."
         )
+    if not is_cut and (row := next((r for r in grid.skipped if r.line > grid.lines[0]), None)):
+        raise UserError(f"Line {row.line} is {row.why}, and would count as a row. Delete it.")
     names = column_names(grid.header or [""] * len(grid.columns))[0]
-    return TextLayout(tuple(names), _ENCODINGS[encoding], int(grid.lines[0]) - 1, guesses)
+    return TextLayout((path,), tuple(names), _ENCODINGS[encoding], int(grid.lines[0]) - 1, guesses)
 
 
 def _check_parquet(path: Path) -> None:
@@ -133,6 +158,11 @@ def _check_text(path: Path) -> None:
             size, n_lines = size + len(block), n_lines + block.count(b"\n")
             limits.check_unpacked_size(size)
             limits.check_shape(n_lines - 1, min(width, limits.MAX_COLUMNS))
+
+
+def _is_named_parquet(path: Path) -> bool:
+    """Hive and Athena give their files no ending."""
+    return path.suffix.lower() in _PARQUET if path.suffix else is_parquet(path)
 
 
 def _is_text(path: Path) -> bool:

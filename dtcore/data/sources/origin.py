@@ -20,7 +20,7 @@ from dtcore.data.options import ReadOptions
 from dtcore.data.question import Choices, Question
 from dtcore.data.read import Reading, read_rows
 from dtcore.data.reading import limits
-from dtcore.data.reading.grid import Grid
+from dtcore.data.reading.grid import Declared, Grid
 from dtcore.data.reading.rows import chosen_rows
 from dtcore.data.roles import ROLES
 from dtcore.data.schema import MAX_CLASSES
@@ -171,14 +171,10 @@ class Origin:
         assert counted is not None
         if not (n_rows := counted[0][0].as_py()):
             raise UserError(f"There are no rows in {self.source.name}.")
-        width = len(engine.columns)
         is_file = self.source.system == "files" and Path(self.source.location).is_file()
         if sample is None and not is_file and _fits(engine, n_rows):
             return None
-        size = sample or min(USUAL_SAMPLE, _MOST_SAMPLED_CELLS // width)
-        most = int(LEARNED_PART * min(limits.MAX_ROWS, limits.MAX_CELLS // width))
-        if not FEWEST_SAMPLED <= size <= most:
-            raise UserError(f"The sample must be from {FEWEST_SAMPLED} to {most:,} rows.")
+        size = sample_size(engine, sample)
         return Draw(n_rows, size, min(size / LEARNED_PART / n_rows, 1.0))
 
     def _is_group(self, name: str, options: ReadOptions, first: Draw) -> bool:
@@ -214,6 +210,15 @@ class Origin:
         return kept[known]
 
 
+def sample_size(engine: Engine, asked: int | None) -> int:
+    width = len(engine.columns)
+    size = min(USUAL_SAMPLE, _MOST_SAMPLED_CELLS // width) if asked is None else asked
+    most = int(LEARNED_PART * min(limits.MAX_ROWS, limits.MAX_CELLS // width))
+    if not FEWEST_SAMPLED <= size <= most:
+        raise UserError(f"The sample must be from {FEWEST_SAMPLED} to {most:,} rows.")
+    return size
+
+
 def _fits(engine: Engine, n_rows: int) -> bool:
     first = engine.whole(f"SELECT * FROM {engine.rows()} LIMIT {_ROWS_TO_JUDGE_SIZE}")
     try:
@@ -234,7 +239,8 @@ def _sampled(engine: Engine, draw: Draw) -> _Fetched | None:
     if found is None:
         return None
     rows = found.drop_columns(["learns", "chance"]).rename_columns(list(engine.columns))
-    glanced = (n for n in rows.column_names if _are_few(rows[n][: 5 * _MOST_KNOWN_VALUES]))
+    listable = (name for name, column in engine.columns.items() if not column.is_moment)
+    glanced = (name for name in listable if _are_few(rows[name][: 5 * _MOST_KNOWN_VALUES]))
     distinct = {name: rows[name].unique().drop_null() for name in glanced}
     known = {name: values.to_pylist() for name, values in distinct.items() if _are_few(values)}
     chances = drawing.chances(found["chance"]) if draw.rare else None
@@ -252,4 +258,9 @@ def _grid(engine: Engine, rows: pa.Table) -> Grid:
         f"Left out {name}: its type, {kind}, cannot be read."
         for name, kind in engine.unreadable.items()
     )
-    return replace(grid_of(rows, engine.source.system), notes=notes, guesses=engine.guesses)
+    grid = grid_of(rows, engine.source.system)
+    declared = tuple(
+        Declared("date") if column.is_moment else found  # with an infinity, it came as text
+        for column, found in zip(engine.columns.values(), grid.declared, strict=True)
+    )
+    return replace(grid, notes=notes, guesses=engine.guesses, declared=declared)

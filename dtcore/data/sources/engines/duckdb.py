@@ -5,8 +5,9 @@ from collections.abc import Generator, Sequence
 
 import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from dtcore.data.sources.engine import BATCH_ROWS, Engine
+from dtcore.data.sources.engine import BATCH_ROWS, Engine, Named
 
 _MEMORY = "1GB"  # beyond it, DuckDB spills to a temporary folder
 _WHOLE = ("tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger")
@@ -27,6 +28,7 @@ _UNREADABLE = ("blob", "list", "array", "struct", "map", "union", "geometry", "v
 class DuckDBEngine(Engine):
     title = "DuckDB"
     dialect = "duckdb"
+    keeps_order = True
     errors = (duckdb.Error, OSError)
 
     def _connect(self) -> None:
@@ -59,7 +61,7 @@ class DuckDBEngine(Engine):
 
     def _fetch(self, sql: str) -> Generator[pa.Table, None, None]:
         for batch in self._connection.sql(sql).to_arrow_reader(BATCH_ROWS):
-            yield pa.Table.from_batches([batch])
+            yield pa.table(list(map(_with_infinity, batch.columns)), batch.schema.names)
 
     def _execute(self, sql: str) -> None:
         self._connection.execute(sql)
@@ -71,8 +73,10 @@ class DuckDBEngine(Engine):
             for name, kind in zip(result.columns, result.types, strict=True)
         ]
 
-    def _tables(self) -> list[str]:
-        return [name for (name,) in self._connection.execute("SHOW TABLES").fetchall()]
+    def _tables(self) -> list[Named]:
+        listing = "SELECT table_schema, table_name FROM information_schema.tables"
+        found = self._connection.execute(listing).fetchall()
+        return [(name,) if schema == "main" else (schema, name) for schema, name in found]
 
     def _places(self) -> list[str]:
         names = self._connection.sql(f"SELECT * FROM {self.relation} LIMIT 0").columns
@@ -89,11 +93,24 @@ class DuckDBEngine(Engine):
         return ""
 
 
+def _with_infinity(column: pa.Array) -> pa.Array:
+    """Arrow has no infinite moment, and gets the largest integer. Such a column comes as text."""
+    if not (pa.types.is_date32(column.type) or pa.types.is_timestamp(column.type)):
+        return column
+    counts = column.view(pa.int32() if pa.types.is_date32(column.type) else pa.int64())
+    is_infinite = pc.equal(pc.abs(counts), 2 ** (column.type.bit_width - 1) - 1)
+    if not pc.any(is_infinite).as_py():
+        return column
+    words = pc.if_else(pc.less(counts, 0), "-infinity", "infinity")
+    return pc.if_else(is_infinite, words, pc.if_else(is_infinite, None, column).cast(pa.string()))
+
+
 def _read_as(kind: duckdb.sqltypes.DuckDBPyType, cell: str) -> tuple[pa.DataType | None, str]:
     if kind.id in _AS_THEY_ARE:
         return _AS_THEY_ARE[kind.id], cell
     if kind.id == "timestamp with time zone":
-        return pa.timestamp("us"), f"make_timestamp(epoch_us({cell}))"
+        moment = f"COALESCE(make_timestamp(epoch_us({cell})), CAST({cell} AS TIMESTAMP))"
+        return pa.timestamp("us"), moment  # the cast is slow, and only infinity comes to it
     if kind.id.startswith("timestamp"):
         return pa.timestamp("us"), f"CAST({cell} AS TIMESTAMP)"
     if str(kind) == "VARCHAR[]":

@@ -12,6 +12,7 @@ from dtcore.data.sources.engine import Stored, Watch
 from dtcore.data.sources.engines.duckdb import DuckDBEngine
 from dtcore.data.sources.source import Source
 
+_PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 _MOMENTS = "['%Y-%m-%d', '%Y-%m-%d %H:%M:%S', '%Y-%m-%dT%H:%M:%S']"
 
 
@@ -25,7 +26,7 @@ class FileEngine(DuckDBEngine):
         self._layout = None
         if not large_files.is_parquet(self._files[0]):
             self._layout = large_files.layout_of(self._files, options)
-            self.guesses = self._layout.guesses
+            self._files, self.guesses = list(self._layout.files), self._layout.guesses
 
     def _connect(self) -> None:
         self._open(":memory:", read_only=False)
@@ -33,20 +34,21 @@ class FileEngine(DuckDBEngine):
     def _relation(self) -> str:
         string, layout = self.syntax.string, self._layout
         paths = ", ".join(string(glob.escape(str(file.absolute()))) for file in self._files)
+        within = (file.relative_to(self._path) for file in self._files)
+        is_partitioned = self._path.is_dir() and all("=" in str(file.parent) for file in within)
+        partitions = f"hive_partitioning = {is_partitioned}"
         if layout is None:
-            within = (file.relative_to(self._path) for file in self._files)
-            is_partitioned = self._path.is_dir() and all("=" in str(f.parent) for f in within)
-            return (
-                f"read_parquet([{paths}], union_by_name = true, "
-                f"hive_partitioning = {is_partitioned})"
-            )
+            return f"read_parquet([{paths}], union_by_name = true, {partitions})"
         columns = ", ".join(f"{string(name)}: 'VARCHAR'" for name in layout.names)
         return (
             f"read_csv([{paths}], columns = {{{columns}}}, auto_detect = false, header = false, "
             f"skip = {layout.skip}, delim = {string(layout.guesses.delimiter or ',')}, "
             f"""quote = '"', escape = '"', encoding = '{layout.encoding}', """
-            "hive_partitioning = false)"
+            f"{partitions}, hive_types_autocast = false)"
         )
+
+    def _describe(self) -> list[tuple[str, str, pa.DataType | None, str]]:
+        return [found for found in super()._describe() if not _PANDAS_INDEX.fullmatch(found[0])]
 
     def _places(self) -> list[str]:
         places = ["file_index", "file_row_number"]

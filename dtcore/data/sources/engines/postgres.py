@@ -1,16 +1,17 @@
 """A PostgreSQL server, through psycopg."""
 
-from collections.abc import Generator, Sequence
-from contextlib import closing
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import psycopg
 import pyarrow as pa
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.types.numeric import FloatLoader
+from psycopg.types.string import TextLoader
 
-from dtcore.data.sources.engine import Engine
+from dtcore.data.sources.engine import Engine, Named
 from dtcore.errors import UserError
 
 _CELLS_IN_A_BATCH = 500_000
@@ -24,14 +25,14 @@ _TYPES = {
     "date": pa.date32(),
 }
 _UNREADABLE = ("bytea", "json", "jsonb", "xml", "geometry", "geography", "hstore", "tsvector")
-_SETTINGS = {
-    "TimeZone": "UTC",
-    "DateStyle": "ISO",
-    "extra_float_digits": "3",
-    "standard_conforming_strings": "on",
-    "synchronize_seqscans": "off",  # or a table's rows can begin anywhere
-    "jit": "off",  # it takes longer over a tree than the query does
-}
+_SETTINGS = (
+    "TimeZone = 'UTC'",
+    "DateStyle = 'ISO'",
+    "extra_float_digits = 3",
+    "standard_conforming_strings = on",
+    "synchronize_seqscans = off",  # or a table's rows can begin anywhere
+    "jit = off",  # it takes longer over a tree than the query does
+)
 
 
 class PostgresEngine(Engine):
@@ -51,11 +52,18 @@ class PostgresEngine(Engine):
                 "with %40 for an @ in the password, %2F for a / and %25 for a %."
             )
         given = {"connect_timeout": 10, "keepalives_idle": 30, "client_encoding": "utf8", **given}
-        self._connection = psycopg.connect(make_conninfo(**given), autocommit=True)
+        self._connection = psycopg.connect(make_conninfo(**given), prepare_threshold=None)
+        self._connection.read_only = not self.writes
         self._connection.adapters.register_loader("numeric", FloatLoader)
-        only_reads = {"default_transaction_read_only": "off" if self.writes else "on"}
-        for name, value in (_SETTINGS | only_reads).items():
-            self._connection.execute("SELECT set_config(%s, %s, false)", (name, value))
+        for kind in ("date", "timestamp"):  # Python's own cannot be infinite
+            self._connection.adapters.register_loader(kind, TextLoader)
+
+    @contextmanager
+    def _cursor(self) -> Iterator[psycopg.Cursor]:
+        """Settings end with the transaction, as a pooler hands the session on to other programs."""
+        with self._connection.transaction(), self._connection.cursor() as cursor:
+            cursor.execute("; ".join(f"SET LOCAL {setting}" for setting in _SETTINGS))
+            yield cursor
 
     def _disconnect(self) -> None:
         self._connection.close()
@@ -64,50 +72,56 @@ class PostgresEngine(Engine):
         self._connection.cancel_safe()
 
     def _fetch(self, sql: str) -> Generator[pa.Table, None, None]:
-        cursor, size = self._connection.cursor(), _ROWS_IN_A_MESSAGE
-        stream: Any = cursor.stream(
-            sql, size=size if psycopg.capabilities.has_stream_chunked() else 1
-        )
-        with closing(stream):
+        size = _ROWS_IN_A_MESSAGE if psycopg.capabilities.has_stream_chunked() else 1
+        with self._cursor() as cursor, closing(cast(Any, cursor.stream(sql, size=size))) as stream:
             for first in stream:
                 columns = cursor.description or []
                 kinds = [_TYPES.get(self._type_name(c.type_code), pa.string()) for c in columns]
                 rows = [first, *islice(stream, _CELLS_IN_A_BATCH // len(first))]
-                arrays = map(pa.array, zip(*rows, strict=True), kinds)
+                arrays = map(_array, zip(*rows, strict=True), kinds)
                 yield pa.table(list(arrays), names=[column.name for column in columns])
 
     def _execute(self, sql: str) -> None:
-        self._connection.execute(sql, binary=True)  # that protocol takes a single statement
+        with self._cursor() as cursor:
+            cursor.execute(sql, binary=True)  # that protocol takes a single statement
+
+    def _ask(self, sql: str, *values: Any) -> list[Any]:
+        with self._cursor() as cursor:
+            return cursor.execute(sql, values).fetchall()
 
     def _type_name(self, oid: int) -> str:
         known = self._connection.adapters.types.get(oid)
         return known.name if known and known.oid == oid else ""
 
     def _describe(self) -> list[tuple[str, str, pa.DataType | None, str]]:
-        result = self._connection.execute(f"SELECT * FROM {self.relation} LIMIT 0", binary=True)
-        columns = result.description or []
+        with self._cursor() as cursor:
+            cursor.execute(f"SELECT * FROM {self.relation} LIMIT 0", binary=True)
+            columns = cursor.description or []
         listing = "SELECT oid, typname, typcategory, format_type(oid, NULL) FROM pg_type"
         oids = [column.type_code for column in columns]
-        found = self._connection.execute(f"{listing} WHERE oid = ANY(%s)", [oids])
-        kinds = {oid: rest for oid, *rest in found}
+        kinds = {oid: rest for oid, *rest in self._ask(f"{listing} WHERE oid = ANY(%s)", oids)}
         return [
             (column.name, title, *_read_as(kind, category, self.syntax.name(column.name)))
             for column in columns
             for kind, category, title in [kinds[column.type_code]]
         ]
 
-    def _tables(self) -> list[str]:
-        found = self._connection.execute(
-            "SELECT relname FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace "
-            "WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname = ANY(current_schemas(false))"
+    def _tables(self) -> list[Named]:
+        found = self._ask(
+            "SELECT nspname, relname, pg_table_is_visible(pg_class.oid) "
+            "FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace "
+            "WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT relispartition "
+            "AND nspname !~ '^(pg_|information_schema$)'"
         )
-        return [name for (name,) in found]
+        return [(name,) if is_visible else (schema, name) for schema, name, is_visible in found]
 
     def _places(self) -> list[str]:
-        kind = "SELECT relkind FROM pg_class WHERE oid = to_regclass(%s)"
-        found = self._connection.execute(kind, [self.relation]).fetchone()
-        places = {"r": ["ctid"], "m": ["ctid"], "p": ["tableoid", "ctid"]}  # p has partitions
-        return places.get(found[0], []) if found else []
+        found = self._ask(
+            "SELECT relhassubclass FROM pg_class "
+            "WHERE oid = to_regclass(%s) AND relkind IN ('r', 'm', 'p')",
+            self.relation,
+        )
+        return [*["tableoid"] * found[0][0], "ctid"] if found else []  # with partitions or heirs
 
     def hashed(self, cells: Sequence[str]) -> str:
         return f"hashtextextended(CAST(ROW({', '.join(cells)}) AS TEXT), 0)"
@@ -123,6 +137,17 @@ class PostgresEngine(Engine):
         if self._connection.closed or isinstance(error, psycopg.errors.AdminShutdown):
             return "The connection to PostgreSQL was lost. Try again when the server is back."
         return ""
+
+
+def _array(cells: Sequence[Any], kind: pa.DataType) -> pa.Array:
+    """Moments come as text, and stay so if one of them is infinite or before Christ."""
+    if not pa.types.is_temporal(kind):
+        return pa.array(cells, kind)
+    texts = pa.array(cells, pa.string())
+    try:
+        return texts.cast(kind)
+    except pa.ArrowInvalid:
+        return texts
 
 
 def _read_as(kind: str, category: str, cell: str) -> tuple[pa.DataType | None, str]:

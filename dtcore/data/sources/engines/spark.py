@@ -8,7 +8,7 @@ from typing import Any
 import grpc
 import pyarrow as pa
 
-from dtcore.data.sources.engine import BATCH_ROWS, Engine, joined
+from dtcore.data.sources.engine import BATCH_ROWS, Engine, Named, joined
 from dtcore.errors import UserError
 
 warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas|.RETRIES_EXCEEDED")
@@ -82,14 +82,15 @@ class SparkEngine(Engine):
             for f in schema
         ]
 
-    def _tables(self) -> list[str]:
-        return [row.tableName for row in self._session.sql("SHOW TABLES").collect()]
+    def _tables(self) -> list[Named]:
+        return [(row.tableName,) for row in self._session.sql("SHOW TABLES").collect()]
 
     def _places(self) -> list[str]:
         return ["_metadata.file_path", "_metadata.row_index"]
 
     def hashed(self, cells: Sequence[str]) -> str:
-        return f"xxhash64({', '.join(cells)})"
+        """Its hash passes over a NULL, so alone it would take (1, NULL) for (NULL, 1)."""
+        return f"xxhash64({', '.join(f'{cell}, isnull({cell})' for cell in cells)})"
 
     def _explain(self, error: BaseException) -> str:
         words = f"{error} {error.__cause__} {error.__context__}"

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from dtcore.data.sources.engine import Engine, Stored, column_of
+from dtcore.data.sources.engine import Engine, Named, Stored, column_of
 
 _CELLS_IN_A_BATCH = 500_000
 _ROWS_TO_JUDGE = 1_000
@@ -21,6 +21,7 @@ class SQLiteEngine(Engine):
     dialect = "sqlite"
     errors = (sqlite3.Error, RuntimeError)
     double = "REAL"
+    keeps_order = True
 
     def _connect(self) -> None:
         address = Path(self.source.location).absolute().as_uri()
@@ -56,12 +57,12 @@ class SQLiteEngine(Engine):
             for j, name in enumerate(names)
         ]
 
-    def _tables(self, kinds: str = "'table', 'view'") -> list[str]:
+    def _tables(self, kinds: str = "'table', 'view'") -> list[Named]:
         listing = f"SELECT name FROM sqlite_master WHERE type IN ({kinds})"
-        return [name for (name,) in self._connection.execute(listing) if name[:7] != "sqlite_"]
+        return [row for row in self._connection.execute(listing) if row[0][:7] != "sqlite_"]
 
     def _places(self) -> list[str]:
-        views = (self.syntax.name(name).lower() for name in self._tables("'view'"))
+        views = (self._sql_for(view).lower() for view in self._tables("'view'"))
         return [] if self.relation.lower().endswith(tuple(views)) else ["_rowid_"]
 
     def hashed(self, cells: Sequence[str]) -> str:
