@@ -11,9 +11,11 @@ import pandas as pd
 import pytest
 
 from dtcore.cli import main
+from dtcore.data.options import ReadOptions
 from dtcore.data.reading import limits
 from dtcore.data.sources import engines, large_files
 from dtcore.data.sources.engines import connect
+from dtcore.data.sources.origin import Origin
 from dtcore.data.sources.source import source_of, without_secrets
 from dtcore.errors import SourceError
 from tests.databases.fixtures import on
@@ -66,6 +68,41 @@ def test_a_database_of_one_table_needs_only_its_path(database, dtcore):
         ",", " and"
     )
     assert "one of the inputs" in refusal(dtcore("fit", database.url, "--output", database.path))
+
+
+@on("duckdb", "postgres")
+def test_a_table_in_another_schema_is_listed_and_found(database, dtcore):
+    database.query("CREATE SCHEMA sales")
+    database.query('CREATE TABLE sales."Orders" AS SELECT 1 AS a')
+    assert "It has sales.Orders." in refusal(dtcore("fit", database.url, "--table", "orders"))
+    for name in (None, "sales.orders"):
+        with connect(source_of(database.url, name)) as engine:
+            assert list(engine.columns) == ["a"]
+
+
+@on("postgres")
+def test_no_setting_outlasts_its_query(database):
+    """A pooler hands the session on to other programs."""
+    with connect(source_of(database.url, database.load(pd.DataFrame({"a": [1]})))) as engine:
+        asked = "SELECT current_setting('transaction_read_only')"
+        assert engine.whole(asked)[0].to_pylist() == ["on"]
+        changed = "SELECT name FROM pg_settings WHERE source = 'session' AND name !~ '^transaction'"
+        assert engine._connection.execute(changed).fetchall() == []
+
+
+@on("spark")
+def test_rows_that_differ_in_where_their_null_is_have_keys_of_their_own(database):
+    query = "SELECT * FROM VALUES (1, NULL), (NULL, 1) AS t(a, b)"
+    with connect(source_of(database.url, query=query)) as engine:
+        assert len(engine.whole(f"SELECT DISTINCT k0 FROM {engine.rows(keyed=True)}")) == 2
+
+
+def test_options_that_a_sample_cannot_take(dtcore):
+    for command in ("fit", "app"):
+        assert "must be from 100" in refusal(dtcore(command, PENGUINS, "--sample", 0))
+    assert "need a database" in refusal(dtcore("app", "--table", "orders"))
+    said = dtcore("describe", PENGUINS, "--sample", 100, "--test-size", 0.1)[2]
+    assert "--test-size is not used" in said
 
 
 @pytest.mark.parametrize("name", ["large.parquet", "large.csv"])
@@ -230,13 +267,28 @@ def test_folders_that_are_no_table(tmp_path, dtcore):
     (tmp_path / "a.csv").write_text("age,sold\n" + "1,yes\n2,no\n" * 20)
     (tmp_path / "b.csv").write_text("sold,age\n" + "yes,1\nno,2\n" * 20)
     assert "b.csv has other columns than a.csv" in refusal(dtcore("fit", tmp_path))
-    (tmp_path / "b.csv").write_text("age,sold\n" + "1,yes\n2,no\n" * 20)
+    rows = "1,yes\n2,no\n" * 20
+    for text, words in {
+        f"age,sold\n{rows}3,no,no\n": "b.csv: Line 42",
+        f"age,sold\n{rows}60,Total\n": "b.csv: Line 42 is a total",
+        f"age,sold\n\n{rows}": "b.csv begin on line 3",
+    }.items():
+        (tmp_path / "b.csv").write_text(text)
+        assert words in refusal(dtcore("fit", tmp_path))
+    (tmp_path / "b.csv").write_text(f"age,sold\n{rows}")
+    (tmp_path / "0.csv").write_text("age,sold\n")
     assert json.loads(dtcore("describe", tmp_path, "--json")[1])["rows"] == 80
+    (tmp_path / "_delta_log").mkdir()
+    assert "Delta format" in refusal(dtcore("fit", tmp_path))
 
 
-def test_a_partitioned_folder_has_its_partitions_as_a_column(tmp_path, dtcore):
-    pd.read_csv(PENGUINS).to_parquet(tmp_path / "birds", partition_cols=["species"])
-    described = json.loads(
-        dtcore("describe", tmp_path / "birds", "--json", "--target", "species")[1]
-    )
-    assert described["classes"] == {"Adelie": 152, "Chinstrap": 68, "Gentoo": 124}
+@pytest.mark.parametrize("name", ["part.csv", "part.parquet", "000000_0"])
+def test_a_partitioned_folder_has_its_partitions_as_a_column(tmp_path, name):
+    penguins = pd.read_csv(PENGUINS)[["species", "island"]].sample(frac=1, random_state=0)
+    for species, part in penguins.groupby("species"):
+        (folder := tmp_path / f"species={species}").mkdir()
+        part, path = part.drop(columns="species").assign(n=1), folder / name
+        part.to_csv(path, index=False) if name.endswith("csv") else part.to_parquet(path)
+    frame = Origin(source_of(str(tmp_path))).read(ReadOptions()).frame
+    assert list(frame) == ["island", "n", "species"]  # and not pandas' index
+    assert dict(frame["species"].value_counts()) == {"Adelie": 152, "Chinstrap": 68, "Gentoo": 124}

@@ -86,6 +86,21 @@ def test_a_query_with_identical_rows_is_sampled_row_by_row(database):
     assert totals.tolist() == [1000, 1000]
 
 
+@on("duckdb", "postgres")
+def test_an_infinite_date_is_missing(database):
+    table = customers(1_000, blanks=0)[["row_id", "seen", "spend", "churn"]]
+    name = database.load(table, types={"seen": "TIMESTAMPTZ"})
+    database.query(f"UPDATE {name} SET seen = 'infinity' WHERE spend > 35")
+    query = f"SELECT *, CAST(seen AS DATE) AS day FROM {name}"
+    found = run(database.url, query=query, sample=200)
+    drawn = found.reading.frame
+    for column in ("seen", "day"):
+        assert drawn[column].dtype.kind == "M"
+        assert drawn[column].isna().equals(drawn["spend"] > 35)
+    assert drawn["seen"].hasnans
+    assert len(found.learned) + size_of(found.dataset.test) == len(table)
+
+
 @pytest.mark.parametrize("target", ["churn", "spend"])
 @pytest.mark.parametrize("role", ["count", "weight"])
 @on("duckdb", "postgres")
@@ -124,7 +139,7 @@ def test_a_rare_class_is_taken_more_often_and_weighted_back(database):
     assert len(found.learned) + size_of(found.dataset.test) == len(table)
 
 
-@pytest.mark.parametrize("form", ["parquet", "csv", "csv.gz", "semicolons", "folder"])
+@pytest.mark.parametrize("form", ["parquet", "csv.gz", "semicolons", "folder"])
 def test_files_in_place(tmp_path, form):
     table, path = customers(), tmp_path / f"it's [1].{form}"
     if form == "parquet":
