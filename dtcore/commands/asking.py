@@ -114,8 +114,6 @@ def aimed(files: Files, choices: Choices) -> tuple[Files, Aim | None]:
     if files.origin is None:
         return files, None
     reading, aim = files.origin.aimed(files.reading, files.options, choices)
-    if reading.drawn and choices.holdout.share and not aim.time:
-        notify(["--test-size is not used: the test rows are all those that the sample leaves."])
     return files._replace(reading=reading), aim
 
 
@@ -123,6 +121,8 @@ def load(args: argparse.Namespace, choices: Choices) -> tuple[Files, Asked]:
     """Read and split the file, with the notices on standard error."""
     files, aim = aimed(read(args, choices), choices)
     asked = ask(files.reading, choices, files.test, aim)
+    if files.reading.drawn and args.test_size and not asked.question.time:
+        notify(["--test-size is not used: the test rows are all those that the sample leaves."])
     tell(files, asked.left_out, asked.other_targets if asked.is_unsure else (), asked.notices)
     return files, asked
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from weakref import WeakSet
 
 from dtcore.data.sources.source import Source
 from dtcore.errors import UserError
@@ -36,6 +37,7 @@ class Visitors:
         self._offered: Sequence[tuple[str, bytes]] = ()
         self._source: tuple[Source, int | None] | None = None
         self._offered_to: str | None = None
+        self._unfinished = WeakSet[Workspace]()
         self._lock = threading.RLock()
 
     def offer(
@@ -73,22 +75,29 @@ class Visitors:
             return visit, known is None
 
     def hand_out(self, workspace: Workspace, browser: str) -> None:
-        """Open the offered files, unless this tab was at work on another file of its own."""
+        """Open the offered files, unless this tab was at work on another file of its own.
+
+        If a newer run of the page cuts this short, it can be called again.
+        """
         with self._lock:
             offered, table = self._offered, workspace.state.setup.file
             if not (offered or self._source) or self._offered_to not in (None, browser):
                 return
-            is_meant = table.sample or table in (File.of(*file) for file in offered)
+            is_begun = workspace in self._unfinished
+            is_meant = is_begun or table.sample or table in (File.of(*file) for file in offered)
             if not (is_meant or self._source):
                 return
             self._offered_to = browser
+            if is_meant:
+                self._unfinished.add(workspace)
         if self._source is None:
             opening.open_files(workspace, offered)
-            return
-        source, sample = self._source
-        workspace.querying.sources[(file := File.of_source(source)).digest] = source
-        if is_meant:
-            opening.open_source(workspace, file, sample, offered)
+        else:
+            source, sample = self._source
+            workspace.querying.sources[(file := File.of_source(source)).digest] = source
+            if is_meant:
+                opening.open_source(workspace, file, sample, offered)
+        self._unfinished.discard(workspace)
 
     def use(self, visit: Visit) -> None:
         visit.used_at = self._clock()

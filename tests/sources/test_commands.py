@@ -101,7 +101,7 @@ def test_options_that_a_sample_cannot_take(dtcore):
     for command in ("fit", "app"):
         assert "must be from 100" in refusal(dtcore(command, PENGUINS, "--sample", 0))
     assert "need a database" in refusal(dtcore("app", "--table", "orders"))
-    said = dtcore("describe", PENGUINS, "--sample", 100, "--test-size", 0.1)[2]
+    said = dtcore("fit", PENGUINS, "--sample", 100, "--test-size", 0.1)[2]
     assert "--test-size is not used" in said
 
 
@@ -219,6 +219,7 @@ def test_the_password_is_in_nothing_that_is_written(database, dtcore, tmp_path):
     wrong = database.url.replace(database.password, "n0t-it")
     result = dtcore("fit", wrong, "--table", name)
     assert "refused the login" in refusal(result)
+    assert "SSL" in refusal(dtcore("fit", f"{database.url}?sslmode=require", "--table", name))
     text = repr([said, result, saved.read_text()])
     assert database.password not in text
     assert "n0t-it" not in text
@@ -257,6 +258,8 @@ def test_an_address_in_the_wrong_place_keeps_its_password(dtcore, capsys):
         with pytest.raises(SystemExit):
             main(arguments)
         said.append(capsys.readouterr().err)
+    for mistyped in ("postgresql:/", "postgresql//", "", " postgresql://"):
+        said.append(refusal(dtcore("fit", f"{mistyped}ann:s3cr3t@127.0.0.1/shop")))
     assert "mysql:// address cannot be read" in said[0]
     assert "s3cr3t" not in repr(said)
     assert without_secrets("as p%40ss or p@ss", "x://u:p%40ss@h") == "as *** or ***"

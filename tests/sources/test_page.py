@@ -1,5 +1,7 @@
 """The page on a source: whose it is, what it says, and what a failed query leaves."""
 
+from unittest.mock import patch
+
 import pytest
 
 from dtcore.data.sources.engine import Engine
@@ -55,7 +57,10 @@ def test_saved_work_joins_its_source_again(offering):
     offering().hand_out(first, "a")
     prune_a_branch(first)
     saved = save(first.work().project())
-    offering(("saved.json", saved.encode())).hand_out(again, "a")
+    visitors = offering(("saved.json", saved.encode()))
+    with patch.object(Engine, "open", side_effect=SystemExit), pytest.raises(SystemExit):
+        visitors.hand_out(again, "a")  # as when a newer run of the page ends this one
+    visitors.hand_out(again, "a")
     assert again.work().edits == first.work().edits
     assert opening.differences(again, again.work()) == []
     assert again.work().project().results == first.work().project().results

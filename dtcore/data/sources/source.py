@@ -19,6 +19,7 @@ _SCHEMES: dict[str, System] = {
 _SERVERS = ("postgres", "spark")
 _URL = re.compile(r"(?:jdbc:)?([a-z][a-z0-9]+)(?:\+\w+)?://(.*)", re.IGNORECASE | re.DOTALL)
 _SECRETS = (
+    re.compile(r"(?:^|/)[^:/@\s]*:(?![/\\])(.+)@"),  # in a mistyped address, and after no drive
     re.compile(r"://[^:/@\s]*:(.+)@"),
     re.compile(r"(?i)(?:password|pwd|token|secret)\w*=([^&;\s]+)"),
 )
@@ -67,7 +68,7 @@ def source_of(
 
 def without_secrets(text: str, *locations: str) -> str:
     """With the passwords and tokens of these URLs starred, even if badly escaped in them."""
-    urls = [given for given in locations if "://" in given or "host=" in given]
+    urls = [given for given in locations if any(s in given for s in ("://", "@", "host="))]
     found = {s for url in urls for pattern in _SECRETS for s in pattern.findall(url)}
     forms = {form for secret in found for form in (secret, unquote(secret), repr(secret)[1:-1])}
     pieces = {p for secret in found for p in re.split(r"[@/:?#]", secret) if len(p) > 2}

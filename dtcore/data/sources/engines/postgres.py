@@ -133,6 +133,8 @@ class PostgresEngine(Engine):
                 return "PostgreSQL refused the login. Check the user's name and the password."
             if "FATAL:" in words:
                 return f"PostgreSQL refused the login: {words.split('FATAL:')[-1].strip()}."
+            if "SSL" in words or "certificate" in words:
+                return "No SSL connection to PostgreSQL could be made. Check the address's sslmode."
             return "PostgreSQL does not answer at that address. Check the host and the port."
         if self._connection.closed or isinstance(error, psycopg.errors.AdminShutdown):
             return "The connection to PostgreSQL was lost. Try again when the server is back."
