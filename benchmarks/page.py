@@ -84,7 +84,7 @@ def bare_button(context: BrowserContext, folder: Path) -> float:
 
 def time_clicks(app: App, data: str, bare: float) -> None:
     """Over the splits nearest the root, which have the most rows."""
-    chart = app.chart()
+    chart = app.wait_for_sheets().chart()
     classes = chart.root.locator(".dt-key").all_inner_texts()
     titles = [title for title in chart.words("titles") if title["text"] not in classes][CLICKS::-1]
     delays = click_delays(app.page, [(title["x"] + 2, title["y"] + 8) for title in titles])
@@ -144,7 +144,7 @@ def main(rows: int) -> None:
             time_clicks(app, "credit-g", bare)
             seconds = upload(app, folder / "large.csv")
             report(f"Upload to tree, {rows:,} rows", seconds, "s", reading, "pandas.read_csv")
-            time_clicks(app.settle(), f"{rows:,} rows", bare)
+            time_clicks(app, f"{rows:,} rows", bare)
 
 
 def report(work: str, taken: float, unit: str, yardstick: float, against: str) -> None:

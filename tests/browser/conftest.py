@@ -5,13 +5,16 @@ from playwright.sync_api import sync_playwright
 
 from tests.browser.driver import NO_BROWSER, WINDOW, App, browser_path, launch, serve
 
+# Short-lived pages do not repay the work of V8's background threads.
+THRIFTY = "--js-flags=--no-turbofan --single-threaded-gc --min-semi-space-size=64"
+
 
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
         if not browser_path(playwright):
             pytest.skip(NO_BROWSER)
-        browser = launch(playwright)
+        browser = launch(playwright, THRIFTY)
         yield browser
         browser.close()
 

@@ -29,7 +29,7 @@ _IS_IDLE = """() => {
     const busy = app?.dataset.testScriptState !== 'notRunning'
         || document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
         || document.querySelector('[aria-busy=true][class^=dt-]')
-        || document.querySelector('.dt-ring:not([hidden]), [data-is-waiting], [data-is-asking]')
+        || document.querySelector('.dt-ring:not([hidden]), [data-is-waiting]')
         || document.querySelector('[class*=st-key-chart_]:not(:has(.main-svg))')
         || document.querySelector('[class*=st-key-panel_]:not(:has(.dt-rule))');
     if (busy || !window.idleSince) window.idleSince = performance.now();
@@ -81,11 +81,9 @@ def browser_path(playwright):
     return next((place for place in places if place and Path(place).exists()), None)
 
 
-def launch(playwright):
-    path = browser_path(playwright)
-    return playwright.chromium.launch(
-        executable_path=path, args=["--disable-background-networking", "--disable-gpu"]
-    )
+def launch(playwright, *flags):
+    flags = ["--disable-background-networking", "--disable-gpu", *flags]
+    return playwright.chromium.launch(executable_path=browser_path(playwright), args=flags)
 
 
 class App:
@@ -178,6 +176,12 @@ class App:
         assert not self.page.get_by_test_id("stException").count()
         assert not self.page.get_by_text(UNEXPECTED).count()
         return self
+
+    def wait_for_sheets(self):
+        """Until the panels of the cards in sight have been sent ahead."""
+        is_done = "!document.querySelector('[data-is-asking]')"
+        self.settle().page.wait_for_function(is_done, timeout=PATIENCE)
+        return self.settle()
 
     def go_to(self, title):
         self.page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()

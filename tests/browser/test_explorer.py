@@ -14,8 +14,7 @@ def results(app):
     return " ".join(app.results.inner_text().split())
 
 
-def test_it_opens_on_the_penguins_with_chart_and_panel_on_the_first_screen(visit):
-    app = visit()
+def test_it_opens_on_the_penguins_with_chart_and_panel_on_the_first_screen(app):
     assert (app.chosen("Target"), app.chosen("Algorithm")) == ("species", "C4.5")
     assert "CC0" in app.sidebar.inner_text()
     assert "test accuracy majority baseline 44.7%" in results(app)  # 46 Adelie in 103

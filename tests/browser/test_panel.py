@@ -57,7 +57,7 @@ def test_the_panel_has_the_textbooks_numbers(golf):
 def test_the_whole_why_tab_needs_no_server_and_the_other_tabs_then_catch_up(app):
     chart, why = app.chart(), app.panel.locator(".dt-why")
     app.press("Rows")
-    app.page.evaluate(WITHOUT_THE_SERVER)
+    app.wait_for_sheets().page.evaluate(WITHOUT_THE_SERVER)
     app.panel.get_by_role("tab", name="Why").click()
     expect(app.panel.get_by_test_id("stDataFrame")).to_be_hidden()
     app.panel.get_by_label("Look closer at").select_option(label="body_mass_g")
