@@ -80,6 +80,17 @@ def test_a_table_in_another_schema_is_listed_and_found(database, dtcore):
             assert list(engine.columns) == ["a"]
 
 
+@on("duckdb")
+def test_two_tabs_on_one_file_spill_to_a_folder_that_lasts(database):
+    source = source_of(database.url, database.load(pd.DataFrame({"a": [1]})))
+    asked = "SELECT current_setting('temp_directory')"
+    with connect(source) as first:
+        before = first.whole(asked)
+        with connect(source):
+            pass
+        assert first.whole(asked) == before
+
+
 @on("postgres")
 def test_no_setting_outlasts_its_query(database):
     """A pooler hands the session on to other programs."""
@@ -125,6 +136,8 @@ def test_a_file_past_the_limits_is_sampled_and_counted(tmp_path, monkeypatch, dt
     assert f"of {3_000 - tested} sampled rows, tested on the other {tested:,} rows." in out
     assert pd.read_csv(segments)[["training_rows", "test_rows"]].sum().sum() == 3_000
     assert dtcore("fit", *asked)[1] == first[1] != dtcore("fit", *asked, "--seed", 1)[1]
+    if name.endswith("csv"):
+        return  # the rest is the same for every source
     assert "Verdict" in dtcore("compare", *asked[:5], "--repeats", 0)[1]
 
     status, report, err = dtcore("export", saved, "--format", "html", "--data", path)

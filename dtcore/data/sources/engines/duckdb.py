@@ -1,7 +1,12 @@
 """A DuckDB database."""
 
+import atexit
+import secrets
 import tempfile
 from collections.abc import Generator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -35,9 +40,13 @@ class DuckDBEngine(Engine):
         self._open(self.source.location, read_only=not self.writes)
 
     def _open(self, path: str, read_only: bool) -> None:
-        self._spill = tempfile.TemporaryDirectory(prefix="dtcore-")
-        # Left to itself, it downloads the extensions that a query asks for.
-        self._connection = duckdb.connect(path, read_only, {"autoinstall_known_extensions": False})
+        # Connections to one file share their settings, and so the folder that they spill to.
+        own = secrets.token_hex(8) if path == ":memory:" else str(hash(Path(path).resolve()))
+        settings: dict[str, Any] = {
+            "temp_directory": str(_private_folder() / own),
+            "autoinstall_known_extensions": False,  # or it downloads those that a query asks for
+        }
+        self._connection = duckdb.connect(path, read_only, settings)
         for setting in (
             f"memory_limit = '{_MEMORY}'",
             "enable_external_file_cache = false",
@@ -46,11 +55,9 @@ class DuckDBEngine(Engine):
             "TimeZone = 'UTC'",
         ):
             self._connection.execute(f"SET {setting}")
-        self._connection.execute("SET temp_directory = ?", [self._spill.name])
 
     def _disconnect(self) -> None:
-        with self._spill:
-            self._connection.close()
+        self._connection.close()
 
     def _interrupt(self) -> None:
         self._connection.interrupt()
@@ -91,6 +98,14 @@ class DuckDBEngine(Engine):
         if "not a valid DuckDB" in str(error):
             return f"{self.source.location} is not a DuckDB database."
         return ""
+
+
+@cache
+def _private_folder() -> Path:
+    """DuckDB makes a folder in it when it spills, and removes that when it closes."""
+    folder = tempfile.TemporaryDirectory(prefix="dtcore-")
+    atexit.register(folder.cleanup)
+    return Path(folder.name)
 
 
 def _with_infinity(column: pa.Array) -> pa.Array:
