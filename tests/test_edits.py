@@ -127,6 +127,13 @@ def test_the_threshold_control_has_the_textbooks_gains():
     assert list(thresholds(column, (70.0,)))[4] == 70
 
 
+def test_a_preview_counts_rows_whatever_the_costs():
+    dear = fitted(textbook("temperature.csv"), "cart", costs="balanced", prune=False)
+    seen = thresholds(explain(dear).column(0))[70.5].in_rows(dear.learner.class_weights)
+    np.testing.assert_allclose(seen.outcomes, [[1, 4], [4, 5]])
+    np.testing.assert_allclose(seen.weights, [5, 9])
+
+
 def test_replay_names_the_first_edit_whose_branch_is_gone():
     golf = fitted(sample("play_golf.csv"), "id3")
     below = Prune(address(golf.model.node(1)))

@@ -79,6 +79,13 @@ class Preview:
     weights: Floats
     outcomes: Floats
 
+    def in_rows(self, class_weights: Floats) -> "Preview":
+        """As the tree counts them, without the weights that costs give the classes."""
+        if self.outcomes.ndim == 1:
+            return self
+        rows = self.outcomes / class_weights
+        return Preview(self.score, rows.sum(axis=1), rows)
+
 
 def preview(work: ColumnWork) -> Preview:
     branches = work.branches

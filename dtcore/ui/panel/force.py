@@ -12,6 +12,7 @@ import streamlit as st
 from msgspec import structs
 from streamlit.components.v2 import component
 
+from dtcore.arrays import Floats
 from dtcore.data.encoding import encode_column
 from dtcore.data.schema import Column
 from dtcore.edits import Edit, ForceSplit, MoveThreshold, address
@@ -36,6 +37,7 @@ def render(work: Work, why: Explanation) -> None:
     node, learner = why.node, work.fit.learner
     key = f"{work.key}_{node.id}_{feature}"
     cases = memo("cases", node, lambda: learner.cases_at(node.model.tree, node.id))
+    weights = learner.class_weights
     column = memo("forced", key, lambda: ColumnWork(learner.method, cases, feature))
     edit = ForceSplit(address(node), column.column.name)
     has_best = column.is_searched and column.splits is not None
@@ -49,7 +51,7 @@ def render(work: Work, why: Explanation) -> None:
     label = "My own threshold" if is_numeric else "My own groups"
     is_own = is_cut or st.toggle(label, not has_best, key=f"own_{key}")
     if is_own and is_numeric:
-        cut = _threshold(column, own, key, name)
+        cut = _threshold(column, own, key, name, weights)
         chosen = structs.replace(edit, cuts=(cut,))
         if own is not None:
             chosen = MoveThreshold(edit.at, edit.column, cut)
@@ -59,7 +61,7 @@ def render(work: Work, why: Explanation) -> None:
             return
         trial = replace(column, given=forced_split(column.method, cases, edit))
         labels = [condition.label(3) for condition in trial.conditions]
-        st.html(markup.branches(labels, preview(trial), name))
+        st.html(markup.branches(labels, preview(trial).in_rows(weights), name))
     tip = "The new branches are leaves." if own is None else "The splits below it are kept."
     if st.button("Split here", type="primary", icon=":material/call_split:", help=tip):
         make(chosen)
@@ -91,7 +93,9 @@ class _Typed:
         self.cut, self.turn = cut, self.turn + 1
 
 
-def _threshold(column: ColumnWork, own: float | None, key: str, score_name: str) -> float:
+def _threshold(
+    column: ColumnWork, own: float | None, key: str, score_name: str, weights: Floats
+) -> float:
     """A slider and a box that show one threshold: at first the node's `own`, or else the best."""
     best = column.conditions[0].high if column.is_cut and column.conditions else None
     typed = memo("typed threshold", key, _Typed)
@@ -104,7 +108,9 @@ def _threshold(column: ColumnWork, own: float | None, key: str, score_name: str)
     texts = [column.column.text(cut) for cut in cuts]
     views = [
         markup.branches(
-            [f"≤ {text}", f"> {text}", "missing"][: len(seen.weights)], seen, score_name
+            [f"≤ {text}", f"> {text}", "missing"][: len(seen.weights)],
+            seen.in_rows(weights),
+            score_name,
         )
         for text, seen in zip(texts, stops.values(), strict=True)
     ]
