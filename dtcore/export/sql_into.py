@@ -150,6 +150,8 @@ class _StoredValues(TypedValues):
             unseen = len(first.levels) - 1 if first.catch_all else int(UNSEEN)
             return dict.fromkeys(columns, case([(f"{cell} IS NULL", "NULL")], str(unseen)))
         kind = first.format.kind
+        if is_moment and dialect.key in ("postgres", "duckdb"):
+            cell = f"CASE WHEN isfinite({cell}) THEN {cell} END"
         if (
             first.part != "answer"
             and dialect.key in _MATCHES

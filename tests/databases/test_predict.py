@@ -13,7 +13,7 @@ from dtcore.data.options import ReadOptions
 from dtcore.data.sources.engines import connect
 from dtcore.data.sources.source import source_of
 from dtcore.export import sql_into
-from dtcore.saving.project import save
+from dtcore.saving.project import load_file, save
 from dtcore.scoring import stream
 from tests.databases.fixtures import later, on
 from tests.databases.tables import COLUMNS, expected_of, labelled, numbered
@@ -183,3 +183,18 @@ def test_a_late_row_settles_how_the_first_are_read(database, predict, monkeypatc
     assert list(pd.read_csv(io.BytesIO(output))["prediction"]) == ["high", "low", "low", "high"]
     mixed_up = database.load(pd.DataFrame({"x": ["1.500", "2.5", "2,5", "900"]}))
     assert "two ways" in predict(saved, database.url, "--table", mixed_up)[2]
+
+
+@on("duckdb", "postgres")
+def test_an_infinite_date_is_missing_inside_the_database_too(database, predict, tmp_path):
+    days = pd.date_range("2024-01-01", periods=40)
+    pd.DataFrame({"day": days, "y": ["early"] * 30 + ["late"] * 10}).to_csv(
+        tmp_path / "days.csv", index=False
+    )
+    fitting = "fit", tmp_path / "days.csv", "--target", "y", "--test-size", 0, "--no-derived"
+    assert main([*map(str, fitting), "--output", str(tmp_path / "days.json")]) == 0
+    query = "SELECT CAST(d AS DATE) AS day FROM (VALUES ('infinity'), ('2024-02-09')) AS t(d)"
+    saved = load_file(tmp_path / "days.json")
+    assert predict(saved, database.url, "--query", query, "--into", "scored")[0] == 0
+    found = database.query("SELECT prediction FROM scored ORDER BY day")
+    assert list(found["prediction"]) == ["late", "early"]
