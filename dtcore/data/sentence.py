@@ -43,7 +43,8 @@ def sample_note(dataset: Dataset) -> str:
     if not dataset.n_whole:
         return ""
     if dataset.test and dataset.test.examples:
-        return "Training figures and reasons are the sample's. Test figures are exact."
+        tested = "are exact" if dataset.test.weights is None else "weigh every row"
+        return f"Training figures and reasons are the sample's. Test figures {tested}."
     return "These figures come from a sample of the table."
 
 

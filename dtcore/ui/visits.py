@@ -16,7 +16,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from dtcore.ui.feedback import guard, watch_query
+from dtcore.ui.feedback import guard, say, watch_query
 from dtcore.ui.text import plain
 from dtcore.workspace.visitors import VISITORS
 from dtcore.workspace.workspace import Workspace
@@ -28,8 +28,16 @@ _leftovers: dict[str, tuple[Any, Any]] = {}
 
 def attend(hello: dict[str, Any] | None) -> bool:
     """Whether this run has a workspace. A new connection has none until its tab has said hello."""
-    if "workspace" in st.session_state:
-        return True
+    if "workspace" not in st.session_state and not _welcome(hello):
+        return False
+    if browser := st.session_state.get("newcomer"):  # until a run lasts long enough to finish it
+        with guard():
+            say(VISITORS.hand_out(st.session_state["workspace"], browser))
+        st.session_state.pop("newcomer", None)
+    return True
+
+
+def _welcome(hello: dict[str, Any] | None) -> bool:
     if st.context.url is None:  # run by a script, with no browser to ask
         st.session_state["workspace"] = Workspace()
         return True
@@ -46,10 +54,7 @@ def attend(hello: dict[str, Any] | None) -> bool:
     visit, is_new = VISITORS.arrive(token, state, context.session_id, is_connected)
     visit.workspace.announce = lambda doing: st.spinner(plain(doing))
     visit.workspace.querying.watch = partial(watch_query, visit.workspace.querying.stop)
-    if is_new:
-        with guard():
-            VISITORS.hand_out(visit.workspace, browser)
-    st.session_state.update(visit=visit, workspace=visit.workspace)
+    st.session_state.update(newcomer=is_new and browser, visit=visit, workspace=visit.workspace)
     return True
 
 

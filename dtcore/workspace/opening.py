@@ -44,15 +44,14 @@ def open_files(workspace: Workspace, given: Sequence[tuple[str, bytes]]) -> str:
 
 def open_source(
     workspace: Workspace, file: File, sample: int | None, given: Sequence[tuple[str, bytes]]
-) -> None:
-    """A source that the workspace holds, with the saved work among those `given`, if any is."""
+) -> str:
+    """A source that the workspace holds, with any saved work `given`. Says what happened."""
     setup = actions.setup_of(workspace, file)
     if sample:
         holdout = replace(setup.choices.holdout, sample=sample)
         setup = replace(setup, choices=replace(setup.choices, holdout=holdout))
     actions.turn_to(workspace, setup)
-    for name, data in given:
-        _open_with(workspace, _hold(workspace, name, data), setup)
+    return " ".join(_open_with(workspace, _hold(workspace, *saved), setup) for saved in given)
 
 
 def sort_files(files: Mapping[File, bytes]) -> tuple[File | None, File | None, File | None]:

@@ -74,30 +74,32 @@ class Visitors:
             self._visits[visit.token] = visit
             return visit, known is None
 
-    def hand_out(self, workspace: Workspace, browser: str) -> None:
+    def hand_out(self, workspace: Workspace, browser: str) -> str:
         """Open the offered files, unless this tab was at work on another file of its own.
 
-        If a newer run of the page cuts this short, it can be called again.
+        If a newer run of the page cuts this short, it can be called again. Says what happened.
         """
         with self._lock:
             offered, table = self._offered, workspace.state.setup.file
             if not (offered or self._source) or self._offered_to not in (None, browser):
-                return
+                return ""
             is_begun = workspace in self._unfinished
             is_meant = is_begun or table.sample or table in (File.of(*file) for file in offered)
             if not (is_meant or self._source):
-                return
+                return ""
             self._offered_to = browser
             if is_meant:
                 self._unfinished.add(workspace)
+        said = ""
         if self._source is None:
-            opening.open_files(workspace, offered)
+            said = opening.open_files(workspace, offered)
         else:
             source, sample = self._source
             workspace.querying.sources[(file := File.of_source(source)).digest] = source
             if is_meant:
-                opening.open_source(workspace, file, sample, offered)
+                said = opening.open_source(workspace, file, sample, offered)
         self._unfinished.discard(workspace)
+        return said
 
     def use(self, visit: Visit) -> None:
         visit.used_at = self._clock()
