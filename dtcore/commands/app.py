@@ -1,6 +1,7 @@
 """Open the explorer in the browser, on a table if one is given."""
 
 import argparse
+import gc
 import socket
 import threading
 import time
@@ -96,6 +97,15 @@ def _greet(port: int, open_browser: bool) -> None:
         threading.Thread(
             target=webbrowser.open, args=(f"http://{_HOST}:{port}",), daemon=True
         ).start()
+    gc.disable()  # looking for garbage among new modules is a fifth of the time that they take
+    try:
+        _load_app()
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _load_app() -> None:
     for part in ("pages.tree", "sidebar", "visits"):
         import_module(f"dtcore.ui.{part}")
     from dtcore import warm_up
