@@ -3,6 +3,7 @@
 import argparse
 import gc
 import socket
+import sys
 import threading
 import time
 import webbrowser
@@ -98,9 +99,12 @@ def _greet(port: int, open_browser: bool) -> None:
             target=webbrowser.open, args=(f"http://{_HOST}:{port}",), daemon=True
         ).start()
     gc.disable()  # looking for garbage among new modules is a fifth of the time that they take
+    turn = sys.getswitchinterval()
+    sys.setswitchinterval(turn / 16)  # so that the browser's files do not queue behind the imports
     try:
         _load_app()
     finally:
+        sys.setswitchinterval(turn)
         gc.freeze()
         gc.enable()
 
