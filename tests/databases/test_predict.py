@@ -187,6 +187,7 @@ def test_a_late_row_settles_how_the_first_are_read(database, predict, monkeypatc
 
 @on("duckdb", "postgres")
 def test_an_infinite_date_is_missing_inside_the_database_too(database, predict, tmp_path):
+    database.load(pd.DataFrame({"a": [1]}))  # so that its file exists
     days = pd.date_range("2024-01-01", periods=40)
     pd.DataFrame({"day": days, "y": ["early"] * 30 + ["late"] * 10}).to_csv(
         tmp_path / "days.csv", index=False
