@@ -16,7 +16,7 @@ from benchmarks import workloads
 from tests.browser.driver import App, launch, serve
 
 CLICKS = 11
-LAUNCHES = 5
+LAUNCHES = 9
 BY_PLOTLY = ".main-svg text"
 BARE_BUTTON = """
 import streamlit as st
