@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from dtcore.arrays import Floats, Ints
 from dtcore.counting.rows_left import RowsLeft
-from dtcore.counting.tally import Spread, Tally
+from dtcore.counting.stand_ins import Spread, StandIns
 from dtcore.data.schema import Column
 from dtcore.data.sources.drawing import chances
 from dtcore.data.sources.reading import frame_like
@@ -43,7 +43,7 @@ class _Count:
         self.left, self.engine, self.conditions = left, left.engine, left.conditions
         self.model, self.trees, self.schema = model, trees, train.schema
         self.centre = mean_of(train, train.target) if train.schema.is_regression else 0.0
-        self.tally = Tally(model, trees, self.centre)
+        self.stand_ins = StandIns(model, trees, self.centre)
         self.number = self.engine.syntax.number
 
     def table(self) -> Table | None:
@@ -54,7 +54,7 @@ class _Count:
         if leaf is None or self._count_leaves(leaf, values):
             self._count_others(leaf)
         assert self.left.dataset.test is not None
-        return self.tally.table(self.left.dataset.test)
+        return self.stand_ins.table(self.left.dataset.test)
 
     def _leaf(self, model: TreeModel, is_reached: np.ndarray) -> str | None:
         """Twice the row's leaf, and one more if its number lies above the leaf's; or NULL."""
@@ -151,7 +151,7 @@ class _Count:
         self._add(table, found, kept, n[kept], weights, spread)
 
     def _count_others(self, leaf: str | None) -> None:
-        names, formats = self.left.needed(self.tally.asked), self.left.reading.formats
+        names, formats = self.left.needed(self.stand_ins.asked), self.left.reading.formats
         with closing(self._others(names, leaf)) as batches:
             for batch in batches:
                 frame = frame_like(batch.select(range(len(names))).rename_columns(names), formats)
@@ -230,7 +230,7 @@ class _Count:
         lots = _numbers(found, "lot")[kept].astype(np.int64)
         groups = lots if self.left.drawing.draw.together else None
         self.schema = table.schema  # with any class that only test rows have
-        self.tally.add(replace(table, counts=counts, weights=weights, groups=groups), spread)
+        self.stand_ins.add(replace(table, counts=counts, weights=weights, groups=groups), spread)
 
 
 def _numbers(found: pa.Table, name: str) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dtcore.counting.count import count
 from dtcore.counting.rows_left import RowsLeft
-from dtcore.counting.tally import TooManyWays
+from dtcore.counting.stand_ins import TooManyWays
 from dtcore.data.drawn import NOT_COUNTED
 from dtcore.data.holdout import Dataset
 from dtcore.data.options import ReadOptions

@@ -7,7 +7,7 @@ from dtcore.learn.options import Costs, Options
 from dtcore.model.address import address
 from dtcore.model.models import Node
 from dtcore.samples import Sample
-from dtcore.workspace.state import File, Scoring, Settings, Setup, State, View
+from dtcore.workspace.state import File, Scoring, Settings, Setup, State, Viewpoint
 from dtcore.workspace.workspace import MAIN_CHART, MOST_CONTENDERS, Workspace
 
 _OWN_TABLES_HELD = 2  # besides those with edits
@@ -25,7 +25,7 @@ def turn_to(workspace: Workspace, setup: Setup) -> None:
     if setup != state.setup:
         workspace.querying.resume()
     if setup.file != state.setup.file:
-        view = View(tabs=state.view.tabs, shows_pruned=state.view.shows_pruned)
+        view = Viewpoint(tabs=state.view.tabs, shows_pruned=state.view.shows_pruned)
         state = replace(state, view=view, scoring=None)
         workspace.clear_cache("reading", "origin")  # which make way for the next, unless it is this
     workspace.state = replace(state, setups=(*others, setup))

@@ -119,7 +119,7 @@ class Scoring:
 
 
 @dataclass(frozen=True)
-class View:
+class Viewpoint:
     """Where the visitor is looking. `step` is a tree's key, and how many splits of it are shown.
 
     `unedited` is the key of a tree that is shown as the algorithm grew it, though it has edits.
@@ -151,7 +151,7 @@ class State:
     contenders_beside: Settings | None = None
     opened: Opened | None = None
     scoring: Scoring | None = None
-    view: View = field(default_factory=View)
+    view: Viewpoint = field(default_factory=Viewpoint)
 
     @property
     def setup(self) -> Setup:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtcore.counting import count, paging, tally
+from dtcore.counting import count, paging, stand_ins
 from dtcore.counting.counted import counted
 from dtcore.counting.rows_left import RowsLeft
 from dtcore.data.holdout import Holdout
@@ -174,7 +174,7 @@ def test_a_model_too_large_for_sql_has_its_rows_streamed(database, monkeypatch, 
 
 @on("duckdb")
 def test_too_many_ways_leave_the_samples_figures_and_say_so(database, monkeypatch):
-    monkeypatch.setattr(tally, "_MOST_WAYS", 5)
+    monkeypatch.setattr(stand_ins, "_MOST_WAYS", 5)
     found = run(database.url, database.load(customers()))
     assert found.dataset.test is found.asked.dataset.test
     assert "from a sample of the test rows" in found.dataset.notes[-1]

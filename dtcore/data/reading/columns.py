@@ -18,7 +18,7 @@ from dtcore.data.reading import dates, numbers, times, values
 from dtcore.data.reading.categories import as_categories
 from dtcore.data.reading.cells import Mask, matches, only
 from dtcore.data.reading.grid import Declared, Grid
-from dtcore.data.reading.source import Source, TypedColumn, markers, survey
+from dtcore.data.reading.raw_column import RawColumn, TypedColumn, markers, survey
 from dtcore.formatting import listed, quoted
 
 PARSED_SHARE = 0.9
@@ -36,8 +36,8 @@ def type_columns(
     # Arrow and NumPy work without the interpreter's lock, so long columns are typed side by side.
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         each: Any = pool.map if len(grid.lines) >= _ROWS_FOR_THREADS else map
-        sources = list(each(partial(survey, grid), grid.columns, chosen, declared, formats))
-        return list(each(_Typist(grid, options, sources).convert, sources))
+        raws = list(each(partial(survey, grid), grid.columns, chosen, declared, formats))
+        return list(each(_Typist(grid, options, raws).convert, raws))
 
 
 def column_notes(typed: Sequence[TypedColumn]) -> list[str]:
@@ -52,42 +52,42 @@ def column_notes(typed: Sequence[TypedColumn]) -> list[str]:
 class _Typist:
     """Settles a convention from the column, then the model, the rest of the file, the delimiter."""
 
-    def __init__(self, grid: Grid, options: ReadOptions, sources: Sequence[Source]) -> None:
+    def __init__(self, grid: Grid, options: ReadOptions, raws: Sequence[RawColumn]) -> None:
         self.options = options
         self.decimal = _commonest(
-            [s.decimal for s in sources if s.decimal and numbers.speak_for_others(*_sample(s))]
+            [s.decimal for s in raws if s.decimal and numbers.speak_for_others(*_sample(s))]
         )
-        self.day_first = _commonest([source.day_first for source in sources])
+        self.day_first = _commonest([raw.day_first for raw in raws])
         self.semicolons = grid.guesses.delimiter == ";"
 
-    def convert(self, source: Source) -> TypedColumn:
+    def convert(self, raw: RawColumn) -> TypedColumn:
         readers = {"numeric": self._numbers, "date": self._dates, "time": self._times}
-        typed = readers[source.kind](source) if source.kind in readers else ""
+        typed = readers[raw.kind](raw) if raw.kind in readers else ""
         if isinstance(typed, str):
-            return as_categories(source, self.options.merge_spellings, typed)
+            return as_categories(raw, self.options.merge_spellings, typed)
         return typed
 
     # Each of the next three gives the column, or else the reason why it is not of that kind.
 
-    def _numbers(self, source: Source) -> TypedColumn | str:
-        texts, like, stored = source.texts, source.like, source.declared.stored
-        decimal, notes = self._decimal(source)
+    def _numbers(self, raw: RawColumn) -> TypedColumn | str:
+        texts, like, stored = raw.texts, raw.like, raw.declared.stored
+        decimal, notes = self._decimal(raw)
         form = ColumnFormat(
-            source.name,
+            raw.name,
             "numeric",
             decimal,
-            fractions=source.chosen.fractions or bool(like and like.fractions),
-            single=source.declared.single,
-            padded=source.cells.padded,
+            fractions=raw.chosen.fractions or bool(like and like.fractions),
+            single=raw.declared.single,
+            padded=raw.cells.padded,
         )
         parsed = values.parse(texts, replace(form, decimal=".") if stored else form)
         failed = np.isnan(parsed)
         plain = not failed.any() and numbers.are_plain(texts)
         units = [] if plain else numbers.units(only(texts, ~failed))
         distinct = _count_distinct(parsed[~failed])
-        if not source.is_fixed and (reason := self._why_no_numbers(source, parsed, plain, units)):
+        if not raw.is_fixed and (reason := self._why_no_numbers(raw, parsed, plain, units)):
             return reason
-        if distinct < len(texts) - failed.sum() and (reason := _why_too_long(source, parsed)):
+        if distinct < len(texts) - failed.sum() and (reason := _why_too_long(raw, parsed)):
             return reason
         if "%" in units:
             form = replace(form, percent=True)
@@ -102,14 +102,14 @@ class _Typist:
             dotted = matches(unsure, r"\.").any()
             form = replace(form, thousandths=bool(len(unsure) and not dotted))
             plain = plain and not dotted
-        notes += _percent_notes(source, form, parsed)
-        return _finish(source, replace(form, plain=plain), parsed, distinct, notes)
+        notes += _percent_notes(raw, form, parsed)
+        return _finish(raw, replace(form, plain=plain), parsed, distinct, notes)
 
-    def _decimal(self, source: Source) -> tuple[str | None, list[str]]:
-        if source.declared.stored:
+    def _decimal(self, raw: RawColumn) -> tuple[str | None, list[str]]:
+        if raw.declared.stored:
             return self.decimal, []
-        texts, like = source.texts, source.like
-        known = self.options.decimal or source.decimal or source.chosen.decimal
+        texts, like = raw.texts, raw.like
+        known = self.options.decimal or raw.decimal or raw.chosen.decimal
         known = known or (like.decimal if like else None) or numbers.currency_decimal(texts)
         known = known or self.decimal
         if known or not (unsure := numbers.ambiguous(texts)).any():
@@ -119,68 +119,68 @@ class _Typist:
         guess = "," if comma else "."
         value = formatting.exact(numbers.parse(texts.filter(unsure)[:1], guess)[0])
         return guess, [
-            f"{source.name}: {source.example(unsure)} was read as {value}. Nothing in the file "
+            f"{raw.name}: {raw.example(unsure)} was read as {value}. Nothing in the file "
             "says which mark is the decimal one, so set the decimal mark if this is wrong."
         ]
 
-    def _why_no_numbers(self, source: Source, parsed: Floats, plain: bool, units: list[str]) -> str:
-        texts, failed = source.texts, np.isnan(parsed)
-        if self.options.decimal and not source.declared.stored:
+    def _why_no_numbers(self, raw: RawColumn, parsed: Floats, plain: bool, units: list[str]) -> str:
+        texts, failed = raw.texts, np.isnan(parsed)
+        if self.options.decimal and not raw.declared.stored:
             failed = np.isnan(numbers.parse(texts, self.options.decimal, strict=True))
-        if reason := _why_not(source, failed, "number"):
+        if reason := _why_not(raw, failed, "number"):
             return reason
         padded = numbers.has_leading_zero(texts, parsed)
-        if padded.any() and not numbers.are_padded_amounts(source.name, texts, parsed):
-            return f"it has codes with leading zeros, such as {source.example(padded)}"
+        if padded.any() and not numbers.are_padded_amounts(raw.name, texts, parsed):
+            return f"it has codes with leading zeros, such as {raw.example(padded)}"
         if plain:
             return ""
         if (coded := numbers.doubtfully_scaled(texts) & ~failed).any():
-            return f"it has codes such as {source.example(coded)}"
-        if source.decimal == "," and not self.semicolons and numbers.are_lists(texts[:_SAMPLE]):
-            return f"it has lists such as {source.example(matches(texts, ','))}"
+            return f"it has codes such as {raw.example(coded)}"
+        if raw.decimal == "," and not self.semicolons and numbers.are_lists(texts[:_SAMPLE]):
+            return f"it has lists such as {raw.example(matches(texts, ','))}"
         return f"it mixes units ({listed(units)})" if len(units) > 1 else ""
 
-    def _dates(self, source: Source) -> TypedColumn | str:
-        texts, like = source.texts, source.like.day_first if source.like else None
-        choices = self.options.day_first, source.day_first, source.chosen.day_first, like
+    def _dates(self, raw: RawColumn) -> TypedColumn | str:
+        texts, like = raw.texts, raw.like.day_first if raw.like else None
+        choices = self.options.day_first, raw.day_first, raw.chosen.day_first, like
         known = next((choice for choice in (*choices, self.day_first) if choice is not None), None)
         notes = []
         if known is None and (unsure := dates.ambiguous(texts)).any():
             dotted = matches(texts[:_SAMPLE], r"^\d\d?[.-]").any()
             known = bool(dotted or self.semicolons or self.decimal == ",")
             notes.append(
-                f"{source.name}: {source.example(unsure)} was read with the "
+                f"{raw.name}: {raw.example(unsure)} was read with the "
                 f"{'day' if known else 'month'} first. Every date fits both ways, so set the "
                 "date order if this is wrong."
             )
-        form = ColumnFormat(source.name, "date", day_first=known, plain=dates.are_plain(texts))
+        form = ColumnFormat(raw.name, "date", day_first=known, plain=dates.are_plain(texts))
         parsed = dates.parse(texts, bool(known))
         if (odd := np.isnat(parsed)).any():
-            if not source.is_fixed and (reason := _why_not(source, odd, "date")):
+            if not raw.is_fixed and (reason := _why_not(raw, odd, "date")):
                 return reason
             parsed[odd] = values.parse(texts.filter(odd), form)
             if (turned := odd & ~np.isnat(parsed) & matches(texts, r"^\d\d?[/.-]")).any():
                 notes.append(
-                    f"{source.name}: {source.example(turned)} was read with the "
+                    f"{raw.name}: {raw.example(turned)} was read with the "
                     f"{'month' if known else 'day'} first, unlike the other dates."
                 )
         distinct = _count_distinct(parsed[~np.isnat(parsed)].view(np.int64))
-        return _finish(source, form, parsed, distinct, notes)
+        return _finish(raw, form, parsed, distinct, notes)
 
-    def _times(self, source: Source) -> TypedColumn | str:
-        clock = source.like.clock if source.like else times.shown_clock(source.texts)
-        plain = clock != "m:s" and times.are_plain(source.texts)
-        form = ColumnFormat(source.name, "time", clock=clock, plain=plain)
-        parsed = values.parse(source.texts, form)
+    def _times(self, raw: RawColumn) -> TypedColumn | str:
+        clock = raw.like.clock if raw.like else times.shown_clock(raw.texts)
+        plain = clock != "m:s" and times.are_plain(raw.texts)
+        form = ColumnFormat(raw.name, "time", clock=clock, plain=plain)
+        parsed = values.parse(raw.texts, form)
         failed = np.isnan(parsed)
-        if not source.is_fixed and (reason := _why_not(source, failed, "time")):
+        if not raw.is_fixed and (reason := _why_not(raw, failed, "time")):
             return reason
         spans = np.round(parsed * 1e6).astype("timedelta64[us]")
-        return _finish(source, form, spans, _count_distinct(parsed[~failed]), [])
+        return _finish(raw, form, spans, _count_distinct(parsed[~failed]), [])
 
 
-def _sample(source: Source) -> tuple[pa.Array, np.ndarray]:
-    return source.texts[:_SAMPLE], source.cells.counts[np.flatnonzero(source.filled)[:_SAMPLE]]
+def _sample(raw: RawColumn) -> tuple[pa.Array, np.ndarray]:
+    return raw.texts[:_SAMPLE], raw.cells.counts[np.flatnonzero(raw.filled)[:_SAMPLE]]
 
 
 def _commonest(shown: Sequence[Any]) -> Any:
@@ -188,37 +188,37 @@ def _commonest(shown: Sequence[Any]) -> Any:
     return ranked[0][0] if len(ranked) == 1 or (ranked and ranked[0][1] > ranked[1][1]) else None
 
 
-def _why_not(source: Source, failed: Mask, noun: str) -> str:
+def _why_not(raw: RawColumn, failed: Mask, noun: str) -> str:
     """Why the cells that did not parse are more than stray typos, if they are."""
     if not failed.any():
         return ""
-    counts, odd = source.counts, source.texts.filter(failed)
+    counts, odd = raw.counts, raw.texts.filter(failed)
     groups = odd.dictionary_encode().indices.to_numpy()
     real = np.zeros_like(failed)
     real[failed] = (np.bincount(groups, counts[failed])[groups] > 1) | numbers.is_bound(odd)
     if real.any():
-        return f"{source.example(real)} is not a {noun}, and does not look like a typo"
+        return f"{raw.example(real)} is not a {noun}, and does not look like a typo"
     if counts[~failed].sum() < PARSED_SHARE * counts.sum():
-        return f"too many cells are not {noun}s, such as {source.example(failed)}"
+        return f"too many cells are not {noun}s, such as {raw.example(failed)}"
     return ""
 
 
-def _why_too_long(source: Source, parsed: Floats) -> str:
+def _why_too_long(raw: RawColumn, parsed: Floats) -> str:
     """Long whole numbers, such as account numbers, that would round to one another."""
-    if source.is_fixed or not (long := np.abs(parsed) >= 2**53).any():
+    if raw.is_fixed or not (long := np.abs(parsed) >= 2**53).any():
         return ""
-    long[long] = matches(source.texts.filter(long), "^[0-9]+$")
-    if len(source.texts.filter(long).unique()) == len(np.unique(parsed[long])):
+    long[long] = matches(raw.texts.filter(long), "^[0-9]+$")
+    if len(raw.texts.filter(long).unique()) == len(np.unique(parsed[long])):
         return ""
-    return f"{source.example(long)} has too many digits to be kept as a number"
+    return f"{raw.example(long)} has too many digits to be kept as a number"
 
 
-def _percent_notes(source: Source, form: ColumnFormat, parsed: Floats) -> list[str]:
-    name, like = source.name, source.like
+def _percent_notes(raw: RawColumn, form: ColumnFormat, parsed: Floats) -> list[str]:
+    name, like = raw.name, raw.like
     if form.percent and not form.fractions:
-        bare = ~np.isnan(parsed) & (parsed != 0) & ~matches(source.texts, "%")
+        bare = ~np.isnan(parsed) & (parsed != 0) & ~matches(raw.texts, "%")
         if bare.any():
-            example = source.example(bare)
+            example = raw.example(bare)
             return [f"{name}: {example} has no percent sign, and was read as if it had one."]
     if not like or like.percent == form.percent or like.fractions or not len(parsed):
         return []
@@ -230,23 +230,23 @@ def _percent_notes(source: Source, form: ColumnFormat, parsed: Floats) -> list[s
 
 
 def _finish(
-    source: Source, form: ColumnFormat, parsed: np.ndarray, distinct: int, notes: list[str]
+    raw: RawColumn, form: ColumnFormat, parsed: np.ndarray, distinct: int, notes: list[str]
 ) -> TypedColumn:
-    """The column, from the value of each of the source's texts."""
-    cells, failed, missing = source.cells, np.isnan(parsed), ~source.filled
-    form = replace(form, missing=source.codes, plain=form.plain and not cells.rewritten)
+    """The column, from the value of each of the raw's texts."""
+    cells, failed, missing = raw.cells, np.isnan(parsed), ~raw.filled
+    form = replace(form, missing=raw.codes, plain=form.plain and not cells.rewritten)
     every = np.full(len(missing), "nan" if parsed.dtype.kind == "f" else "NaT", parsed.dtype)
     nothing = every[:1].copy()
-    every[source.filled] = parsed
+    every[raw.filled] = parsed
     if form.missing and (coded := np.isin(values.as_floats(every), values.of_codes(form))).any():
         distinct -= len(np.unique(every[coded]))
         every[coded], missing = nothing, missing | coded
-    rows = cells.rows(source.spread(failed)) if failed.any() else np.empty(0, np.int64)
+    rows = cells.rows(raw.spread(failed)) if failed.any() else np.empty(0, np.int64)
     if len(rows):
         notes.append(
-            f"{source.name}: {formatting.counted(len(rows), 'cell')} could not be read as a "
+            f"{raw.name}: {formatting.counted(len(rows), 'cell')} could not be read as a "
             f"{values.NOUNS[form.kind]} and became missing "
-            f"({'first ' * (len(rows) > 1)}{source.example(failed)})."
+            f"({'first ' * (len(rows) > 1)}{raw.example(failed)})."
         )
     words = markers(cells, missing)
     return TypedColumn(every[cells.codes], form, distinct, tuple(notes), words, rows)

@@ -16,7 +16,7 @@ from dtcore.data.reading import limits, numbers
 from dtcore.data.reading.dialect import find_dialect
 from dtcore.data.reading.grid import Grid, Row, skipped_row, to_columns
 from dtcore.data.reading.layout import HEAD_ROWS, Layout, filled, find_layout, name_key
-from dtcore.data.reading.records import Dialect, Records, line_count
+from dtcore.data.reading.records import Records, TextDialect, line_count
 from dtcore.data.reading.rows import CHOSEN, MOST_FOOTERS, NOTE, blank_rows, is_remark
 from dtcore.errors import UserError
 from dtcore.formatting import quoted
@@ -79,7 +79,7 @@ def _lines(text: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
 
 
-def _head(text: bytes, dialect: Dialect, first_line: int, header_row: int) -> list[Row]:
+def _head(text: bytes, dialect: TextDialect, first_line: int, header_row: int) -> list[Row]:
     """The first records, without one that the end of the sample may have cut short."""
     filled_lines = re.finditer(rb"[^\s,;|][^\r\n]*", text)
     last = next(islice(filled_lines, HEAD_ROWS + header_row, None), None)
@@ -94,7 +94,7 @@ def _head(text: bytes, dialect: Dialect, first_line: int, header_row: int) -> li
 
 
 def _fit_header(
-    layout: Layout, dialect: Dialect, is_quoted: bool
+    layout: Layout, dialect: TextDialect, is_quoted: bool
 ) -> tuple[list[str] | None, list[str]]:
     """The header, widened where every row has row names before it or a delimiter at its end."""
     if layout.header is None:
@@ -118,7 +118,7 @@ def _fit_header(
     return header, []
 
 
-def _have_row_names(rows: list[list[str]], dialect: Dialect, is_quoted: bool) -> bool:
+def _have_row_names(rows: list[list[str]], dialect: TextDialect, is_quoted: bool) -> bool:
     """Not where an unquoted comma, as in 7,5 or "Smith, Ann", has cut a value of every row."""
     labels = [row[0] for row in rows]
     if len(set(labels)) < len(labels):
@@ -140,7 +140,7 @@ def _have_row_names(rows: list[list[str]], dialect: Dialect, is_quoted: bool) ->
 
 
 def _with_uneven(
-    grid: Grid, body: Records, dialect: Dialect, may_end_early: bool, skip: set[int]
+    grid: Grid, body: Records, dialect: TextDialect, may_end_early: bool, skip: set[int]
 ) -> Grid:
     """A row of another width is blank, a comment, a footer or an error: it is never padded.
 
@@ -192,7 +192,7 @@ def _with_uneven(
     return replace(grid, notes=(*grid.notes, *notes), skipped=(*grid.skipped, *skipped))
 
 
-def _is_footer(cells: list[str], width: int, after_blank: bool, dialect: Dialect) -> bool:
+def _is_footer(cells: list[str], width: int, after_blank: bool, dialect: TextDialect) -> bool:
     if len(cells) == width or numbers.is_number(cells[0].strip()):
         return False
     if len(cells) == 1 or dialect.delimiter == " ":
@@ -200,7 +200,7 @@ def _is_footer(cells: list[str], width: int, after_blank: bool, dialect: Dialect
     return ":" in cells[0] or (after_blank and (is_remark(cells[0]) or len(cells) * 2 <= width))
 
 
-def _uneven(record: Row, width: int, dialect: Dialect) -> UserError:
+def _uneven(record: Row, width: int, dialect: TextDialect) -> UserError:
     names = {mark: name for name, mark in DELIMITERS.items()}
     mark = names.get(dialect.delimiter, dialect.delimiter)
     advice = (

@@ -7,7 +7,7 @@ from collections import Counter
 import chardet
 
 from dtcore.data.reading import numbers
-from dtcore.data.reading.records import Dialect
+from dtcore.data.reading.records import TextDialect
 from dtcore.errors import UserError
 
 ENCODINGS = (
@@ -44,7 +44,7 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     return text, "utf-8" if used == "ascii" else used
 
 
-def find_dialect(text: bytes, head: list[str], delimiter: str | None) -> Dialect:
+def find_dialect(text: bytes, head: list[str], delimiter: str | None) -> TextDialect:
     """`head` holds the first lines of the text."""
     lines = [line for line in head if line.strip() and not line.startswith("# ")] or head
     if delimiter is None:
@@ -64,7 +64,7 @@ def find_dialect(text: bytes, head: list[str], delimiter: str | None) -> Dialect
     if delimiter == " ":  # R's write.table, where a space after \" is part of the value
         escaped = escaped or re.search(r'"[^"\n]*\\" ', sample)
     padded = quote.encode() in text and re.search(f"{edge} +{quote}(?!{quote})".encode(), text)
-    return Dialect(delimiter, quote, bool(escaped), bool(padded))
+    return TextDialect(delimiter, quote, bool(escaped), bool(padded))
 
 
 def _find_delimiter(lines: list[str]) -> str:
@@ -110,7 +110,7 @@ def _is_one_column_of_numbers(lines: list[str]) -> bool:
 
 def _widths(lines: list[str], mark: str) -> list[int]:
     """The number of cells in each record."""
-    dialect = Dialect(mark, padded=True)
+    dialect = TextDialect(mark, padded=True)
     records = dialect.parse(dialect.standard("".join(lines).encode()), 1)
     widths = dict.fromkeys(records.lines.tolist(), 1) | {r.line: r.width for r in records.uneven}
     return [widths[line] for line in sorted(widths)] or [1]

@@ -37,7 +37,7 @@ class Records:
 
 
 @dataclass(frozen=True)
-class Dialect:
+class TextDialect:
     """The delimiter " " is any run of spaces and tabs, and "" makes each line one cell."""
 
     delimiter: str

@@ -30,7 +30,7 @@ class TypedColumn:
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class RawColumn:
     """`like` is the column's format in training. `filled` and `texts` omit missing markers."""
 
     grid: Grid
@@ -72,7 +72,7 @@ def survey(
     chosen: ColumnOptions,
     declared: Declared,
     like: ColumnFormat | None,
-) -> Source:
+) -> RawColumn:
     cells = Cells.of(column)
     codes = tuple(dict.fromkeys((*(like.missing if like else ()), *chosen.missing)))
     filled = ~among(cells.texts, MISSING_AMONG_NUMBERS) & ~levels.are_codes(cells.texts, codes)
@@ -81,7 +81,7 @@ def survey(
     kind = fixed or _likely_kind(texts[:_SAMPLE], cells.counts[np.flatnonzero(filled)[:_SAMPLE]])
     decimal = numbers.shown_decimal(texts) if kind == "numeric" and not declared.stored else None
     day_first = dates.shown_day_first(texts) if kind == "date" else None
-    return Source(
+    return RawColumn(
         *(grid, chosen, declared, like, cells, codes, filled, texts),
         *(kind, bool(fixed), decimal, day_first),
     )

@@ -40,7 +40,7 @@ class Spread:
     high: Floats
 
 
-class Tally:
+class StandIns:
     """`trees` are those that are drawn. `centre` is the baseline's answer for a number."""
 
     def __init__(self, model: Model, trees: Sequence[TreeModel], centre: float) -> None:
