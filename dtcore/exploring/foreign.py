@@ -1,5 +1,6 @@
 """Exploring a tree of scikit-learn."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -36,16 +37,17 @@ def of_scikit_learn(parts: Parts, train: Given | None, test: Given | None) -> Ex
     if train and train.y is not None:
         table = _table(model.schema, adopted.values[0], train)
         if strangers := table.schema.classes[len(model.schema.classes) :]:
-            raise UserError(
-                f"y has {listed(strangers)}, and the tree's classes are "
-                f"{listed(model.schema.classes, 8)}. Give the y that it was fitted on."
-            )
+            raise _other_classes("y", strangers, model.schema.classes)
         fit = joined(model, adopted.options, adopted.provenance, table)
         assert isinstance(fit.learner, Importer)
         notes.insert(0, caution(fit))
         if fit.learner.likeness is Likeness.OTHER_TARGET:
             notes[0] += " For those, give the whole model and tree=0, 1 and so on."
             fit = tested = None
+    if _has_borrowed_names(adopted) and (fit is None or caution(fit)):
+        # Only the tree's own counts can show that each name went to the right number.
+        numbers = tuple(map(str, parts.tree.classes_))
+        raise _other_classes(f"y{given[0].label[1:]}", model.schema.classes, numbers)
 
     def rows() -> pd.DataFrame:
         return keeping.table_of(model, list(map(adopted.frame, batches)), given)
@@ -56,6 +58,21 @@ def of_scikit_learn(parts: Parts, train: Given | None, test: Given | None) -> Ex
         adopted.labels,
         lambda: _project(adopted, fit, tested, train, test),
         rows if fit else None,
+    )
+
+
+def _has_borrowed_names(adopted: Adopted) -> bool:
+    """Whether the user numbered the classes for the tree, and y has their names."""
+    if adopted.labels is None or adopted.parts.member is not None:
+        return False
+    own = adopted.parts.tree.classes_
+    return own.dtype.kind in "iu" and bool((adopted.labels != own).any())
+
+
+def _other_classes(label: str, given: Sequence[str], own: Sequence[str]) -> UserError:
+    return UserError(
+        f"{label} has {listed(given)}, and the tree's classes are {listed(own, 8)}. "
+        "Give the y that it was fitted on."
     )
 
 

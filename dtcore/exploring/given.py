@@ -80,7 +80,8 @@ def _target(y: Any, label: str) -> pd.Series:
     if len(shape) != 1 and shape[1:] != (1,):
         raise UserError(f"{label} must have one answer for each row, and its shape is {shape}.")
     if isinstance(y, pd.DataFrame):
-        return target_of(y.iloc[:, 0])
+        is_unnamed = isinstance(y.columns, pd.RangeIndex) and y.columns[0] == 0
+        return target_of(y.iloc[:, 0].rename(None) if is_unnamed else y.iloc[:, 0])
     if isinstance(y, pd.Series):
         return target_of(y)
     return target_of(np.ravel(y)).rename(getattr(y, "name", None) or "target")

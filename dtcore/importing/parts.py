@@ -12,6 +12,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.exceptions import NotFittedError
+from sklearn.feature_selection import RFE
 from sklearn.pipeline import Pipeline
 from sklearn.tree import BaseDecisionTree
 from sklearn.utils.validation import check_is_fitted
@@ -24,6 +25,7 @@ from dtcore.importing.traces import Trace, follow, is_followed, widened
 
 Member = int | tuple[int, int] | None
 MOST_CELLS = 200_000_000
+_WHOLE = " If it is the end of a Pipeline, give the whole Pipeline."
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +62,17 @@ class Parts:
     @classmethod
     def of(cls, model: Any, member: Member = None) -> "Parts":
         steps: list[Any] = []
-        while isinstance(model, Pipeline) or hasattr(model, "best_estimator_"):
+        while True:
             if isinstance(model, Pipeline):
                 steps += _unnested(model.steps[:-1])
-            model = model.steps[-1][1] if isinstance(model, Pipeline) else model.best_estimator_
+                model = model.steps[-1][1]
+            elif isinstance(model, RFE) and hasattr(model, "estimator_"):
+                steps.append(model)  # it selects the columns, and then predicts from those
+                model = model.estimator_
+            elif hasattr(model, "best_estimator_"):
+                model = model.best_estimator_
+            else:
+                break
         if not isinstance(model, BaseEstimator):
             raise _no_tree(model)
         try:
@@ -143,8 +152,8 @@ class Parts:
         if hasattr(self._first, "feature_names_in_"):
             return list(self._first.feature_names_in_)
         given = list(batches[0].frame.columns) if batches else []
-        if given and all(isinstance(name, str) for name in given):
-            return given
+        if given != list(range(len(given))):  # years, say, which scikit-learn takes for no names
+            return list(map(str, given))
         return [f"x{k}" for k in range(getattr(self._first, "n_features_in_", 0))]
 
     def traces(self, batches: list[Batch]) -> list[Trace]:
@@ -179,7 +188,7 @@ class Parts:
         except UserError:
             raise
         except (AttributeError, KeyError, TypeError, ValueError) as error:
-            cause = str(error).strip().splitlines()[0]
+            cause = str(error).strip().splitlines()[0].rstrip(":")
             raise UserError(f"The model cannot take {label}. scikit-learn says: {cause}") from None
         return Batch(frame, X, matrix.tocsc() if sparse.issparse(matrix) else matrix, came_sparse)
 
@@ -199,27 +208,30 @@ class Parts:
             if absent := [name for name in names if name not in frame]:
                 raise UserError(
                     f"{label} lacks columns that the model was fitted on: {listed(absent, 8)}."
+                    + _WHOLE * (not self.steps)
                 )
             return frame[names], frame[names]
         if frame.shape[1] != width:
             raise UserError(
                 f"{label} has {frame.shape[1]:,} columns, and the model was fitted on {width:,}."
+                + _WHOLE * (not self.steps)
             )
         if names:
             frame = frame.set_axis(names, axis=1).infer_objects()
         return frame, frame if names else X
 
     def labels(self, y: pd.Series | None) -> np.ndarray | None:
-        """The tree's classes. An ensemble numbers them for its trees, in the order of y's."""
+        """The tree's classes. An ensemble or a LabelEncoder numbers them in the order of y's."""
         if not is_classifier(self.tree):
             return None
         own = self.tree.classes_
         if self.member is not None:
             is_numbered = not hasattr(self.last, "estimator_weights_")  # as all but AdaBoost do
             return self.last.classes_[own.astype(np.int64)] if is_numbered else own
-        if y is not None and own.dtype.kind == "f" and np.array_equal(own, np.arange(len(own))):
+        if y is not None and own.dtype.kind in "fiu" and np.array_equal(own, np.arange(len(own))):
             given = np.unique(np.asarray(y))
-            return given if len(given) == len(own) else own
+            is_renamed = len(given) == len(own) and (own.dtype.kind == "f" or (given != own).any())
+            return given if is_renamed else own
         return own
 
     def residuals(self, batch: Batch, y: pd.Series) -> pd.Series:
@@ -281,7 +293,16 @@ def _numpy_dtype(dtype: Any) -> np.dtype:
 
 
 def _no_tree(model: Any) -> UserError:
+    if isinstance(model, type):
+        return UserError(f"{model.__name__} is a class. Give {model.__name__}().fit(X, y).")
+    name = type(model).__name__
+    for attribute, inner in getattr(model, "__dict__", {}).items():
+        if attribute.endswith("_") and hasattr(inner, "tree_"):
+            return UserError(
+                f"This {name} does not answer as its tree does. To see that tree, give its "
+                f"`{attribute}`, with X and y as that gets them."
+            )
     return UserError(
-        f"A {type(model).__name__} has no decision tree that can be shown. Give a fitted tree of "
+        f"This {name} has no decision tree that can be shown. Give a fitted tree of "
         "dtcore or scikit-learn, a Pipeline that ends in one, or saved work."
     )

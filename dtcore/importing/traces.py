@@ -99,6 +99,8 @@ def follow(step: Any, traces: list[Trace]) -> list[Trace]:
     kind, traces = type(step).__name__, widened(traces, getattr(step, "n_features_in_", None))
     names = _names_out(step, traces)
     if not is_followed(step):
+        if not names and (len(traces) == 1 or _is_cell_by_cell(step)):
+            names = [trace.name for trace in traces]
         return [Trace(name, maker=kind) for name in names or [f"{kind.lower()}0"]]
     outputs = _outputs(step, traces)
     if len(names) == len(outputs):
@@ -111,6 +113,10 @@ def is_followed(step: Any) -> bool:
     if type(step) is preprocessing.FunctionTransformer:
         return step.func is None
     return isinstance(step, SelectorMixin) or type(step) in _FOLLOWED
+
+
+def _is_cell_by_cell(step: Any) -> bool:
+    return isinstance(getattr(step, "func", None), np.ufunc)
 
 
 def widened(traces: list[Trace], width: int | None) -> list[Trace]:

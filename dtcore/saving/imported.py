@@ -78,11 +78,16 @@ def rejoined(project: Project, frame: pd.DataFrame) -> Rejoined:
 
 
 def _likely_rows(project: Project, labelled: Ints) -> Iterator[tuple[Ints, Ints]]:
-    """Where they were in the user's table, or else the training rows and then the others."""
+    """Where they were in the user's table, which may since have closed up the gaps of dropped
+    rows. Or else the training rows and then the others.
+    """
     assert project.provenance is not None
     train, test = project.provenance.train_rows, project.provenance.test_rows
     if train and np.isin([*train, *test], labelled).all():
         yield np.array(train), np.array(test, np.int64)
+    if train and len(train) + len(test) == len(labelled):
+        closed_up = labelled[np.argsort(np.argsort([*train, *test]))]
+        yield closed_up[: len(train)], closed_up[len(train) :]
     if 0 < project.n_train < len(labelled):
         yield labelled[: project.n_train], labelled[project.n_train :]
 

@@ -89,7 +89,8 @@ def test_an_imputers_code_and_indicator_are_shown_as_missing():
     ("step", "names"),
     [
         (PCA(2), ("petal", "pca__pca0", "pca__pca1")),
-        (pre.FunctionTransformer(np.log), ("petal", "pca__functiontransformer0")),
+        (pre.FunctionTransformer(np.log), ("petal", "pca__sepal", "pca__sepal width")),
+        (pre.FunctionTransformer(np.fliplr), ("petal", "pca__functiontransformer0")),
     ],
 )
 def test_any_other_step_keeps_its_output_names(step, names):
@@ -182,6 +183,35 @@ def test_a_bagged_tree_has_only_its_own_columns():
     assert not caution(view.fit)
 
 
+def test_a_bootstrap_that_missed_the_last_row_is_still_recognised():
+    bag = ensemble.BaggingClassifier(stump(), 4, max_samples=0.2, random_state=0).fit(X, NAME)
+    missed = [k for k, drawn in enumerate(bag.estimators_samples_) if len(X) - 1 not in drawn]
+    assert not caution(explore(bag, X, NAME, tree=missed[0]).fit)
+
+
+@pytest.mark.parametrize("tree", [stump(max_depth=2), CARTClassifier(cp=0.1)])
+def test_an_elimination_shows_the_tree_that_it_predicts_with(tree):
+    selector = RFE(tree, n_features_to_select=2, step=2).fit(X, NAME)
+    view = explore(selector, X, NAME)
+    assert view.model.schema.sources == tuple(selector.get_feature_names_out())
+    assert view.fit is not None
+    assert np.array_equal(view.predict(X), selector.predict(X))
+
+
+def test_numbered_classes_take_their_names_from_y_only_if_the_counts_agree():
+    tree = stump(max_depth=2).fit(X, KIND)
+    assert np.array_equal(explore(tree, X, NAME).predict(X), NAME.unique()[tree.predict(X)])
+    for rows in {"X": X, "y": NAME.replace("setosa", "wild")}, {"X_test": X, "y_test": NAME}:
+        with pytest.raises(UserError, match="the tree's classes are 0, 1, 2"):
+            explore(tree, **rows)
+
+
+def test_columns_that_are_labelled_by_numbers_keep_them():
+    years = X.set_axis([2021, 2022, 2023, 2024], axis=1)
+    schema = explore(stump().fit(years, KIND), years, pd.DataFrame(KIND.to_numpy())).model.schema
+    assert (*schema.sources, schema.target.name) == ("2021", "2022", "2023", "2024", "target")
+
+
 def test_a_stage_of_boosting_is_explained_by_its_residuals():
     for booster, y, member in (
         (ensemble.GradientBoostingClassifier(n_estimators=3), NAME, (2, 1)),
@@ -211,13 +241,15 @@ def test_other_rows_are_ranked_and_called_so():
     ("call", "words"),
     [
         (lambda: explore(stump()), "not fitted yet"),
+        (lambda: explore(DecisionTreeRegressor), "is a class"),
+        (lambda: explore(SelectFromModel(stump()).fit(X, NAME)), "give its `estimator_`"),
         (lambda: explore(CARTClassifier(), X, NAME), "not fitted yet"),
         (lambda: explore(LogisticRegression().fit([[0], [1]], [0, 1])), "no decision tree"),
         (lambda: explore(ensemble.ExtraTreesRegressor(3).fit(X, KIND)), "tree=0 for the first"),
         (lambda: explore(ensemble.ExtraTreesRegressor(3).fit(X, KIND), tree=3), "up to 2"),
         (lambda: explore(DecisionTreeRegressor().fit(X, X)), "4 targets at once"),
         (lambda: explore(stump().fit(X, NAME), X[["petal"]], NAME), "lacks columns.*sepal"),
-        (lambda: explore(stump().fit(X, NAME), X.values[:, :3], NAME), "3 columns.*on 4"),
+        (lambda: explore(stump().fit(X, NAME), X.values[:, :3], NAME), "3 columns.*on 4.*whole"),
         (lambda: explore(stump().fit(X, NAME), X, NAME[:5]), "150 rows, and y 5"),
         (lambda: explore(stump().fit(X, NAME), X, KIND), "the tree's classes are setosa"),
         (lambda: explore(stump().fit(X, NAME), X.assign(petal="long"), NAME), "cannot take X"),

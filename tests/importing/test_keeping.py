@@ -61,6 +61,16 @@ def test_it_joins_the_users_own_table_or_the_one_that_it_wrote(kept):
     assert reasons(explore(folder / "tree.json", folder / "tree.csv").fit) == reasons(view.fit)
 
 
+def test_it_joins_a_table_that_was_written_after_rows_were_dropped(tmp_path):
+    table = X[["age"]].assign(spend=LABEL).iloc[::2]
+    train, test, y, y_test = train_test_split(table[["age"]], table.spend, random_state=0)
+    tree = DecisionTreeClassifier(max_depth=2).fit(train, y)
+    view = explore(tree, train, y, X_test=test, y_test=y_test)
+    view.save(tmp_path / "tree.json")
+    again = explore(tmp_path / "tree.json", table.reset_index(drop=True))
+    assert (len(again.view.test), reasons(again.fit)) == (20, reasons(view.fit))
+
+
 def test_a_column_that_is_not_asked_about_is_ranked_but_not_given_away(tmp_path):
     y, weights = (X.age > 40).rename("old"), np.linspace(1, 3, len(X))
     pipeline = usual_pipeline(DecisionTreeClassifier(max_depth=1), drop="first", min_frequency=9)

@@ -36,8 +36,8 @@ class Provenance:
     """What is known of an imported tree besides its model and its settings.
 
     `offers` are by the column's name. `n_rows` had a weight above zero. Where they are known,
-    `draws` tell how often a bootstrap drew each training row, and `train_rows` and `test_rows`
-    where the rows are in the user's table.
+    `draws` tell how often a bootstrap drew each training row, up to the last that it drew, and
+    `train_rows` and `test_rows` where the rows are in the user's table.
     """
 
     offers: Mapping[str, tuple[Offer, ...]]
@@ -166,8 +166,9 @@ def _weighings(
     given = np.ones(n) if table.weights is None else table.weights
     both: list[Any] = [np.ones(n), given]
     yield given
-    if len(provenance.draws) == n:
-        yield from (own * provenance.draws for own in both)
+    if 0 < len(provenance.draws) <= n:
+        draws = np.pad(provenance.draws, (0, n - len(provenance.draws)))
+        yield from (own * draws for own in both)
     if options.random_state is None or not provenance.n_rows <= n:
         return
     chances = [None, given]
