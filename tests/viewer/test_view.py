@@ -5,6 +5,7 @@ import gzip
 import html
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -45,12 +46,16 @@ def test_test_rows_are_counted_and_only_plotted_if_they_are_real():
     frame = typed("x,y", ("1,10", 20), ("2,12", 20), ("9,50", 30))
     data = prepare(frame, "y", ["x"], Holdout("random", 0.3), True)
     result = fit(data.train, options_for("cart", True))
-    for plots_test, names in ((True, ["Training", "Test"]), (False, ["Training"])):
-        sheet = Sheets(result.model, result, data.test, plots_test=plots_test).explained(0)
-        assert dict(sheet["totals"])["Rows"] == [str(len(data.train)), str(len(data.test))]
-        series = sheet["spread"]["parts"][0]["series"]
-        assert [one["name"] for one in series] == names
-        assert [sum(one["y"]) for one in series] == pytest.approx([100] * len(names), abs=0.1)
+    stand_ins = replace(data.test, target=np.full(len(data.test), 999.0), examples=data.test)
+    real, stood_in = (
+        Sheets(result.model, result, test).explained(0) for test in (data.test, stand_ins)
+    )
+    assert dict(real["totals"])["Rows"] == [str(len(data.train)), str(len(data.test))]
+    assert dict(stood_in["totals"])["Mean"][1] == "999"
+    assert stood_in["spread"] == real["spread"]
+    series = real["spread"]["parts"][0]["series"]
+    assert [one["name"] for one in series] == ["Training", "Test"]
+    assert [sum(one["y"]) for one in series] == pytest.approx([100, 100], abs=0.1)
 
 
 @settings(max_examples=8, deadline=None, derandomize=True)
