@@ -1,12 +1,14 @@
 """The class that a user wants to find, such as the buyers among all customers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dtcore.arrays import Floats
 from dtcore.data.schema import Schema
+from dtcore.data.table import Table
+from dtcore.data.weighing import class_totals
 from dtcore.errors import UserError
 from dtcore.formatting import listed, quoted
 from dtcore.model.models import Model
@@ -52,6 +54,14 @@ class Focus:
         if self.label is not None and self.label in classes:
             return classes.index(self.label)
         return 1 - int(np.argmax(totals)) if len(classes) == 2 else None
+
+    def by_rows(self, model: Model, train: Table) -> "Focus":
+        """An imported tree's counts can have class weights, which would hide the rarer class."""
+        classes = model.schema.classes
+        rarer = None if model.schema.is_regression else self.position(classes, class_totals(train))
+        if rarer is None or rarer == self.ranked_class(model):
+            return self
+        return replace(self, label=classes[rarer])
 
     def ranked_class(self, model: Model) -> int | None:
         """The class that rows and segments are ranked by: the `position`, or else the rarest."""

@@ -54,7 +54,8 @@ def project_of(model: Model, trees: Sequence[TreeModel], options: Options) -> Pr
 
 def project_with_rows(fit: Fit, test: Table | None, given: Given) -> Project:
     """Its table is as `table_of` has it."""
-    fit, train, n_test = focused(fit, NO_FOCUS), fit.table, len(test or ())
+    focus = NO_FOCUS.by_rows(fit.model, fit.table)
+    fit, train, n_test = focused(fit, focus), fit.table, len(test or ())
     bare = project_of(fit.model, fit.trees, fit.options)
     holdout = Holdout("given") if fit.options.is_imported else Holdout("last", last=n_test)
     weight = weight_name(given, bare.question)
@@ -79,6 +80,7 @@ def project_with_rows(fit: Fit, test: Table | None, given: Given) -> Project:
         n_test=n_test,
         results=tuple(headline(fit, test)),
         notes=fit.notes,
+        focus=focus,
     )
 
 

@@ -115,7 +115,8 @@ class Condition:
         """The levels that fail, where the catch-all passes and they are the shorter list."""
         names, levels = self.column.levels, self.levels or ()
         is_open = self.column.catch_all and len(names) - 1 in levels
-        if not is_open or len(levels) <= max(len(names) / 2, _FEW_LEVELS):
+        is_one_of_two = (len(names), len(levels)) == (3, 2)
+        if not is_open or (len(levels) <= max(len(names) / 2, _FEW_LEVELS) and not is_one_of_two):
             return []
         return [name for level, name in enumerate(names) if level not in levels]
 

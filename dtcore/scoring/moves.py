@@ -79,12 +79,18 @@ def _unit(column: Column, cuts: Floats, now: float, known: Floats | None) -> int
 
 
 def _beside(column: Column, cut: float, now: float) -> tuple[float, float]:
-    """The nearest value on each side, with no more decimals than the cut shows or `now` has."""
-    both = column.shown.get(cut, cut), now
-    written = [Decimal(repr(value)).normalize() for value in both if np.isfinite(value)]
+    """The nearest value on each side, with no more decimals than the cut shows or `now` has.
+
+    An imported tree's cut is shown in a short form, and these lie beyond that too.
+    """
+    shown = column.shown.get(cut, cut)
+    written = [Decimal(repr(value)).normalize() for value in (shown, now) if np.isfinite(value)]
     step = Decimal(1).scaleb(min(0, *(int(value.as_tuple().exponent) for value in written)))
-    low = (Decimal(repr(cut)) / step).to_integral_value(ROUND_FLOOR) * step
-    return float(low), max(float(low + step), float(np.nextafter(cut, np.inf)))
+    low, high = (
+        (Decimal(repr(end)) / step).to_integral_value(ROUND_FLOOR) * step
+        for end in sorted((cut, shown))
+    )
+    return float(low), max(float(high + step), float(np.nextafter(cut, np.inf)))
 
 
 def distances(column: Column, now: float, new: Floats, known: Floats | None) -> Floats:

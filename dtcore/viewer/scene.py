@@ -166,7 +166,9 @@ class _Painter:
         rows, classes = self.rows_at(node), self.model.schema.classes
         part = float(rows.stats[focus] / rows.weight)
         said = formatting.share_of(part, formatting.shortened(classes[focus], _LONGEST_CLASS))
-        card: Card = {"captions": [said, formatting.share(part)]}
+        is_other_answer = node.is_leaf and node.label != classes[focus]
+        # Under another class's name, a bare share would be read as that class's.
+        card: Card = {"captions": [said, *[formatting.share(part)] * (not is_other_answer)]}
         if self.shading.rare is None:
             return card
         card |= {"tint": self.shading.tint(node), "found": float(rows.stats[focus])}

@@ -114,7 +114,8 @@ class View:
 
     def _sheets(self, discretion: Discretion) -> list[Sheets]:
         fit, schema = self._fit, self._model.schema
-        focus = NO_FOCUS.position(schema.classes, self._model.totals)
+        chosen = NO_FOCUS.by_rows(self._model, fit.table) if fit else NO_FOCUS
+        focus = chosen.position(schema.classes, self._model.totals)
         rounding = Rounding(fit.table, self.test) if fit else EXACT
         return [
             Sheets(tree, fit, self.test, focus, rounding, self.note, discretion)

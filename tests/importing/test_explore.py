@@ -123,7 +123,7 @@ def test_a_row_between_a_threshold_and_its_short_form_is_told_the_exact_one():
     assert "petal > 2.45," in answer(model, np.array([[2.5]])).reason
     assert "petal > 2.4499999" in answer(model, np.array([[2.45]])).reason
     assert new_values(model, 0, 4.1, None, ()).tolist() == [2.44]
-    assert new_values(model, 0, 1.1, None, ()).tolist() == [2.45]
+    assert new_values(model, 0, 1.1, None, ()).tolist() == [2.46]  # 2.45 would seem to be ≤ 2.45
 
 
 def test_texts_go_through_their_vectorizer():

@@ -7,11 +7,16 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 from dtcore import CARTClassifier, cli, explore, read_table
+from dtcore.data.schema import Column, Kind
 from dtcore.explain import explain
+from dtcore.findings import Findings
 from dtcore.saving.project import load_file, save
+from dtcore.scoring.moves import _beside
 from dtcore.workspace import asking, opening
 from dtcore.workspace.workspace import Workspace
 from tests.importing.pipelines import customers, usual_pipeline
@@ -144,3 +149,21 @@ def test_saved_work_is_explained_by_its_whole_table_and_a_bare_model_is_not(tmp_
     bare = explore(project.model, frame, frame.spend)
     assert (bare.fit, len(bare.view.test)) == (None, 160)
     assert np.array_equal(bare.predict(frame), view.predict(frame))
+
+
+@pytest.mark.parametrize("rare", ["a", "b"])
+def test_class_weights_do_not_change_the_class_of_interest(tmp_path, rare):
+    X = pd.DataFrame({"sex": ["f", "m", "m"] * 10})
+    y = pd.Series(np.where(np.arange(30) % 6 == 0, rare, "ab".replace(rare, "")), name="y")
+    tree = DecisionTreeClassifier(class_weight="balanced")
+    view = explore(make_pipeline(OneHotEncoder(handle_unknown="ignore"), tree).fit(X, y), X, y)
+    view.save(tmp_path / "tree.json")
+    assert Findings.of_saved(load_file(tmp_path / "tree.json")).label == rare
+    assert "(other)" not in repr(view)
+    assert "sex ≠ " in repr(view)
+
+
+def test_a_change_lies_beyond_the_threshold_as_it_is_shown_too():
+    column = Column("age", Kind.NUMERIC, shown={12.49999571: 12.49995, 2.44999993: 2.45})
+    assert _beside(column, 12.49999571, 30.0) == (12.49995, 12.5)
+    assert _beside(column, 2.44999993, 1.0) == (2.44, 2.46)

@@ -232,7 +232,7 @@ def _percent_notes(raw: RawColumn, form: ColumnFormat, parsed: Floats) -> list[s
 def _finish(
     raw: RawColumn, form: ColumnFormat, parsed: np.ndarray, distinct: int, notes: list[str]
 ) -> TypedColumn:
-    """The column, from the value of each of the raw's texts."""
+    """The column, from the value of each of its texts."""
     cells, failed, missing = raw.cells, np.isnan(parsed), ~raw.filled
     form = replace(form, missing=raw.codes, plain=form.plain and not cells.rewritten)
     every = np.full(len(missing), "nan" if parsed.dtype.kind == "f" else "NaT", parsed.dtype)
