@@ -7,10 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from dtcore.samples import SAMPLES
-from tests.browser.driver import App, launch, serve
+from tests.browser.driver import PATIENCE, App, launch, serve
 
 
 def installed_files(program):
@@ -29,7 +29,9 @@ def main(program):
         assert not app.page.get_by_role("button", name="Deploy").count(), "No config.toml was read"
         for sample in reversed(SAMPLES):
             app.choose("Data", sample.title)
-            assert len(app.chart().texts()) > 1, f"No tree for {sample.title}"
+            asked = f"Predicting {sample.target} from"
+            expect(app.main).to_contain_text(asked, timeout=PATIENCE)  # it may have to compile
+            assert len(app.settle().chart().texts()) > 1, f"No tree for {sample.title}"
     assert installed_files(program) == before, "It must run from a read-only folder too"
     print(f"{program} drew all {len(SAMPLES)} samples.")
 
