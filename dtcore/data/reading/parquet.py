@@ -25,7 +25,7 @@ def read_parquet(data: bytes, metadata: bool) -> Grid:
             stored = [_bare(column) for column in stored]
         columns, declared = list(map(as_text, stored)), tuple(map(declared_by, stored))
         about = table.schema.pandas_metadata or {}
-    except MemoryError:
+    except (MemoryError, UserError):
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         if any(sign in str(error) for sign in _NO_MEMORY):
