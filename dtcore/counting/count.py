@@ -27,7 +27,6 @@ from dtcore.model.split import Condition
 
 _DOING = "Counting the test rows"
 _MOST_NODES = 2_000
-_DEEPEST = 14  # SQLite's parser holds 100 open terms, and a CASE within a CASE takes five
 _MOST_CUTS = 500
 _LOTS = 100  # of whole groups. They are independent, which is what intervals need
 
@@ -75,7 +74,7 @@ class _Count:
 
         def below(node: Node) -> str:
             if not node.is_leaf:
-                is_deep = node.depth >= _DEEPEST
+                is_deep = node.depth >= self.engine.deepest_case
                 return "-1" if is_deep else self.conditions.branch(node, map(below, node.children))
             if not is_reached[node.id]:
                 return "-1"

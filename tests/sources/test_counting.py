@@ -160,15 +160,22 @@ def test_files_in_place(tmp_path, form):
     assert_alike(*recounted(found, "cart", {}), found.in_memory(table))
 
 
-@pytest.mark.parametrize(
-    ("limit", "value"), [("_MOST_NODES", 3), ("_DEEPEST", 1), ("_MOST_CUTS", 0)]
-)
+@pytest.mark.parametrize(("limit", "value"), [("_MOST_NODES", 3), ("_MOST_CUTS", 0)])
 @on("duckdb")
 def test_a_model_too_large_for_sql_has_its_rows_streamed(database, monkeypatch, limit, value):
     monkeypatch.setattr(count, limit, value)
     monkeypatch.setattr("dtcore.data.sources.engines.duckdb.BATCH_ROWS", 400)
     table = customers()
     found = run(database.url, database.load(table))
+    assert_alike(found.fit, found.dataset.test, found.in_memory(table))
+
+
+def test_a_tree_deeper_than_the_engines_parser_takes(database):
+    steps = np.arange(40).repeat(20)
+    table = pd.DataFrame({"row_id": range(800), "step": steps, "twin": steps, "spend": 1})
+    table = table.assign(step=table["step"].mask(table.index % 50 == 0), churn=steps % 2 == 0)
+    found = run(database.url, database.load(table), None, 500, "cart", {"prune": False}, copies=())
+    assert found.fit.model.depth > Engine.deepest_case
     assert_alike(found.fit, found.dataset.test, found.in_memory(table))
 
 

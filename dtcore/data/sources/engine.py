@@ -61,6 +61,7 @@ class Engine(ABC):
     title: ClassVar[str]
     dialect: ClassVar[str]
     double: ClassVar[str] = "DOUBLE"
+    deepest_case: ClassVar[int] = 30
     keeps_order: ClassVar[bool] = False  # of a stored table's rows, through a WHERE
     errors: tuple[type[BaseException], ...] = ()
     guesses = ReadOptions()

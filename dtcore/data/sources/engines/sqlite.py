@@ -21,6 +21,7 @@ class SQLiteEngine(Engine):
     dialect = "sqlite"
     errors = (sqlite3.Error, RuntimeError)
     double = "REAL"
+    deepest_case = 12  # its parser holds 100 open terms, and a CASE within a CASE takes five
     keeps_order = True
 
     def _connect(self) -> None:
