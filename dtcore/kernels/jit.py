@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -25,18 +26,20 @@ def _cache_folder() -> Path:
 
 
 CACHE_FOLDER = _cache_folder()
+_SETTING_FOLDER = threading.Lock()  # numba has one for all threads, and the app imports on two
 
 
 def kernel(function: Function) -> Function:
     """Serial and free of the GIL: numba's own parallel mode aborts when two threads call it."""
-    others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
     options = {"nogil": True, "error_model": "numpy"}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # nowhere to write, so each launch compiles
-        return cast(Function, numba.njit(**options)(function))
-    finally:
-        numba.config.CACHE_DIR = others
+    with _SETTING_FOLDER:
+        others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
+        try:
+            return cast(Function, numba.njit(cache=True, **options)(function))
+        except RuntimeError:  # nowhere to write, so each launch compiles
+            return cast(Function, numba.njit(**options)(function))
+        finally:
+            numba.config.CACHE_DIR = others
 
 
 def helper(function: Function) -> Function:
