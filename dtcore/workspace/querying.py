@@ -19,8 +19,8 @@ class Querying:
     While there is a `halt`, which says why, no query runs. `watch` is entered around each.
     """
 
-    def __init__(self, sources: dict[str, Source] | None = None) -> None:
-        self.sources = sources or {}
+    def __init__(self) -> None:
+        self.sources: dict[str, Source] = {}
         self.halt = ""
         self.watch: Callable[[], AbstractContextManager[Any]] = nullcontext
 
