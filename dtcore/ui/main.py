@@ -16,7 +16,7 @@ def main() -> None:
     hello = tab.greeting()
     # Imported late, so that the browser has something to do meanwhile.
     from dtcore import warm_up
-    from dtcore.ui import sidebar, visits
+    from dtcore.ui import session, sidebar, visits
 
     warm_up.start()
     with st.container(key="messages"):
@@ -25,6 +25,8 @@ def main() -> None:
         has_source = bool(st.session_state["workspace"].querying.sources)
         for_queries = st.empty() if has_source else None
         feedback.show_said()
+        with feedback.queries_at(for_queries):
+            session.make_edit()
     tab.keep("page")
     with feedback.queries_at(for_queries):
         with st.sidebar, guard():

@@ -39,14 +39,16 @@ def _out_of_sight(history: History, work: Work | None, discarded: list[History])
     else:
         is_same_table = history.setup.file == workspace().state.setup.file
         where = " They belong to other settings." if is_same_table else ""
+
+    def discard() -> None:
+        editing.discard(workspace(), history)
+        discarded.append(history)
+
     with _banner():
         st.markdown(f"You made {_edits(history)}.{where}")
         st.button("Back to my edits", on_click=act(editing.go_back, history))
         repeat = work and not is_own and can_edit(work.learned) and st.button("Apply here")
-        if st.button("Discard"):
-            editing.discard(workspace(), history)
-            discarded.append(history)
-            st.rerun()
+        st.button("Discard", on_click=discard)
     if repeat:
         with guard():
             with progress() as report:

@@ -6,7 +6,9 @@ from typing import Any, TypeVar, cast
 
 import streamlit as st
 
-from dtcore.ui.feedback import progress
+from dtcore.edits import Edit
+from dtcore.ui.feedback import guard, progress
+from dtcore.workspace import editing
 from dtcore.workspace.results import Shown, Work
 from dtcore.workspace.visitors import VISITORS
 from dtcore.workspace.workspace import Workspace
@@ -37,3 +39,31 @@ def current_work(with_edits: bool = False) -> Work:
 def current_model() -> Shown:
     with progress() as report:
         return workspace().shown(report)
+
+
+def with_redraw(action: Callable[..., object]) -> Callable[..., None]:
+    """For a widget in a fragment, if its action changes more of the page than that fragment."""
+
+    def call(*arguments: Any) -> None:
+        with guard():
+            action(*arguments)
+        st.rerun()
+
+    return call
+
+
+def ask_for_edit(work: Work, edit: Edit) -> None:
+    """For a widget to call. An edit may take long, so the next run makes it, and shows progress."""
+    st.session_state["edit"] = work.key, edit
+    st.rerun()
+
+
+def make_edit() -> None:
+    """The one that was asked for, on that tree only. A run that is cut short leaves it waiting."""
+    if "edit" not in st.session_state:
+        return
+    key, edit = st.session_state["edit"]
+    with guard(), progress() as report:
+        if workspace().work(report).key == key:
+            editing.make(workspace(), edit, report)
+    st.session_state.pop("edit", None)

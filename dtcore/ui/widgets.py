@@ -1,8 +1,13 @@
-"""Widgets that only show the workspace. Nothing is ever inferred from what one holds."""
+"""Widgets that only show the workspace, and call an action when the user changes them.
+
+The browser sends every widget's value with each request, also before it has drawn the server's
+latest. So the value of a widget that is on the page is never changed from here: the old value
+would come back, and look like the user's choice. Another value gets a new widget, with a new key.
+"""
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -13,32 +18,68 @@ from dtcore.ui.feedback import guard
 from dtcore.ui.session import act, workspace
 from dtcore.workspace import actions
 
-T = TypeVar("T")
+
+@dataclass(frozen=True)
+class _Widget:
+    """The one that is on the page under a `name`. It began with the value `first`."""
+
+    name: str
+    turn: int = 0
+    first: Any = None
+    labels: Sequence[str] = ()
+
+    @classmethod
+    def showing(
+        cls, name: str, value: Any, labels: Sequence[str] = (), optional: bool = False
+    ) -> "_Widget":
+        """The present one if the browser has this value in it, or else its successor."""
+        present: _Widget = st.session_state.get(f"{name} widget", cls(name))
+        has_value = present.key in st.session_state and st.session_state[present.key] == value
+        # An optional widget is sent its first value in every run, and one may still be on its way.
+        is_overtaken = optional and present.first not in (None, value)
+        if not has_value or is_overtaken or labels != present.labels:
+            present = st.session_state[f"{name} widget"] = cls(
+                name, present.turn + 1, value, labels
+            )
+        return present
+
+    @property
+    def key(self) -> str:
+        return f"{self.name}_{self.turn}"
+
+    def report(self, on_change: Callable[[Any], object]) -> None:
+        if st.session_state[f"{self.name} widget"].turn == self.turn:
+            with guard():
+                on_change(st.session_state[self.key])
 
 
 def bound(
     widget: Callable[..., Any],
     label: str,
-    value: T,
-    key: str,
+    value: Any,
+    name: str,
     on_change: Callable[[Any], object],
     /,
+    optional: bool = False,
     **arguments: Any,
 ) -> None:
     """Shows `value`. When the user changes it, `on_change` gets the new one before the next run.
 
-    The value is set in every run. A widget that is drawn late, or on another page, would otherwise
-    take its default, and report that as the user's change.
+    An `optional` one can be emptied. Streamlit allows that only where its default is None.
     """
-    is_being_typed = arguments.get("live") and st.session_state.get(key) == value
-    if not is_being_typed:
-        st.session_state[key] = value
-    widget(label, key=key, on_change=partial(_changed, key, on_change), **arguments)
-
-
-def _changed(key: str, on_change: Callable[[Any], object]) -> None:
-    with guard():
-        on_change(st.session_state[key])
+    options = list(arguments.get("options", ()))
+    labels = list(map(arguments.get("format_func", str), options))
+    shown = _Widget.showing(name, value, labels, optional)
+    if optional and shown.first is not None:
+        st.session_state[shown.key] = value
+    default = None if optional else value
+    if widget.__name__ in ("selectbox", "radio"):
+        arguments["index"] = options.index(default) if default in options else None
+    elif widget.__name__ in ("multiselect", "segmented_control"):
+        arguments["default"] = default
+    else:
+        arguments["value"] = default
+    widget(label, key=shown.key, on_change=shown.report, args=(on_change,), **arguments)
 
 
 def bound_table(
@@ -74,10 +115,14 @@ def file_key(*parts: object) -> str:
 def open_tab(name: str, titles: Sequence[str]) -> tuple[int, DeltaGenerator]:
     """Draws tabs, and gives the one that is open. It stays open across pages and reloads."""
     position = min(workspace().state.view.tabs.get(name, 0), len(titles) - 1)
-    key, choose = f"{name}_tab", act(actions.open_tab, name)
-    st.session_state[key] = titles[position]
-    changed = partial(_changed, key, lambda title: choose(titles.index(title)))
-    tabs = st.tabs(titles, key=key, on_change=changed)
+    shown = _Widget.showing(f"{name}_tab", titles[position], titles)
+    choose = act(actions.open_tab, name)
+    tabs = st.tabs(
+        titles,
+        default=shown.first,
+        key=shown.key,
+        on_change=lambda: shown.report(lambda title: choose(titles.index(title))),
+    )
     return position, tabs[position]
 
 

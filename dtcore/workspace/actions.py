@@ -95,6 +95,10 @@ def set_options(workspace: Workspace, options: Options) -> None:
         workspace.state = replace(workspace.state, picked=picked)
 
 
+def change_setting(workspace: Workspace, name: str, value: Any) -> None:
+    set_options(workspace, workspace.settings().options().changed(name, value))
+
+
 def choose_algorithm(workspace: Workspace, algorithm: str) -> None:
     set_settings(workspace, workspace.settings(algorithm))
 
@@ -103,6 +107,7 @@ def open_tree(workspace: Workspace, options: Options, with_edits: bool = False) 
     """Show a tree that was compared or found. Any edits of it are kept, in sight or not."""
     if options.is_imported:
         return
+    set_contenders(workspace, workspace.contenders())  # or the tree that is left would drop out
     set_options(workspace, options)
     key = workspace.problem().tree_key(Settings.of(options))
     look(workspace, unedited=None if with_edits else key, step=None, trial=0)
@@ -120,16 +125,26 @@ def add_contenders(workspace: Workspace, *added: Options) -> None:
     set_contenders(workspace, [*workspace.contenders(), *map(Settings.of, added)])
 
 
-def change_contender(workspace: Workspace, position: int, options: Options | None) -> None:
-    """None removes it."""
+def change_contender(workspace: Workspace, position: int, name: str, value: Any) -> None:
     contenders = workspace.contenders()
-    contenders[position : position + 1] = [Settings.of(options)] if options else []
+    contenders[position] = Settings.of(contenders[position].options().changed(name, value))
     set_contenders(workspace, contenders)
+
+
+def remove_contender(workspace: Workspace, position: int) -> None:
+    contenders = workspace.contenders()
+    set_contenders(workspace, contenders[:position] + contenders[position + 1 :])
 
 
 def set_scoring(workspace: Workspace, scoring: Scoring) -> None:
     workspace.state = replace(workspace.state, scoring=scoring)
     release_files(workspace)
+
+
+def read_file_to_score(workspace: Workspace, option: str, value: Any) -> None:
+    if scoring := workspace.state.scoring:
+        options = replace(scoring.read_options, **{option: value})
+        set_scoring(workspace, replace(scoring, read_options=options))
 
 
 def look(workspace: Workspace, **changes: Any) -> None:

@@ -19,12 +19,12 @@ def test_the_users_own_tree_joins_until_they_take_it_out():
     assert names(workspace) == ["ID3", "C4.5"]
     actions.set_options(workspace, options_for("auto"))
     assert names(workspace) == ["ID3", "C4.5", "Automatic"]
-    actions.change_contender(workspace, 2, None)
+    actions.remove_contender(workspace, 2)
     assert names(workspace) == ["ID3", "C4.5"]
     actions.set_options(workspace, options_for("c4.5", max_leaves=4))
     assert names(workspace) == ["ID3", "C4.5", "C4.5 (leaves ≤ 4)"]
-    actions.change_contender(workspace, 2, options_for("chaid"))
-    assert names(workspace) == ["ID3", "C4.5", "CHAID"]
+    actions.change_contender(workspace, 2, "max_leaves", 6)
+    assert names(workspace) == ["ID3", "C4.5", "C4.5 (leaves ≤ 6)"]
 
 
 def test_every_algorithm_adds_those_of_which_only_a_variant_is_present():

@@ -13,10 +13,11 @@ def script():
 
     import streamlit as st
 
-    from dtcore.ui import feedback, sidebar, visits
+    from dtcore.ui import feedback, session, sidebar, visits
 
     visits.attend(None)
     feedback.show_said()
+    session.make_edit()
     with st.sidebar, feedback.guard():
         sidebar.render()
     with feedback.guard():

@@ -163,8 +163,10 @@ class Visitor(RuleBasedStateMachine):
     @rule(algorithm=ALGORITHMS, depth=st.sampled_from([None, 1]))
     def open_a_found_tree(self, algorithm, depth):
         options = options_for(algorithm, max_depth=depth)
-        with self.changing(("algorithm",), ("settings", Settings.of(options).algorithm)):
+        own, lineup = ("settings", Settings.of(options).algorithm), self.workspace.contenders()
+        with self.changing(("algorithm",), ("contenders",), own):
             actions.open_tree(self.workspace, options)
+        assert self.workspace.contenders()[: len(lineup)] == lineup
         work = self.workspace.work()
         assert (replace(work.options, costs=None), work.edits) == (options, ())
 

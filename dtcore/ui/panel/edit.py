@@ -10,7 +10,7 @@ from dtcore.explain import Explanation
 from dtcore.explain.stability import RESAMPLES, Stability, stability
 from dtcore.ui.feedback import guard, progress
 from dtcore.ui.panel import force, markup
-from dtcore.ui.session import memo, workspace
+from dtcore.ui.session import act, ask_for_edit, memo, with_redraw, workspace
 from dtcore.ui.widgets import bound
 from dtcore.workspace import actions, editing
 from dtcore.workspace.results import Work
@@ -52,9 +52,8 @@ def _history(work: Work) -> None:
             ("Redo", editing.redo, timeline.can_redo, ":material/redo:", None),
             ("Reset", editing.reset, work.edits, None, "Back to the algorithm's own tree."),
         ):
-            if st.button(label, help=tip, icon=icon, disabled=not is_possible):
-                action(workspace())
-                st.rerun()
+            move = with_redraw(act(action))
+            st.button(label, help=tip, icon=icon, disabled=not is_possible, on_click=move)
     if not work.edits:
         return
     test, unedited = work.dataset.test, workspace().counted(workspace().problem(), work.learned)
@@ -82,14 +81,8 @@ def _reshape(work: Work, why: Explanation) -> None:
         "Regrow below": (Regrow(at), is_pure, "Let the algorithm grow and prune what lies below."),
     }
     with st.container(horizontal=True):
-        pressed = [
-            edit
-            for label, (edit, disabled, text) in actions.items()
-            if st.button(label, disabled=disabled, help=text)
-        ]
-    with st.container(), guard():
-        for edit in pressed:
-            force.make(edit)
+        for label, (edit, disabled, text) in actions.items():
+            st.button(label, disabled=disabled, help=text, on_click=ask_for_edit, args=(work, edit))
 
 
 def _size(work: Work) -> None:
@@ -100,11 +93,11 @@ def _size(work: Work) -> None:
     now = min(sizes, key=lambda size: abs(size - work.fit.model.n_leaves))
 
     def resize(leaves: int) -> None:
-        if leaves == work.learned.model.n_leaves:
-            editing.reset(workspace())
+        if leaves != work.learned.model.n_leaves:
+            ask_for_edit(work, Resize(leaves))
         else:
-            editing.make(workspace(), Resize(leaves))
-        st.rerun()
+            editing.reset(workspace())
+            st.rerun()
 
     bound(
         st.select_slider,

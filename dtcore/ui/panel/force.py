@@ -21,12 +21,10 @@ from dtcore.edits.moving import own_threshold
 from dtcore.errors import UserError
 from dtcore.explain import Explanation
 from dtcore.explain.column import ColumnWork
-from dtcore.ui.feedback import progress
 from dtcore.ui.figures import asset
 from dtcore.ui.panel import markup
-from dtcore.ui.session import memo, workspace
+from dtcore.ui.session import ask_for_edit, memo
 from dtcore.ui.widgets import bound
-from dtcore.workspace import editing
 from dtcore.workspace.results import Work
 
 _MOST_LEVELS_LISTED = 1_000
@@ -63,8 +61,9 @@ def render(work: Work, why: Explanation) -> None:
         labels = [condition.label(3) for condition in trial.conditions]
         st.html(markup.branches(labels, preview(trial).in_rows(weights), name))
     tip = "The new branches are leaves." if own is None else "The splits below it are kept."
+    # Not a callback, which would miss a threshold that arrives together with the click.
     if st.button("Split here", type="primary", icon=":material/call_split:", help=tip):
-        make(chosen)
+        ask_for_edit(work, chosen)
 
 
 def _column(work: Work, why: Explanation) -> int:
@@ -73,13 +72,6 @@ def _column(work: Work, why: Explanation) -> int:
     own = list(names).index(why.feature) if why.node.split else 0
     key = f"force_{work.key}_{why.node.id}"
     return st.selectbox("Split on", names, own, format_func=names.__getitem__, key=key)
-
-
-def make(edit: Edit) -> None:
-    """Apply an edit and redraw the page."""
-    with progress() as report:
-        editing.make(workspace(), edit, report)
-    st.rerun()
 
 
 @dataclass
@@ -137,13 +129,20 @@ def _box(column: Column, cut: float, key: str, take: Callable[[float | None], No
         take(float(seconds) if text.strip() else None)
 
     if column.is_date:
-        limits = {"value": None, "min_value": date.min, "max_value": date.max}
         day = date(1970, 1, 1) + timedelta(seconds=cut)
-        bound(st.date_input, "Or pick a date", day, key, take_day, **limits)
+        bound(
+            st.date_input,
+            "Or pick a date",
+            day,
+            key,
+            take_day,
+            min_value=date.min,
+            max_value=date.max,
+        )
     elif column.is_time:
         bound(st.text_input, "Or type a time", column.text(cut), key, take_time)
     else:
-        bound(st.number_input, "Or type a threshold", cut, key, take, value=None, format="%g")
+        bound(st.number_input, "Or type a threshold", cut, key, take, format="%g")
 
 
 def _groups(column: ColumnWork, edit: ForceSplit, key: str) -> ForceSplit:

@@ -10,7 +10,7 @@ from dtcore.explain.history import fate_sentence
 from dtcore.model.models import Node
 from dtcore.model.tree import Fate
 from dtcore.ui.feedback import progress
-from dtcore.ui.session import memo, workspace
+from dtcore.ui.session import act, memo, with_redraw, workspace
 from dtcore.ui.widgets import bound
 from dtcore.viewer.scene import NO_OVERLAY, Overlay
 from dtcore.workspace import actions
@@ -69,9 +69,8 @@ def controls(work: Work) -> bool:
                 max_value=last,
                 label_visibility="collapsed",
             )
-        if st.button("Finish", help="Back to the finished tree."):
-            actions.look(workspace(), step=None)
-            st.rerun()
+        finish = with_redraw(act(actions.look, step=None))
+        st.button("Finish", help="Back to the finished tree.", on_click=finish)
     st.caption(_caption(work))
     return True
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -74,7 +75,7 @@ def _set_cost(true: str, said: str, cost: float) -> None:
 
 def _fields(classes: Sequence[str], known: Known, key: str) -> None:
     errors = [(true, said) for true in classes for said in classes if true != said]
-    limits = {"min_value": 0.0, "step": 1.0, "format": "%g"}
+    limits: dict[str, Any] = {"min_value": 0.0, "step": 1.0, "format": "%g"}
     for number, error in enumerate(errors):
         cost, change = float(known.get(error, 1)), partial(_set_cost, *error)
         bound(st.number_input, _error(*error), cost, f"{key}_{number}", change, **limits)

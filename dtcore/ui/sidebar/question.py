@@ -152,11 +152,13 @@ def _choose_date(times: pd.Series, since: str | None) -> None:
     shown = pd.Timestamp(since).date() if since else None
     days = [times.min().date(), times.max().date(), *filter(None, [shown])]
     bound(
-        lambda label, **arguments: st.date_input(label, None, min(days), max(days), **arguments),
+        st.date_input,
         "Test from this date on" if since else "Or from this date on",
         shown,
         file_key("since"),
         choose,
+        min_value=min(days),
+        max_value=max(days),
     )
     if since:
         st.button("Go by a share instead", on_click=choose, args=(None,), type="tertiary")

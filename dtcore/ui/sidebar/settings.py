@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -37,7 +38,7 @@ def choose_algorithm() -> None:
         ),
     )
     for name in _IN_SIGHT:
-        choose_setting(settings.options(), name, "sidebar", act(actions.set_options))
+        choose_setting(settings.options(), name, "sidebar", act(actions.change_setting))
 
 
 def describe_imported(name: str) -> None:
@@ -52,7 +53,7 @@ def choose_details() -> None:
     options = settings.options()
     for name in options.settings():
         if name not in _IN_SIGHT:
-            choose_setting(options, name, "sidebar", act(actions.set_options))
+            choose_setting(options, name, "sidebar", act(actions.change_setting))
     if settings.changes:
         restore = act(actions.set_options, replace(settings, changes=()).options())
         st.button("Restore the defaults", on_click=restore, type="tertiary")
@@ -70,7 +71,7 @@ def choose_setting(
     options: Options,
     name: str,
     key: str,
-    on_change: Callable[[Options], None],
+    on_change: Callable[[str, Any], None],
     label: str = "",
     **more: Any,
 ) -> None:
@@ -84,14 +85,7 @@ def choose_setting(
         value = float(value)
     key = f"{key}_{name}_{options.algorithm}_{options.regression}"
     arguments |= {"help": plain(setting.help), **more}
-    bound(
-        widget,
-        label or setting.label,
-        value,
-        key,
-        lambda chosen: on_change(options.changed(name, chosen)),
-        **arguments,
-    )
+    bound(widget, label or setting.label, value, key, partial(on_change, name), **arguments)
 
 
 def _widget(setting: Setting, place: Any) -> tuple[Any, dict[str, Any]]:
@@ -112,5 +106,5 @@ def _widget(setting: Setting, place: Any) -> tuple[Any, dict[str, Any]]:
     if setting.type is float:
         arguments |= {"step": 0.01, "format": "%g"}
     if setting.unset:
-        arguments |= {"value": None, "placeholder": setting.unset}
+        arguments |= {"optional": True, "placeholder": setting.unset}
     return place.number_input, arguments

@@ -54,7 +54,7 @@ def _contender(position: int, contender: Contender, n_contenders: int) -> None:
         if options == workspace().settings().options() and not workspace().state.setup.imported:
             title += " :gray[your tree]"
         folded = st.popover(title, type="tertiary", key=f"settings_{position}", on_change="rerun")
-        if folded.open:  # a widget that is set while out of sight would show its default
+        if folded.open:
             with folded:
                 st.caption(plain(options.automatic_sentence or options.summary))
                 for setting in options.settings():
@@ -65,7 +65,8 @@ def _contender(position: int, contender: Contender, n_contenders: int) -> None:
             choose_setting(options, setting, key, change, f"Criterion for {name}", **looks)
         if n_contenders > 2:
             icon, tip = ":material/close:", f"Remove {name}"
-            st.button("", f"remove_{position}", tip, change, (None,), type="tertiary", icon=icon)
+            remove = act(actions.remove_contender, position)
+            st.button("", f"remove_{position}", tip, remove, type="tertiary", icon=icon)
 
 
 def _offers() -> None:
@@ -79,18 +80,20 @@ def _offers() -> None:
     if can_add(own):
         offers = {f"Your tree: {plain(name_of(own))}": [own]} | offers
     is_full = len(_lineup()) >= MOST_CONTENDERS
-    chosen = st.menu_button(
+
+    def add() -> None:
+        for options in offers.get(st.session_state["add_contender"], ()):
+            actions.add_contenders(workspace(), _with_unused_criterion(options))
+
+    st.menu_button(
         "Add a contender",
         list(offers),
         key="add_contender",
+        on_click=add,
         icon=":material/add:",
         disabled=is_full,
         help=f"At most {MOST_CONTENDERS} at a time." if is_full else None,
     )
-    if chosen:
-        for options in offers.get(chosen, ()):
-            actions.add_contenders(workspace(), _with_unused_criterion(options))
-        st.rerun()
 
 
 def _with_unused_criterion(options: Options) -> Options:

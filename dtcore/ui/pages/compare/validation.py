@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -77,7 +78,8 @@ def _choose_folds(contest: Match) -> Folds:
     if contest.comparison.train.times is None:  # folds in time are the same every time
         fields.append(("repeats", "Repeats", 1, MOST_REPEATS))
     for name, label, low, high in fields:
-        value, limits = getattr(folds, name), {"min_value": low, "max_value": high, "width": 140}
+        value = getattr(folds, name)
+        limits: dict[str, Any] = {"min_value": low, "max_value": high, "width": 140}
         choose = partial(_chosen(contest).__setitem__, name)
         bound(st.number_input, label, value, f"compare_{name}", choose, **limits)
     return folds

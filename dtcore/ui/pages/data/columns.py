@@ -143,22 +143,30 @@ def _several(names: list[str], chosen: dict[str, Any]) -> None:
     folded = st.popover("Change several", key="several", on_change="rerun")
     if not folded.open:
         return
-    some = chosen.setdefault("several", [])
+    some = chosen["several"] = [name for name in chosen.get("several", ()) if name in names]
+
+    def use_only() -> None:
+        asking.use_columns(workspace(), names, False)
+        asking.use_columns(workspace(), some, True)
+
+    def read_as() -> None:
+        asking.read_columns(workspace(), some, kind=st.session_state["read_as"])
+
     with folded:
-        choose = partial(chosen.__setitem__, "several")
+        choose = partial(some.__setitem__, slice(None))
         bound(st.multiselect, "Columns", some, "several_columns", choose, options=names, width=420)
         with st.container(horizontal=True):
             for label, use in (("Use", True), ("Leave out", False)):
                 st.button(label, on_click=act(asking.use_columns, some, use), disabled=not some)
-            if st.button("Use only these", disabled=not some):
-                asking.use_columns(workspace(), names, False)
-                asking.use_columns(workspace(), some, True)
-                st.rerun()
-            if kind := st.menu_button(
-                "Read as", KINDS, format_func=str.capitalize, disabled=not some
-            ):
-                asking.read_columns(workspace(), some, kind=kind)
-                st.rerun()
+            st.button("Use only these", disabled=not some, on_click=use_only)
+            st.menu_button(
+                "Read as",
+                KINDS,
+                key="read_as",
+                format_func=str.capitalize,
+                disabled=not some,
+                on_click=read_as,
+            )
 
 
 def _one(reading: Reading, aim: Aim | None, chosen: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from dtcore import formatting
 from dtcore.data.encoding import level_text
 from dtcore.data.read import Reading
 from dtcore.ui import cell_editor
-from dtcore.ui.session import workspace
+from dtcore.ui.session import act
 from dtcore.ui.widgets import file_key
 from dtcore.workspace import asking, retyping
 
@@ -48,9 +48,8 @@ def render(reading: Reading) -> None:
         return
     lines = _ticked(reading, table, f"rows_{first}", config)
     label = f"Leave out {formatting.counted(len(lines), 'row')}" if lines else "Leave out rows"
-    if top.button(label, disabled=not lines, help="Tick them at the left of the table."):
-        asking.use_rows(workspace(), lines, False)
-        st.rerun()
+    tip, leave_out = "Tick them at the left of the table.", act(asking.use_rows, lines, False)
+    top.button(label, disabled=not lines, help=tip, on_click=leave_out)
 
 
 def _skipped(reading: Reading) -> None:
@@ -61,9 +60,9 @@ def _skipped(reading: Reading) -> None:
         ticked = _ticked(reading, pd.DataFrame(cells, [row.line for row in skipped]), "skipped", {})
         lines = [row.line for row in skipped if row.can_keep and row.line in ticked]
         tip = "Tick them at the left. A title or a note that has not the table's shape stays out."
-        if st.button("Put back", disabled=not lines, help=tip):
-            asking.use_rows(workspace(), lines, True)
-            st.rerun()
+        st.button(
+            "Put back", disabled=not lines, help=tip, on_click=act(asking.use_rows, lines, True)
+        )
 
 
 def _ticked(reading: Reading, table: pd.DataFrame, name: str, config: dict[str, Any]) -> list[int]:

@@ -2,7 +2,6 @@
 
 import html
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from dtcore.data.reading.files import sheet_names
 from dtcore.evaluate.headline import Result
 from dtcore.formatting import listed
 from dtcore.scoring.batch import Scored, score
-from dtcore.ui.session import memo, workspace
+from dtcore.ui.session import act, memo, workspace
 from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound, download, drop_box
 from dtcore.workspace import actions
@@ -86,12 +85,9 @@ def _score(current: Shown, scoring: Scoring) -> None:
 
 def _choose_conventions(scoring: Scoring, sheets: tuple[str, ...]) -> None:
     def choose(name: str, label: str, choices: Mapping[Any, str], **looks: Any) -> None:
-        def change(value: Any) -> None:
-            options = replace(scoring.read_options, **{name: value})
-            actions.set_scoring(workspace(), replace(scoring, read_options=options))
-
+        change = act(actions.read_file_to_score, name)
         value, key = getattr(scoring.read_options, name), f"score_{name}_{scoring.file.digest}"
-        looks |= {"options": list(choices), "format_func": choices.get, "index": None}
+        looks |= {"options": list(choices), "format_func": choices.get, "optional": True}
         bound(st.selectbox, label, value, key, change, placeholder="Automatic", **looks)
 
     if len(sheets) > 1:

@@ -146,7 +146,7 @@ def _field(schema: Schema, source: str, cells: Fields, start: str) -> None:
         )
     elif column.is_numeric:
         style = {"step": 1.0, "format": "%g", "placeholder": "missing"}
-        bound(partial(st.number_input, value=None), label, cell, key, fill, **style)
+        bound(st.number_input, label, cell, key, fill, optional=True, **style)
     else:
-        style = {"index": None, "placeholder": "missing", "accept_new_options": True}
-        bound(st.selectbox, label, cell, key, fill, options=column.levels, **style)
+        style = {"placeholder": "missing", "accept_new_options": True}
+        bound(st.selectbox, label, cell, key, fill, optional=True, options=column.levels, **style)

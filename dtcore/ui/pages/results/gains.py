@@ -62,7 +62,7 @@ def _profit(found: Findings) -> None:
             getattr(found.focus, name),
             file_key(name),
             partial(_set_amount, name),
-            value=None,
+            optional=True,
             min_value=0.0,
             step=1.0,
             format="%g",

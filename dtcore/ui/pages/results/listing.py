@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -42,7 +43,11 @@ def render(
                     pages.go_to("Tree")
     if (n_pages := -(-len(positions) // PER_PAGE)) > 1:
         with st.container(horizontal=True, vertical_alignment="center"):
-            limits = {"min_value": 1, "max_value": n_pages, "label_visibility": "collapsed"}
+            limits: dict[str, Any] = {
+                "min_value": 1,
+                "max_value": n_pages,
+                "label_visibility": "collapsed",
+            }
             turn, name = partial(place.__setitem__, "page"), f"{noun}_page_{n_pages}"
             bound(st.number_input, "Page", place["page"], name, turn, width=140, **limits)
             total = counted(len(positions), noun, f"{noun}{'e' * (noun == 'class')}s")

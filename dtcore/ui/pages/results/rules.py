@@ -171,7 +171,12 @@ def _browser(report: RuleReport, choices: _Choices, key: str) -> None:
 
 def _choose_view(choices: _Choices, classes: tuple[str, ...]) -> None:
     choices.offer(st.segmented_control, "View", "view", options=_VIEWS, required=True)
-    looks = {"format_func": classes.__getitem__, "index": None, "placeholder": "All", "width": 150}
+    looks = {
+        "format_func": classes.__getitem__,
+        "optional": True,
+        "placeholder": "All",
+        "width": 150,
+    }
     choices.offer(st.selectbox, "Class", "label", options=range(len(classes)), **looks)
 
 
@@ -184,7 +189,7 @@ def _choose_filters(choices: _Choices, report: RuleReport) -> None:
     choices.only_failed &= can_fail
     is_on = choices.least_rows or choices.only_failed
     folded = st.popover("Filter (on)" if is_on else "Filter", key="rules_filter", on_change="rerun")
-    if folded.open:  # a widget that is set while out of sight would show its default
+    if folded.open:
         with folded:
             choices.offer(
                 st.number_input, "Fewest training rows covered", "least_rows", min_value=0
