@@ -3,12 +3,16 @@
 import argparse
 import io
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
+from typing import NoReturn
 
-from dtcore.data.sources.source import without_secrets
-from dtcore.errors import OUT_OF_MEMORY, UserError
+from dtcore.commands.output import check_outputs
+from dtcore.errors import OUT_OF_MEMORY, UserError, without_secrets
 
 COMMANDS = {
     "app": "open the explorer in the browser",
@@ -20,11 +24,45 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """So that its words, which quote the arguments, leave by the same way as ours."""
+        self.print_usage(sys.stderr)
+        raise UserError(f"error: {message}")
+
+
+class _Terminated(BaseException):
+    """As Ctrl+C does, it lets the command remove a half-written file or table."""
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if arguments and "://" in arguments[0]:  # argparse would repeat it, with any password
-        arguments = [without_secrets(arguments[0], arguments[0]), *arguments[1:]]
-    parser = argparse.ArgumentParser(prog="dtcore", description="Decision Tree Explorer")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")
+    try:
+        args = _parse(arguments)
+        check_outputs(vars(args).values())
+        with _ending_tidily():
+            args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (UserError, OSError) as error:
+        print(f"dtcore: {without_secrets(str(error), *arguments)}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print(f"dtcore: {OUT_OF_MEMORY}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except _Terminated as stop:
+        return 128 + int(stop.args[0])
+    return 0
+
+
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = _Parser(prog="dtcore", description="Decision Tree Explorer")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary)
@@ -33,23 +71,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
             command.description = module.__doc__
             module.add_arguments(command)
             command.set_defaults(run=module.run)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8")
-    args, unknown = parser.parse_known_args(arguments)
-    if unknown:
-        parser.error(without_secrets(f"unrecognized arguments: {' '.join(unknown)}", *arguments))
+    return parser.parse_args(arguments)
+
+
+@contextmanager
+def _ending_tidily() -> Iterator[None]:
+    def stop(number: int, _: object) -> None:
+        raise _Terminated(number)
+
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP")]
+    fatal = [n for n in numbers if n and is_main and signal.getsignal(n) is signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, stop)
     try:
-        args.run(args)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (UserError, OSError) as error:
-        print(without_secrets(f"dtcore: {error}", *arguments), file=sys.stderr)
-        return 2
-    except MemoryError:
-        print(f"dtcore: {OUT_OF_MEMORY}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    return 0
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)

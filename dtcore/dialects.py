@@ -9,7 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from dtcore import formatting
-from dtcore.errors import UserError
+from dtcore.errors import UserError, without_secrets
 
 _CONTROL = re.compile(r"([\x00-\x1f])")  # editors and shells would change these
 _SPELLINGS = {
@@ -79,6 +79,8 @@ class Dialect:
     def table(self, name: str) -> str:
         """`sales.orders` is a table in a schema. A part with a dot of its own goes in quotes."""
         parts = [name] if _CONTROL.search(name) else next(csv.reader([name], delimiter="."), [])
+        if "://" in name or without_secrets(name) != name:
+            raise UserError(f"{name} is an address. Give a table's name, such as sales.orders.")
         if not parts or not all(parts):
             raise UserError(f"{formatting.quoted(name)} is not the name of a table.")
         return ".".join(map(self.name, parts))

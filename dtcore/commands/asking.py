@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from dtcore.commands.output import Input
 from dtcore.commands.reading import add_read_arguments, read_options
 from dtcore.commands.sources import SOURCE_HELP, add_source_arguments, origin_of
 from dtcore.commands.training import notify
@@ -36,7 +37,7 @@ class Files(NamedTuple):
 
 
 def add_question_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="SOURCE", help=SOURCE_HELP)
+    parser.add_argument("file", type=Input, metavar="SOURCE", help=SOURCE_HELP)
     group = parser.add_argument_group("the question (each part is guessed unless given)")
     add = group.add_argument
     add("--target", metavar="COL", help="the column to predict")
@@ -57,7 +58,7 @@ def add_question_arguments(parser: argparse.ArgumentParser) -> None:
     add("--test-size", type=float, metavar="SHARE", help="default: 0.3; 0 trains on all rows")
     add("--test-from", metavar="DATE", help="test on the rows from this time on, as 2024-07-01")
     add("--test-last", type=int, metavar="N", help="test on the last N rows")
-    add("--test-file", metavar="FILE", help="test on a second file")
+    add("--test-file", type=Input, metavar="FILE", help="test on a second file")
     add_source_arguments(parser)
     group.add_argument("--test-table", metavar="NAME", help="test on a second table of a database")
     add_read_arguments(parser)

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from dtcore.commands import asking
+from dtcore.commands.output import Input
 from dtcore.commands.sources import add_source_arguments, origin_of
 from dtcore.commands.training import notify
 from dtcore.data.read import companion_bytes, file_bytes
@@ -18,8 +19,18 @@ from dtcore.saving.project import Project
 
 def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--data", metavar="SOURCE", help="the model's own table, for the report's calculations")
-    add("--test-file", metavar="FILE", help="with --data, if the model was tested on a second file")
+    add(
+        "--data",
+        type=Input,
+        metavar="SOURCE",
+        help="the model's own table, for the report's calculations",
+    )
+    add(
+        "--test-file",
+        type=Input,
+        metavar="FILE",
+        help="with --data, if the model was tested on a second file",
+    )
     add("--test-table", metavar="NAME", help="or on a second table of a database")
     add_source_arguments(parser, samples=False)
 
@@ -48,6 +59,9 @@ def evidence(project: Project, args: argparse.Namespace) -> Evidence:
 
 def _read(project: Project, args: argparse.Namespace) -> asking.Files:
     holdout, start = project.holdout, project.read_options
+    if args.data is None and project.table is not None:
+        found = reopening.read_again(project, project.table.encode(), project.data_name)
+        return asking.Files(*found, None, None)
     origin = origin_of(args.data, args.table, args.query, holdout.sample is not None)
     if origin is None:
         data, name, companion = (

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from dtcore.commands.evidence import add_data_arguments, evidence
-from dtcore.commands.output import output_path, write_whole
+from dtcore.commands.output import Input, Output, write_whole
 from dtcore.commands.training import notify
 from dtcore.dialects import CHOICES, dialect_named
 from dtcore.errors import UserError
@@ -16,7 +16,12 @@ from dtcore.saving.project import load_file
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("model", metavar="MODEL.json", help="saved by `dtcore fit --output` or from the page")
+    add(
+        "model",
+        type=Input,
+        metavar="MODEL.json",
+        help="saved by `dtcore fit --output` or from the page",
+    )
     add("--format", type=str.lower, choices=[*FORMATS, "html"], help="default: text")
     add_data_arguments(parser)
     add(
@@ -24,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="let the report show values of columns that the tree does not ask about",
     )
-    add("--output", metavar="FILE", help="default: standard output")
+    add("--output", type=Output, metavar="FILE", help="default: standard output")
     scores = f"The query scores the table that --table names (default: {TABLE})."
     add = parser.add_argument_group("SQL for your own database", scores).add_argument
     add("--dialect", metavar="NAME", help=f"one of {CHOICES}")
@@ -32,18 +37,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    output = output_path(args.output, args.model, args.data, args.test_file)
     project = load_file(args.model)
     if form := _format(args):
         text = form.write(project)
         notify(filter(None, [form.caution(project)]))
-    elif args.data:
+    elif args.data or (project.table is not None and project.holdout.kind != "file"):
         text = to_report(project, evidence(project, args), all_values=args.all_values)
     else:
         notify([f"Add --data {project.data_name} for the worked calculations and the comparison."])
         text = to_report(project, all_values=args.all_values)
-    if output:
-        write_whole(output, [text.encode()])
+    if args.output:
+        write_whole(args.output, [text.encode()])
     else:
         sys.stdout.write(text)
 

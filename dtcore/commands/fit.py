@@ -3,10 +3,9 @@
 import argparse
 
 from dtcore.commands import asking, training
-from dtcore.commands.output import output_path, write_whole
+from dtcore.commands.output import Output, write_whole
 from dtcore.data.sentence import giveaway_caution, sentence
 from dtcore.data.spreadsheet import to_csv
-from dtcore.errors import UserError
 from dtcore.evaluate.focus import Focus
 from dtcore.evaluate.focusing import focused
 from dtcore.evaluate.headline import headline
@@ -29,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="auto is the page's Automatic. Default: c4.5, or cart for a numeric target",
     )
     add("--explain", action="store_true", help="print the worksheet of every node")
-    add("--output", metavar="MODEL.json", help="save the model")
+    add("--output", type=Output, metavar="MODEL.json", help="save the model")
     add("--focus", metavar="CLASS", help="the class to find; default: the rarest")
     add(
         "--top",
@@ -37,17 +36,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SHARE",
         help="a cut-off: answer that class for this share of the rows, such as 0.15",
     )
-    add("--segments", metavar="OUT.csv", help="write the segments, best first")
+    add("--segments", type=Output, metavar="OUT.csv", help="write the segments, best first")
     add("--jobs", type=int, default=1, metavar="N", help="threads; -1 for one on every core")
     asking.add_question_arguments(parser)
     training.add_setting_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    output = output_path(args.output, args.file, args.test_file)
-    segments = output_path(args.segments, args.file, args.test_file)
-    if output and segments and output.resolve() == segments.resolve():
-        raise UserError("--output and --segments name the same file. Give each its own.")
+    output, segments = args.output, args.segments
     files, asked = asking.load(args, asking.choices_of(args))
     dataset, regression = asked.dataset, asked.question.regression
     algorithm = args.algorithm or default_algorithm(regression)

@@ -1,22 +1,72 @@
 """Where a command may write, and writing so that a file appears whole or not at all."""
 
+import glob
 import os
+import re
 import secrets
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from dtcore.data.sources.source import locate
 from dtcore.errors import UserError
 
+_BESIDE_A_DATABASE = ("-wal", "-shm", "-journal", ".wal")
 
-def output_path(output: str | None, *inputs: str | None) -> Path | None:
-    """Checked before the work begins. Never one of the files that the command reads."""
-    if output is None:
-        return None
-    path, read = Path(output).expanduser(), [Path(locate(name)[1]) for name in inputs if name]
-    if path.exists() and any(other.exists() and path.samefile(other) for other in read):
-        raise UserError(f"{output} is one of the inputs. Choose another name to write to.")
+
+class Input(str):
+    """The type of each argument that names something to read."""
+
+
+class Query(str):
+    """The type of an argument whose SQL may read files."""
+
+
+class Output(str):
+    """The type of each argument that names a file to write."""
+
+
+def check_outputs(arguments: Collection[object]) -> None:
+    """Before the work begins: no output is a file that the command reads, or another output."""
+    outputs = [given for given in arguments if isinstance(given, Output)]
+    for number, output in enumerate(outputs):
+        path = Path(output).expanduser()
+        if any(_is_same(path, Path(other).expanduser()) for other in outputs[:number]):
+            raise UserError(f"Two outputs would be written to {output}. Give each its own name.")
+        if any(_is_same(path, read) for given in arguments for read in _files_read(given, path)):
+            raise UserError(f"{output} is one of the inputs. Choose another name to write to.")
+        check_writable(output)
+
+
+def _files_read(argument: object, output: Path) -> Iterator[Path]:
+    """With those that would be read if they were there."""
+    from dtcore.data.reading.files import companion_names
+    from dtcore.data.sources import large_files
+
+    if isinstance(argument, Query):
+        patterns = re.findall(r"""['"]([^'"]+)['"]""", argument)
+        yield from (Path(found) for text in patterns for found in glob.iglob(text, recursive=True))
+    elif isinstance(argument, Input):
+        system, location = locate(argument)
+        yield (path := Path(location))
+        if system:
+            yield from (Path(location + ending) for ending in _BESIDE_A_DATABASE)
+        elif not path.is_dir():
+            yield from map(Path, companion_names(path))
+        elif output.resolve().is_relative_to(path.resolve()) and large_files.is_table(output):
+            raise UserError(f"{output} is in the input {argument}. Write it to another folder.")
+        else:
+            yield from large_files.files_in(path)
+
+
+def _is_same(one: Path, other: Path) -> bool:
+    if os.path.exists(one) and os.path.exists(other):
+        return one.samefile(other)
+    return one.resolve() == other.resolve()
+
+
+def check_writable(output: str) -> None:
+    path = Path(output).expanduser()
     if path.is_dir() or output.endswith(("/", os.sep)):
         raise UserError(f"Cannot write {output}: it is a folder. Give a file's name.")
     if path.exists() and not os.access(path, os.W_OK):
@@ -28,11 +78,11 @@ def output_path(output: str | None, *inputs: str | None) -> Path | None:
             trial.unlink()
         except OSError as error:
             raise _refusal(path, error) from None
-    return path
 
 
-def write_whole(path: Path, parts: Iterable[bytes]) -> None:
+def write_whole(output: str | Path, parts: Iterable[bytes]) -> None:
     """An older file stays as it was until the last part is on the disk."""
+    path = Path(output).expanduser()
     if _is_stream(path):
         with path.open("wb") as stream:
             stream.writelines(parts)

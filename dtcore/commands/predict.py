@@ -8,9 +8,8 @@ import argparse
 import codecs
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
-from dtcore.commands.output import output_path, write_whole
+from dtcore.commands.output import Input, Output, write_whole
 from dtcore.commands.reading import add_read_arguments, read_options
 from dtcore.commands.sources import SOURCE_HELP, add_source_arguments, watching
 from dtcore.commands.training import notify
@@ -24,19 +23,20 @@ from dtcore.scoring.batch import score_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL.json", help="as saved by `fit --output` or the app")
     parser.add_argument(
-        "file", metavar="SOURCE", help=f"{SOURCE_HELP}; columns are matched by name"
+        "model", type=Input, metavar="MODEL.json", help="as saved by `fit --output` or the app"
+    )
+    parser.add_argument(
+        "file", type=Input, metavar="SOURCE", help=f"{SOURCE_HELP}; columns are matched by name"
     )
     either = parser.add_mutually_exclusive_group().add_argument
-    either("--output", metavar="OUT.csv", help="default: standard output")
+    either("--output", type=Output, metavar="OUT.csv", help="default: standard output")
     either("--into", metavar="NAME", help="a new table in the source's own database")
     add_source_arguments(parser, samples=False)
     add_read_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    output = output_path(args.output, args.model, args.file)
     project, source = load_file(args.model), source_of(args.file, args.table, args.query)
     options = project.read_options.for_second_file(read_options(args))
     if args.into is not None and (source is None or source.system == "files"):
@@ -46,23 +46,20 @@ def run(args: argparse.Namespace) -> None:
         scored = score_file(
             project.model, project.formats, data, args.file, options, project.focus, costs
         )
-        _write(scored.csv_parts(), output)
+        _write(scored.csv_parts(), args.output)
         notify([*scored.notes, *map(str, scored.results)])
     elif options.skip_rows or options.keep_rows:
         raise UserError("--skip-rows and --keep-rows are for a file that is read whole.")
     elif args.into is None:
-        _stream(project, source, options, output)
+        _stream(project, source, options, args.output)
     else:
         _into(project, source, options, args.into)
 
 
-def _stream(project: Project, source: Source, options: ReadOptions, output: Path | None) -> None:
+def _stream(project: Project, source: Source, options: ReadOptions, output: str | None) -> None:
     from dtcore.data.sources.engines import connect
     from dtcore.scoring.stream import PartReader, StreamScorer
 
-    folder = Path(source.location).resolve()
-    if output and source.system == "files" and output.resolve().is_relative_to(folder):
-        raise UserError(f"{output} would become part of the table. Write it to another folder.")
     with watching() as watch, connect(source, watch=watch, options=options) as engine:
         reader = PartReader(engine, project.formats, options)
         scorer = StreamScorer(project.model, reader, project.focus, project.options.costs)
@@ -79,7 +76,7 @@ def _into(project: Project, source: Source, options: ReadOptions, name: str) -> 
     notify([f"Made the table {name}: the rows of {source.name}, with {listed(added, 5)}."])
 
 
-def _write(parts: Iterator[bytes], output: Path | None) -> None:
+def _write(parts: Iterator[bytes], output: str | None) -> None:
     if output:
         write_whole(output, parts)
     else:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from dtcore.commands.output import Query
 from dtcore.data.sources.source import source_of
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ def add_source_arguments(parser: argparse.ArgumentParser, samples: bool = True) 
     group = parser.add_argument_group("databases, and tables too large for memory")
     either = group.add_mutually_exclusive_group().add_argument
     either("--table", metavar="NAME", help="a table or view of the database, such as sales.orders")
-    either("--query", metavar="SQL", help="a SELECT that gives the table")
+    either("--query", type=Query, metavar="SQL", help="a SELECT that gives the table")
     if samples:
         group.add_argument(
             "--sample",

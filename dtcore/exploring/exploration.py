@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from dtcore.arrays import Floats
-from dtcore.commands.output import output_path, write_whole
+from dtcore.commands.output import check_writable, write_whole
 from dtcore.data.spreadsheet import to_csv
 from dtcore.errors import UserError
 from dtcore.learn.fitting import Fit
@@ -64,8 +64,8 @@ class Exploration:
                 f"End the name {Path(path).name} in .html for the view, .json for saved work, or "
                 ".csv for its rows."
             )
-        target = output_path(fspath(path))
-        assert target is not None
+        check_writable(fspath(path))
+        target = Path(path).expanduser()
         if suffix == ".json":
             if self.project is None:
                 raise UserError("A bare model lacks the settings to save. Explore its estimator.")

@@ -84,6 +84,13 @@ def test_into_makes_a_table_and_never_replaces_one(database, predict):
     assert database.query(f"SELECT * FROM {table}").shape == (2, 2)
 
 
+def test_into_refuses_a_table_that_would_not_remain(database, predict):
+    saved, table = project(SMALL, "cart"), database.load(pd.DataFrame({"x": [1, 9]}))
+    schema = {"postgres": "pg_temp", "spark": "global_temp"}.get(database.dialect, "temp")
+    status, _, said = predict(saved, database.url, "--table", table, "--into", f"{schema}.x")
+    assert (status, "temporary" in said) == (2, True)
+
+
 def test_into_takes_a_query_and_a_failure_leaves_no_table(database, predict):
     saved, table = project(SMALL), database.load(pd.DataFrame({"n": [1, 3], "t": ["1", "x"]}))
     new, failed = database.new_name(), database.new_name()

@@ -155,7 +155,7 @@ def test_the_command_writes_segments_and_refuses_early(tmp_path, capsys):
     for wrong, message in (
         (["--focus", "maybe", "--segments", str(out)], "There are “no”, “yes”"),
         (["--segments", str(data)], "one of the inputs"),
-        (["--segments", str(out), "--output", str(out)], "the same file"),
+        (["--segments", str(out), "--output", str(out)], "Two outputs"),
         (["--top", "15"], "such as 0.15"),
     ):
         assert main([*command, *wrong])

@@ -1,5 +1,6 @@
 """One connection to a source's engine: what all engines do alike, and what each must supply."""
 
+import re
 import time
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -20,9 +21,9 @@ from dtcore.data.encoding import level_text
 from dtcore.data.options import ReadOptions
 from dtcore.data.reading import limits
 from dtcore.data.reading.layout import column_names
-from dtcore.data.sources.source import Source, without_secrets
+from dtcore.data.sources.source import Source
 from dtcore.dialects import DIALECTS
-from dtcore.errors import SourceError, UserError
+from dtcore.errors import SourceError, UserError, without_secrets
 from dtcore.formatting import listed
 
 T = TypeVar("T")
@@ -63,6 +64,7 @@ class Engine(ABC):
     double: ClassVar[str] = "DOUBLE"
     deepest_case: ClassVar[int] = 30
     keeps_order: ClassVar[bool] = False  # of a stored table's rows, through a WHERE
+    temporary: ClassVar[str] = "temp"  # a pattern of the schemas that end with the connection
     errors: tuple[type[BaseException], ...] = ()
     guesses = ReadOptions()
 
@@ -185,6 +187,11 @@ class Engine(ABC):
 
     def create(self, name: str, select: str) -> None:
         """A new table, whole or not at all. Every engine refuses a name that is taken."""
+        if re.match(f'"?(?:{self.temporary})"?[.]', name, re.IGNORECASE):
+            raise UserError(
+                f"{name} would be a temporary table, and gone when this command ends. "
+                "Choose a lasting schema, or leave the schema out."
+            )
         statement = f"CREATE TABLE {self.syntax.table(name)} AS {select}"
         try:
             self.run(partial(self._execute, statement), f"Writing {name}")

@@ -60,6 +60,11 @@ def is_parquet(path: Path) -> bool:
         return file.read(4) == b"PAR1"
 
 
+def is_table(path: Path) -> bool:
+    """Whether a folder's file of this name is taken for a part of its table."""
+    return _is_text(path) or (path.suffix.lower() in _PARQUET)
+
+
 def files_in(path: Path) -> list[Path]:
     """A folder's files at any depth, by name, without hidden ones and markers such as _SUCCESS."""
     if not path.is_dir():

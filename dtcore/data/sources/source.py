@@ -18,11 +18,6 @@ _SCHEMES: dict[str, System] = {
 }
 _SERVERS = ("postgres", "spark")
 _URL = re.compile(r"(?:jdbc:)?([a-z][a-z0-9]+)(?:\+\w+)?://(.*)", re.IGNORECASE | re.DOTALL)
-_SECRETS = (
-    re.compile(r"(?:^|/)[^:/@\s]*:(?![/\\])(.+)@"),  # in a mistyped address, and after no drive
-    re.compile(r"://[^:/@\s]*:(.+)@"),
-    re.compile(r"(?i)(?:password|pwd|token|secret)\w*=([^&;\s]+)"),
-)
 _EXAMPLES = "sqlite:///file.db, duckdb:///file.duckdb, postgresql://user@host/db or sc://host:15002"
 
 
@@ -66,17 +61,6 @@ def source_of(
     return Source("files", location) if is_large else None
 
 
-def without_secrets(text: str, *locations: str) -> str:
-    """With the passwords and tokens of these URLs starred, even if badly escaped in them."""
-    urls = [given for given in locations if any(s in given for s in ("://", "@", "host="))]
-    found = {s for url in urls for pattern in _SECRETS for s in pattern.findall(url)}
-    forms = {form for secret in found for form in (secret, unquote(secret), repr(secret)[1:-1])}
-    pieces = {p for secret in found for p in re.split(r"[@/:?#]", secret) if len(p) > 2}
-    for secret in sorted(forms | pieces, key=len, reverse=True):
-        text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", "***", text)
-    return text
-
-
 def locate(location: str) -> tuple[System | None, str]:
     """The kind of database, if it is one, and its path or else its URL."""
     if not (url := _URL.fullmatch(location)):
@@ -92,7 +76,7 @@ def locate(location: str) -> tuple[System | None, str]:
     texts = (rest.removeprefix("/"), rest)
     paths = [Path(form).expanduser() for text in texts for form in (text, unquote(text))]
     if not (found := next(filter(Path.is_file, paths), None)):
-        raise UserError(f"There is no database at {without_secrets(str(paths[0]), location)}.")
+        raise UserError(f"There is no database at {paths[0]}.")
     return system, str(found)
 
 

@@ -38,6 +38,7 @@ _SETTINGS = (
 class PostgresEngine(Engine):
     title = "PostgreSQL"
     dialect = "postgres"
+    temporary = r"pg_temp(_\d+)?"
     errors = (psycopg.Error,)
     double = "DOUBLE PRECISION"
 
@@ -48,7 +49,7 @@ class PostgresEngine(Engine):
             given = {"host": "@"}
         if "@" in "".join(given.get(part, "") for part in ("host", "port", "dbname")):
             raise UserError(
-                "That is no PostgreSQL address. Write postgresql://user:password@host:5432/db, "
+                "That is no PostgreSQL address. Write postgresql://user:***@host:5432/db, "
                 "with %40 for an @ in the password, %2F for a / and %25 for a %."
             )
         given = {"connect_timeout": 10, "keepalives_idle": 30, "client_encoding": "utf8", **given}

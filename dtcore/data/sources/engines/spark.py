@@ -38,6 +38,7 @@ _RETRIES = 3  # its own rule goes on for ten minutes
 class SparkEngine(Engine):
     title = "Spark"
     dialect = "spark"
+    temporary = "global_temp"
     errors = (PySparkException, grpc.RpcError)
 
     def _connect(self) -> None:

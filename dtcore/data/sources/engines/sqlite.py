@@ -87,6 +87,11 @@ class SQLiteEngine(Engine):
     def _explain(self, error: BaseException) -> str:
         if "not a database" in str(error):
             return f"{self.source.location} is not an SQLite database."
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_READONLY_ROLLBACK":
+            return (
+                "A program was stopped while it wrote to this SQLite database. Open it once with "
+                "a program that may write to it, such as sqlite3, which undoes that write."
+            )
         if "is locked" in str(error):
             return "Another program is writing to this SQLite database. Try again when it is done."
         return ""
