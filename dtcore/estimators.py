@@ -28,13 +28,17 @@ from dtcore.learn.fitting import MOST_COUNTED, fit
 from dtcore.learn.options import Costs, options_for
 from dtcore.model.models import trees_of
 from dtcore.model.ruleset import RuleSet
+from dtcore.model.trimming import trimmed
 
 _MIXED = ("mixed", "mixed-integer")
 _FEW_CODES = 10
 
 
 class TreeEstimator(BaseEstimator):
-    """`model_` predicts, `trees_` are drawn, and `options_` grew them. None holds training rows."""
+    """`model_` predicts, `trees_` are drawn, and `options_` grew them.
+
+    None holds training rows, or a value that the trees do not need.
+    """
 
     _algorithm: ClassVar[str]
 
@@ -97,7 +101,8 @@ class TreeEstimator(BaseEstimator):
                 settings[name] = max(math.ceil(share * size_of(table)), least)
         options = options_for(self._algorithm, is_regressor(self), **settings)
         fitted = fit(table, options, n_jobs=n_jobs)
-        self.model_, self.trees_, self.options_ = fitted.model, fitted.trees, options
+        self.model_, self.trees_ = trimmed(fitted.model, fitted.trees)
+        self.options_, self._ranks = options, table.schema.ranks
         return self
 
     @property

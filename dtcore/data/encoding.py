@@ -125,6 +125,8 @@ def _encode_source(series: pd.Series, columns: Sequence[Column], out: Floats) ->
         found = _quantities(series, first.format)
         for column, own in zip(columns, out, strict=True):
             own[:] = derived.date_part(column, found) if column.part else found
+    elif not first.levels:  # a model keeps none of a column that it does not ask about
+        out[0] = np.where(series.isna(), np.nan, UNSEEN)
     else:
         texts, codes = _texts(series)
         np.array([*_match(texts, first), np.nan]).take(codes, out=out[0], mode="wrap")

@@ -1,7 +1,7 @@
 """The columns that a model knows: their names, kinds and levels, and how each is read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Literal
 
@@ -59,6 +59,12 @@ class Column:
     def is_time(self) -> bool:
         return self.is_numeric and self.format.kind == "time"
 
+    def with_catch_all(self) -> "Column":
+        name = "(other)"
+        while name in self.levels:
+            name = f"({name})"
+        return replace(self, levels=(*self.levels, name), catch_all=True)
+
     def text(self, value: float) -> str:
         """An encoded value as a user writes it: a level's name, a date, a time or a number."""
         if not self.is_numeric:
@@ -83,6 +89,15 @@ class Schema:
     @property
     def is_regression(self) -> bool:
         return self.target.is_numeric
+
+    @property
+    def ranks(self) -> dict[str, tuple[int, ...]]:
+        """The order of each column's levels without the levels: their places if sorted as text."""
+        return {
+            column.name: tuple(np.argsort(np.argsort(np.array(column.levels, object))).tolist())
+            for column in self.features
+            if column.kind is Kind.ORDINAL or list(column.levels) != sorted(column.levels)
+        }
 
     @property
     def sources(self) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """`dtcore.explore`: any fitted tree, with the rows at hand, as a view for a notebook."""
 
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -22,6 +23,7 @@ def explore(
     y_test: Any = None,
     sample_weight: Any = None,
     tree: Member = None,
+    all_values: bool = False,
 ) -> Exploration:
     """A view of a fitted tree, which a notebook shows and `.save("tree.html")` writes.
 
@@ -38,9 +40,16 @@ def explore(
     tree
         Which tree of a scikit-learn ensemble: its number, or for gradient boosting with several
         classes (stage, class).
+    all_values
+        Also show the values of many-valued text columns that the tree does not ask about.
     """
     train, test = Given.of(X, y, "", sample_weight), Given.of(X_test, y_test, "_test")
     model = load_file(model) if isinstance(model, str | PathLike) else model
+    found = _exploration(model, train, test, tree)
+    return replace(found, view=replace(found.view, all_values=all_values))
+
+
+def _exploration(model: Any, train: Given | None, test: Given | None, tree: Member) -> Exploration:
     parts = None if isinstance(model, Model | Project) else Parts.of(model, tree)
     if parts and not isinstance(parts.last, TreeEstimator):
         return foreign.of_scikit_learn(parts, train, test)

@@ -17,6 +17,7 @@ from dtcore.importing.adopting import Adopted, adopt
 from dtcore.importing.parts import Parts
 from dtcore.learn.fitting import Fit
 from dtcore.learn.imported.joining import Importer, Likeness, caution, joined
+from dtcore.model.trimming import with_others_merged
 from dtcore.saving.project import Project
 from dtcore.viewer.view import View
 
@@ -88,10 +89,14 @@ def _project(
     """Rows that are not the tree's own leave no mark on it."""
     model, provenance = adopted.model, adopted.provenance
     if fit is None or train is None or caution(fit):
-        bare = keeping.project_of(model, [model], adopted.options)
-        kept = provenance.without_values(model, None)
-        return replace(bare, provenance=kept, n_train=provenance.n_rows, notes=provenance.notes)
-    train_rows, test_rows = places(train, test)
-    kept = provenance.without_values(model, fit.table)
-    kept = replace(kept, train_rows=train_rows, test_rows=test_rows)
-    return replace(keeping.project_with_rows(fit, tested, train), provenance=kept)
+        bare = keeping.project_of(model, [model], adopted.options, {})
+        project = replace(bare, n_train=provenance.n_rows, notes=provenance.notes)
+        provenance = provenance.without_values(model, None)
+    else:
+        train_rows, test_rows = places(train, test)
+        project = keeping.project_with_rows(fit, tested, train)
+        provenance = provenance.without_values(model, fit.table)
+        provenance = replace(provenance, train_rows=train_rows, test_rows=test_rows)
+    merged, kept = with_others_merged(project.trees[0])
+    provenance = provenance.of_levels({merged.schema.features[j].name: kept[j] for j in kept})
+    return replace(project, model=merged, trees=(merged,), provenance=provenance)

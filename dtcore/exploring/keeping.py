@@ -1,6 +1,6 @@
 """Saved work for a model that came from no file, and a table to open it with."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,15 +24,14 @@ from dtcore.model.tree import WEIGHT
 from dtcore.saving.project import Project, fingerprint
 
 
-def project_of(model: Model, trees: Sequence[TreeModel], options: Options) -> Project:
+def project_of(
+    model: Model, trees: Sequence[TreeModel], options: Options, ranks: Mapping[str, tuple[int, ...]]
+) -> Project:
     """Without rows. Its table is to be read just as the model has its columns."""
     schema, asked = model.schema, asked_features(model, trees)
     named = [*(c for j, c in enumerate(schema.features) if j in asked), schema.target]
     ordered = set() if options.is_imported else {column.name for column in named}
-    columns, ranks = (*schema.features, schema.target), {}
-    for column in columns:
-        if column.levels and not options.is_imported and column.name not in ordered:
-            ranks[column.name] = tuple(np.argsort(np.argsort(column.levels)).tolist())
+    columns = (*schema.features, schema.target)
     return Project(
         model,
         tuple(trees),
@@ -43,7 +42,7 @@ def project_of(model: Model, trees: Sequence[TreeModel], options: Options) -> Pr
         data_name="",
         fingerprint="",
         read_options=ReadOptions(columns=tuple(_as_read(c, c.name in ordered) for c in columns)),
-        ranks=ranks,
+        ranks={name: own for name, own in ranks.items() if name not in ordered},
         formats=tuple(column.format for column in columns),
         n_train=round(model.totals[WEIGHT] if schema.is_regression else model.totals.sum()),
         n_test=0,
@@ -56,7 +55,8 @@ def project_with_rows(fit: Fit, test: Table | None, given: Given) -> Project:
     """Its table is as `table_of` has it."""
     focus = NO_FOCUS.by_rows(fit.model, fit.table)
     fit, train, n_test = focused(fit, focus), fit.table, len(test or ())
-    bare = project_of(fit.model, fit.trees, fit.options)
+    ranks = {} if fit.options.is_imported else fit.model.schema.ranks
+    bare = project_of(fit.model, fit.trees, fit.options, ranks)
     holdout = Holdout("given") if fit.options.is_imported else Holdout("last", last=n_test)
     weight = weight_name(given, bare.question)
     question = replace(

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,14 +26,13 @@ from dtcore.importing.inputs import output_names
 from dtcore.importing.parts import Parts
 from dtcore.learn.fitting import Fit, fit
 from dtcore.learn.imported.joining import caution
-from dtcore.model.models import Ensemble, Model, trees_of
-from dtcore.model.ruleset import RuleSet
+from dtcore.model.models import Model
 from dtcore.model.text import to_text
+from dtcore.model.trimming import with_schema
 from dtcore.saving import imported, reopening
 from dtcore.saving.project import Project
 from dtcore.viewer.view import View
 
-AnyModel = TypeVar("AnyModel", bound=Model)
 _OTHER_ROWS = (
     "These rows grow another tree, so they are not those that this one learned from, and cannot "
     "tell why a split won."
@@ -50,13 +49,14 @@ def of_estimator(parts: Parts, train: Given | None, test: Given | None) -> Explo
     if has_steps := bool(parts.steps or parts.before):
         batches = [parts.batch(own.X, own.label) for own in given[:1]]
         schema = _named(model.schema, output_names(parts.traces(batches), parts.names(batches)))
-        model, trees = _renamed(model, schema), tuple(_renamed(tree, schema) for tree in trees)
+        model, trees = with_schema(model, schema), tuple(with_schema(t, schema) for t in trees)
     names = [column.name for column in estimator.model_.schema.features]
+    renamed = dict(zip(names, model.schema.sources, strict=True))
 
     def framed(X: Any) -> pd.DataFrame:
         frame = estimator.aligned(parts.batch(X).transformed if has_steps else X)
         known = [name for name in names if name in frame]
-        return frame[known].rename(columns=dict(zip(names, model.schema.sources, strict=True)))
+        return frame[known].rename(columns=renamed)
 
     frames, grown = [framed(own.X) for own in given], None
     if train:
@@ -73,7 +73,8 @@ def of_estimator(parts: Parts, train: Given | None, test: Given | None) -> Explo
     def project() -> Project:
         if grown and train:
             return keeping.project_with_rows(grown, tested, train)
-        return keeping.project_of(model, trees, options)
+        ranks = {renamed[name]: own for name, own in estimator._ranks.items()}
+        return keeping.project_of(model, trees, options, ranks)
 
     return Exploration(
         View(grown or model, tested, trees=trees, note=note),
@@ -94,6 +95,9 @@ def of_model(model: Model, train: Given | None, test: Given | None) -> Explorati
 def of_project(project: Project, train: Given | None, test: Given | None) -> Exploration:
     """X is its whole table, as a file or a frame, or only its training rows."""
     model, grown, tested, note = project.model, None, None, ""
+    if train is None and project.table is not None:
+        reading, _ = reopening.read_again(project, project.table.encode(), project.data_name)
+        train = Given(reading.frame, None, "X")
     if train:
         frame = _whole_table(project, train)
         if project.provenance:
@@ -171,20 +175,3 @@ def _named(schema: Schema, names: list[str]) -> Schema:
     columns = zip(schema.features, names, strict=True)
     named = (replace(c, name=name, format=replace(c.format, name=name)) for c, name in columns)
     return replace(schema, features=tuple(named))
-
-
-def _renamed(model: AnyModel, schema: Schema) -> AnyModel:
-    changes: dict[str, Any] = {"schema": schema}
-    if isinstance(model, Ensemble):
-        changes["members"] = tuple(_renamed(tree, schema) for tree in trees_of(model))
-    elif isinstance(model, RuleSet):
-        changes["rules"] = tuple(
-            replace(
-                rule,
-                conditions=tuple(
-                    replace(c, column=schema.features[c.feature]) for c in rule.conditions
-                ),
-            )
-            for rule in model.rules
-        )
-    return replace(model, **changes)  # type: ignore[type-var]

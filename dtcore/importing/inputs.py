@@ -19,8 +19,6 @@ from dtcore.importing.thresholds import value_behind, zero_of
 from dtcore.importing.traces import UNKNOWN, Cells, Trace
 from dtcore.learn.imported.offers import Offer
 
-_CATCH_ALL = "(other)"
-
 
 @dataclass(frozen=True, eq=False)
 class Input:
@@ -43,15 +41,11 @@ class Input:
         if not self.levels:
             form = ColumnFormat(self.name, "numeric", ".", missing=codes)
             return Column(self.name, Kind.NUMERIC, (), form)
-        names, catch_all = [level_text(c) for c in self.levels if c is not UNKNOWN], _CATCH_ALL
-        while catch_all in names:
-            catch_all = f"({catch_all})"
+        names = tuple(level_text(level) for level in self.levels if level is not UNKNOWN)
         kept = tuple(sorted(MISSING_AMONG_WORDS.intersection(names)))
         form = ColumnFormat(self.name, "categorical", missing=codes, kept=kept)
-        is_open = self.levels[-1] is UNKNOWN
-        return Column(
-            self.name, Kind.NOMINAL, (*names, *[catch_all] * is_open), form, catch_all=is_open
-        )
+        column = Column(self.name, Kind.NOMINAL, names, form)
+        return column.with_catch_all() if self.levels[-1] is UNKNOWN else column
 
     def cells(self, batch: Batch) -> pd.Series:
         if self.source is None:

@@ -9,6 +9,7 @@ from dtcore.arrays import Floats, Ints
 from dtcore.edits import Edit, ForceSplit
 from dtcore.explain import Section
 from dtcore.model.models import Model, TreeModel
+from dtcore.model.trimming import is_many_valued
 
 NOTE = "Columns that the tree does not ask about appear with their scores, but with no value."
 _STEPS = 300
@@ -50,6 +51,13 @@ class Discretion:
         named |= {edit.column for edit in edits if isinstance(edit, ForceSplit)}
         unlisted = named - {column.name for column in features}
         return cls(hidden, names | dict.fromkeys(unlisted, "an answer"), all_values=False)
+
+    @classmethod
+    def for_notebook(cls, model: Model, trees: Sequence[TreeModel], n_rows: int) -> "Discretion":
+        """A notebook is handed on too. It plots rows, but lists no names or addresses unasked."""
+        unasked, features = cls.of(model, trees, ()).hidden, model.schema.features
+        hidden = frozenset(j for j in unasked if is_many_valued(features[j], n_rows))
+        return cls(hidden, {}, all_values=True)
 
     def text(self, text: str) -> str:
         """Without the names that hold a hidden value."""

@@ -45,7 +45,8 @@ _POLICY = (
 class View:
     """A model shows its tree and counts. A `Fit` adds the reasons, and `test` rows their figures.
 
-    `trees` are drawn for a model that has none of its own, such as a rule set.
+    `trees` are drawn for a model that has none of its own, such as a rule set. With `all_values`, a
+    notebook also shows the values of many-valued columns that the tree does not ask about.
     """
 
     source: Fit | Model
@@ -53,6 +54,7 @@ class View:
     _: KW_ONLY
     trees: Sequence[TreeModel] = ()
     note: str = ""
+    all_values: bool = False
 
     def save(self, path: str | PathLike[str], all_values: bool = False) -> None:
         """Write one HTML file that works offline.
@@ -81,7 +83,10 @@ class View:
     @cached_property
     def _output(self) -> str:
         """A notebook that is not trusted loses the frame and the style, and shows the text."""
-        sheets = self._sheets(OPEN)
+        discretion = OPEN
+        if self._fit and not self.all_values:
+            discretion = Discretion.for_notebook(self._model, self._trees, len(self._fit.table))
+        sheets = self._sheets(discretion)
         extent = self._extent(sheets)
         packed = _packed(self._content(sheets, extent))
         while len(packed) > _MOST_BYTES and extent.cards > 1:

@@ -60,6 +60,15 @@ class Provenance:
                 offers[column.name] = tuple(offer.of_levels(order) for offer in offers[column.name])
         return replace(self, offers=offers)
 
+    def of_levels(self, kept: Mapping[str, Ints]) -> "Provenance":
+        """For a model in which these columns have only those levels, the last for all others."""
+        offers = {
+            name: tuple(offer.with_others(kept[name].tolist()) for offer in self.offers[name])
+            for name in kept
+        }
+        notes = [f"{name} is ranked only by the values that the tree asks about." for name in kept]
+        return replace(self, offers={**self.offers, **offers}, notes=(*self.notes, *notes))
+
 
 class Likeness(Enum):
     """Of a table to the rows that the tree learned from."""

@@ -44,6 +44,10 @@ class Offer:
         known = dict(enumerate(self.codes))
         return replace(self, codes=tuple(map(known.get, levels))) if known else self
 
+    def with_others(self, levels: list[int]) -> "Offer":
+        """The same, where the last of them stands for many. No split can pick that one out."""
+        return self.of_levels([*levels[:-1], -1] if self.way == "each" else levels)
+
     def for_any(self, n_levels: int) -> "Offer":
         """If the codes are of other levels, each level gets its own, as by default."""
         fits = len(self.codes) == n_levels or self.way in ("number", "blank")
