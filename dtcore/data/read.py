@@ -4,7 +4,7 @@ import difflib
 import hashlib
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -55,7 +55,7 @@ class Reading:
     `cells` is the text as the file has it, and `lines` the line (or sheet row) of each row.
     `guesses` are the file-wide choices in force, None where one does not apply.
     `unparsed` maps a column to the rows whose cell was no number or date and became missing.
-    `headers` are the columns' names as the file writes them, and `blank` marks rows of empty cells.
+    `headers` are the columns' names as the file writes them, and `blank` marks rows with no case.
     `target` and `weight` are the columns that the file itself declares to be those.
     With `drawn`, the rows are a sample of a larger table.
     """
@@ -155,17 +155,19 @@ def read_like(
     options: ReadOptions = GUESS_ALL,
     target: str | None = None,
     companion: bytes | None = None,
+    known: Collection[str] = (),
 ) -> Reading:
     """A test file or a file to score, with the names, kinds and conventions of `formats`.
 
-    Given `target`, a file without a header may also lack that one column.
+    Given `target`, a file without a header may also lack that one column. `known` are the
+    model's categories. A total or a repeated header keeps its place, as a `blank` row.
     """
     expected = [column.name for column in formats]
-    grid = read_grid(data, options, expected, companion)
+    grid = read_grid(data, options, expected, companion, known)
     if grid.header is None:
         grid = replace(grid, header=_names_by_position(grid, expected, target))
     grid, names = _name_columns(grid)
-    typed = type_columns(grid, _match_names(names, expected), options, formats)
+    typed = type_columns(rows.only_cases(grid), _match_names(names, expected), options, formats)
     return _reading(
         name, _fingerprint(data, (options, tuple(formats), target, companion)), grid, typed, options
     )
@@ -263,7 +265,7 @@ def _reading(
         sheets=grid.sheets,
         skipped=grid.skipped,
         headers=tuple(grid.header or names),
-        blank=rows.blank_rows(grid),
+        blank=rows.blank_rows(rows.only_cases(grid)),
         target=roles.get("target"),
         weight=roles.get("weight"),
         line_word=grid.line_word,

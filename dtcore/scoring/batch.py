@@ -68,8 +68,16 @@ def score_file(
     costs: Costs = None,
 ) -> Scored:
     """`formats` are those of the file that the model learned from."""
-    reading = read_like(data, name, formats, options, model.schema.target.name)
-    return score(model, reading, focus, costs)
+    return score(model, read_to_score(model, formats, data, name, options), focus, costs)
+
+
+def read_to_score(
+    model: Model, formats: Sequence[ColumnFormat], data: bytes, name: str, options: ReadOptions
+) -> Reading:
+    schema = model.schema
+    asked = (*(schema.features[j] for j in model.used_features), schema.target)
+    known = [level for column in asked for level in column.levels]
+    return read_like(data, name, formats, options, schema.target.name, known=known)
 
 
 def score(
@@ -140,6 +148,10 @@ def score(
     tally.add_target(frame, predicted)
     if len(cases) < len(flagged):
         added = added.set_axis(cases).reindex(reading.cells.index)
+        whys = pd.Series(reading.lines).map({row.line: row.why for row in reading.skipped}).dropna()
+        flagged[whys.index] = True
+        if len(whys):
+            added.loc[whys.index, names[list(columns).index("flags")]] = "not scored: " + whys
     return Scored(
         pd.concat([reading.cells.set_axis(own, axis=1), added], axis=1),
         (*reading.headers, *names),

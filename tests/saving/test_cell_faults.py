@@ -50,6 +50,19 @@ def test_money(fitted):
     assert found.prediction.tolist() == ["Big", "Big", "Small"]
 
 
+def test_a_known_category_is_no_total_and_a_real_total_keeps_its_place(fitted):
+    saved, new = fitted("loans.csv"), (FAULTS / "loans-new.csv").read_text()
+    alone = scored(saved, new)
+    assert alone.prediction.notna().tolist() == [True] * 5
+    header, *rows = new.splitlines()
+    found = scored(saved, "\n".join([header, *rows[:2], header, *rows[2:], "Total,,286000,156"]))
+    assert found.prediction.dropna().tolist() == alone.prediction.tolist()
+    assert found["flags"][found.prediction.isna()].to_dict() == {
+        2: "not scored: the header again",
+        6: "not scored: a total",
+    }
+
+
 def test_office(fitted):
     saved = fitted("office.csv", "--day-first")
     assert saved.n_train == 400

@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import PurePath, PurePosixPath
@@ -44,19 +44,25 @@ _OTHER_FORMATS = {
 
 
 def read_grid(
-    data: bytes, options: ReadOptions, expected: Sequence[str] = (), companion: bytes | None = None
+    data: bytes,
+    options: ReadOptions,
+    expected: Sequence[str] = (),
+    companion: bytes | None = None,
+    known: Collection[str] | None = None,
 ) -> Grid:
     """`expected` are the names of a model's columns, which help to find the header.
 
-    In a file for a model, a row of empty cells stays, so that answers line up with rows.
+    `known` are its categories, as `rows.data_rows` takes them.
     """
     limits.check_file_size(len(data))
     with _unpacking():
         data, inside, notes = _unpack(data)
         grid = _read(data, options, expected, (companion or inside) if options.metadata else None)
+    if grid.file_type in ("text", "excel"):  # the others hold nothing but data
+        grid = rows.data_rows(grid, options.keep_rows, known)
     if options.delimiter is None and (text := _text_in_one_column(grid)):
         inner = read_delimited(text, "utf-8", replace(options, header_row=None), expected)
-        inner = rows.data_rows(inner, options.keep_rows, keeps_gaps=False)
+        inner = rows.data_rows(inner, options.keep_rows, known)
         notes.append("Each row was in a single cell, and was split into columns.")
         grid = replace(
             inner,
@@ -98,8 +104,7 @@ def _read(
     if data.startswith(_WORKBOOK_STARTS):
         from dtcore.data.reading.workbooks import excel
 
-        grid = excel.read_workbook(data, options, expected)
-        return rows.data_rows(grid, options.keep_rows, keeps_gaps=bool(expected))
+        return excel.read_workbook(data, options, expected)
     if data.startswith(b"PAR1") and b"\0" in data:
         from dtcore.data.reading.parquet import read_parquet
 
@@ -119,10 +124,8 @@ def _read(
     if arff.is_arff(text):
         return arff.read_arff(text, encoding, options.metadata)
     if companion:
-        grid = read_with_names(text, encoding, options, expected, companion)
-    else:
-        grid = read_delimited(text, encoding, options, expected)
-    return rows.data_rows(grid, options.keep_rows, keeps_gaps=bool(expected))
+        return read_with_names(text, encoding, options, expected, companion)
+    return read_delimited(text, encoding, options, expected)
 
 
 def _is_binary(text: str) -> bool:

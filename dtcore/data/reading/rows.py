@@ -1,7 +1,7 @@
 """Rows that are not data: blank ones, the header again, totals and notes below the table."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -26,11 +26,13 @@ def is_remark(text: str) -> bool:
     return bool(_REMARK.fullmatch(text)) and not numbers.is_number(text) and not dates.is_date(text)
 
 
-def data_rows(grid: Grid, keep_rows: Sequence[int], keeps_gaps: bool) -> Grid:
+def data_rows(grid: Grid, keep_rows: Sequence[int], known: Collection[str] | None = None) -> Grid:
     """The grid without such rows, but for those in `keep_rows`, and with a note on each kind.
 
-    `keeps_gaps` keeps the empty rows above the last filled one, so that answers line up with rows.
+    A file for a model comes with the categories that are `known` to it. Its rows stay in place down
+    to the last case or total, so that answers line up with them, and are only listed as skipped.
     """
+    keeps_gaps = known is not None
     if not len(grid.lines):
         raise UserError("The file has column names but no rows of data.")
     if len(grid.columns) == 1:  # its blank rows are missing values
@@ -48,12 +50,13 @@ def data_rows(grid: Grid, keep_rows: Sequence[int], keeps_gaps: bool) -> Grid:
         skipped += _listed_rows(grid, again, "the header again")
         keep &= ~again
     footers = _footers(grid, np.flatnonzero(keep), keeps_gaps) & ~is_data
-    totals = find_totals(grid, keep & ~footers, is_data)
+    totals = find_totals(grid, keep & ~footers, is_data, known)
     if totals.any():  # a note may lie above them
         footers |= _footers(grid, np.flatnonzero(keep & ~totals), keeps_gaps) & ~is_data
         found = _listed_rows(grid, totals, TOTAL)
         places = listed([f"{grid.line_word} {row.line} ({quoted(row.text, 25)})" for row in found])
-        notes.append(f"Skipped {formatting.counted(len(found), 'total')}: {places}.")
+        done = "Set aside" if keeps_gaps else "Skipped"
+        notes.append(f"{done} {formatting.counted(len(found), 'total')}: {places}.")
         skipped += found
     for row in _listed_rows(grid, footers, NOTE):
         notes.append(f"Skipped {grid.line_word} {row.line} below the table ({quoted(row.text)}).")
@@ -62,8 +65,16 @@ def data_rows(grid: Grid, keep_rows: Sequence[int], keeps_gaps: bool) -> Grid:
     if not keep.any():
         raise UserError("The file has column names but no rows of data.")
     if keeps_gaps:
-        keep |= blank & (np.arange(len(keep)) < np.flatnonzero(keep)[-1])
+        keep = np.arange(len(keep)) <= np.flatnonzero(keep | totals)[-1]
     return _with_only(grid, keep, notes, skipped)
+
+
+def only_cases(grid: Grid) -> Grid:
+    """With empty cells in the rows that were skipped but kept their place."""
+    is_case = ~np.isin(grid.lines, [row.line for row in grid.skipped])
+    if is_case.all():
+        return grid
+    return replace(grid, columns=[pc.if_else(is_case, column, "") for column in grid.columns])
 
 
 def chosen_rows(grid: Grid, skip_rows: Sequence[int]) -> Grid:

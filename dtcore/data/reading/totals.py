@@ -6,7 +6,8 @@ lack the words that the other rows have.
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from dtcore.arrays import Bools, Floats, Ints
 from dtcore.data.reading import numbers
 from dtcore.data.reading.cells import SPACES, as_mask, matches
 from dtcore.data.reading.grid import Grid
+from dtcore.data.spellings import key
 
 _SUM = (
     "(?:sub-? ?|sous-|zwischen|gesamt|eind)?(?:totals?|totaux|totale|totaal|totalt|sum|summe|somme"
@@ -66,6 +68,7 @@ class _Table:
     words: list[int]
     full: list[int]
     after_blank: Bools
+    is_for_model: bool = False
 
     def __len__(self) -> int:
         return len(self.after_blank)
@@ -87,15 +90,19 @@ class _Table:
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def find_totals(grid: Grid, rows: Bools, keep: Bools) -> Bools:
-    """Which of `rows` sum up others. Those in `keep` are known to be data."""
+def find_totals(grid: Grid, rows: Bools, keep: Bools, known: Collection[str] | None) -> Bools:
+    """Which of `rows` sum up others. Those in `keep` are known to be data.
+
+    A file for a model comes with the categories that are `known` to it, and none labels a total.
+    """
     found = np.zeros(len(rows), bool)
     n = int(rows.sum())
     if n < 3:
         return found
     columns = [c if n == len(rows) else c.filter(rows) for c in grid.columns[:_FIRST_COLUMNS]]
-    labels = _labels(columns)
+    labels = _labels(columns, known or ())
     table = _survey(columns, labels, np.diff(grid.lines[rows], prepend=grid.lines[rows][0]) > 1)
+    table = replace(table, is_for_model=known is not None)
     candidates = np.flatnonzero(((labels >= 0) | _unlabelled(table)) & ~keep[rows])
     if len(candidates):
         amounts = _amounts(table, candidates, "," if grid.guesses.delimiter == ";" else ".")
@@ -108,7 +115,7 @@ def find_totals(grid: Grid, rows: Bools, keep: Bools) -> Bools:
     return found
 
 
-def _labels(columns: list[pa.ChunkedArray]) -> Ints:
+def _labels(columns: list[pa.ChunkedArray], known: Collection[str]) -> Ints:
     """For each row, the first column in which it has a word such as Total, or -1.
 
     A long column is searched only if its ends have one, where a table with totals always does.
@@ -124,7 +131,9 @@ def _labels(columns: list[pa.ChunkedArray]) -> Ints:
     is_label = as_mask(pc.is_in(sample, _among_labels(sample.unique())))
     labels = np.full(n, -1, np.int64)
     for j in np.flatnonzero(is_label.reshape(len(columns), -1).any(axis=1))[::-1]:
-        labels[as_mask(pc.is_in(columns[j], _among_labels(columns[j].unique())))] = j
+        found, keys = _among_labels(columns[j].unique()), set(map(key, known))
+        found = found.filter(pa.array([key(t) not in keys for t in found.to_pylist()], pa.bool_()))
+        labels[as_mask(pc.is_in(columns[j], found))] = j
     return labels
 
 
@@ -276,7 +285,9 @@ def _with_label(table: _Table, row: int, j: int, match: _Match, follows_total: b
         return _Finding.SURE if match.sums and (is_hollow or has_gap) else _Finding.LIKELY
     is_footer = not of_what and row >= len(table) - _FOOTER_ROWS
     if label["mean"] or label["other"]:
-        is_odd = j not in table.words or (has_gap and (table.is_apart(row) or bool(label["mean"])))
+        # Blanks are common in rows to score, and a model keeps no values of an unused column.
+        is_bare_mean = bool(label["mean"]) and not table.is_for_model
+        is_odd = j not in table.words or (has_gap and (table.is_apart(row) or is_bare_mean))
         is_likely = is_footer and (is_odd or follows_total or match.means > match.misses)
     elif match.sums >= max(1, match.misses) and (has_gap or is_hollow):
         return _Finding.SURE
