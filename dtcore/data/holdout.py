@@ -31,6 +31,7 @@ class Holdout:
     "latest" goes by the time column: that share of the rows, or all from the date `since` on.
     "last" goes by the rows' order in the file. "given" rows came with an imported tree.
     A source learns from a `sample` of so many rows, and a random split then tests on all others.
+    A random split keeps its test `rows`, by position, while the table's cells are changed.
     """
 
     kind: Literal["random", "latest", "last", "file", "given", "none"] = "random"
@@ -39,6 +40,7 @@ class Holdout:
     seed: int = 0
     since: str | None = None
     sample: int | None = None
+    rows: tuple[int, ...] = ()
 
     def settled(self, size: int, has_time: bool) -> "Holdout":
         """What it comes to for so many rows. Those that come to the same are equal."""
@@ -55,7 +57,9 @@ class Holdout:
             raise UserError("The test share must be at least 0 and less than 1, such as 0.3.")
         if share == 0:
             return Holdout("none", seed=self.seed)
-        return Holdout("latest" if has_time else "random", share, seed=self.seed)
+        if has_time:
+            return Holdout("latest", share, seed=self.seed)
+        return Holdout("random", share, seed=self.seed, rows=self.rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -207,6 +211,12 @@ def _as_drawn(
 def _dealt(
     rows: Rows, target: str, holdout: Holdout, regression: bool, roles: Roles
 ) -> tuple[Rows, Rows]:
+    if holdout.rows and rows.counts is None:
+        is_test = np.isin(rows.positions, holdout.rows)
+        if rows.groups is not None:
+            is_test = np.isin(rows.groups, rows.groups[is_test])
+        if is_test.any() and not is_test.all():
+            return rows.take(np.flatnonzero(~is_test)), rows.take(np.flatnonzero(is_test))
     strata = rows[target].astype("category").cat.codes
     if regression and rows.frame[target].dtype.kind in "fiu":
         strata = rows[target]

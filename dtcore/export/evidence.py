@@ -59,7 +59,8 @@ def _compare(
     """The report's own model comes first. If it saw every row, it is grown again on fewer."""
     options, dataset, fit = project.options, evidence.dataset.real, evidence.fit
     usual = default_algorithms(options.regression)
-    rivals = evidence.rivals or [options_for(name, options.regression) for name in usual]
+    rivals = evidence.rivals or project.contenders
+    rivals = rivals or tuple(options_for(name, options.regression) for name in usual)
     settings = dict.fromkeys([options, *(replace(rival, costs=options.costs) for rival in rivals)])
     own, *others = contenders(list(settings))
     lineup, remarks, holdout = [replace(own, fitted=fit)], [], always_holding_out(project.holdout)

@@ -1,8 +1,8 @@
 """Files of earlier formats, as the current one.
 
 Format 1 left the reader to guess again whenever the work met its table. The reader now guesses
-otherwise, so what it guessed then becomes options. Format 2 needs nothing: format 3 only adds
-fields with defaults.
+otherwise, so what it guessed then becomes options. Later formats only add fields with defaults,
+so formats 2 and 3 need nothing.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Saved work: a model with its schema and settings, in one JSON file without training rows."""
+"""Saved work: a model with its schema and settings, in one JSON file."""
 
 import hashlib
 from collections.abc import Mapping
@@ -36,7 +36,7 @@ from dtcore.saving.migrations import File1, from_format_1
 from dtcore.saving.records import DataRecord, FileRecord, Record, SettingsRecord
 
 FORMAT = "decision-tree-explorer"
-VERSION = 3
+VERSION = 4
 _BOM = b"\xef\xbb\xbf"
 
 
@@ -46,7 +46,8 @@ class Project:
 
     `sentence` states the question. It is empty for work that format 1 saved.
     The order of a column that the model does not use is kept in `ranks`, without its values.
-    Only an imported tree has a `provenance`.
+    Only an imported tree has a `provenance`. `contenders` are those chosen for the comparison.
+    It has no rows, but for the text of a `table` that was pasted or changed, and is in no file.
     """
 
     model: Model
@@ -66,6 +67,8 @@ class Project:
     notes: tuple[str, ...]
     focus: Focus = NO_FOCUS
     provenance: Provenance | None = None
+    contenders: tuple[Options, ...] = ()
+    table: str | None = None
 
     @classmethod
     def of(
@@ -161,7 +164,6 @@ class _Header(msgspec.Struct):
 
 def save(project: Project) -> str:
     """The file's text, to be written as UTF-8. The same work always gives the same text."""
-    options = project.options
     file = FileRecord(
         FORMAT,
         VERSION,
@@ -173,22 +175,31 @@ def save(project: Project) -> str:
             project.read_options,
             project.formats,
             dict(project.ranks) or None,
+            project.table,
         ),
         project.question,
         project.sentence,
-        SettingsRecord(
-            options.algorithm,
-            {name: getattr(options, name) for name in options.settings()},
-            options.costs,
-        ),
+        _settings(project.options),
         project.edits,
         project.results,
         project.notes,
         encode(project.model, project.trees),
         project.focus,
         project.provenance,
+        tuple(map(_settings, project.contenders)) or None,
     )
     return _laid_out(file) + "\n"
+
+
+def _settings(options: Options) -> SettingsRecord:
+    chosen = {name: getattr(options, name) for name in options.settings()}
+    return SettingsRecord(options.algorithm, chosen, options.costs)
+
+
+def _options(settings: SettingsRecord, regression: bool) -> Options:
+    if settings.options.keys() & {"algorithm", "regression", "costs"}:
+        raise Damaged("the options name something that is no option")
+    return options_for(settings.algorithm, regression, costs=settings.costs, **settings.options)
 
 
 def is_saved_work(data: bytes) -> bool:
@@ -226,10 +237,7 @@ def load_file(path: str | PathLike[str]) -> Project:
 
 def _project(file: FileRecord) -> Project:
     model, trees = decode(file.model, file.data.columns)
-    data, settings = file.data, file.settings
-    if settings.options.keys() & {"algorithm", "regression", "costs"}:
-        raise Damaged("the options name something that is no option")
-    question, schema = file.question, model.schema
+    data, question, schema = file.data, file.question, model.schema
     if (question.target, question.regression) != (schema.target.name, schema.is_regression):
         raise Damaged("the question is about another target than the model")
     if set(question.predictors) != set(schema.sources):
@@ -237,9 +245,10 @@ def _project(file: FileRecord) -> Project:
     holdout = question.holdout
     if min(holdout.last, holdout.seed) < 0 or not 0 <= (holdout.share or 0) < 1:
         raise Damaged("the test split is out of range")
-    options = options_for(
-        settings.algorithm, model.schema.is_regression, costs=settings.costs, **settings.options
-    )
+    options = _options(file.settings, schema.is_regression)
+    contenders = tuple(_options(one, schema.is_regression) for one in file.contenders or ())
+    if any(one.is_imported for one in contenders):
+        raise Damaged("a contender is no algorithm")
     if (options.is_imported or file.provenance) and not (
         options.is_imported and _is_whole_import(file, model)
     ):
@@ -262,6 +271,8 @@ def _project(file: FileRecord) -> Project:
         file.notes,
         file.focus,
         file.provenance,
+        contenders,
+        data.table,
     )
 
 
@@ -286,7 +297,17 @@ def _is_whole_import(file: FileRecord, model: Model) -> bool:
 
 
 _OPENED = {"", "data", "settings", "model", "schema", "trees", "rule_set"}
-_LISTED = {"columns", "edits", "results", "notes", "features", "trees", "nodes", "rules"}
+_LISTED = {
+    "columns",
+    "edits",
+    "results",
+    "notes",
+    "features",
+    "trees",
+    "nodes",
+    "rules",
+    "contenders",
+}
 
 
 def _laid_out(value: Any, field: str = "", indent: str = "") -> str:

@@ -147,6 +147,7 @@ class DataRecord(Record):
     read_options: ReadOptions
     columns: tuple[ColumnFormat, ...]
     ranks: dict[str, tuple[Position, ...]] | None = None
+    table: str | None = None
 
 
 class SettingsRecord(Record):
@@ -168,3 +169,4 @@ class FileRecord(Record):
     model: ModelRecord
     focus: Focus = NO_FOCUS
     provenance: Provenance | None = None
+    contenders: tuple[SettingsRecord, ...] | None = None

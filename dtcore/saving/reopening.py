@@ -104,7 +104,7 @@ def is_same_model(project: Project, fit: Fit) -> bool:
 def differences(project: Project, reading: Reading, dataset: Dataset, fit: Fit) -> list[str]:
     """How the work made again differs from the saved work. Nothing, if all is as it was."""
     same_model = is_same_model(project, fit)
-    if is_same_data(project, dataset):
+    if is_same_data(project, dataset) or (same_model and not project.fingerprint):
         return [] if same_model else ["The data is the same, but this release grows another tree."]
     tree = "the same tree" if same_model else "another tree"
     differs = f"The data differs from {project.data_name} as it was saved, and it gives {tree}."

@@ -16,7 +16,7 @@ def main() -> None:
     hello = tab.greeting()
     # Imported late, so that the browser has something to do meanwhile.
     from dtcore import warm_up
-    from dtcore.ui import session, sidebar, visits
+    from dtcore.ui import reminders, session, sidebar, visits
 
     warm_up.start()
     with st.container(key="messages"):
@@ -27,6 +27,7 @@ def main() -> None:
         feedback.show_said()
         with feedback.queries_at(for_queries):
             session.make_edit()
+        reminders.of_undecided_table()
     tab.keep("page")
     with feedback.queries_at(for_queries):
         with st.sidebar, guard():

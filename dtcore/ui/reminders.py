@@ -1,9 +1,10 @@
-"""Above the tree: edits that are out of sight, and how saved work differs from what is shown."""
+"""Above a page: edits that are out of sight, and tables that are not the saved work's own."""
 
 import streamlit as st
 
 from dtcore.edits import can_edit
 from dtcore.formatting import counted
+from dtcore.ui import pages
 from dtcore.ui.feedback import guard, progress
 from dtcore.ui.session import act, workspace
 from dtcore.ui.text import plain
@@ -30,6 +31,27 @@ def of_saved_work(work: Work) -> None:
             name, said = plain(opened.file.name), plain(" ".join(differences))
             st.warning(f"This tree was grown again with the settings of {name}. {said}")
             st.button("Show the saved model", on_click=act(actions.choose_table, opened.file))
+
+
+def of_undecided_table() -> None:
+    if not (undecided := workspace().state.undecided):
+        return
+
+    def score() -> None:
+        opening.score_undecided(workspace())
+        actions.open_tab(workspace(), "predict", 1)
+        pages.go_to("Predict")
+
+    table, saved = undecided.setup.file, undecided.saved
+    if not workspace().holds(table):
+        return
+    with st.container(key="left_behind_table", horizontal=True, vertical_alignment="center"):
+        said = f"{table.name} is not the table that {saved.name} learned from. {undecided.why}"
+        st.markdown(plain(said))
+        if table.kind != "source":
+            st.button("Score it with this model", type="primary", on_click=score)
+        st.button("Grow a new tree on it", on_click=act(opening.grow_undecided))
+        st.button("Cancel", type="tertiary", on_click=act(opening.dismiss_undecided))
 
 
 def _out_of_sight(history: History, work: Work | None, discarded: list[History]) -> None:

@@ -3,14 +3,16 @@
 from dataclasses import replace
 from typing import Any
 
+from dtcore.errors import UserError
 from dtcore.learn.options import Costs, Options
 from dtcore.model.address import address
 from dtcore.model.models import Node
 from dtcore.samples import Sample
-from dtcore.workspace.state import File, Scoring, Settings, Setup, State, Viewpoint
+from dtcore.workspace.state import File, Scoring, Settings, Setup, State, Undecided, Viewpoint
 from dtcore.workspace.workspace import MAIN_CHART, MOST_CONTENDERS, Workspace
 
-_OWN_TABLES_HELD = 2  # besides those with edits
+MOST_TYPED = 1_000_000  # characters, which fit any browser's storage for a tab
+_UPLOADS_HELD = 2  # besides those with edits
 
 
 def start_afresh(workspace: Workspace) -> None:
@@ -18,7 +20,7 @@ def start_afresh(workspace: Workspace) -> None:
     workspace.drop_files()
 
 
-def turn_to(workspace: Workspace, setup: Setup) -> None:
+def turn_to(workspace: Workspace, setup: Setup, undecided: Undecided | None = None) -> None:
     """Work on this table with these choices. The last table's are kept for a return to it."""
     state = workspace.state
     others = tuple(other for other in state.setups if other.file != setup.file)
@@ -26,9 +28,10 @@ def turn_to(workspace: Workspace, setup: Setup) -> None:
         workspace.querying.resume()
     if setup.file != state.setup.file:
         view = Viewpoint(tabs=state.view.tabs, shows_pruned=state.view.shows_pruned)
-        state = replace(state, view=view, scoring=None)
+        state = replace(state, view=view, scoring=None, undecided=None)
         workspace.clear_cache("reading", "origin")  # which make way for the next, unless it is this
-    workspace.state = replace(state, setups=(*others, setup))
+    undecided = undecided or state.undecided
+    workspace.state = replace(state, setups=(*others, setup), undecided=undecided)
     release_files(workspace)
 
 
@@ -48,15 +51,34 @@ def choose_table(workspace: Workspace, table: File | Sample) -> None:
 
 
 def release_files(workspace: Workspace) -> None:
-    """Let go of the bytes of older tables. Their choices stay, for when they are given again."""
+    """Let go of the bytes of older uploads. Their choices stay, for when they are given again."""
     state = workspace.state
-    own = [setup for setup in state.setups if setup.file.kind == "table"][-_OWN_TABLES_HELD:]
+    typed = [setup for setup in state.setups if setup.file.digest in state.typed]
+    uploads = [setup for setup in state.setups if setup.file.kind == "table" and setup not in typed]
     saved = [setup for setup in state.setups if setup.file.kind == "saved work"][-1:]
     edited = [history.setup for history in state.histories if history.timeline.edits]
-    wanted = [file for setup in (state.setup, *own, *saved, *edited) for file in setup.files]
+    held = [state.setup, *typed, *uploads[-_UPLOADS_HELD:], *saved, *edited]
+    wanted = [file for setup in held for file in setup.files]
     wanted += [part.file for part in (state.opened, state.scoring) if part]
+    if state.undecided:
+        wanted += [state.undecided.saved, *state.undecided.setup.files]
     digests = {file.digest for file in wanted}
     workspace.files = {key: data for key, data in workspace.files.items() if key in digests}
+    texts = {key: text for key, text in state.typed.items() if key in digests}
+    workspace.state = replace(state, typed=texts)
+
+
+def keep_typed(workspace: Workspace, name: str, text: str) -> File:
+    """A table that no file has goes into the state, which the tab keeps."""
+    file = File.of(name, text.encode())
+    typed = {**workspace.state.typed, file.digest: text}
+    if sum(map(len, typed.values())) > MOST_TYPED:
+        raise UserError(
+            f"A tab keeps pasted and changed tables of {MOST_TYPED:,} characters in all, and this "
+            "would be more. Save the table as a file, and upload that."
+        )
+    workspace.state = replace(workspace.state, typed=typed)
+    return file
 
 
 def change_setup(workspace: Workspace, **changes: Any) -> None:

@@ -74,8 +74,10 @@ def choose_split(workspace: Workspace, kind: str) -> None:
 
 
 def change_holdout(workspace: Workspace, **changes: Any) -> None:
+    """The test rows are drawn anew, also where they were kept while cells were changed."""
     choices = workspace.state.setup.choices
-    change_setup(workspace, choices=replace(choices, holdout=replace(choices.holdout, **changes)))
+    holdout = replace(choices.holdout, rows=(), **changes)
+    change_setup(workspace, choices=replace(choices, holdout=holdout))
 
 
 def apply_remedy(workspace: Workspace, remedy: Remedy) -> None:
@@ -91,6 +93,7 @@ def read_file(workspace: Workspace, **changes: Any) -> None:
     options = replace(workspace.state.setup.read_options, **changes)
     if changes.keys() & _LAYOUT:  # the columns and rows may be others now
         options = replace(options, columns=(), skip_rows=(), keep_rows=())
+        change_holdout(workspace)
     change_setup(workspace, read_options=options)
 
 
@@ -106,12 +109,13 @@ def read_columns(workspace: Workspace, names: Sequence[str], **changes: Any) -> 
 def use_rows(workspace: Workspace, lines: Sequence[int], use: bool) -> None:
     options = workspace.state.setup.read_options.with_rows(lines, use)
     change_setup(workspace, read_options=options, choices=on_this_target(workspace))
+    change_holdout(workspace)
 
 
 def guess_again(workspace: Workspace) -> None:
     """Leave all but the target and the test split to the guesses."""
     choices = workspace.state.setup.choices
-    holdout = replace(choices.holdout, since=None)
+    holdout = replace(choices.holdout, since=None, rows=())
     kept = Choices(choices.target, choices.regression, holdout=holdout)
     change_setup(workspace, read_options=ReadOptions(), choices=kept)
 

@@ -7,13 +7,16 @@ from functools import partial
 
 from dtcore.data.holdout import Holdout
 from dtcore.data.read import sort_uploads
+from dtcore.data.reading.layout import name_key
+from dtcore.data.weighing import size_of
 from dtcore.errors import UserError
+from dtcore.learn.fitting import fit
 from dtcore.samples import SAMPLES
 from dtcore.saving import reopening
-from dtcore.saving.project import Project, load
+from dtcore.saving.project import Project, is_saved_work, load
 from dtcore.workspace import actions, editing
 from dtcore.workspace.results import Problem, Work
-from dtcore.workspace.state import File, Opened, Scoring, Settings, Setup
+from dtcore.workspace.state import PASTED, File, Opened, Scoring, Settings, Setup, Undecided
 from dtcore.workspace.workspace import Workspace
 
 
@@ -24,22 +27,53 @@ def open_files(workspace: Workspace, given: Sequence[tuple[str, bytes]]) -> str:
     """
     files = {File.of(name, data): data for name, data in given}
     saved, table, companion = sort_files(files)
-    present = workspace.state.setup
-    awaited = [file for file in present.files if not workspace.holds(file)]
+    state = workspace.state
+    named = [*state.setup.files, *([state.scoring.file] if state.scoring else [])]
+    awaited = [file for file in named if not workspace.holds(file)]
     workspace.files |= {file.digest: data for file, data in files.items()}
     if all(file in awaited for file in files):
-        return ""
+        is_to_score = table and table not in state.setup.files
+        return "That is your file to score. It is back on the Predict page." if is_to_score else ""
     if table is None:
         assert saved is not None
         return _open_saved(workspace, saved)
     setup = actions.setup_of(workspace, table)
     setup = replace(setup, companion=companion or setup.companion)
-    if saved or (present.file.kind == "saved work" and not awaited):
-        return _open_with(workspace, saved or present.file, setup)
-    if present.file in awaited and present.file.name == setup.file.name:
+    if saved:
+        return _open_with(workspace, saved, setup)
+    if state.setup.file in awaited and state.setup.file.name == table.name:
         return _open_instead(workspace, setup)
-    actions.turn_to(workspace, setup)
-    return ""
+    return _open_table(workspace, setup)
+
+
+def open_pasted(workspace: Workspace, text: str) -> str:
+    if is_saved_work(text.encode()):
+        return open_files(workspace, [("The pasted model", text.encode())])
+    file = actions.keep_typed(workspace, PASTED, text)
+    return _open_table(workspace, actions.setup_of(workspace, file))
+
+
+def score_undecided(workspace: Workspace) -> None:
+    if undecided := workspace.state.undecided:
+        file = undecided.setup.file
+        open_file_to_score(workspace, file.name, workspace.data(file))
+        dismiss_undecided(workspace)
+
+
+def grow_undecided(workspace: Workspace) -> None:
+    """With the saved settings and edits, if the table has their columns."""
+    if undecided := workspace.state.undecided:
+        try:
+            saved = undecided.saved
+            _join(workspace, saved, _as_saved(workspace, saved, undecided.setup))
+        except UserError:
+            actions.turn_to(workspace, undecided.setup)
+        dismiss_undecided(workspace)
+
+
+def dismiss_undecided(workspace: Workspace) -> None:
+    workspace.state = replace(workspace.state, undecided=None)
+    actions.release_files(workspace)
 
 
 def open_source(
@@ -116,13 +150,51 @@ def _open_instead(workspace: Workspace, setup: Setup) -> str:
     return f"{differs}. It has the same settings."
 
 
-def _open_with(workspace: Workspace, file: File, setup: Setup) -> str:
-    """Any table with the right columns joins. The page then says how it differs."""
-    try:
-        return _join(workspace, file, _as_saved(workspace, file, setup))
-    except UserError as error:
+def _open_table(workspace: Workspace, setup: Setup) -> str:
+    """It may be meant for the saved work that is open, alone or with its own table."""
+    state, saved = workspace.state, workspace.state.setup.imported
+    if state.setup.file.kind == "saved work" and workspace.holds(state.setup.file):
+        return _open_with(workspace, state.setup.file, setup)
+    with suppress(UserError):
+        if state.opened and state.opened.key == workspace.problem().tree_key(workspace.settings()):
+            saved = state.opened.file
+    is_new = all(known.file != setup.file for known in state.setups)
+    if saved and is_new and workspace.holds(saved) and _can_score(workspace, saved, setup):
+        why = f"Its own is {state.setup.file.name}."
+        workspace.state = replace(state, undecided=Undecided(saved, setup, why))
+    else:
         actions.turn_to(workspace, setup)
-        return f"Opened {setup.file.name} as a new table. {error}"
+    return ""
+
+
+def _open_with(workspace: Workspace, file: File, setup: Setup) -> str:
+    """Only its own table joins unasked, since any other would grow another tree in its place."""
+    project = workspace.project(file)
+    try:
+        joined = _as_saved(workspace, file, setup)
+        if own := _if_own(workspace, project, joined):
+            return _join(workspace, file, own)
+        problem = _training(workspace, joined)
+        if problem.imported:  # its tree stays as it is, and the page tells of the other rows
+            actions.turn_to(workspace, joined)
+            return ""
+        why = " ".join(reopening.table_changes(project, problem.reading, problem.dataset))
+    except UserError as error:
+        why = str(error)
+        if not _can_score(workspace, file, setup):
+            actions.turn_to(workspace, setup)
+            return f"Opened {setup.file.name} as a new table. {why}"
+    actions.turn_to(workspace, _alone(workspace, file), Undecided(file, setup, why))
+    return ""
+
+
+def _can_score(workspace: Workspace, saved: File, setup: Setup) -> bool:
+    model = workspace.project(saved).model
+    asked = [model.schema.features[j].source for j in model.used_features]
+    with suppress(UserError):
+        names = set(map(name_key, workspace.reading(setup).frame))
+        return names.issuperset(map(name_key, asked or model.schema.sources))
+    return False
 
 
 def _open_saved(workspace: Workspace, file: File) -> str:
@@ -132,8 +204,16 @@ def _open_saved(workspace: Workspace, file: File) -> str:
         with suppress(UserError):
             if found := _if_own(workspace, project, _as_saved(workspace, file, setup)):
                 return _join(workspace, file, found)
-    actions.turn_to(workspace, Setup(file, focus=project.focus))
+    if project.table is not None:
+        table = actions.keep_typed(workspace, project.data_name, project.table)
+        return _open_with(workspace, file, Setup(table))
+    actions.turn_to(workspace, _alone(workspace, file))
     return ""
+
+
+def _alone(workspace: Workspace, file: File) -> Setup:
+    present = workspace.state.setup
+    return present if present.file == file else Setup(file, focus=workspace.project(file).focus)
 
 
 def _at_hand(workspace: Workspace, project: Project) -> Iterator[Setup]:
@@ -171,13 +251,17 @@ def _if_own(workspace: Workspace, project: Project, setup: Setup) -> Setup | Non
     """The setup, if its rows are the saved work's. A test file that is not is asked for anew."""
     if setup.imported:
         return None if workspace.problem(setup).asked.notices else setup
-    if setup.choices.holdout.kind != "file":
-        return setup if reopening.is_same_data(project, workspace.problem(setup).dataset) else None
     with suppress(UserError):
         if reopening.is_same_data(project, workspace.problem(setup).dataset):
             return setup
-    is_like = len(_training(workspace, setup).dataset.train) == project.n_train
-    return replace(setup, test_file=None) if is_like else None
+    if project.fingerprint and setup.choices.holdout.kind != "file":
+        return None
+    # It was saved without its rows, or its test rows are not here, so only the tree can tell.
+    train = _training(workspace, setup).dataset.train
+    if round(size_of(train)) != project.n_train:
+        return None
+    edited, _ = reopening.edit_again(fit(train, project.options), project.edits)
+    return replace(setup, test_file=None) if reopening.is_same_model(project, edited) else None
 
 
 def _training(workspace: Workspace, setup: Setup) -> Problem:
@@ -198,4 +282,6 @@ def _join(workspace: Workspace, file: File, setup: Setup) -> str:
         editing.take_up(workspace, problem, settings, project.edits)
         actions.turn_to(workspace, setup)
         actions.set_settings(workspace, settings)
+    if project.contenders:
+        actions.set_contenders(workspace, list(map(Settings.of, project.contenders)))
     return f"Opened {file.name} with its data, {setup.file.name}."

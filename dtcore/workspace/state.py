@@ -1,4 +1,4 @@
-"""All that a visitor has chosen, as plain data without a row of their table."""
+"""All that a visitor has chosen, as plain data. Its only rows are those that they typed."""
 
 import base64
 import hashlib
@@ -10,8 +10,9 @@ import msgspec
 
 from dtcore.data.options import ReadOptions
 from dtcore.data.question import Choices
-from dtcore.data.sources.source import Source, without_secrets
+from dtcore.data.sources.source import Source
 from dtcore.edits.timeline import Timeline
+from dtcore.errors import without_secrets
 from dtcore.evaluate.focus import Focus
 from dtcore.learn.options import AUTOMATIC, Costs, Options, options_for
 from dtcore.model.address import Address
@@ -37,7 +38,7 @@ class File:
     @classmethod
     def of_source(cls, source: Source) -> "File":
         """The tab keeps this, so it tells nothing of the address, and cannot open one."""
-        place = without_secrets(source.location, source.location), source.table, source.query
+        place = without_secrets(source.location), source.table, source.query
         return cls(source.name, hashlib.sha256(repr(place).encode()).hexdigest(), "source")
 
     @property
@@ -49,7 +50,8 @@ class File:
 class Setup:
     """A table and the choices that belong to it. Saved work can stand in the table's place.
 
-    With `imported`, the tree is that of this saved work, and none is grown.
+    With `imported`, the tree is that of this saved work, and none is grown. `automatic` says
+    whether it begins with Automatic, where that is not left to its size.
     """
 
     file: File
@@ -60,10 +62,12 @@ class Setup:
     costs: Costs = None
     focus: Focus = field(default_factory=Focus)
     imported: File | None = None
+    automatic: bool | None = None
 
     @classmethod
     def of_sample(cls, sample: Sample) -> "Setup":
-        return cls(File(sample.file, sample.file, "sample"), choices=Choices(sample.target))
+        file = File(sample.file, sample.file, "sample")
+        return cls(file, choices=Choices(sample.target), automatic=False)
 
     @property
     def files(self) -> list[File]:
@@ -113,6 +117,15 @@ class Opened:
 
 
 @dataclass(frozen=True)
+class Undecided:
+    """A table that came while saved work was open, and is not its own. `why` says how."""
+
+    saved: File
+    setup: Setup
+    why: str
+
+
+@dataclass(frozen=True)
 class Scoring:
     file: File
     read_options: ReadOptions = field(default_factory=ReadOptions)
@@ -141,6 +154,7 @@ class State:
     `picked` is by whether the target is a number, and has the algorithm if one was picked.
     `settings` and `contenders` hold those for classes and those for numbers together.
     `contenders_beside` are the visitor's own settings when they last changed the contenders.
+    `typed` has the text of each pasted or changed table by its digest, since no file has.
     """
 
     setups: tuple[Setup, ...] = (Setup.of_sample(SAMPLES[0]),)
@@ -150,7 +164,9 @@ class State:
     contenders: tuple[Settings, ...] = ()
     contenders_beside: Settings | None = None
     opened: Opened | None = None
+    undecided: Undecided | None = None
     scoring: Scoring | None = None
+    typed: dict[str, str] = field(default_factory=dict)
     view: Viewpoint = field(default_factory=Viewpoint)
 
     @property

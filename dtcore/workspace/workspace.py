@@ -31,7 +31,7 @@ from dtcore.saving.reopening import edit_again
 from dtcore.workspace.memo import Memo
 from dtcore.workspace.querying import Querying
 from dtcore.workspace.results import Problem, Shown, Work, digest
-from dtcore.workspace.state import PASTED, File, Settings, Setup, State
+from dtcore.workspace.state import File, Settings, Setup, State
 
 if TYPE_CHECKING:
     from dtcore.data.sources.origin import Origin
@@ -45,18 +45,18 @@ _FITS_KEPT = 3
 _WORTH_THREADS = 500_000  # cells
 _BYTES_PER_CELL = 50  # of a table that is read, encoded and grown on; see benchmarks.memory
 _BYTES_BESIDES = 1 << 20
+_IN_THE_SIDEBAR = "in the sidebar, under Your table, and your settings and edits come back with it"
 
 
 class FileNeeded(UserError):
     """The state names a file that is no longer held, as after a restart."""
 
-    def __init__(self, file: File) -> None:
-        give = "Paste your table" if file.name == PASTED else f"Upload {file.name}"
+    def __init__(self, file: File, place: str) -> None:
+        ask = f"Upload {file.name} again {place}"
         if file.kind == "source":
-            give = f"Start the app on {file.name}"
+            ask = f"Start the app on {file.name} again, and your settings and edits come back"
         super().__init__(
-            f"{give} again, and your settings and edits come back with it. "
-            "The app keeps files in memory only, and it has restarted or needed the room."
+            f"{ask}. The app keeps files in memory only, and it has restarted or needed the room."
         )
         self.file = file
 
@@ -100,7 +100,8 @@ class Workspace:
         return sum(map(len, list(self.files.values()))) + cells * _BYTES_PER_CELL + _BYTES_BESIDES
 
     def holds(self, file: File) -> bool:
-        return file.kind == "sample" or file.digest in (*self.files, *self.querying.sources)
+        held = *self.files, *self.state.typed, *self.querying.sources
+        return file.kind == "sample" or file.digest in held
 
     def own_files(self) -> list[File]:
         """The visitor's tables and saved work that can be turned to, the latest first."""
@@ -110,15 +111,17 @@ class Workspace:
 
     def origin(self, file: File) -> "Origin":
         if not self.holds(file):
-            raise FileNeeded(file)
+            raise FileNeeded(file, "")
         return self.memo("origin", file, lambda: self.querying.origin(file.digest))
 
-    def data(self, file: File) -> bytes:
+    def data(self, file: File, place: str = _IN_THE_SIDEBAR) -> bytes:
+        """`place` says where to give the file, if it is no longer held."""
         if sample := file.sample:
             return sample.path.read_bytes()
         if not self.holds(file):
-            raise FileNeeded(file)
-        return self.files[file.digest]
+            raise FileNeeded(file, place)
+        typed = self.state.typed.get(file.digest)
+        return self.files[file.digest] if typed is None else typed.encode()
 
     def companion(self, setup: Setup) -> bytes | None:
         return self.data(setup.companion) if setup.companion else None
@@ -194,6 +197,12 @@ class Workspace:
                 return settings
         return Settings(algorithm, regression)
 
+    def begins_automatic(self) -> bool:
+        """A textbook's table begins with a textbook's algorithm."""
+        if (settled := self.state.setup.automatic) is not None:
+            return settled
+        return len(self.reading().frame) >= SMALL_TABLE or self.aim().count is not None
+
     def options(self) -> Options:
         return self.problem().options_of(self.settings())
 
@@ -205,6 +214,18 @@ class Workspace:
         lineup = chosen or usual
         joins = own not in (*lineup, self.state.contenders_beside) and len(lineup) < MOST_CONTENDERS
         return [*lineup, own] if joins else lineup
+
+    def to_save(self) -> Project:
+        """The model on the pages, with any contenders that were chosen and any typed table."""
+        if project := self.saved():
+            return project
+        work = self.work()
+        is_chosen = any(one.regression == work.options.regression for one in self.state.contenders)
+        return replace(
+            work.project(),
+            contenders=tuple(one.options() for one in self.contenders()) if is_chosen else (),
+            table=self.state.typed.get(work.setup.file.digest),
+        )
 
     def work(self, progress: Progress | None = None, with_edits: bool = False) -> Work:
         """`with_edits` applies them even while the view is of the unedited tree."""
@@ -289,11 +310,7 @@ class Workspace:
         return self.memo(f"selected in {chart}", (model, at), lambda: deepest(model, at))
 
     def _usual(self, regression: bool) -> str:
-        """A textbook's table, and a sample, begin with a textbook's algorithm."""
-        reading, count = self.reading(), self.aim().count
-        is_large = len(reading.frame) >= SMALL_TABLE or count is not None
-        is_own = not self.state.setup.file.sample
-        return AUTOMATIC if is_own and is_large else default_algorithm(regression)
+        return AUTOMATIC if self.begins_automatic() else default_algorithm(regression)
 
     def _imported(self, setup: Setup, file: File, reading: Reading) -> Problem:
         project, key = self.project(file), digest(reading.fingerprint, file.digest)
@@ -311,7 +328,7 @@ class Workspace:
             raise UserError(
                 "Upload the file to test on in the sidebar, or choose another test split."
             )
-        data = self.data(file)
+        data = self.data(file, "in the sidebar, under Test file")
 
         def read() -> Reading:
             try:

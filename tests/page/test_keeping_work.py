@@ -5,7 +5,7 @@ import pytest
 from dtcore.edits import Prune, address
 from dtcore.resources import home
 from dtcore.saving.project import save
-from dtcore.workspace import actions, editing
+from dtcore.workspace import actions, editing, opening
 from tests.page.visitor import Visitor
 from tests.workspace.test_actions import table
 
@@ -21,7 +21,7 @@ def edited():
 
 
 def saved_by(visitor):
-    return save(visitor.workspace.work().project())
+    return save(visitor.workspace.to_save())
 
 
 @pytest.mark.parametrize(
@@ -110,8 +110,33 @@ def test_settings_and_edits_come_back_with_the_data_and_a_difference_is_told():
     assert later.upload(saved, "mine.json").results() == first.results()  # the data is still here
 
     other = Visitor().upload(saved, "mine.json").upload(GOLF.rsplit("\n", 2)[0], "fewer.csv")
-    assert "data differs from mine.csv" in other.warnings()[0]
+    assert "fewer.csv is not the table that mine.json learned from" in other.text()
+    assert "data differs from mine.csv" in other.press("Grow a new tree on it").warnings()[0]
     assert other.press("Show the saved model").results() == first.results().removesuffix(" edited")
+
+
+def test_next_months_file_is_scored_by_the_saved_model_with_its_edits():
+    first = golf_pruned_at("Humidity", "id3")
+    later = Visitor().upload(saved_by(first), "mine.json").upload(GOLF, "mine.csv")
+    later.upload(GOLF.rsplit("\n", 5)[0], "next.csv")
+    assert later.results() == first.results()
+    opening.score_undecided(later.workspace)
+    assert later.workspace.state.scoring.file.name == "next.csv"
+    assert later.run().results() == first.results()
+    assert "next.csv is not the table" not in later.text()
+
+
+def test_after_a_restart_each_file_is_asked_for_where_it_belongs(edited):
+    new = table(1).rsplit(b"\n", 30)[0]
+    opening.open_file_to_score(edited.workspace, "new.csv", new)
+    actions.open_tab(edited.workspace, "predict", 1)
+    edited.workspace.drop_files()
+    assert "sidebar" in edited.go_to("predict").warnings()[0]
+    (request,) = edited.upload(table(1), "mine.csv").warnings()
+    assert "new.csv" in request
+    assert "sidebar" not in request
+    assert not edited.upload(new, "new.csv").warnings()  # in the sidebar all the same
+    assert edited.workspace.state.setup.file.name == "mine.csv"
 
 
 def test_a_damaged_file_is_named_and_leaves_the_work_as_it_was(edited):

@@ -13,11 +13,12 @@ def script():
 
     import streamlit as st
 
-    from dtcore.ui import feedback, session, sidebar, visits
+    from dtcore.ui import feedback, reminders, session, sidebar, visits
 
     visits.attend(None)
     feedback.show_said()
     session.make_edit()
+    reminders.of_undecided_table()
     with st.sidebar, feedback.guard():
         sidebar.render()
     with feedback.guard():

@@ -28,11 +28,14 @@ from dtcore.saving.imported import rejoined
 from dtcore.saving.project import load, load_file, save
 from dtcore.saving.records import FATES, ModelRecord
 from dtcore.scoring.batch import score_file
+from dtcore.workspace import opening
+from dtcore.workspace.workspace import Workspace
 from tests.saving.cases import KINDS, case, project
 
 VERSION_1 = Path(__file__).parent / "version-1"
 VERSION_2 = Path(__file__).parent / "version-2"
 VERSION_3 = Path(__file__).parent / "version-3"
+VERSION_4 = Path(__file__).parent / "version-4"
 FILES = sorted(VERSION_1.glob("*.json"))
 SECRETS = "x,note,size,y\n" + "".join(
     f"{k}.25,secret-{k % 2},{('tiny', 'middling', 'huge')[k % 3]},{'AB'[k > 11]}\n"
@@ -102,6 +105,14 @@ def test_a_file_of_version_3_opens_whole_and_an_imported_one_finds_its_rows(path
         assert (caution(found.fit), len(found.dataset.train)) == ("", saved.n_train)
 
 
+def test_a_file_of_version_4_opens_with_its_pasted_table_and_contenders():
+    """Nor this one."""
+    path, workspace = VERSION_4 / "pasted.json", Workspace()
+    opening.open_files(workspace, [(path.name, path.read_bytes())])
+    assert [one.algorithm for one in workspace.contenders()][-1] == "chaid"
+    assert _holds(json.loads(save(workspace.to_save())), json.loads(path.read_bytes()))
+
+
 def _holds(new, old):
     """Whether all of the old is in the new, which a later release may add to."""
     if isinstance(old, dict):
@@ -155,7 +166,7 @@ def test_a_split_at_an_infinite_value_is_kept_though_json_has_no_infinity():
     ("change", "message"),
     [
         (lambda text: text[: len(text) // 2], "damaged"),
-        (lambda text: text.replace('"version": 3', '"version": 4, "new": 0'), "newer"),
+        (lambda text: text.replace('"version": ', '"new": 0, "version": 9'), "newer"),
         (lambda text: text.replace('"children":[1,2]', '"children":[0,2]'), "damaged.*child"),
         (lambda text: text.replace('"children":[1,2]', '"children":[1,1]'), "damaged.*child"),
         (lambda text: text.replace('"column":"x"', '"column":"w"'), "node 0.*no column w"),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from dtcore.edits import GrowLevel, Prune, address
 from dtcore.errors import UserError
@@ -15,8 +15,8 @@ from dtcore.learn.options import options_for
 from dtcore.model.text import to_text
 from dtcore.samples import SAMPLES
 from dtcore.saving.project import save
-from dtcore.workspace import actions, asking, editing, opening
-from dtcore.workspace.state import Settings, State
+from dtcore.workspace import actions, asking, editing, opening, retyping
+from dtcore.workspace.state import PASTED, Settings, State
 from dtcore.workspace.workspace import FileNeeded, Workspace
 
 
@@ -28,6 +28,7 @@ def table(seed):
 
 
 UPLOADS = [("one.csv", table(1)), ("two.csv", table(2)), ("one.csv", table(3))]
+PASTES = [table(4).decode(), table(5).decode()]
 ALGORITHMS = st.sampled_from(["auto", "id3", "c4.5"])
 
 
@@ -76,6 +77,34 @@ class Visitor(RuleBasedStateMachine):
         with self.changing(("table",)):
             opening.open_files(self.workspace, [upload])
         assert self.workspace.data(self.file) == upload[1]
+
+    @rule(text=st.sampled_from(PASTES))
+    def paste(self, text):
+        with self.changing(("table",)):
+            opening.open_pasted(self.workspace, text)
+        assert self.workspace.data(self.file) == text.encode()
+
+    @precondition(lambda self: not self.file.sample)
+    @rule(row=st.integers(0, 50), colour=st.sampled_from(["red", "green", None]))
+    def change_a_cell_or_delete_its_row(self, row, colour):
+        before, cells = self.workspace.work(), self.workspace.reading().cells.astype(str)
+        cells.loc[row, "colour"] = colour or ""
+        cells = cells if colour else cells.drop(row)
+        retyping.change_cells(self.workspace, cells)
+        after = self.workspace.work()
+        assert after.reading.cells.to_numpy().tolist() == cells.to_numpy().tolist()
+        assert (after.options, after.target) == (before.options, before.target)
+        assert after.question.predictors == before.question.predictors
+        assert after.edits == before.edits or after.misfit
+        assert set(cells.index[after.dataset.test_rows]) == (
+            set(before.dataset.test_rows) & set(cells.index)
+        )
+
+    @invariant()
+    def no_typed_table_is_lost(self):
+        for setup in self.workspace.state.setups:
+            if setup.file.name == PASTED or "(changed)" in setup.file.name:
+                assert self.workspace.holds(setup.file)
 
     @rule(sample=st.sampled_from(SAMPLES[1:5:3]))
     def take_a_sample(self, sample):
@@ -177,8 +206,7 @@ class Visitor(RuleBasedStateMachine):
 
     @rule()
     def save_the_work(self):
-        work = self.workspace.work()
-        text = save(work.project()).encode()
+        text = save(self.workspace.to_save()).encode()
         self.saved.append((text, self.file, self.workspace.data(self.file), seen(self.workspace)))
 
     @precondition(lambda self: self.saved)
@@ -197,10 +225,29 @@ class Visitor(RuleBasedStateMachine):
         assert whose <= {
             "table",
             "algorithm",
+            "contenders",
             self.workspace.settings().algorithm,
             file,
             work.base_key,
         }
+
+    @precondition(lambda self: self.saved)
+    @rule(which=st.integers(0, 5))
+    def open_saved_work_in_a_new_tab(self, which):
+        text, file, data, then = self.saved[which % len(self.saved)]
+        later = Workspace()
+        opening.open_files(later, [("work.json", text)])
+        is_typed = file.name == PASTED or "(changed)" in file.name
+        assert bool(later.saved()) != bool(is_typed or file.sample)
+        if later.saved():
+            opening.open_files(later, [(file.name, data)])
+        assert seen(later) == then
+        assert save(later.to_save()).encode() == text
+
+        opening.open_files(later, [("next.csv", b"\n".join(data.splitlines()[:-3]))])
+        assert seen(later) == then
+        opening.grow_undecided(later)
+        assert (later.reading().name, later.work().target) == ("next.csv", then[1].target)
 
     @rule()
     def lose_the_cache(self):

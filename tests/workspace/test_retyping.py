@@ -3,11 +3,13 @@
 import pandas as pd
 import pytest
 
+from dtcore.edits import Prune, address
 from dtcore.errors import UserError
 from dtcore.samples import SAMPLES
-from dtcore.workspace import actions, opening, retyping
+from dtcore.workspace import actions, editing, opening, retyping
 from dtcore.workspace.state import PASTED
 from dtcore.workspace.workspace import Workspace
+from tests.trees import ROOT
 
 (TENNIS,) = (sample for sample in SAMPLES if sample.title == "Play tennis")
 
@@ -44,6 +46,37 @@ def test_each_change_is_told_and_the_first_table_stays(tennis):
     assert tennis.work().fit.model.n_leaves == 5
 
 
+def test_a_row_number_stays_left_out_when_a_row_is_deleted():
+    workspace, path = Workspace(), ROOT / "tests" / "data" / "textbook" / "buys_computer.csv"
+    opening.open_files(workspace, [(path.name, path.read_bytes())])
+    before = workspace.work().question.predictors
+    retyping.change_cells(workspace, workspace.reading().cells.drop(4))
+    assert workspace.work().question.predictors == before
+    assert len(before) == 4
+
+
+def test_a_cell_of_a_sample_leaves_its_algorithm_and_test_rows():
+    workspace = Workspace()
+    actions.choose_table(workspace, next(one for one in SAMPLES if one.title == "Iris"))
+    before = workspace.work()
+    said = change(workspace, before.dataset.test_rows[0], "class", "Iris-virginica")
+    assert said == "The tree asks and answers the same as before."
+    assert workspace.work().options == before.options
+    assert workspace.work().dataset.test_rows.tolist() == before.dataset.test_rows.tolist()
+
+
+def test_edits_outlast_cells_that_give_no_tree(tennis):
+    cells = tennis.reading().cells.astype(str)
+    sunny = next(n for n in tennis.work().fit.model.node().children if n.split)
+    editing.make(tennis, Prune(address(sunny)))
+    retyping.change_cells(tennis, cells.assign(**{"Play Tennis": "Yes"}))
+    with pytest.raises(UserError):
+        tennis.work()
+    assert retyping.can_change(tennis)
+    retyping.change_cells(tennis, cells)
+    assert (tennis.work().target, tennis.work().fit.model.n_leaves) == ("Play Tennis", 4)
+
+
 def test_a_half_typed_row_stays_in_the_table_and_a_removed_one_goes(tennis):
     cells = tennis.reading().cells.astype(str)
     retyping.change_cells(
@@ -65,7 +98,7 @@ def test_decimal_commas_keep_their_meaning():
 def test_rows_are_pasted_as_a_spreadsheet_a_pdf_or_a_person_parts_them(tennis, gap):
     text = TENNIS.path.read_text().replace("Play Tennis", "Play").replace(",", gap)
     expected = tennis.reading().frame.rename(columns={"Play Tennis": "Play"})
-    opening.open_files(tennis, [(PASTED, text.encode())])
+    opening.open_pasted(tennis, text)
     pd.testing.assert_frame_equal(tennis.reading().frame, expected)
 
 

@@ -12,14 +12,14 @@ from dtcore.export.formats import FORMATS, in_dialect
 from dtcore.export.report import to_report
 from dtcore.export.sql_dialect import TABLE
 from dtcore.saving.project import Project, load, save
-from dtcore.ui import feedback, pages
+from dtcore.ui import feedback, pages, reminders
 from dtcore.ui.feedback import guard, progress
 from dtcore.ui.pages.compare import lineup
 from dtcore.ui.session import current_model, memo, workspace
 from dtcore.ui.text import plain
 from dtcore.ui.widgets import download, drop_box
 from dtcore.workspace import opening
-from dtcore.workspace.results import Shown, Work, digest
+from dtcore.workspace.results import Work, digest
 
 _MOST_LEAVES_PREVIEWED = 2_000
 _MOST_LINES_PREVIEWED = 400
@@ -29,6 +29,7 @@ _LANGUAGES = {"python": "python", "sql": "sql", "dot": "dot", "pmml": "xml"}
 
 
 def render() -> None:
+    above = st.container()
     keep, hand_in, reopen = st.columns(3, border=True)
     with reopen, guard():
         _open()
@@ -37,13 +38,20 @@ def render() -> None:
     except UserError as error:
         keep.warning(plain(error), icon=":material/info:")
         return
-    project = memo("project", (shown.key, workspace().state.setup), lambda: _project(shown))
+    if shown.work:
+        with above:
+            reminders.of_saved_work(shown.work)
+    state = workspace().state
+    key = shown.key, state.setup, state.contenders, state.contenders_beside
+    project = memo("project", key, workspace().to_save)
     stem = f"{Path(project.data_name).stem}-{project.options.algorithm.replace('.', '')}"
     with keep:
         st.markdown("##### Save your work")
+        rows = "It holds none of your rows."
+        if project.table is not None:
+            rows = "It also holds the table that you pasted or changed, since no file does."
         st.caption(
-            "The model with its settings and edits, to open later or to score new files. "
-            "It holds none of your rows."
+            f"The model with its settings and edits, to open later or to score new files. {rows}"
         )
         download(
             "Save model", f"{stem}.json", partial(save, project), "application/json", type="primary"
@@ -74,12 +82,6 @@ def _report(project: Project, work: Work | None, name: str) -> None:
     with st.spinner("Building the report"), progress() as report:
         text = memo("report", key, lambda: to_report(project, evidence, report))
     download("Download report", name, lambda: text, "text/html")
-
-
-def _project(shown: Shown) -> Project:
-    if work := shown.work:
-        return work.project()
-    return workspace().project(workspace().state.setup.file)
 
 
 def _open() -> None:

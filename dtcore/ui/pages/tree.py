@@ -7,11 +7,13 @@ import streamlit as st
 from dtcore.errors import UserError
 from dtcore.model.models import TreeModel
 from dtcore.saving.project import Project
-from dtcore.ui import headline, panel, reminders, size_curve, tab
+from dtcore.ui import cell_editor, headline, panel, reminders, size_curve, tab
 from dtcore.ui.feedback import guard
 from dtcore.ui.panel import lecture
 from dtcore.ui.session import current_work, workspace
+from dtcore.ui.text import plain
 from dtcore.ui.tree_view import tree_view
+from dtcore.workspace import retyping
 from dtcore.workspace.results import Work
 from dtcore.workspace.workspace import MAIN_CHART
 
@@ -22,9 +24,13 @@ def render() -> None:
         return
     try:
         work = current_work()
-    except UserError:
-        reminders.of_edits(None)
-        raise
+    except UserError as error:
+        if not retyping.is_changed(workspace()):
+            reminders.of_edits(None)
+            raise
+        st.warning(plain(error), icon=":material/info:")
+        cell_editor.render()  # so that the change can be typed back
+        return
     with st.container():
         reminders.of_edits(work)
         reminders.of_saved_work(work)

@@ -15,7 +15,7 @@ from dtcore.model.models import Node
 from dtcore.ui import cell_editor
 from dtcore.ui.session import workspace
 from dtcore.ui.widgets import download
-from dtcore.workspace import paging, retyping
+from dtcore.workspace import paging
 from dtcore.workspace.results import Work
 
 _SHOWN = 500
@@ -23,8 +23,8 @@ _NONE = "No test rows reach this node."
 
 
 def render(work: Work, node: Node) -> None:
-    if retyping.is_small(work.reading) and cell_editor.is_wanted():
-        cell_editor.render(work.reading)
+    if cell_editor.is_wanted():
+        cell_editor.render()
         return
     dataset = work.dataset.real
     sets = {"Training": (dataset.train, dataset.train_rows, work.reading)}

@@ -1,6 +1,8 @@
 """Which table: an upload, an earlier one, a sample, or saved work in its place."""
 
 import html
+from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -13,7 +15,7 @@ from dtcore.ui.session import workspace
 from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound, drop_box
 from dtcore.workspace import actions, opening
-from dtcore.workspace.state import PASTED, File
+from dtcore.workspace.state import File
 
 _HELP = (
     "CSV, Excel, ARFF, Parquet, SPSS, Stata or SAS, with a row for each case; or a saved model. "
@@ -23,7 +25,8 @@ _HELP = (
 
 def choose() -> None:
     with st.container(key="your_table"):
-        if drop_box("Your table", "upload", _take, help=_HELP, accept_multiple_files=True):
+        take = partial(_open, opening.open_files)
+        if drop_box("Your table", "upload", take, help=_HELP, accept_multiple_files=True):
             st.rerun()
         if st.button("Paste", key="paste", icon=":material/content_paste:"):
             _paste()
@@ -62,14 +65,15 @@ def _paste() -> None:
             placeholder="Outlook, Windy, Play\nsunny, no, yes\nrainy, yes, no",
             key="pasted",
         )
+        st.caption("It is kept with this browser tab, and in the model if you save it.")
         if st.form_submit_button("Use this table", type="primary") and text.strip():
-            _take([(PASTED, text.encode())])
+            _open(opening.open_pasted, text)
             st.rerun()
 
 
-def _take(files: list[tuple[str, bytes]]) -> None:
+def _open(action: Callable[..., str], given: object) -> None:
     try:
-        feedback.say(opening.open_files(workspace(), files))
+        feedback.say(action(workspace(), given))
     except UserError as error:
         feedback.say(str(error), is_warning=True)
 

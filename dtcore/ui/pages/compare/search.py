@@ -41,8 +41,8 @@ def render(contest: Match) -> None:
         aside = f"That is your tree already. {aside}"
     with st.container(key="led_search", horizontal=True, vertical_alignment="center"):
         st.html(markup.statement(found.sentence, aside))
-        if st.button("Open it", type="primary", icon=":material/account_tree:"):
-            _open(chosen)
+        icon = ":material/account_tree:"
+        st.button("Open it", type="primary", icon=icon, on_click=_open, args=(chosen,))
         st.button(
             "Add to the comparison",
             on_click=act(actions.add_contenders, chosen.options),

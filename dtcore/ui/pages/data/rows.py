@@ -12,7 +12,7 @@ from dtcore.data.read import Reading
 from dtcore.ui import cell_editor
 from dtcore.ui.session import act
 from dtcore.ui.widgets import file_key
-from dtcore.workspace import asking, retyping
+from dtcore.workspace import asking
 
 _ROWS_SHOWN = 100
 _COLUMNS_SHOWN = 100
@@ -20,8 +20,8 @@ _SKIPPED_SHOWN = 500
 
 
 def render(reading: Reading) -> None:
-    if retyping.is_small(reading) and cell_editor.is_wanted():
-        cell_editor.render(reading)
+    if cell_editor.is_wanted():
+        cell_editor.render()
         return
     if reading.skipped:
         _skipped(reading)

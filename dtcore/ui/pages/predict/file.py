@@ -9,11 +9,10 @@ import numpy as np
 import streamlit as st
 
 from dtcore import formatting
-from dtcore.data.read import read_like
 from dtcore.data.reading.files import sheet_names
 from dtcore.evaluate.headline import Result
 from dtcore.formatting import listed
-from dtcore.scoring.batch import Scored, score
+from dtcore.scoring.batch import Scored, read_to_score, score
 from dtcore.ui.session import act, memo, workspace
 from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound, download, drop_box
@@ -47,8 +46,8 @@ def render(current: Shown) -> None:
 
 
 def _score(current: Shown, scoring: Scoring) -> None:
-    file, options, target = scoring.file, scoring.read_options, current.model.schema.target.name
-    data = workspace().data(file)
+    file, options = scoring.file, scoring.read_options
+    data = workspace().data(file, "here, under File to score")
     top = st.container(horizontal=True, vertical_alignment="center")
     summary = top.empty()
     with top:  # first, since another sheet may be what mends a refusal
@@ -56,12 +55,12 @@ def _score(current: Shown, scoring: Scoring) -> None:
     with st.spinner(f"Reading {plain(file.name)}"):
         reading = memo(
             "reading to score",
-            (scoring, current.formats, target),
-            lambda: read_like(data, file.name, current.formats, options, target),
+            (scoring, current.formats, current.model.schema, current.model.used_features),
+            lambda: read_to_score(current.model, current.formats, data, file.name, options),
         )
     with st.spinner(f"Scoring {formatting.counted(len(reading.frame), 'row')}"):
         focus = workspace().state.setup.focus
-        key = current.key, reading.fingerprint, focus.label
+        key = current.key, reading, focus.label
         scored = memo(
             "scored", key, lambda: score(current.model, reading, focus, current.options.costs)
         )

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dtcore.findings import Findings
-from dtcore.ui import question_line
+from dtcore.ui import question_line, reminders
 from dtcore.ui.feedback import guard
 from dtcore.ui.pages.results import gains, overview, rules, segments
 from dtcore.ui.rule_markup import load_styles
@@ -18,6 +18,7 @@ def render() -> None:
     current = current_model()
     if current.work:
         with st.container(key="headline"):
+            reminders.of_saved_work(current.work)
             question_line.with_notices(current.work)
     found = _findings(current)
     parts = {"Overview": overview, "Segments": segments, "Cut-off": gains, "Rules": rules}
