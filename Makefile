@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-WORKS := This needs Python 3.11 to 3.15 on 64-bit Linux, macOS or Windows, and 3.13 at most on an \
+WORKS := This needs Python 3.11 to 3.15 on 64-bit Linux, macOS or x64 Windows, and 3.13 at most on an \
 Intel Mac. Name such a Python with: make PYTHON=python3.13
 NEWEST := (3, 13 if (sys.platform, platform.machine()) == ("darwin", "x86_64") else 15)
 

@@ -66,9 +66,9 @@ def learn(path: str, algorithm: str) -> None:
     asked, sampled = ask(files.reading, choices, None, aim), time.perf_counter()
     fitted, grown = fit(asked.dataset.train, options_for(algorithm), n_jobs=-1), time.perf_counter()
     dataset = asking.tested(files, asked.question, asked.dataset, fitted)
-    headline(fitted, dataset.test)
-    assert dataset.test is not None
-    assert len(dataset.train) + size_of(dataset.test) == dataset.n_whole
+    headline(fitted, dataset.scored)
+    assert dataset.scored is not None
+    assert len(dataset.train) + size_of(dataset.scored) == dataset.n_whole
     steps = sampled - start, grown - sampled, time.perf_counter() - grown
     print(json.dumps([*steps, fitted.model.n_leaves]))
 

@@ -1,6 +1,5 @@
 """How each database writes a name, a text and a number, and the few functions that we need."""
 
-import csv
 import math
 import re
 from collections.abc import Mapping
@@ -11,7 +10,9 @@ from fractions import Fraction
 from dtcore import formatting
 from dtcore.errors import UserError, without_secrets
 
-_CONTROL = re.compile(r"([\x00-\x1f])")  # editors and shells would change these
+# Editors and shells would change these, and a reader would not see them.
+_HIDDEN = re.compile(r"([\x00-\x1f\xa0\u0300-\u036f\u2000-\u200f\u202f\u3000\ufeff]+)")
+_NAME_PART = r"""\s*(?:"((?:[^"]|"")+)"|`((?:[^`]|``)+)`|\[((?:[^]]|]])+)]|([^."`[][^.]*))\s*"""
 _SPELLINGS = {
     **dict.fromkeys(("postgresql", "pg", "psql", "pgsql"), "postgres"),
     **dict.fromkeys(("sqlserver", "mssql", "mssqlserver", "microsoftsqlserver"), "tsql"),
@@ -23,19 +24,19 @@ _SPELLINGS = {
 
 @dataclass(frozen=True, eq=False)
 class Dialect:
-    """`key` is sqlglot's name for it. The templates take SQL for a cell or a value as {0}.
+    """`key` is sqlglot's name for it. A template takes a cell as {cell}, and its text as {text}.
 
     | Template | Gives |
     |---|---|
-    | `text` | A cell of any type as text |
-    | `exact` | A text that equals only the very same text, whatever its collation |
-    | `contains` | Whether an exact text has {1} in it |
-    | `known` | A number, with NULL for NaN. Bare, a NaN is never at most anything |
-    | `shortest` | A 32-bit float as the double of its shortest decimal, and a double as it is |
-    | `bound`, `moment_at` | What a number, and a moment, is compared with |
-    | `moment` | A date or a timestamp as the clock shows it or, if it has a zone, in UTC |
+    | `text` | A cell of any type as text, in which every letter counts whatever its collation |
+    | `items` | The same, with a list's items joined by semicolons |
+    | `exact` | A text that equals only the very same text, where a literal does not |
+    | `trim` | The text without the characters {1} around it |
+    | `contains`, `matches` | Whether it has the text {1}, or fits the regular expression {1} |
+    | `is_number`, `stored` | Whether it is stored as a number; that as a double, NaN as NULL |
+    | `reads` | By kind: plain text as a double, a moment in UTC or seconds; or else NULL |
+    | `moment_at` | What a moment is compared with |
     | `parts` | Of a moment: the weekday from 1 for Monday, the month from 1, and the hour |
-    | `seconds` | A time of day or a duration |
     | `amount` | A result as a double, where `1e0` is not one |
     | `fence` | Ends a step, so that its columns are worked out once |
     | `without` | Follows a `*`, to leave out the columns {0} |
@@ -46,14 +47,15 @@ class Dialect:
     title: str
     marks: str
     text: str
-    exact: str
     contains: str
-    known: str
-    moment: str
+    is_number: str
+    stored: str
+    reads: Mapping[str, str]
     parts: Mapping[str, str]
-    seconds: str
-    shortest: str = "{0}"
-    bound: str = "{0}"
+    matches: str = ""
+    items: str = ""
+    exact: str = "{0}"
+    trim: str = "TRIM({0}, {1})"
     moment_at: str = "TIMESTAMP {0}"
     amount: str = "{0}"
     fence: str = ""
@@ -63,6 +65,8 @@ class Dialect:
     has_booleans: bool = True
     longest_name: int = 128
     longest_query: int = 16_000_000
+    most_terms: float = math.inf
+    """The names and constants in one expression."""
     escapes: Mapping[str, str] = field(default_factory=dict)
     """What a backslash is needed for, where it escapes."""
 
@@ -76,32 +80,64 @@ class Dialect:
         is_variable = self.key == "spark" and "${" in text
         return f"IDENTIFIER({self.string(quoted)})" if is_variable else quoted
 
+    def column(self, name: str, header: str) -> str:
+        """A column that the file heads with stray spaces, as the database calls it once loaded."""
+        if header and self.key == "duckdb":  # its own CSV reader trims a header, and others do not
+            pattern = r"[\s\pZ]*".join(["(?i)^", *map(re.escape, header.split()), "$"])
+            return f"COLUMNS({self.string(pattern)})"
+        return self.name((header.rstrip() if self.key == "mysql" else header) or name)
+
     def table(self, name: str) -> str:
-        """`sales.orders` is a table in a schema. A part with a dot of its own goes in quotes."""
-        parts = [name] if _CONTROL.search(name) else next(csv.reader([name], delimiter="."), [])
+        """`sales.orders` is a table in a schema. A part may be quoted as any database quotes it."""
         if "://" in name or without_secrets(name) != name:
             raise UserError(f"{name} is an address. Give a table's name, such as sales.orders.")
-        if not parts or not all(parts):
+        if not re.fullmatch(rf"{_NAME_PART}(?:\.{_NAME_PART})*", name):
             raise UserError(f"{formatting.quoted(name)} is not the name of a table.")
+        parts = []
+        for double_quoted, ticked, bracketed, bare in re.findall(rf"{_NAME_PART}(?:\.|$)", name):
+            if self.key == "snowflake" and re.fullmatch(r"[A-Za-z_][\w$]*", bare, re.ASCII):
+                bare = bare.upper()
+            quoted = double_quoted.replace('""', '"') + ticked.replace("``", "`")
+            parts.append(quoted + bracketed.replace("]]", "]") + bare)
         return ".".join(map(self.name, parts))
 
     def string(self, text: str) -> str:
+        """With codes for the characters that cannot be seen."""
         if self.key == "postgres":
             self.name(text)  # which refuses a null character, as PostgreSQL does
-            if "\\" not in text and not _CONTROL.search(text):
+            if "\\" not in text and not _HIDDEN.search(text):
                 return _quoted(text)
         if self.escapes:
-            return f"{'E' * (self.key == 'postgres')}'{self._escaped(text)}'"
-        prefix, character, join = {
-            "sqlite": ("", "CHAR({})", " || "),
-            "duckdb": ("", "CHR({})", " || "),
-            "tsql": ("N", "NCHAR({})", " + "),
+            return f"{'E' if self.key == 'postgres' else ''}'{self._escaped(text)}'"
+        prefix, join, opening, between = {
+            "sqlite": ("", " || ", "CHAR(", ", "),
+            "duckdb": ("", " || ", "CHR(", ") || CHR("),
+            "tsql": ("N", " + ", "NCHAR(", ") + NCHAR("),
         }[self.key]
         pieces = [
-            character.format(ord(piece)) if n % 2 else prefix + _quoted(piece)
-            for n, piece in enumerate(_CONTROL.split(text))
+            f"{opening}{between.join(str(ord(c)) for c in piece)})"
+            if n % 2
+            else prefix + _quoted(piece)
+            for n, piece in enumerate(_HIDDEN.split(text))
+            if piece or not text
         ]
-        return pieces[0] if len(pieces) == 1 else f"({join.join(pieces)})"
+        return f"({join.join(pieces)})" if _HIDDEN.search(text) else pieces[0]
+
+    def fits(self, text: str, *shapes: str) -> str:
+        """Whether it has one of these shapes, written with a shell's `*` and `[0-9]`."""
+        if self.matches:
+            return self.matches.format(text, self.string("|".join(map(self._pattern, shapes))))
+        sign, anything = ("GLOB", "*") if self.key == "sqlite" else ("LIKE", "%")
+        tests = (f"{text} {sign} {self.string(s.replace('*', anything))}" for s in shapes)
+        return f"({' OR '.join(tests)})"
+
+    def read(self, kind: str, text: str, cell: str) -> str:
+        value = self.reads[kind].format(text=text, cell=cell)
+        if not self.matches or (self.key, kind) == ("duckdb", "numeric"):  # these check it all
+            return value
+        has_intervals = kind == "time" and self.key in ("duckdb", "postgres")
+        is_plain = self.matches.format(text, self.string(PLAIN["span" if has_intervals else kind]))
+        return f"CASE WHEN {is_plain} THEN {value} END"
 
     def number(self, value: float) -> str:
         """Exactly this finite double. SQLite can misread a decimal near the middle of two."""
@@ -122,8 +158,20 @@ class Dialect:
             usual = found[0] if self.key == "mysql" else f"\\u{ord(found[0][0]):04X}"
             return self.escapes.get(found[0], usual)
 
-        special = "|".join([_CONTROL.pattern, *map(re.escape, self.escapes)])
+        special = "|".join([_HIDDEN.pattern.replace("+", ""), *map(re.escape, self.escapes)])
         return re.sub(special, escape, text)
+
+    def _pattern(self, shape: str) -> str:
+        def piece(found: re.Match[str]) -> str:
+            if found[0] == "*":
+                return ".*"
+            literal = re.sub(r"(?<!^)\[|^[.]$", r"\\\g<0>", found[0])
+            if self.key in ("duckdb", "mysql"):  # whose texts have no escapes of their own
+                return "".join(f"\\x{{{ord(c):X}}}" if _HIDDEN.match(c) else c for c in literal)
+            return literal
+
+        pattern = "^" + re.sub(r"(?s)\[.*?\]|.", piece, shape) + "$"
+        return pattern.removeprefix("^.*").removesuffix(".*$")
 
 
 def double(value: float) -> str:
@@ -148,55 +196,90 @@ def _parts(weekday: str, field: str = "EXTRACT({part} FROM {{0}})") -> dict[str,
     return {"weekday": weekday, **others}
 
 
+def _seconds(field: str) -> str:
+    """`field` gives the hours, minutes or seconds of {text} as a number, from their place."""
+    hours, minutes, seconds = (field.format(n=n, index=n - 1) for n in (1, 2, 3))
+    return f"{hours} * 3600 + {minutes} * 60 + {seconds}"
+
+
+_CLOCK = "[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?"
+_DAY = "(0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31"
+_LEAP_DAY = "([0-9]{2}(0[48]|[2468][048]|[13579][26])|2000)-02-29"
+PLAIN = {
+    "numeric": "^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]{1,2})?$",
+    "date": f"^([0-9]{{4}}-({_DAY})|{_LEAP_DAY})"
+    f"([ T]([01][0-9]|2[0-3]):{_CLOCK} ?(Z|[+-][01][0-9](:?[0-5][0-9])?)?)?$",
+    "time": f"^[0-9]{{1,6}}:{_CLOCK}$",
+    "span": f"^([0-9]{{1,6}} (year|mon|month|day)s?( |$)|[0-9]{{1,6}}:{_CLOCK}$)+$",
+}
+"""Text on which no database's CAST fails, or differs from the reader."""
 _ESCAPES = {"\\": "\\\\", "'": "''", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _ALL = (
     Dialect(
         "sqlite",
         "SQLite",
         "``",  # in double quotes, the name of an absent column would be taken for a text
-        text="{0}",
-        exact="{0}",
+        text="{cell}",
         contains="INSTR({0}, {1}) > 0",
-        known="IIF({0} = CAST({0} AS NUMERIC), {0} + 0, NULL)",
-        bound="CAST({0} AS REAL)",  # which makes it compare digits in a text column as a number
-        moment="JULIANDAY(CASE WHEN {0} LIKE '%-%-%' THEN {0} END)",
+        is_number="TYPEOF({cell}) IN ('integer', 'real')",
+        stored="{cell} + 0.0",
+        reads={
+            "numeric": "IIF({text} = CAST({text} AS NUMERIC), {text} + 0.0, NULL)",
+            "date": "IIF(DATE(SUBSTR({text}, 1, 10), '+0 days') = SUBSTR({text}, 1, 10), JULIANDAY("
+            "{text} || IIF({text} GLOB '*:*[+-][0-9][0-9]', ':00', '')), NULL)",
+            "time": "IIF({text} GLOB '[0-9]*:[0-5][0-9]*' AND {text} NOT GLOB '*[^0-9:.]*' AND "
+            "TIME('00' || SUBSTR({text}, INSTR({text}, ':'))) NOT NULL, {text} * 3600 + SUBSTR("
+            "{text}, INSTR({text}, ':') + 1, 2) * 60 + SUBSTR({text}, INSTR({text}, ':') + 4), "
+            "NULL)",
+        },
         moment_at="JULIANDAY({0})",
         parts={
             "weekday": "((STRFTIME('%w', {0}) + 6) % 7 + 1)",
             "month": "(STRFTIME('%m', {0}) + 0)",
             "hour": "(STRFTIME('%H', {0}) + 0)",
         },
-        seconds="CASE WHEN {0} GLOB '*[0-9]:[0-5][0-9]*' THEN {0} * 3600"
-        " + SUBSTR({0}, INSTR({0}, ':') + 1, 2) * 60 + SUBSTR({0}, INSTR({0}, ':') + 4) END",
         fence="LIMIT -1 OFFSET 0",
     ),
     Dialect(
         "duckdb",
         "DuckDB",
         '""',
-        text="{0}::text",
-        exact='{0} COLLATE "C"',
+        text='{cell}::text COLLATE "C"',
+        items="IF(TYPEOF({cell}) LIKE '%]', "
+        "ARRAY_TO_STRING(TRY_CAST({cell} AS text[]), '; '), {text})",
         contains="CONTAINS({0}, {1})",
-        known="NULLIF({0}, 'NaN'::double)",
-        shortest="{0}::text::double",
-        moment="IF(TYPEOF({0}) LIKE '%ZONE', {0}::timestamptz AT TIME ZONE 'UTC', {0}::timestamp)",
+        matches="REGEXP_MATCHES({0}, {1})",
+        is_number="TYPEOF({cell}) NOT SIMILAR TO 'VARCHAR|BOOLEAN|ENUM.*'",
+        stored="NULLIF(TRY_CAST({cell}::text AS double), 'NaN')",
+        reads={
+            "numeric": "NULLIF(TRY_CAST(REPLACE({text}, '_', '?') AS double), 'NaN')",
+            "date": "IF(REGEXP_MATCHES({text}, ':.*[Z+-]'), REGEXP_REPLACE({text}, "
+            "'^(.{{16}}) ?([Z+-])', '\\1:00\\2')::timestamptz AT TIME ZONE 'UTC', "
+            "{text}::timestamp)",
+            "time": "EPOCH({text}::interval)",
+        },
         parts=_parts("ISODOW({0})"),
-        seconds="EPOCH({0}::text::interval)",
         without="EXCLUDE ({0})",
     ),
     Dialect(
         "postgres",
         "PostgreSQL",
         '""',
-        text="{0}::text",
-        exact='{0} COLLATE "C"',
+        text='{cell}::text COLLATE "C"',
+        items="CASE WHEN PG_TYPEOF({cell})::text LIKE '%]'"
+        " THEN ARRAY_TO_STRING(({text})::text[], '; ') ELSE {text} END",
+        trim="BTRIM({0}, {1})",
         contains="STRPOS({0}, {1}) > 0",
-        known="NULLIF({0}, 'NaN'::float8)",
-        shortest="{0}::text::float8",
-        moment="CASE WHEN PG_TYPEOF({0})::text LIKE '%with time zone'"
-        " THEN {0}::timestamptz AT TIME ZONE 'UTC' ELSE {0}::timestamp END",
+        matches="{0} ~ {1}",
+        is_number="PG_TYPEOF({cell})::text ~ 'int|real|double|numeric'",
+        stored="NULLIF({cell}::text::float8, 'NaN')",
+        reads={
+            "numeric": "{text}::float8",
+            "date": "CASE WHEN {text} ~ ':.*[Z+-]' THEN {text}::timestamptz AT TIME ZONE 'UTC'"
+            " ELSE {text}::timestamp END",
+            "time": "EXTRACT(EPOCH FROM {text}::interval)",
+        },
         parts=_parts("EXTRACT(ISODOW FROM {0})"),
-        seconds="EXTRACT(EPOCH FROM {0}::interval)",
         amount="CAST({0} AS float8)",
         fence="OFFSET 0",
         uncompiled="SET jit = off",
@@ -208,18 +291,22 @@ _ALL = (
         "spark",
         "Spark",
         "``",
-        text="STRING({0})",
-        exact="{0}",
+        text="STRING({cell})",
+        items="IF(TYPEOF({cell}) LIKE 'array%', REPLACE(BTRIM({text}, '[]'), ', ', '; '), {text})",
+        trim="BTRIM({0}, {1})",
         contains="INSTR({0}, {1}) > 0",
-        known="NANVL({0}, NULL)",
-        shortest="DOUBLE(STRING({0}))",
-        moment="IF(TYPEOF({0}) = 'timestamp', CONVERT_TIMEZONE('UTC', CAST({0} AS TIMESTAMP_NTZ)),"
-        " CAST({0} AS TIMESTAMP_NTZ))",
+        matches="{0} RLIKE {1}",
+        is_number="TYPEOF({cell}) RLIKE 'int$|float|double|decimal'",
+        stored="NANVL(DOUBLE(STRING({cell})), NULL)",
+        reads={
+            "numeric": "DOUBLE({text})",
+            "date": "IF(TYPEOF({cell}) = 'timestamp' OR {text} RLIKE ':.*[Z+-]', CONVERT_TIMEZONE("
+            "'UTC', CAST(TIMESTAMP(REGEXP_REPLACE({text}, '^(.{{16}}) ?([Z+-])', '$1:00$2')) AS "
+            "TIMESTAMP_NTZ)), CAST({text} AS TIMESTAMP_NTZ))",
+            "time": _seconds("DOUBLE('0' || SPLIT_PART({{text}}, ':', {n}))"),
+        },
         moment_at="CAST({0} AS TIMESTAMP_NTZ)",
         parts=_parts("(WEEKDAY({0}) + 1)"),
-        seconds="(DOUBLE(SPLIT_PART(STRING({0}), ':', 1)) * 3600"
-        " + DOUBLE(SPLIT_PART(STRING({0}), ':', 2)) * 60"
-        " + DOUBLE('0' || SPLIT_PART(STRING({0}), ':', 3)))",
         without="EXCEPT ({0})",
         uncompiled="SET spark.sql.codegen.wholeStage = false",
         escapes=_ESCAPES | {"'": "\\'", "${": "$\\u007B"},  # or it takes ${x} for a variable
@@ -228,14 +315,24 @@ _ALL = (
         "mysql",
         "MySQL",
         "``",
-        text="CONVERT({0} USING utf8mb4)",
+        text="CONVERT(IF(HEX(CONCAT({cell})) IN ('00', '01'), ASCII({cell}), CONCAT({cell}))"
+        " USING utf8mb4) COLLATE utf8mb4_bin",  # a BIT(1) is the byte 0 or 1
         exact="CAST({0} AS BINARY)",
+        trim="REGEXP_REPLACE({0}, CONCAT('^[', {1}, ']+|[', {1}, ']+$'), '')",
         contains="INSTR({0}, {1}) > 0",
-        known="{0}",
-        shortest="(CONCAT({0}) + 0e0)",
-        moment="CAST({0} AS DATETIME(6))",
+        matches="{0} REGEXP {1}",
+        is_number="CHARSET({cell}) = 'binary'",
+        stored="IF(CAST(CONCAT({cell}) AS FLOAT) = {cell}, CONCAT({cell}), {cell} + 0e0) + 0e0",
+        reads={
+            "numeric": "{text} + 0e0",
+            "date": "CONVERT_TZ(CAST(REGEXP_SUBSTR({text}, '^.{{10}}(.[0-9:.]+)?') AS DATETIME(6)),"
+            " REGEXP_REPLACE(CONCAT(SUBSTR({text}, 17), '00+0000'), '^[^+-]*(...):?(..).*', "
+            "IF(VERSION() LIKE '%Maria%', '\\\\1:\\\\2', '$1:$2')), '+00:00')",
+            "time": _seconds(
+                "SUBSTRING_INDEX(SUBSTRING_INDEX(CONCAT({{text}}, ':0'), ':', {n}), ':', -1)"
+            ),
+        },
         parts=_parts("(WEEKDAY({0}) + 1)"),
-        seconds="(TIME_TO_SEC({0}) DIV 1 + MICROSECOND({0}) / 1e6)",
         fence="LIMIT 18446744073709551615",
         longest_name=64,
         escapes=_ESCAPES | {"\0": "\\0", "\x1a": "\\Z"},
@@ -244,29 +341,43 @@ _ALL = (
         "tsql",
         "SQL Server",
         "[]",
-        text="CAST({0} AS nvarchar(4000))",
+        text="CONVERT(nvarchar(4000), {cell}, 126) COLLATE Latin1_General_BIN2",
         exact="{0} COLLATE Latin1_General_BIN2",
+        trim="TRIM({1} FROM {0})",
         contains="CHARINDEX({1}, {0}) > 0",
-        known="{0}",
-        moment="CAST(SWITCHOFFSET(CAST({0} AS datetimeoffset), 0) AS datetime2)",
+        is_number="CAST({cell} AS varbinary(max)) NOT IN (CAST(CAST({cell} AS varchar(max)) AS "
+        "varbinary(max)), CAST(CAST({cell} AS nvarchar(max)) AS varbinary(max)))",
+        stored="CAST({cell} AS float)",
+        reads={
+            "numeric": "CASE WHEN {text} LIKE '%[0-9]%' THEN TRY_CAST({text} AS float) END",
+            "date": "CASE WHEN {text} LIKE '____-__-__%' THEN CAST(SWITCHOFFSET("
+            "TRY_CAST({text} AS datetimeoffset), 0) AS datetime2) END",
+            "time": "CASE WHEN {text} LIKE '%[0-9]:[0-5][0-9]%' THEN DATEDIFF_BIG(MICROSECOND, "
+            "CAST('00:00' AS time), TRY_CAST({text} AS time)) / 1e6 END",
+        },
         moment_at="CAST({0} AS datetime2)",
         parts=_parts(
             "((DATEPART(WEEKDAY, {0}) + @@DATEFIRST - 2) % 7 + 1)", "DATEPART({part}, {{0}})"
         ),
-        seconds="DATEDIFF_BIG(MICROSECOND, CAST('00:00' AS time), CAST({0} AS time)) / 1e6",
         has_booleans=False,
+        most_terms=65_535,
     ),
     Dialect(
         "bigquery",
         "BigQuery",
         "``",
-        text="CAST({0} AS STRING)",
-        exact="COLLATE({0}, '')",
+        text="COLLATE(CAST({cell} AS STRING), '')",
         contains="STRPOS({0}, {1}) > 0",
-        known="IF(IS_NAN({0}), NULL, {0})",
-        moment="CAST({0} AS TIMESTAMP)",
+        matches="REGEXP_CONTAINS({0}, {1})",
+        is_number="TYPEOF({cell}) NOT IN ('STRING', 'BOOL')",
+        stored="CAST(NULLIF(LOWER(CAST({cell} AS STRING)), 'nan') AS FLOAT64)",
+        reads={
+            "numeric": "CAST({text} AS FLOAT64)",
+            "date": "SAFE_CAST(REGEXP_REPLACE({text}, r'^(.{{16}})($|[ Z+-])', r'\\1:00\\2')"
+            " AS TIMESTAMP)",
+            "time": _seconds("CAST(SPLIT({{text}} || ':0', ':')[OFFSET({index})] AS FLOAT64)"),
+        },
         parts=_parts("(MOD(EXTRACT(DAYOFWEEK FROM {0}) + 5, 7) + 1)"),
-        seconds="TIME_DIFF(CAST({0} AS TIME), TIME '00:00:00', MICROSECOND) / 1e6",
         without="EXCEPT ({0})",
         longest_query=1_024_000,
         escapes=_ESCAPES | {"'": "\\'"},
@@ -275,14 +386,19 @@ _ALL = (
         "snowflake",
         "Snowflake",
         '""',
-        text="{0}::text",
-        exact="COLLATE({0}, '')",
+        text="COLLATE({cell}::text, '')",
         contains="CONTAINS({0}, {1})",
-        known="NULLIF({0}::double, 'NaN'::double)",
-        moment="{0}::timestamp_ntz",
+        matches="REGEXP_INSTR({0}, {1}) > 0",
+        is_number="IS_DOUBLE(TO_VARIANT({cell}))",
+        stored="NULLIF(TO_VARIANT({cell})::double, 'NaN'::double)",
+        reads={
+            "numeric": "TRY_TO_DOUBLE({text})",
+            "date": "IFF(REGEXP_INSTR({text}, ':.*[Z+-]') > 0, CONVERT_TIMEZONE('UTC', "
+            "TRY_TO_TIMESTAMP_TZ({text}))::timestamp_ntz, TRY_TO_TIMESTAMP_NTZ({text}))",
+            "time": _seconds("TRY_TO_DOUBLE('0' || SPLIT_PART({{text}}, ':', {n}))"),
+        },
         moment_at="{0}::timestamp_ntz",
         parts=_parts("DAYOFWEEKISO({0})"),
-        seconds="DATEDIFF(MICROSECOND, '00:00'::time, {0}::time) / 1e6",
         without="EXCLUDE ({0})",
         escapes=_ESCAPES,
     ),

@@ -1,7 +1,7 @@
 """Numbers and lists as the page, the worksheets and the exports print them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
@@ -113,3 +113,12 @@ def _around(name: str, forks: list[int], longest: int) -> str:
     return "".join(
         name[run[0] : run[-1] + 1] if run[0] in kept or len(run) == 1 else "…" for run in runs
     )
+
+
+def free_name(wanted: str, is_taken: Callable[[str], bool]) -> str:
+    """The name itself, or else the first free one of name_2, name_3 and so on."""
+    name, number = wanted, 1
+    while is_taken(name):
+        number += 1
+        name = f"{wanted}_{number}"
+    return name

@@ -130,7 +130,7 @@ def load(args: argparse.Namespace, choices: Choices) -> tuple[Files, Asked]:
 
 def tested(files: Files, question: Question, dataset: Dataset, fitted: Fit) -> Dataset:
     """With all the test rows of a source that was sampled, for this fit."""
-    if files.origin is None or not question.is_countable(dataset):
+    if files.origin is None or not dataset.is_countable:
         return dataset
     from dtcore.counting.counted import counted
 

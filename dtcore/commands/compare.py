@@ -86,9 +86,7 @@ def run(args: argparse.Namespace) -> None:
         return
     print(asked.sentence, end="\n\n")
     if held:
-        tested = (
-            "a sample of " * asked.question.is_countable(dataset) + f"{size_of(held.test):,.0f}"
-        )
+        tested = f"{'a sample of ' if dataset.is_countable else ''}{size_of(held.test):,.0f}"
         print(f"Trained on {size_of(train):,.0f} rows and tested on {tested}\n")
         _print_table(tables.main_table(held))
     if held and crossed:

@@ -8,9 +8,9 @@ from dtcore.commands.output import Input, Output, write_whole
 from dtcore.commands.training import notify
 from dtcore.dialects import CHOICES, dialect_named
 from dtcore.errors import UserError
-from dtcore.export.formats import FORMATS, Format, in_dialect
+from dtcore.export.formats import FORMATS, Format, sql_format
 from dtcore.export.report import to_report
-from dtcore.export.sql_dialect import TABLE
+from dtcore.export.sql.query import TABLE
 from dtcore.saving.project import load_file
 
 
@@ -32,8 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--output", type=Output, metavar="FILE", help="default: standard output")
     scores = f"The query scores the table that --table names (default: {TABLE})."
     add = parser.add_argument_group("SQL for your own database", scores).add_argument
-    add("--dialect", metavar="NAME", help=f"one of {CHOICES}")
+    add("--dialect", metavar="NAME", help=f"one of {CHOICES}; default: sqlite")
     add("--probabilities", action="store_true", help="add a column for each class")
+    add("--segments", action="store_true", help="add the number of each row's segment")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -54,11 +55,14 @@ def run(args: argparse.Namespace) -> None:
 
 def _format(args: argparse.Namespace) -> Format | None:
     """None for the report."""
-    if args.dialect is None:
-        if (args.table is not None and not args.data) or args.probabilities:
-            raise UserError(f"--table and --probabilities need a --dialect: {CHOICES}.")
-        return FORMATS.get(args.format or "text")
-    if args.format not in (None, "sql"):
-        raise UserError("--dialect goes with --format sql.")
-    table = TABLE if args.table is None else args.table
-    return in_dialect(dialect_named(args.dialect), table, args.probabilities)
+    is_for_sql = (
+        args.dialect or args.probabilities or args.segments or (args.table and not args.data)
+    )
+    if args.format == "sql" or (is_for_sql and args.format is None):
+        dialect, table = dialect_named(args.dialect or "sqlite"), args.table
+        return sql_format(
+            dialect, TABLE if table is None else table, args.probabilities, args.segments
+        )
+    if is_for_sql:
+        raise UserError("--dialect, --table, --probabilities and --segments go with --format sql.")
+    return FORMATS.get(args.format or "text")

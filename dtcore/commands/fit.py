@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> None:
     dataset = asking.tested(files, asked.question, dataset, fitted)
     notes = [options.automatic_sentence, *fitted.notes, *root_only_reason(fitted)]
     if segments:
-        found = Findings.of(fitted, dataset.test, focus)
+        found = Findings.of(fitted, dataset.test, focus, dataset.counted)
         write_whole(segments, [to_csv(found.segments.frame())])
         ranked_by = "mean" if regression else f"share of {quoted(found.label)}"
         notes += [f"Segments are ranked by their {ranked_by}.", *found.segment_notes]
@@ -66,7 +66,7 @@ def run(args: argparse.Namespace) -> None:
     training.notify(filter(None, notes))
     print(sentence(asked.question, dataset), end="\n\n")
     print(to_text(fitted.model).rstrip(), end="\n\n")
-    print(*headline(fitted, dataset.test, copies=dataset.copies, focus=focus), sep="\n")
+    print(*headline(fitted, dataset.scored, copies=dataset.copies, focus=focus), sep="\n")
     if asked.giveaways:
         print(giveaway_caution(asked.giveaways))
     if args.explain:

@@ -40,8 +40,7 @@ def check_outputs(arguments: Collection[object]) -> None:
 
 def _files_read(argument: object, output: Path) -> Iterator[Path]:
     """With those that would be read if they were there."""
-    from dtcore.data.reading.files import companion_names
-    from dtcore.data.sources import large_files
+    from dtcore.data.reading.files import companion_names, is_table
 
     if isinstance(argument, Query):
         patterns = re.findall(r"""['"]([^'"]+)['"]""", argument)
@@ -53,10 +52,11 @@ def _files_read(argument: object, output: Path) -> Iterator[Path]:
             yield from (Path(location + ending) for ending in _BESIDE_A_DATABASE)
         elif not path.is_dir():
             yield from map(Path, companion_names(path))
-        elif output.resolve().is_relative_to(path.resolve()) and large_files.is_table(output):
+        elif output.resolve().is_relative_to(path.resolve()) and is_table(output):
             raise UserError(f"{output} is in the input {argument}. Write it to another folder.")
         else:
-            yield from large_files.files_in(path)
+            yield from (file for file in path.rglob("*") if is_table(file) or not file.suffix)
+            yield from (Path(name) for file in path.rglob("*") for name in companion_names(file))
 
 
 def _is_same(one: Path, other: Path) -> bool:

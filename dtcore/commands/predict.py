@@ -19,7 +19,7 @@ from dtcore.data.sources.source import Source, source_of
 from dtcore.errors import UserError
 from dtcore.formatting import listed
 from dtcore.saving.project import Project, load_file
-from dtcore.scoring.batch import score_file
+from dtcore.scoring.batch import categories, score_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,7 +60,8 @@ def _stream(project: Project, source: Source, options: ReadOptions, output: str 
     from dtcore.data.sources.engines import connect
     from dtcore.scoring.stream import PartReader, StreamScorer
 
-    with watching() as watch, connect(source, watch=watch, options=options) as engine:
+    names, known = [form.name for form in project.formats], categories(project.model)
+    with watching() as watch, connect(source, False, watch, options, names, known) as engine:
         reader = PartReader(engine, project.formats, options)
         scorer = StreamScorer(project.model, reader, project.focus, project.options.costs)
         _write(scorer.csv_parts(), output)
@@ -69,7 +70,7 @@ def _stream(project: Project, source: Source, options: ReadOptions, output: str 
 
 def _into(project: Project, source: Source, options: ReadOptions, name: str) -> None:
     from dtcore.data.sources.engines import connect
-    from dtcore.export.sql_into import score_into
+    from dtcore.export.sql.into import score_into
 
     with watching() as watch, connect(source, writes=True, watch=watch) as engine:
         added = score_into(engine, name, project.model, project.formats, options)

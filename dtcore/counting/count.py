@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -18,11 +19,14 @@ from dtcore.counting.rows_left import RowsLeft
 from dtcore.counting.stand_ins import Spread, StandIns
 from dtcore.data.schema import Column
 from dtcore.data.sources.drawing import chances
-from dtcore.data.sources.reading import frame_like
-from dtcore.data.table import Table, scoring_table
+from dtcore.data.sources.engine import joined
+from dtcore.data.table import CountedTable, Table, scoring_table
 from dtcore.data.weighing import mean_of
-from dtcore.model.models import Model, Node, TreeModel
-from dtcore.model.ruleset import RuleSet
+from dtcore.export import routing
+from dtcore.export.sql.expressions import Outcome, case
+from dtcore.export.sql.live import LiveCells
+from dtcore.export.sql.trees import choice
+from dtcore.model.models import Model, TreeModel
 from dtcore.model.split import Condition
 
 _DOING = "Counting the test rows"
@@ -31,7 +35,7 @@ _MOST_CUTS = 500
 _LOTS = 100  # of whole groups. They are independent, which is what intervals need
 
 
-def count(left: RowsLeft, model: Model, trees: Sequence[TreeModel]) -> Table | None:
+def count(left: RowsLeft, model: Model, trees: Sequence[TreeModel]) -> CountedTable | None:
     """A few rows that stand for all the test rows, for this model and these trees alone."""
     return _Count(left, model, trees).table()
 
@@ -39,92 +43,82 @@ def count(left: RowsLeft, model: Model, trees: Sequence[TreeModel]) -> Table | N
 class _Count:
     def __init__(self, left: RowsLeft, model: Model, trees: Sequence[TreeModel]) -> None:
         train = left.dataset.train
-        self.left, self.engine, self.conditions = left, left.engine, left.conditions
+        self.left, self.engine = left, left.engine
         self.model, self.trees, self.schema = model, trees, train.schema
         self.centre = mean_of(train, train.target) if train.schema.is_regression else 0.0
         self.stand_ins = StandIns(model, trees, self.centre)
         self.number = self.engine.syntax.number
 
-    def table(self) -> Table | None:
-        leaf, model = None, self.model
-        if isinstance(model, TreeModel) and len(model.tree) <= _MOST_NODES:
-            values, is_reached = _rows_for_nodes(model)
-            leaf = self._leaf(model, is_reached)
-        if leaf is None or self._count_leaves(leaf, values):
-            self._count_others(leaf)
-        assert self.left.dataset.test is not None
-        return self.stand_ins.table(self.left.dataset.test)
+    def table(self) -> CountedTable | None:
+        model = self.model
+        is_small = isinstance(model, TreeModel) and len(model.tree) <= _MOST_NODES
+        is_quick = is_small and not self.schema.target.format.single
+        if not is_quick or self._count_leaves():
+            self._count_others(is_quick)
+        return self.stand_ins.table(self.left.question.count is not None)
 
-    def _leaf(self, model: TreeModel, is_reached: np.ndarray) -> str | None:
-        """Twice the row's leaf, and one more if its number lies above the leaf's; or NULL."""
-        question, sure = self.left.question, []
+    @cached_property
+    def _leaf_rows(self) -> tuple[Floats, np.ndarray]:
+        assert isinstance(self.model, TreeModel)
+        return _rows_for_nodes(self.model)
+
+    def _leaf(self, cells: LiveCells) -> str:
+        """Twice the row's leaf, and one more if its number lies above the leaf's; or else -1."""
+        model, question, sure = self.model, self.left.question, []
+        assert isinstance(model, TreeModel)
         for name in filter(None, (question.count, question.weight)):
-            column = self.left.column(name)
-            if (amount := self.conditions.value(column)) is None:
-                return None
-            sure.append(f"{amount} > 0 AND {amount} <= {self.conditions.at_most(column)}")
-            sure += [f"{amount} = CAST({amount} AS BIGINT)"] * (name == question.count)
-        target = None
-        if self.schema.is_regression:
-            if self.schema.target.format.single or not (target := self._target):
-                return None
-            sure.append(f"ABS({target}) <= {self.number(1e150)}")
+            amount = cells.value(self.left.column(name))
+            sure.append(f"{amount} > 0 AND {amount} < 1e15")
+            if name == question.count:
+                sure.append(f"{amount} = ROUND({amount})")
         if late := self.left.is_late:
-            sure.append(self.conditions.sql(late))
-
-        def below(node: Node) -> str:
-            if not node.is_leaf:
-                is_deep = node.depth >= self.engine.deepest_case
-                return "-1" if is_deep else self.conditions.branch(node, map(below, node.children))
-            if not is_reached[node.id]:
-                return "-1"
-            if target is None:
-                return str(2 * node.id)
-            is_above = f"{target} > {self.number(model.predictions[node.id])}"
-            return f"CASE WHEN {is_above} THEN {2 * node.id + 1} ELSE {2 * node.id} END"
-
-        found = below(model.node())
-        found = f"CASE WHEN {' AND '.join(sure)} THEN {found} END" if sure else found
-        return f"COALESCE({found}, -1)"
+            sure.append(cells.test(late))
+        ends = [str(2 * node) for node in range(len(model.tree))]
+        if self.schema.is_regression:
+            target = cells.value(self.schema.target)
+            sure.append(f"ABS({target}) <= 1e150")
+            above = (f"{target} > {self.number(mean)}" for mean in model.predictions)
+            pairs = zip(ends, above, strict=True)
+            ends = [f"{end} + CASE WHEN {test} THEN 1 ELSE 0 END" for end, test in pairs]
+        reached = zip(ends, self._leaf_rows[1], strict=True)
+        leaf = choice(
+            model, cells, [end if is_reached else "-1" for end, is_reached in reached], "-1"
+        )
+        left = [cells.doubt, *(cells.fails(test) for test in sure)]
+        return cells.steps.name("leaf", case([(test, "-1") for test in left], leaf))
 
     @property
-    def _target(self) -> str | None:
-        return self.conditions.value(self.schema.target)
-
-    @property
-    def _lot_and_chance(self) -> list[str]:
+    def _lot_and_chance(self) -> dict[str, Outcome]:
         drawing = self.left.drawing
         lot = drawing.lot(_LOTS) if drawing.draw.together else "0"
-        return [f"{lot} AS lot", f"{drawing.chance if self.left.is_weighed_back else 0} AS chance"]
+        return {"lot": lot, "chance": drawing.chance if self.left.is_weighed_back else "0"}
 
-    def _count_leaves(self, leaf: str, values: Floats) -> bool:
+    def _count_leaves(self) -> bool:
         """Whether it left any row."""
-        question, outcome = self.left.question, self.engine.alias(self.left.question.target)
+        question, cells = self.left.question, self.left.cells(self.model)
         n, weight = (
-            self.conditions.value(self.left.column(name)) if name else "1"
+            cells.value(self.left.column(name)) if name else "1"
             for name in (question.count, question.weight)
         )
-        cells = [f"{leaf} AS leaf", *self._lot_and_chance, f"{n} AS n", f"{n} * {weight} AS mass"]
-        sums = ["SUM(n) AS n", "SUM(mass) AS mass"] if question.count or question.weight else []
+        row = {"leaf": self._leaf(cells), "outcome": self.engine.alias(question.target)}
+        sums = ["COUNT(*) AS n_rows"]
+        if question.count or question.weight:
+            sums += ["SUM(n) AS n", "SUM(mass) AS mass"]
         if self.schema.is_regression:
-            centre, y = self.number(self.centre), self._target
-            outcome = f"CASE WHEN {y} > {centre} THEN 1 ELSE 0 END"
-            cells.append(f"{y} AS y")
+            centre, y = self.number(self.centre), cells.value(self.schema.target)
+            row |= {"outcome": f"CASE WHEN {y} > {centre} THEN 1 ELSE 0 END", "y": y}
             moved = f"CASE WHEN leaf >= 0 THEN y - {centre} END"
             sums += [f"SUM(mass * {moved}) AS total", f"SUM(mass * {moved} * {moved}) AS squares"]
             sums += ["MIN(y) AS low", "MAX(y) AS high"]
-        where, keys = self.left.where, "leaf, outcome, lot, chance"
-        found = self.engine.whole(
-            f"SELECT {', '.join([keys, 'COUNT(*) AS n_rows', *sums])} "
-            f"FROM (SELECT {', '.join(cells)}, {outcome} AS outcome "
-            f"FROM {self.conditions.rows()} WHERE {where}) AS placed GROUP BY {keys}",
-            _DOING,
-        )
-        if found is None:
+        added = {**row, **self._lot_and_chance, "n": n, "mass": f"{n} * {weight}"}
+        placed = cells.steps.query(added, [], f"WHERE {self.left.where(cells)}")
+        keys = "leaf, outcome, lot, chance"
+        sql = f"SELECT {keys}, {', '.join(sums)} FROM ({placed}) AS placed GROUP BY {keys}"
+        if (found := joined(list(self.left.batches(sql, _DOING)))) is None:
             return False
         is_placed = _numbers(found, "leaf") >= 0
         if is_placed.any():
-            self._add_leaves(found.filter(is_placed), values)
+            self._add_leaves(found.filter(is_placed), self._leaf_rows[0])
         return not is_placed.all()
 
     def _add_leaves(self, found: pa.Table, values: Floats) -> None:
@@ -140,7 +134,9 @@ class _Count:
             spread = Spread(np.maximum(_numbers(found, "squares") / mass - mean**2, 0), low, high)
             target = pd.Series(np.clip(self.centre + mean, low, high), name=name)
         else:
-            target = frame_like(pa.table({name: found["outcome"]}), self.left.reading.formats)[name]
+            target = self.engine.frame(
+                pa.table({name: found["outcome"]}), self.left.reading.formats
+            )[name]
         kept = np.flatnonzero(target.notna())
         table = scoring_table(pd.DataFrame(index=kept), target.iloc[kept], self.schema, ())
         table = replace(
@@ -149,11 +145,13 @@ class _Count:
         weights = (mass / n)[kept] if self.left.question.weight else None
         self._add(table, found, kept, n[kept], weights, spread)
 
-    def _count_others(self, leaf: str | None) -> None:
+    def _count_others(self, are_some_placed: bool) -> None:
         names, formats = self.left.needed(self.stand_ins.asked), self.left.reading.formats
-        with closing(self._others(names, leaf)) as batches:
+        with closing(self._others(names, are_some_placed)) as batches:
             for batch in batches:
-                frame = frame_like(batch.select(range(len(names))).rename_columns(names), formats)
+                frame = self.engine.frame(
+                    batch.select(range(len(names))).rename_columns(names), formats
+                )
                 if not len(rows := self.left.among(frame)):
                     continue
                 frame = frame if len(rows) == len(frame) else frame.iloc[rows.positions]
@@ -163,54 +161,41 @@ class _Count:
                 )
                 self._add(table, batch, rows.positions, n, rows.weights)
 
-    def _others(self, names: list[str], leaf: str | None) -> Generator[pa.Table, None, None]:
+    def _others(self, names: list[str], are_some_placed: bool) -> Generator[pa.Table, None, None]:
         """Where that makes them fewer, rows that no question tells apart come as one."""
-        aliases, cuts = list(map(self.engine.alias, names)), self._cuts()
-        where = self.left.where + (f" AND {leaf} < 0" if leaf else "")
-        cells, shown, keys = [*aliases, *self._lot_and_chance], list(aliases), ["lot", "chance"]
+        cells, question = self.left.cells(self.model), self.left.question
+        aliases, added = list(map(self.engine.alias, names)), self._lot_and_chance
+        where = f"WHERE {self.left.where(cells)}"
+        where += f" AND {self._leaf(cells)} < 0" if are_some_placed else ""
+        cuts = self._cuts()
         if self.schema.is_regression or sum(map(len, cuts.values())) > _MOST_CUTS:
-            sql = f"SELECT {', '.join(cells)}, 1 AS n FROM {self.conditions.rows()} WHERE {where}"
-            return self.engine.batches(sql, _DOING)
+            return self.left.batches(cells.steps.query({**added, "n": "1"}, aliases, where), _DOING)
+        shown, keys = list(aliases), list(added)
         for j, name in enumerate(names):
             own = [column for column in cuts if column.source == name]
-            steps = [self._step(column, cuts[column]) for column in own]
-            roles = self.left.question.count, self.left.question.weight
-            if not steps or None in steps or name in roles:
+            is_quantity = all(c.is_numeric or c.part in ("weekday", "month") for c in own)
+            if not (own and is_quantity) or name in (question.count, question.weight):
                 keys.append(aliases[j])
                 continue
-            steps.append(f"CASE WHEN {steps[0]} IS NULL THEN {aliases[j]} END")
-            cells += [f"{step} AS s{j}_{k}" for k, step in enumerate(steps)]
-            keys += [f"s{j}_{k}" for k in range(len(steps))]
+            ranges = [_range(cells, column, cuts[column]) for column in own]
+            ranges.append(f"CASE WHEN {cells.value(own[0])} IS NULL THEN {aliases[j]} END")
+            added |= {f"s{j}_{k}": sql for k, sql in enumerate(ranges)}
+            keys += [f"s{j}_{k}" for k in range(len(ranges))]
             shown[j] = f"MIN({aliases[j]}) AS m{j}"
-        return self.engine.batches(
-            f"SELECT {', '.join(shown)}, lot, chance, COUNT(*) AS n "
-            f"FROM (SELECT {', '.join(cells)} FROM {self.conditions.rows()} WHERE {where}) "
-            f"AS stepped GROUP BY {', '.join(keys)}",
+        return self.left.batches(
+            f"SELECT {', '.join(shown)}, lot, chance, COUNT(*) AS n FROM "
+            f"({cells.steps.query(added, aliases, where)}) AS ranged GROUP BY {', '.join(keys)}",
             _DOING,
         )
 
-    def _step(self, column: Column, cuts: set[float]) -> str | None:
-        """Between which of the cuts a value lies."""
-        if (value := self.conditions.value(column)) is None or column.part:
-            return value
-        limits = [*(self.conditions.limit(column, c) for c in sorted(cuts))]
-        limits.append(self.conditions.at_most(column))
-        cases = " ".join(f"WHEN {value} <= {limit} THEN {k}" for k, limit in enumerate(limits))
-        return f"CASE {cases} END"
-
     def _cuts(self) -> dict[Column, set[float]]:
         """Each column that is asked about, with its thresholds."""
-        cuts = defaultdict[Column, set[float]](set)
-        for model in self.trees:
-            splits = model.tree.splits
-            columns = np.repeat(splits.column, np.diff(splits.first_key))
-            for j in np.unique(splits.column).tolist():
-                column, keys = self.schema.features[j], splits.keys[columns == j]
-                cuts[column].update(keys[np.isfinite(keys) & column.is_numeric].tolist())
-        rules = self.model.rules if isinstance(self.model, RuleSet) else ()
-        late = filter(None, [self.left.is_late])
-        for c in (*late, *(condition for rule in rules for condition in rule.conditions)):
-            cuts[c.column].update(cut for cut in (c.low, c.high) if cut is not None)
+        cuts, models = defaultdict[Column, set[float]](set), (self.model, *self.trees)
+        for column in (self.schema.features[j] for j in self.stand_ins.asked):
+            own = (cut for model in models for cut in routing.cuts_of(model, column))
+            cuts[column].update(own if column.is_numeric else ())
+        if late := self.left.is_late:
+            cuts[late.column].update([] if late.low is None else [late.low])
         return cuts
 
     def _add(
@@ -230,6 +215,15 @@ class _Count:
         groups = lots if self.left.drawing.draw.together else None
         self.schema = table.schema  # with any class that only test rows have
         self.stand_ins.add(replace(table, counts=counts, weights=weights, groups=groups), spread)
+
+
+def _range(cells: LiveCells, column: Column, cuts: set[float]) -> Outcome:
+    """Between which of the cuts its value lies."""
+    value = cells.value(column)
+    if column.part:
+        return value
+    tests = [f"{value} <= {cells.bound(column, cut)}" for cut in sorted(cuts)]
+    return case(((test, str(k)) for k, test in enumerate([*tests, f"{value} IS NOT NULL"])), "NULL")
 
 
 def _numbers(found: pa.Table, name: str) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dtcore.counting.count import count
 from dtcore.counting.rows_left import RowsLeft
-from dtcore.counting.stand_ins import TooManyWays
+from dtcore.counting.stand_ins import NotCounted
 from dtcore.data.drawn import NOT_COUNTED
 from dtcore.data.holdout import Dataset
 from dtcore.data.options import ReadOptions
@@ -26,6 +26,8 @@ def counted(
     try:
         with origin.connected(options) as engine:
             test = count(RowsLeft(engine, reading, question, dataset), fit.model, fit.trees)
-    except TooManyWays as refusal:
-        return replace(dataset, notes=(*dataset.notes, f"{refusal} {NOT_COUNTED}"))
-    return replace(dataset, test=test or dataset.test)
+    except NotCounted as reason:
+        return replace(
+            dataset, notes=(*dataset.notes, f"{reason} {NOT_COUNTED}"), is_countable=False
+        )
+    return replace(dataset, counted=test)

@@ -11,7 +11,8 @@ from dtcore.arrays import Floats
 from dtcore.counting.rows_left import RowsLeft
 from dtcore.data.encoding import encode
 from dtcore.data.sources.engine import joined
-from dtcore.data.sources.reading import frame_like, grid_of
+from dtcore.export.sql.expressions import either
+from dtcore.export.sql.trees import choice
 from dtcore.model.models import Node
 
 _WIDENING = 8
@@ -28,20 +29,21 @@ class PageOfRows:
 
 def fetch(left: RowsLeft, node: Node, first: int, size: int) -> PageOfRows | None:
     """The engine passes over rows that surely go elsewhere, and the model judges the rest."""
-    engine, conditions, formats = left.engine, left.conditions, left.reading.formats
-    tests = [left.where]
-    for above, below in zip(node.path, node.path[1:], strict=False):
-        outcomes = (str(int(child.id == below.id)) for child in above.children)
-        tests.append(f"COALESCE({conditions.branch(above, outcomes)}, 1) = 1")
-    cells = ", ".join(map(engine.alias, engine.columns))
-    sql = f"SELECT {cells} FROM {conditions.rows()} WHERE {' AND '.join(tests)} {engine.in_order}"
+    engine, formats, cells = left.engine, left.reading.formats, left.cells(node.model)
+    is_below = np.arange(len(node.model.tree)) == node.id
+    for parent in np.flatnonzero(~node.model.tree.is_leaf):
+        is_below[slice(*node.model.tree.first_child[parent : parent + 2])] |= is_below[parent]
+    may_reach = choice(node.model, cells, is_below.astype(int).astype(str).tolist(), "1")
+    where = f"WHERE {left.where(cells)} AND {either([f'{may_reach} = 1', cells.doubt])}"
+    order = "" if engine.keeps_order else f"ORDER BY {', '.join(engine.keys)}"
+    sql = cells.steps.query({}, list(map(engine.alias, engine.columns)), f"{where} {order}")
     end = limit = first + size
     while True:
         limit, n_fetched, n_reached, parts, shares = limit * _WIDENING, 0, 0, [], np.empty(0)
         with closing(engine.batches(f"{sql} LIMIT {limit}", "Fetching rows")) as batches:
             for batch in batches:
                 batch = batch.rename_columns(list(engine.columns))
-                frame = frame_like(batch, formats)
+                frame = engine.frame(batch, formats)
                 rows, values = left.among(frame).positions, encode(frame, node.model.schema)
                 rows, own = node.model.tree.reach(node.id, values, rows, np.ones(len(rows)))
                 shown = slice(max(first - n_reached, 0), end - n_reached)
@@ -54,5 +56,5 @@ def fetch(left: RowsLeft, node: Node, first: int, size: int) -> PageOfRows | Non
             break
     if not len(shares) or (found := joined(parts)) is None:
         return None
-    texts = pa.table(grid_of(found).columns, found.column_names).to_pandas()
-    return PageOfRows(frame_like(found, formats), texts, shares)
+    texts = pa.table(engine.grid(found).columns, found.column_names).to_pandas()
+    return PageOfRows(engine.frame(found, formats), texts, shares)

@@ -1,14 +1,16 @@
 """The rows of a source that a model was not grown on: which they are, and how they are read."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Generator
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from dtcore.arrays import Floats
-from dtcore.counting.conditions import Conditions
+from dtcore.counting.stand_ins import NotCounted
 from dtcore.data.drawn import LEARNED_PART
 from dtcore.data.encoding import describe_column, encode_column
 from dtcore.data.holdout import Dataset
@@ -18,21 +20,35 @@ from dtcore.data.roles import Roles, Rows, labelled_rows, moment
 from dtcore.data.schema import Column
 from dtcore.data.sources.drawing import Drawing
 from dtcore.data.sources.engine import Engine
+from dtcore.export.sql.expressions import either
+from dtcore.export.sql.live import LiveCells
+from dtcore.export.sql.steps import Steps
+from dtcore.model.models import Model
 from dtcore.model.split import Condition
 
 
 @dataclass(frozen=True, eq=False)
 class RowsLeft:
-    """`dataset` is the sample's."""
-
     engine: Engine
     reading: Reading
     question: Question
     dataset: Dataset
 
-    @cached_property
-    def conditions(self) -> Conditions:
-        return Conditions(self.engine, self.reading)
+    def cells(self, model: Model) -> LiveCells:
+        """For a new query, in which the engine's columns go by their aliases."""
+        engine = self.engine
+        stored = {n: replace(column, cell=engine.alias(n)) for n, column in engine.columns.items()}
+        return LiveCells(Steps(engine.syntax, engine.rows(keyed=True)), model, engine, stored)
+
+    def batches(self, sql: str, doing: str) -> Generator[pa.Table, None, None]:
+        """The same statement checks that the sample's rows are still the ones that it skips."""
+        assert self.reading.drawn is not None
+        checked = f"SELECT *, {self.drawing.checksum} AS checksum FROM ({sql}) AS found"
+        with closing(self.engine.batches(checked, doing)) as batches:
+            for batch in batches:
+                if batch["checksum"][0].as_py() != self.reading.drawn.checksum:
+                    raise NotCounted("The table has changed since its sample was drawn.")
+                yield batch
 
     @cached_property
     def drawing(self) -> Drawing:
@@ -60,17 +76,14 @@ class RowsLeft:
         draw = self.drawing.draw
         return bool(draw.rare) and not draw.together and self.is_late is None
 
-    @cached_property
-    def where(self) -> str:
-        """It passes every test row and, of the others, only those whose time SQL cannot read."""
+    def where(self, cells: LiveCells) -> str:
+        """It passes every test row and, of the others, only those whose time is in doubt."""
         tests, late = [], self.is_late
         if late is None or self.drawing.draw.together:
             tests.append(f"NOT ({self.drawing.learns})")
         if late is not None:
-            early = Condition(0, late.column, high=late.low, missing=True)
-            if late.levels is not None:
-                early = replace(early, levels=frozenset(range(min(late.levels))))
-            tests.append(f"{self.conditions.sql(early)} IS NOT TRUE")
+            is_late = cells.test(late)
+            tests.append(either([is_late, cells.doubts.get(late.column.source, "FALSE")]))
         return " AND ".join(tests)
 
     def column(self, name: str) -> Column:

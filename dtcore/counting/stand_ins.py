@@ -6,13 +6,13 @@ same mean and variance, which keeps squared and absolute errors alike.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from dtcore.arrays import Floats
-from dtcore.data.table import Table
+from dtcore.data.table import CountedTable, Table
 from dtcore.data.weighing import counts_of
 from dtcore.errors import UserError
 from dtcore.model.models import Model, TreeModel, asked_features
@@ -26,9 +26,8 @@ _SUMS = {"count": "sum", "mass": "sum", "total": "sum", "squares": "sum"}
 _MERGED = {**_SUMS, "low": "min", "high": "max", "row": "first"}
 
 
-class TooManyWays(UserError):
-    def __init__(self) -> None:
-        super().__init__("Rows take too many different ways through this model to count them all.")
+class NotCounted(UserError):
+    """Why the test figures stay those of the sample."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +66,12 @@ class StandIns:
         both = pd.concat([self._ways, new]) if len(self._ways) else new
         ways = both.groupby(_KEYS, as_index=False, sort=False).agg(_MERGED)
         if len(ways) > min(_MOST_WAYS, _MOST_CELLS // len(table.values)):
-            raise TooManyWays
+            raise NotCounted("Rows take too many different ways through this model to count them.")
         added = ways["row"].to_numpy()[len(self._ways) :] - len(self._ways)
         self._values = np.hstack([self._values, table.values[np.ix_(self.asked, added)]])
         self._ways, self._last = ways.assign(row=np.arange(len(ways))), table
 
-    def table(self, examples: Table) -> Table | None:
+    def table(self, has_counts: bool) -> CountedTable | None:
         if self._last is None:
             return None
         ways, like = self._ways.sort_values(_KEYS), self._last
@@ -84,15 +83,16 @@ class StandIns:
         values = np.full((len(like.values), len(rows)), 0.0)
         values[self.asked] = self._values[:, rows]
         weighed, grouped = like.weights is not None, like.groups is not None
-        whole = Table(
+        whole = CountedTable(
             like.schema,
             values,
             target,
             count,
             weights if weighed else None,
             lots if grouped else None,
+            has_counts=has_counts,
         )
-        return replace(whole.take(np.flatnonzero(count)), examples=examples)
+        return whole.take(np.flatnonzero(count))
 
     def _way_of(self, values: Floats) -> np.ndarray:
         """A sum of random marks: one for each node where a row ends, and each rule that it fits."""

@@ -37,6 +37,12 @@ class ColumnFormat:
     separators: str = ""
     """The marks between ticked answers, if a cell lists several."""
     plain: bool = True
-    """Whether every cell was written in a form that SQL and PMML read."""
+    """Whether every cell was written in a form that SQL reads, given the `marks`."""
     padded: bool = False
-    """Some of its numbers had spaces around them, which a PMML scorer need not bear."""
+    """Some of its cells had spaces around them."""
+    marks: tuple[str, ...] = ()
+    """What its numbers had besides digits and a point, or rare letters of merged spellings."""
+    blanks: tuple[str, ...] = ()
+    """The words that it had for a missing value."""
+    header: str = ""
+    """Its name as the file writes it, if that has stray spaces."""

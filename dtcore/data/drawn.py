@@ -1,6 +1,5 @@
 """A sample of a table that is too large to read, and how it was drawn."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,12 +33,12 @@ class Draw:
 class Drawn:
     """By row: whether it `learns`, and its chance where those differ.
 
-    `known` has the stored values of each column that has few. `group` is a column that repeats
-    in the whole table, though hardly in a thin sample.
+    The `checksum` tells later whether the same rows are still in their places, and is None for a
+    query or a view. `group` is a column that repeats in the whole table, though hardly in a sample.
     """
 
     draw: Draw
     learns: Bools
     chances: Floats | None
-    known: Mapping[str, list[Any]]
+    checksum: int | None
     group: str | None = None

@@ -11,10 +11,10 @@ import pandas as pd
 from dtcore.arrays import Ints
 from dtcore.data.column_format import ColumnFormat
 from dtcore.data.dealing import Deck
-from dtcore.data.drawn import Drawn
+from dtcore.data.drawn import NOT_COUNTED, Drawn
 from dtcore.data.roles import Roles, Rows, labelled_rows, moment
 from dtcore.data.row_keys import row_keys
-from dtcore.data.table import Table, scoring_table, training_table
+from dtcore.data.table import CountedTable, Table, scoring_table, training_table
 from dtcore.errors import UserError
 from dtcore.formatting import listed
 
@@ -68,7 +68,8 @@ class Dataset:
 
     A row with a count can be on both sides, with some of its cases on each. `copies` are the
     held-out rows that copy a training row. They are not in `test`. `n_whole` is the number of
-    rows in the source, where these are a sample of it.
+    rows in the source, where these are a sample of it. If it `is_countable`, its engine can count
+    all its other rows for one model, which gives `counted`.
     """
 
     train: Table
@@ -78,11 +79,13 @@ class Dataset:
     notes: tuple[str, ...]
     copies: Table | None = None
     n_whole: int | None = None
+    is_countable: bool = False
+    counted: CountedTable | None = None
 
     @property
-    def real(self) -> "Dataset":
-        """With test rows that serve any model, and that `test_rows` are the positions of."""
-        return replace(self, test=self.test.real) if self.test and self.test.examples else self
+    def scored(self) -> Table | None:
+        """The rows that the model's test figures come from."""
+        return self.counted or self.test
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +101,7 @@ class Division:
     n_labelled: int
     notes: tuple[str, ...]
     n_whole: int | None = None
+    is_countable: bool = False
 
     def dataset(
         self, features: Sequence[str], formats: Sequence[ColumnFormat] = (), derive: bool = False
@@ -118,7 +122,16 @@ class Division:
         notes = self.notes
         if test and (new := test.schema.classes[len(train.schema.classes) :]):
             notes += (f"No training row is {listed(new, 5)}, so such test rows count as wrong.",)
-        return Dataset(train, test, positions, self.test.positions, notes, copies, self.n_whole)
+        return Dataset(
+            train,
+            test,
+            positions,
+            self.test.positions,
+            notes,
+            copies,
+            self.n_whole,
+            self.is_countable,
+        )
 
     def _scored(self, rows: Rows, train: Table) -> Table | None:
         if not len(rows):
@@ -189,8 +202,21 @@ def divide(
         is_copy = np.isin(tested, known)
         test, copies = (test.take(np.flatnonzero(chosen)) for chosen in (~is_copy, is_copy))
     n_whole = drawn.draw.n_rows if drawn else None
+    is_countable = bool(drawn and len(test)) and holdout.kind != "file"
+    if drawn and is_countable and drawn.checksum is None:
+        is_countable = False
+        notes.append(f"The rows of a query or a view cannot be told apart later. {NOT_COUNTED}")
     return Division(
-        target, regression, holdout, train, test, copies, rows.size, tuple(notes), n_whole
+        target,
+        regression,
+        holdout,
+        train,
+        test,
+        copies,
+        rows.size,
+        tuple(notes),
+        n_whole,
+        is_countable,
     )
 
 

@@ -81,10 +81,6 @@ class Question(Roles):
         )
         return division.dataset(self.predictors, reading.formats, self.derived)
 
-    def is_countable(self, dataset: Dataset) -> bool:
-        """Whether its test rows are only a sample of those that its source can count."""
-        return bool(dataset.n_whole and dataset.test) and self.holdout.kind != "file"
-
     def choices(self, reading: Reading) -> Choices:
         """Those that ask just this of the table."""
         count, weight, group, time = (getattr(self, role) or NONE for role in ROLES)

@@ -22,7 +22,7 @@ from dtcore.data.reading import limits, rows, usage
 from dtcore.data.reading.cells import is_blank
 from dtcore.data.reading.columns import TypedColumn, column_notes, type_columns
 from dtcore.data.reading.files import COMPANIONS, companion_names, read_grid
-from dtcore.data.reading.grid import Grid, SkippedRow
+from dtcore.data.reading.grid import Grid, NoRows, SkippedRow
 from dtcore.data.reading.layout import column_names, name_key
 from dtcore.errors import UserError
 from dtcore.formatting import listed
@@ -144,7 +144,8 @@ def read_rows(
     for column in options.columns:
         if column.name not in names:
             raise unknown_column(column.name, names)
-    typed = type_columns(grid, _match_names(names, [f.name for f in formats]), options, formats)
+    matched = _match_names(names, [form.name for form in formats])
+    typed = type_columns(rows.only_cases(grid), matched, options, formats)
     return _reading(name, _fingerprint(token, options), grid, typed, options)
 
 
@@ -189,7 +190,7 @@ def _name_columns(grid: Grid) -> tuple[Grid, list[str]]:
     header = grid.header or [""] * len(grid.columns)
     keep = [j for j, name in enumerate(header) if name_key(name) or not is_blank(grid.columns[j])]
     if not keep:
-        raise UserError("The file has no rows of data.")
+        raise NoRows("The file has no rows of data.")
     if grid.header is None:
         keep = list(range(keep[0], keep[-1] + 1))
     names, notes = column_names(header)
@@ -243,7 +244,11 @@ def _reading(
 ) -> Reading:
     names = [column.format.name for column in typed]
     frame = pd.DataFrame({column.format.name: column.values for column in typed}, copy=False)
-    formats = tuple(column.format for column in typed)
+    headers = tuple(grid.header or names)
+    formats = tuple(
+        replace(column.format, header=header) if _has_stray_spaces(header) else column.format
+        for column, header in zip(typed, headers, strict=True)
+    )
     guesses = replace(
         grid.guesses,
         decimal=next((form.decimal for form in formats if form.decimal), None),
@@ -264,12 +269,16 @@ def _reading(
         file_type=grid.file_type,
         sheets=grid.sheets,
         skipped=grid.skipped,
-        headers=tuple(grid.header or names),
+        headers=headers,
         blank=rows.blank_rows(rows.only_cases(grid)),
         target=roles.get("target"),
         weight=roles.get("weight"),
         line_word=grid.line_word,
     )
+
+
+def _has_stray_spaces(header: str) -> bool:
+    return bool(name_key(header)) and column_names([header])[0] != [header]
 
 
 def _column_infos(

@@ -42,8 +42,8 @@ def sample_note(dataset: Dataset) -> str:
     """Which figures are not of the whole table, if any."""
     if not dataset.n_whole:
         return ""
-    if dataset.test and dataset.test.examples:
-        tested = "are exact" if dataset.test.weights is None else "weigh every row"
+    if dataset.counted:
+        tested = "are exact" if dataset.counted.weights is None else "weigh every row"
         return f"Training figures and reasons are the sample's. Test figures {tested}."
     return "These figures come from a sample of the table."
 
@@ -95,8 +95,10 @@ def _source_testing(question: Question, rows: Dataset | Division) -> str:
     if not test:
         return "tested on none"
     tested = "cases" if question.count else "rows"
-    if isinstance(test, Table) and test.examples:
-        tested = counted(_size(test), tested[:-1])
+    if isinstance(rows, Dataset) and rows.counted:
+        tested = counted(_size(rows.counted), tested[:-1])
+    elif not rows.is_countable:
+        tested = counted(_size(test), f"sampled {tested[:-1]}")
     of = f" of {group_noun(question)[1]} that the tree never saw" if question.group else ""
     if holdout.since is not None:
         return (

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -30,9 +31,6 @@ class Table:
     `target` holds a number, or a class's position in `schema.classes`. A row stands for `counts`
     identical rows, and each of those has the sampling weight in `weights`. Rows with the same
     number in `groups` are never parted for testing. With `times`, folds only look forward.
-
-    With `examples`, its rows are made up: they stand for a source's test rows, and give their
-    figures under one model. The examples are some of the real ones.
     """
 
     schema: Schema
@@ -42,7 +40,6 @@ class Table:
     weights: Floats | None = None
     groups: Ints | None = None
     times: Floats | None = None
-    examples: "Table | None" = None
 
     def __len__(self) -> int:
         return len(self.target)
@@ -51,19 +48,24 @@ class Table:
     def labels(self) -> Ints:
         return self.target.astype(np.int64)
 
-    @property
-    def real(self) -> "Table":
-        """For whatever looks at single rows."""
-        return self if self.examples is None else self.examples
-
     @cached_property
     def n_missing(self) -> int:
         return sum(int(np.count_nonzero(np.isnan(column))) for column in self.values)
 
-    def take(self, rows: Ints) -> "Table":
+    def take(self, rows: Ints) -> Self:
         by_row = {name: getattr(self, name) for name in _BY_ROW}
         taken = {name: values[rows] for name, values in by_row.items() if values is not None}
         return replace(self, values=self.values.take(rows, axis=1), **taken)
+
+
+@dataclass(frozen=True, eq=False)
+class CountedTable(Table):
+    """A few made-up rows that give the figures of all a source's test rows, under one model.
+
+    Each of its groups is many of the real ones. `has_counts` says whether the real rows had counts.
+    """
+
+    has_counts: bool = False
 
 
 def training_table(

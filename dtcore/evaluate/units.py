@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse, special
 
 from dtcore.arrays import Floats, Ints
-from dtcore.data.table import Table
+from dtcore.data.table import CountedTable, Table
 from dtcore.data.weighing import amounts_of, counts_of, size_of, weights_of
 from dtcore.formatting import counted
 
@@ -52,7 +52,7 @@ class Units:
     def text(self, kind: str) -> str:
         """'300 test rows', or '1,253 test rows in 179 groups'."""
         rows = counted(size_of(self.table), f"{kind} row")
-        if self.table.groups is None or self.table.examples:  # whose groups are lots of them
+        if self.table.groups is None or isinstance(self.table, CountedTable):
             return rows
         return f"{rows} in {counted(self.size, 'group')}"
 
@@ -60,7 +60,7 @@ class Units:
     def notes(self) -> list[str]:
         """How the rows were counted, if not one by one."""
         table, notes = self.table, []
-        if table.real.counts is not None:
+        if table.has_counts if isinstance(table, CountedTable) else table.counts is not None:
             notes.append("Each line of the table is as many rows as its count says.")
         if table.weights is not None:
             notes.append("Figures are weighted, and the weights do not count as more rows.")

@@ -57,7 +57,7 @@ def _compare(
     project: Project, evidence: Evidence, progress: Progress
 ) -> tuple[Comparison, list[str]]:
     """The report's own model comes first. If it saw every row, it is grown again on fewer."""
-    options, dataset, fit = project.options, evidence.dataset.real, evidence.fit
+    options, dataset, fit = project.options, evidence.dataset, evidence.fit
     usual = default_algorithms(options.regression)
     rivals = evidence.rivals or project.contenders
     rivals = rivals or tuple(options_for(name, options.regression) for name in usual)

@@ -1,7 +1,7 @@
 """The formats that a model can be exported in, for the page and the command line alike."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from dtcore.data.column_format import ColumnFormat
 from dtcore.dialects import Dialect
@@ -9,8 +9,8 @@ from dtcore.export.dot import to_dot
 from dtcore.export.pmml import to_pmml
 from dtcore.export.python import to_python
 from dtcore.export.routing import asked_columns
-from dtcore.export.sql import to_sql
-from dtcore.export.sql_dialect import TABLE, to_dialect
+from dtcore.export.sql.query import SQLITE, TABLE, to_sql
+from dtcore.findings.segments import Segments
 from dtcore.formatting import listed
 from dtcore.model.text import to_text
 from dtcore.saving.project import Project
@@ -24,7 +24,6 @@ class Format:
     use: str
     write: Callable[[Project], str]
     reads: Callable[[ColumnFormat], bool] = lambda form: True
-    otherwise: str = "such a row gets no prediction"
 
     def caution(self, project: Project) -> str:
         """What to know beforehand, if rows written as the training file's would get no answer."""
@@ -34,12 +33,29 @@ class Format:
             return ""
         caution = (
             f"{project.data_name} writes {listed(dressed, 5)} in a way that {self.title} may not "
-            f"read, and {self.otherwise}. Give it plain values, such as 1234.5, "
+            f"read, and such a row gets no prediction. Give it plain values, such as 1234.5, "
             "2024-12-31 and 17:30 (dtcore.read_table makes them), or use the Python export."
         )
         if any(form.percent and not form.fractions for form in forms.values()):
             caution += " Give 12.5% as 12.5, and not as 0.125."
         return caution
+
+
+def sql_format(
+    dialect: Dialect = SQLITE,
+    table: str = TABLE,
+    probabilities: bool = False,
+    segments: bool = False,
+) -> Format:
+    def write(project: Project) -> str:
+        model = project.model
+        numbers = Segments(model, project.focus.ranked_class(model)).by_end if segments else None
+        return to_sql(
+            model, dialect, table, probabilities, None if numbers is None else list(numbers)
+        )
+
+    use = f"One query for {dialect.title} that adds the prediction to each row of a table."
+    return Format("SQL", "sql", "application/sql", use, write, lambda form: form.plain)
 
 
 FORMATS = {
@@ -57,14 +73,7 @@ FORMATS = {
         "A predict(row) function that needs no packages.",
         lambda project: to_python(project.model),
     ),
-    "sql": Format(
-        "SQL",
-        "sql",
-        "application/sql",
-        "One query that scores a table named data. Choose your database for a shorter one.",
-        lambda project: to_sql(project.model),
-        lambda form: form.plain,
-    ),
+    "sql": sql_format(),
     "dot": Format(
         "Graphviz",
         "dot",
@@ -78,16 +87,7 @@ FORMATS = {
         "application/xml",
         "The exchange format that scoring engines read.",
         lambda project: to_pmml(project.model),
-        lambda form: form.plain and not form.padded,
+        lambda form: form.plain and not (form.kind == "numeric" and (form.marks or form.padded)),
     ),
 }
 """The report is not among them, as it can also take the data."""
-
-
-def in_dialect(dialect: Dialect, table: str = TABLE, probabilities: bool = False) -> Format:
-    return replace(
-        FORMATS["sql"],
-        use=f"One query for {dialect.title}, on a table with numbers and dates stored as such.",
-        write=lambda project: to_dialect(project.model, dialect, table, probabilities),
-        otherwise="such a row may get a wrong prediction",
-    )

@@ -16,8 +16,7 @@ from dtcore.arrays import Floats
 from dtcore.data.reading.cells import MISSING_AMONG_NUMBERS
 from dtcore.errors import UserError
 from dtcore.export import routing
-from dtcore.export.cells import is_given_as_text
-from dtcore.export.pmml_cells import CellFields
+from dtcore.export.pmml_cells import CellFields, is_given_as_text
 from dtcore.export.pmml_terms import (
     Fields,
     Term,

@@ -50,9 +50,9 @@ def to_report(
     found, results, notes = Findings.of_saved(project), list(project.results), list(project.notes)
     question, giveaways, dataset = project.sentence, [], evidence and evidence.dataset
     if evidence and dataset:
-        found = Findings.of(evidence.fit, dataset.test, focus)
+        found = Findings.of(evidence.fit, dataset.test, focus, dataset.counted)
         assert found.fit is not None
-        results = headline(found.fit, dataset.test, found.predicted, dataset.copies, focus)
+        results = headline(found.fit, dataset.scored, found.predicted, dataset.copies, focus)
         notes = [
             sample_note(dataset),
             *dataset.notes,
@@ -66,9 +66,10 @@ def to_report(
     opening = {"overview": overview(found), "figures": list(_figures(found))}
     comparing = step(progress, 1, 3, "Comparing algorithms")
     compared = comparison(project, evidence, comparing) if evidence else []
+    test, counted = (dataset.test, dataset.counted) if dataset else (None, None)
     parts = [
         tree_part(
-            Sheets(tree, found.fit, found.test, position, found.rounding, discretion=discretion),
+            Sheets(tree, found.fit, test, position, found.rounding, "", discretion, counted),
             n_trees,
             step(progress, 2 * n_trees + k, n_steps, _DOING),
         )
@@ -113,7 +114,7 @@ def _figures(found: Findings) -> Iterator[_Figure]:
         )
         caption = f"How many of {label} you reach by taking the {rows} from the likeliest down."
         yield _Figure("Gains", caption, figure_html(curve, "gains"))
-    elif found.position is None and (table := found.table and found.table.real):
+    elif found.position is None and (table := found.examples):
         predicted = found.model.predict(table.values)
         actual, rows_in_order = privacy.blurred(table.target)
         dots = figures.predicted_against_actual(

@@ -5,7 +5,9 @@ import numpy as np
 from dtcore.data.column_format import ColumnFormat
 from dtcore.data.reading.values import shortest_single
 from dtcore.data.schema import Column
+from dtcore.formatting import free_name
 from dtcore.model.models import Model, TreeModel, asked_features, trees_of
+from dtcore.model.ruleset import RuleSet
 from dtcore.model.split import Condition, Split, SplitQuestion
 
 _LARGEST_SINGLE = 3.4e38
@@ -69,3 +71,22 @@ def first_match(split: Split) -> list[list[tuple[Condition, int]]]:
     if branch is not None and split.question.missing_branch < 0:
         steps.append([(is_missing(split.question), branch)])
     return steps
+
+
+def cuts_of(model: Model, column: Column) -> list[float]:
+    """Every threshold on a number, in rising order."""
+    features = [j for j, own in enumerate(model.schema.features) if own.name == column.name]
+    rules = model.rules if isinstance(model, RuleSet) else ()
+    own = [c for rule in rules for c in rule.conditions if c.feature in features]
+    cuts = {cut for c in own for cut in (c.low, c.high) if cut is not None}
+    for splits in (tree.tree.splits for tree in trees_of(model)):
+        asked = np.repeat(np.isin(splits.column, features), np.diff(splits.first_key))
+        cuts.update(splits.keys[asked].tolist())
+    return sorted(cuts - {np.inf})
+
+
+def unseen_level(column: Column) -> str:
+    """What a value is read as if it is none of the levels."""
+    if column.catch_all:
+        return column.levels[-1]
+    return free_name("unseen", column.levels.__contains__)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dtcore.arrays import Floats
-from dtcore.data.table import Table
+from dtcore.data.table import CountedTable, Table
 from dtcore.data.weighing import amounts_of, class_totals
 from dtcore.evaluate.focus import NO_FOCUS, Focus
 from dtcore.evaluate.focusing import focused
@@ -32,11 +32,19 @@ class Findings:
     fit: Fit | None = None
     test: Table | None = None
     saved: tuple[Result, ...] = ()
+    examples: Table | None = None
+    """Real rows of the `table`, to plot one by one."""
 
     @classmethod
-    def of(cls, fit: Fit, test: Table | None = None, focus: Focus = NO_FOCUS) -> "Findings":
+    def of(
+        cls,
+        fit: Fit,
+        test: Table | None = None,
+        focus: Focus = NO_FOCUS,
+        counted: CountedTable | None = None,
+    ) -> "Findings":
         fit = focused(fit, focus)
-        return cls(fit.model, focus, fit, test)
+        return cls(fit.model, focus, fit, counted or test, examples=test or fit.table)
 
     @classmethod
     def of_saved(cls, project: Project, focus: Focus | None = None) -> "Findings":
@@ -83,7 +91,7 @@ class Findings:
     @cached_property
     def rounding(self) -> Rounding:
         """Rows that were only counted could lie anywhere, so they keep thresholds exact."""
-        if self.test and self.test.examples:
+        if isinstance(self.test, CountedTable):
             return EXACT
         return Rounding(self.fit.table if self.fit else None, self.test)
 

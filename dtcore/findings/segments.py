@@ -56,6 +56,15 @@ class Segments:
         return np.argsort(self.order) + 1
 
     @cached_property
+    def by_end(self) -> Ints:
+        """The number of each rule, or of each node of the tree. A node above the leaves has 0."""
+        if isinstance(model := self.book.model, RuleSet):
+            return self.numbers
+        numbers = np.zeros(len(model.tree), np.int64)
+        numbers[self.book.nodes] = self.numbers
+        return numbers
+
+    @cached_property
     def in_training(self) -> Figures:
         """Their `confidence`, `lift` and `interval` are those of the class of interest."""
         figures, model = self._aimed(self.book.figures()), self.model

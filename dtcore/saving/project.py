@@ -103,8 +103,8 @@ class Project:
             ranks,
             reading.formats,
             round(size_of(dataset.train)),
-            round(size_of(dataset.test)) if dataset.test else 0,
-            tuple(headline(fit, dataset.test, copies=dataset.copies, focus=focus)),
+            round(size_of(dataset.scored)) if dataset.scored else 0,
+            tuple(headline(fit, dataset.scored, copies=dataset.copies, focus=focus)),
             fit.notes,
             focus,
         )
@@ -133,7 +133,7 @@ def present_levels(reading: Reading, name: str) -> list[str]:
 def fingerprint(dataset: Dataset) -> str:
     """Of the training and test rows as read, so the same table saved another way matches."""
     digest = hashlib.sha256()
-    for table in filter(None, (dataset.train, dataset.real.test)):
+    for table in filter(None, (dataset.train, dataset.test)):
         columns = (*table.schema.features, table.schema.target)
         for j, values in enumerate((*table.values, table.target)):
             levels = columns[j].levels

@@ -114,7 +114,7 @@ def differences(project: Project, reading: Reading, dataset: Dataset, fit: Fit) 
 def table_changes(project: Project, reading: Reading, dataset: Dataset) -> list[str]:
     """What can be told without the saved rows: how many there were, and the values they had."""
     before = project.n_train + project.n_test
-    now = sum(round(size_of(table)) for table in (dataset.train, dataset.test) if table)
+    now = sum(round(size_of(table)) for table in (dataset.train, dataset.scored) if table)
     changes = []
     if now != before and not dataset.n_whole:
         changes.append(f"It has {formatting.counted(now, 'row')}, where it had {before:,}.")

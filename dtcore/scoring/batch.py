@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,7 @@ from dtcore.errors import UserError
 from dtcore.evaluate.focus import NO_FOCUS, Focus
 from dtcore.evaluate.headline import Result
 from dtcore.findings.segments import Segments
-from dtcore.formatting import quoted
+from dtcore.formatting import free_name, quoted
 from dtcore.learn.options import Costs
 from dtcore.model.models import Model, trees_of
 from dtcore.model.ranges import ESTIMATED
@@ -74,10 +73,15 @@ def score_file(
 def read_to_score(
     model: Model, formats: Sequence[ColumnFormat], data: bytes, name: str, options: ReadOptions
 ) -> Reading:
-    schema = model.schema
-    asked = (*(schema.features[j] for j in model.used_features), schema.target)
-    known = [level for column in asked for level in column.levels]
-    return read_like(data, name, formats, options, schema.target.name, known=known)
+    return read_like(
+        data, name, formats, options, model.schema.target.name, known=categories(model)
+    )
+
+
+def categories(model: Model) -> list[str]:
+    """Those that it asks about or answers, none of which is the label of a total."""
+    asked = (*(model.schema.features[j] for j in model.used_features), model.schema.target)
+    return [level for column in asked for level in column.levels]
 
 
 def score(
@@ -198,8 +202,7 @@ def _texts(texts: Sequence[str], which: np.ndarray) -> pd.Categorical:
 
 def free_names(wanted: list[str], own: list[str]) -> list[str]:
     """The file's columns keep their names, so that it can be scored again."""
-    taken, names = {name_key(name) for name in own}, []
+    taken, names = {name_key(name) for name in own}, list[str]()
     for name in wanted:
-        numbered = (name if n == 1 else f"{name}_{n}" for n in count(1))
-        names.append(next(n for n in numbered if name_key(n) not in taken and n not in names))
+        names.append(free_name(name, lambda name: name_key(name) in taken or name in names))
     return names

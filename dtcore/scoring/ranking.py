@@ -11,20 +11,15 @@ from dtcore.findings.segments import Segments
 from dtcore.learn.costs import cost_matrix
 from dtcore.learn.options import Costs
 from dtcore.model.models import Ensemble, Model, TreeModel
-from dtcore.model.ruleset import RuleSet
 from dtcore.scoring.deciding import main_nodes
 
 
 def segment_numbers(segments: Segments, values: Floats, ends: Ints) -> pd.arrays.IntegerArray:
     """`ends` are the rows' deciding rules or nodes. A row that stops above the leaves has none."""
-    model = segments.book.model
-    if isinstance(model, RuleSet):
-        numbers = segments.numbers
-    else:
-        numbers = np.zeros(len(model.tree), np.int64)
-        numbers[segments.book.nodes] = segments.numbers
-        if isinstance(segments.model, Ensemble):
-            ends = main_nodes(model, values, model.predict(values))[0]
+    model, numbers = segments.book.model, segments.by_end
+    if isinstance(segments.model, Ensemble):
+        assert isinstance(model, TreeModel)
+        ends = main_nodes(model, values, model.predict(values))[0]
     return pd.arrays.IntegerArray(numbers[ends], numbers[ends] == 0)
 
 

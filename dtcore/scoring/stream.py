@@ -9,14 +9,14 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from dtcore.arrays import Floats, Ints
 from dtcore.data.column_format import ColumnFormat
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import Reading, read_rows
+from dtcore.data.reading.conventions import two_ways
+from dtcore.data.reading.grid import Grid
 from dtcore.data.sources.engine import Engine
-from dtcore.data.sources.reading import grid_of
 from dtcore.errors import UserError
 from dtcore.evaluate.focus import Focus
 from dtcore.formatting import listed
@@ -39,9 +39,8 @@ class PartReader:
     options: ReadOptions
     seen: dict[str, set[str | bool]] = field(default_factory=lambda: defaultdict(set))
 
-    def read(self, rows: pa.Table, first_row: int = 1) -> Reading:
+    def read(self, grid: Grid) -> Reading:
         source = self.engine.source
-        grid = replace(grid_of(rows, source.system, first_row), guesses=self.engine.guesses)
         reading = read_rows(grid, source.name, b"", self.options, self.formats)
         for form, declared in zip(reading.formats, grid.declared, strict=True):
             way = form.decimal if form.kind == "numeric" else form.day_first
@@ -68,9 +67,7 @@ class PartReader:
         raise reader.doubt(torn[0])
 
     def doubt(self, name: str) -> UserError:
-        is_date = any(form.name == name and form.kind == "date" for form in self.formats)
-        remedy = "--day-first or --month-first" if is_date else "--decimal point or comma"
-        return UserError(f"The values of {name} can be read in two ways. Choose with {remedy}.")
+        return two_ways(name, next(form for form in self.formats if form.name == name))
 
 
 class StreamScorer:
@@ -100,18 +97,17 @@ class StreamScorer:
         notes = [note if n_parts > 1 else note.partition(": ")[2] for note in said.values()]
         if unread := list(self._reader.engine.unreadable):
             notes.append(f"The result lacks {listed(unread)}, of a type that cannot be read.")
-        self.notes = [*notes, *scored.notes]
+        self.notes = [*self._reader.engine.notes, *notes, *scored.notes]
 
     def _readings(self, reader: PartReader, doing: str) -> Iterator[Reading]:
-        engine, done = reader.engine, 0
-        names = [column.own_name for column in engine.columns.values()]
-        for batch in engine.batches(f"SELECT * FROM {engine.rows()}", doing):
-            for start in range(0, len(batch), _ROWS_AT_ONCE):
-                rows = batch.slice(start, _ROWS_AT_ONCE).rename_columns(names)
-                yield reader.read(rows, done + 1)
-                done += len(rows)
-        if not done:
-            raise UserError(f"There are no rows in {engine.source.name}.")
+        grid = None
+        for grid in reader.engine.grids(doing):
+            for start in range(0, len(grid.lines), _ROWS_AT_ONCE):
+                rows = slice(start, start + _ROWS_AT_ONCE)
+                columns = [column[rows] for column in grid.columns]
+                yield reader.read(replace(grid, columns=columns, lines=grid.lines[rows]))
+        if grid is None:
+            raise UserError(f"There are no rows in {reader.engine.source.name}.")
 
     def _count_merits(self, reader: PartReader) -> tuple[Floats, Ints]:
         """The distinct ones, rising, and the rows with each."""

@@ -74,7 +74,10 @@ def render() -> None:
         editor.cells, editor.rows = reading.cells.astype(str), pd.RangeIndex(len(reading.cells))
         editor.file, editor.turn = file, editor.turn + 1
     is_current = editor.said and editor.said_of == _choices()
-    st.markdown(f"**{plain(editor.said)}**" if is_current else f":gray[{_HINT}]")
+    if is_current:
+        st.markdown(f"**{plain(editor.said)}**")
+    else:
+        st.caption(_HINT)
     st.data_editor(
         editor.cells,
         key=editor.key,

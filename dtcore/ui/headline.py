@@ -28,7 +28,7 @@ def results(work: Work) -> list[Result]:
         "headline",
         work.key,
         lambda: headline(
-            work.fit, work.dataset.test, predicted, work.dataset.copies, work.setup.focus
+            work.fit, work.dataset.scored, predicted, work.dataset.copies, work.setup.focus
         ),
     )
 
@@ -115,7 +115,7 @@ def _as_html(result: Result) -> str:
 
 
 def _no_better(work: Work) -> list[str]:
-    test = work.dataset.test
+    test = work.dataset.scored
     if test is None or beats_baseline(
         work.fit, test, workspace().predicted(work), work.setup.focus
     ):

@@ -37,7 +37,8 @@ def render(
                     notice(note, f"note_{number}")
                 if len(notes) > _MOST_NOTES:
                     st.caption("The Data page has the rest.")
-    if isinstance(problem, Work) and problem.is_partly_tested and workspace().querying.halt:
+    is_partly_tested = problem.dataset.is_countable and not problem.dataset.counted
+    if isinstance(problem, Work) and is_partly_tested and workspace().querying.halt:
         offer_again(f"{workspace().querying.halt} {NOT_COUNTED}", "Count them all")
 
 

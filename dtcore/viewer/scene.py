@@ -51,9 +51,6 @@ class Overlay:
     ghosts: Mapping[int, Node] = field(default_factory=dict)
     counted: Table | None = None
 
-    def counting(self, test: Table | None) -> "Overlay":
-        return replace(self, counted=test) if test and test.examples else self
-
 
 NO_OVERLAY = Overlay()
 

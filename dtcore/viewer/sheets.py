@@ -10,7 +10,7 @@ import numpy as np
 from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.charts import palette
-from dtcore.data.table import Table
+from dtcore.data.table import CountedTable, Table
 from dtcore.data.weighing import amounts_of
 from dtcore.engine.candidates import Standing
 from dtcore.evaluate.focus import is_rare
@@ -47,6 +47,7 @@ class Sheets:
     rounding: Rounding = EXACT
     note: str = ""
     discretion: Discretion = OPEN
+    counted: CountedTable | None = None
 
     @cached_property
     def why(self) -> Callable[[int], Explanation]:
@@ -98,7 +99,7 @@ class Sheets:
 
     @cached_property
     def _tested(self) -> Floats | None:
-        return None if self.test is None else self.model.stats_of(self.test)
+        return None if self.test is None else self.model.stats_of(self.counted or self.test)
 
     def _top(self, node: Node) -> Sheet:
         """The rule, and the training counts beside the test counts, if there are any."""
@@ -106,7 +107,7 @@ class Sheets:
         if self._tested is not None:
             sides["Test"] = self._tested[node.id]
         figures = [self._share(node, s) | outcome_figures(node, s) for s in sides.values()]
-        schema = self.model.schema if self.test is None else self.test.schema
+        schema = self.model.schema if self.test is None else (self.counted or self.test).schema
         return {
             "id": node.id,
             "isLeaf": node.is_leaf,
@@ -151,8 +152,8 @@ class Sheets:
         return {"measure": why.score_name, "lines": lines, "unranked": unranked}
 
     def _spread(self, why: Explanation) -> plots.Plot:
-        samples, test = {}, self.test and self.test.real
-        for name, table in (("Training", why.fit.table), ("Test", test)):
+        samples = {}
+        for name, table in (("Training", why.fit.table), ("Test", self.test)):
             if table is not None:
                 rows, shares = reaching(why.node, table)
                 samples[name] = table.target[rows], shares * amounts_of(table)[rows]

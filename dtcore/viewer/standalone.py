@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dtcore.explain import Explanation
-from dtcore.viewer.scene import NO_OVERLAY, scene
+from dtcore.viewer.scene import Overlay, scene
 from dtcore.viewer.sheets import Sheets
 
 MOST_TREES = 10
@@ -43,7 +43,7 @@ def drawing(
     on_explained: Callable[[Explanation], object] | None = None,
 ) -> dict[str, Any]:
     """What `showViewer` takes, nearest the root first. `remark` stands in for a missing reason."""
-    overlay = NO_OVERLAY.counting(sheets.test)
+    overlay = Overlay(counted=sheets.counted)
     drawn = scene(
         sheets.model, overlay, budget=extent.cards, focus=sheets.focus, rounding=sheets.rounding
     )

@@ -18,7 +18,7 @@ def page_at(
 
     def page() -> "PageOfRows | None":
         with workspace.origin(work.setup.file).connected(work.setup.read_options) as engine:
-            left = RowsLeft(engine, work.reading, work.question, work.dataset.real)
+            left = RowsLeft(engine, work.reading, work.question, work.dataset)
             return fetch(left, node, first, size)
 
     return workspace.memo("page of rows", (work.data_key, node, first, size), page)

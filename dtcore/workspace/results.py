@@ -83,19 +83,9 @@ class Work(Problem):
     fit: Fit
     key: str
 
-    @property
-    def is_counted(self) -> bool:
-        """Whether its test rows are made up, and so serve only its own `fit`."""
-        return bool(self.dataset.test and self.dataset.test.examples)
-
-    @property
-    def is_partly_tested(self) -> bool:
-        """Whether its source has more test rows than its figures are of."""
-        return self.question.is_countable(self.dataset) and not self.is_counted
-
-    def with_real_rows(self) -> "Work":
-        """For another tree than its own, or to look at single rows."""
-        return replace(self, asked=self.asked.on(self.dataset.real)) if self.is_counted else self
+    def uncounted(self) -> "Work":
+        """For another tree than its own."""
+        return replace(self, asked=self.asked.on(replace(self.dataset, counted=None)))
 
     def project(self) -> Project:
         if self.imported:

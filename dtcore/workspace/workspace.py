@@ -270,7 +270,7 @@ class Workspace:
     def counted(self, problem: Problem, fitted: Fit) -> Problem:
         """With all the test rows of a source that was sampled, if its engine can count them."""
         dataset, setup = problem.dataset, problem.setup
-        if not problem.question.is_countable(dataset):
+        if not dataset.is_countable:
             return problem
         from dtcore.counting.counted import counted
 
@@ -298,7 +298,7 @@ class Workspace:
 
     def predicted(self, work: Work) -> np.ndarray:
         """The model's answers on the test rows, or on the training rows if there are none."""
-        table = work.dataset.test or work.dataset.train
+        table = work.dataset.scored or work.dataset.train
         return self.memo("predicted", work.key, lambda: work.fit.model.predict(table.values))
 
     def trial(self, n_trees: int) -> int:

@@ -12,7 +12,7 @@ from dtcore.cli import main
 from dtcore.data.options import ReadOptions
 from dtcore.data.sources.engines import connect
 from dtcore.data.sources.source import source_of
-from dtcore.export import sql_into
+from dtcore.export.sql import into
 from dtcore.saving.project import load_file, save
 from dtcore.scoring import stream
 from tests.databases.fixtures import later, on
@@ -40,7 +40,7 @@ def predict(tmp_path, capsysbinary):
 def scored_into(database, model, formats, rows, types=None):
     table, new = database.load(numbered(rows), types=types), database.new_name()
     with connect(source_of(database.url, table), writes=True) as engine:
-        sql_into.score_into(engine, new, model, formats, ReadOptions())
+        into.score_into(engine, new, model, formats, ReadOptions())
     return database.query(f"SELECT * FROM {new} ORDER BY line")
 
 
@@ -114,7 +114,7 @@ def test_cells_of_several_types_in_one_column(database):
     database.query("CREATE TABLE t (x)")
     database.query(f"INSERT INTO t VALUES {', '.join(f'({cell})' for cell in cells)}")
     with connect(source_of(database.url, "t"), writes=True) as engine:
-        sql_into.score_into(engine, "new", saved.model, saved.formats, ReadOptions())
+        into.score_into(engine, "new", saved.model, saved.formats, ReadOptions())
     texts = pa.table({"x": [cell.strip("'") for cell in cells]})
     expected = list(expected_of(saved, texts)["prediction"])
     assert list(database.query("SELECT * FROM new")["prediction"]) == expected
@@ -126,7 +126,7 @@ def test_what_cannot_be_read_for_sure_is_refused(database, predict, monkeypatch)
     arguments = database.url, "--table", table, "--into", "new"
     assert "--decimal" in predict(saved, *arguments)[2]
     with monkeypatch.context() as patch:
-        patch.setattr(sql_into, "MOST_LISTED_CELLS", 2)
+        patch.setattr(into, "MOST_LISTED_CELLS", 2)
         assert "over 2 values" in predict(saved, *arguments, "--decimal", "comma")[2]
     assert predict(saved, *arguments, "--decimal", "comma")[0] == 0
     assert list(database.query("SELECT * FROM new")["prediction"]) == ["low", "high", "high"]

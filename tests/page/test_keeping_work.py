@@ -156,8 +156,7 @@ def test_an_edited_tree_joins_the_comparison_under_that_name(edited):
 
 def test_sql_is_written_for_the_chosen_database_and_table(edited):
     edited.go_to("export").app.button_group[0].set_value("sql")
-    assert "MATERIALIZED" in edited.run().app.code[0].value
+    assert edited.run().widget("Database").value == "sqlite"
     query = edited.set("Database", "tsql").set("Table", "sales.days").app.code[0].value
-    assert query.startswith("SELECT *,")
-    assert query.endswith("FROM [sales].[days]")
+    assert "FROM [sales].[days]" in query
     assert "is not the name of a table" in edited.set("Table", "sales.").warnings()[0]

@@ -6,6 +6,9 @@ from contextlib import closing
 import duckdb
 import pandas as pd
 
+from dtcore.dialects import DIALECTS
+from dtcore.export.sql.query import to_sql
+
 
 def python_module(source):
     names = {}
@@ -13,17 +16,17 @@ def python_module(source):
     return names
 
 
-def in_sqlite(query, rows):
+def in_sqlite(model, rows, **how):
     with closing(sqlite3.connect(":memory:")) as database:
         rows.to_sql("data", database, index=False)
-        return pd.read_sql(query, database)
+        return pd.read_sql(to_sql(model, **how), database)
 
 
-def in_duckdb(query, rows):
+def in_duckdb(model, rows, **how):
     with duckdb.connect(config={"threads": 2, "autoinstall_known_extensions": False}) as database:
         database.register("source", rows)
         database.execute("CREATE TABLE data AS SELECT * FROM source")
-        return database.execute(query).df()
+        return database.execute(to_sql(model, DIALECTS["duckdb"], **how)).df()
 
 
 def in_jpmml(backend, document, rows, folder, strict=True):

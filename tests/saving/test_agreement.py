@@ -5,11 +5,10 @@ import pytest
 
 from dtcore.export.pmml import to_pmml
 from dtcore.export.python import to_python
-from dtcore.export.sql import to_sql
 from dtcore.model.models import Ensemble
 from dtcore.model.ruleset import RuleSet
 from tests.saving.cases import CUT, KINDS, case
-from tests.saving.scorers import in_duckdb, in_sqlite, python_module
+from tests.saving.scorers import python_module
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
@@ -48,19 +47,6 @@ def test_python(kind):
     if has_probabilities(example.model):
         found = [list(module["predict_proba"](row).values()) for row in example.records]
         np.testing.assert_allclose(found, example.model.predict_proba(example.values), atol=1e-12)
-
-
-@pytest.mark.parametrize("database", [in_sqlite, in_duckdb])
-@every_kind
-def test_sql(kind, database):
-    example = case(kind)
-    scored = database(to_sql(example.model), example.rows)
-    assert_same(scored["prediction"], example)
-    assert set(example.rows) < set(scored)
-    if has_probabilities(example.model):
-        model, values = example.model, example.values
-        chosen = model.predict_proba(values)[np.arange(len(scored)), model.predict(values)]
-        np.testing.assert_allclose(scored["probability"], chosen, atol=1e-12)
 
 
 @every_kind

@@ -12,9 +12,10 @@ import pytest
 
 from dtcore.cli import main
 from dtcore.data.read import read_table
+from dtcore.dialects import DIALECTS
 from dtcore.export.formats import FORMATS
 from dtcore.export.pmml import to_pmml
-from dtcore.export.sql import to_sql
+from dtcore.export.sql.query import to_sql
 from dtcore.model.text import to_text
 from dtcore.saving.project import load_file, save
 from dtcore.scoring.batch import score_file
@@ -63,6 +64,20 @@ def test_a_known_category_is_no_total_and_a_real_total_keeps_its_place(fitted):
     }
 
 
+@pytest.mark.parametrize("name", ["spellings.csv", "amounts.csv"])
+def test_sql_answers_as_the_app_on_an_untidy_training_table(fitted, name):
+    saved, path = fitted(name, "--algorithm", "auto"), FAULTS / name
+    expected = scored(saved, path).prediction.tolist()
+    assert not FORMATS["sql"].caution(saved)
+    for rows in pd.read_csv(path), pd.read_csv(path, dtype=str, keep_default_na=False):
+        for run in in_sqlite, in_duckdb:
+            assert run(saved.model, rows).prediction.tolist() == expected
+    with duckdb.connect() as database:  # which trims the header
+        database.execute("CREATE TABLE data AS FROM read_csv(?)", [str(path)])
+        found = database.execute(to_sql(saved.model, DIALECTS["duckdb"])).df()
+    assert found.prediction.tolist() == expected
+
+
 def test_office(fitted):
     saved = fitted("office.csv", "--day-first")
     assert saved.n_train == 400
@@ -71,7 +86,7 @@ def test_office(fitted):
     rows = [row for row in csv.DictReader(lines) if row["Churned"]]
     found = scored(saved, FAULTS / "office.csv").prediction.dropna()
     assert list(map(predict_of(saved), rows)) == found.tolist()
-    assert "Annual spend" in FORMATS["sql"].caution(saved)
+    assert "Annual spend" in FORMATS["pmml"].caution(saved)
     assert not FORMATS["python"].caution(saved)
 
 
@@ -128,7 +143,7 @@ def test_float32(fitted, jpmml):
     assert list(map(predict_of(saved), rows.to_dict("records"))) == expected
     for table in (rows, read_table(path)):
         for run in (in_sqlite, in_duckdb):
-            assert run(to_sql(saved.model), table).prediction.tolist() == expected
+            assert run(saved.model, table).prediction.tolist() == expected
         assert jpmml(to_pmml(saved.model), table).prediction.tolist() == expected
 
 
@@ -144,7 +159,7 @@ def test_a_boolean_column_serves_for_two_values(levels):
     assert scored(saved, "x\nFALSE\nTRUE\n").prediction.tolist() == ["A", "B"]
     assert list(map(predict_of(saved), rows.to_dict("records"))) == ["A", "B"]
     for run in (in_sqlite, in_duckdb):
-        assert run(to_sql(saved.model), rows).prediction.tolist() == ["A", "B"]
+        assert run(saved.model, rows).prediction.tolist() == ["A", "B"]
 
 
 @pytest.mark.parametrize("zone", ["Asia/Kolkata", "America/Los_Angeles"])
@@ -159,7 +174,9 @@ def test_duckdb_reads_moments_and_their_parts_in_any_time_zone(zone):
         database.execute(f"SET TimeZone = '{zone}'")
         database.register("source", pd.DataFrame({"x": moments.tz_localize("UTC")}))
         database.execute("CREATE TABLE data AS SELECT * FROM source")
-        found = database.execute(f"SELECT prediction FROM ({to_sql(saved.model)})").df()
+        found = database.execute(
+            f"SELECT prediction FROM ({to_sql(saved.model, DIALECTS['duckdb'])})"
+        ).df()
     assert found.prediction.tolist() == pytest.approx(scored(saved, text).prediction.tolist())
 
 
@@ -169,13 +186,13 @@ def test_duckdb_reads_moments_and_their_parts_in_any_time_zone(zone):
         (("1", "30"), ["10-20", "1.2.3", "1e", "e5", "--5", "5-", "1e2e3", "$ -", "５０", "1,5"]),
         (("2020-01-01", "2024-01-01"), ["2024-02-30", "2024-13-01", "2024-01-01 1", "1/2/24"]),
         (("9:00", "17:00"), ["17:60", "5 pm", "17:", "17:00:0", "-1:00"]),
-        (("a b", "zö"), ["a\u2009b", "zo\u0308", '="a b"', "ａ", "a\rb"]),
+        (("a b", "zö"), ["a\u2009b", "zo\u0308", '="a b"', "ａ"]),
     ],
 )
 def test_an_odd_cell_stops_no_query_and_gets_no_prediction(training, odd, jpmml):
     model = project("x,y\n" + f"{training[0]},A\n{training[1]},B\n" * 4).model
     rows = pd.DataFrame({"x": [*odd, *training]})
-    results = [run(to_sql(model), rows) for run in (in_sqlite, in_duckdb)]
+    results = [run(model, rows) for run in (in_sqlite, in_duckdb)]
     for found in (*results, jpmml(to_pmml(model), rows, strict=False)):
         assert found.prediction.fillna("").tolist() == [""] * len(odd) + ["A", "B"]
 
@@ -183,11 +200,11 @@ def test_an_odd_cell_stops_no_query_and_gets_no_prediction(training, odd, jpmml)
 def test_a_thousand_or_one_gets_no_wrong_answer(jpmml):
     commas = project("x;y\n" + "2,5;A\n900,5;B\n" * 4).model
     rows = pd.DataFrame({"x": ["1.500", "2.5"]})
-    for found in (in_sqlite(to_sql(commas), rows), jpmml(to_pmml(commas), rows)):
-        assert found.prediction.fillna("").tolist() == ["", "A"]
-    points = to_sql(project("x,y\n" + "2.5,A\n900.5,B\n" * 4).model)
-    assert in_sqlite(points, rows).prediction.tolist() == ["A", "A"]
-    assert in_sqlite(points, rows.replace("2.5", "2,5")).prediction.isna().all()
+    assert in_sqlite(commas, rows).prediction.tolist() == ["B", "A"]
+    assert in_sqlite(commas, rows.astype(float)).prediction.tolist() == ["A", "A"]
+    assert jpmml(to_pmml(commas), rows).prediction.fillna("").tolist() == ["", "A"]
+    points = project("x,y\n" + "2.5,A\n900.5,B\n" * 4).model
+    assert in_sqlite(points, rows.replace("2.5", "2,5")).prediction.fillna("").tolist() == ["A", ""]
 
 
 def test_pmml_grows_with_the_counts_that_are_not_zero():

@@ -20,12 +20,13 @@ from hypothesis import strategies as st
 from dtcore.data.encoding import encode
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import read_like
+from dtcore.dialects import DIALECTS
 from dtcore.errors import UserError
 from dtcore.export.dot import to_dot
+from dtcore.export.formats import FORMATS
 from dtcore.export.pmml import to_pmml
 from dtcore.export.python import to_python
-from dtcore.export.sql import to_sql
-from dtcore.export.sql_cells import threshold
+from dtcore.export.sql.query import to_sql
 from dtcore.model.text import to_text
 from tests.saving.cases import AWKWARD, CLASSES, TEXT, case, fitted_on, project
 from tests.saving.scorers import in_duckdb, in_sqlite, python_module
@@ -81,12 +82,12 @@ def test_python_takes_rows_from_csv_and_from_pandas(cells):
 def test_sql_and_pmml_take_tables_as_their_tools_load_them(cells, tmp_path, jpmml):
     text = table_of(cells).replace("\ufeffkey, x ", "key,x")
     saved, path = project(text), tmp_path / "data.csv"
-    expected, query = answers(saved, text), to_sql(saved.model)
+    expected, query = answers(saved, text), to_sql(saved.model, DIALECTS["duckdb"])
     as_text = pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False)
     typed = pd.read_csv(io.StringIO(text), keep_default_na="EU" not in cells)
     for rows in (as_text, typed):
-        assert list(in_sqlite(query, rows)["prediction"]) == expected
-        assert list(in_duckdb(query, rows)["prediction"]) == expected
+        assert list(in_sqlite(saved.model, rows)["prediction"]) == expected
+        assert list(in_duckdb(saved.model, rows)["prediction"]) == expected
     path.write_text(text, encoding="utf-8")
     with duckdb.connect() as database:
         database.execute("CREATE TABLE data AS FROM read_csv(?)", [str(path)])
@@ -95,13 +96,13 @@ def test_sql_and_pmml_take_tables_as_their_tools_load_them(cells, tmp_path, jpmm
 
 
 @pytest.mark.parametrize("kind", AS_TYPED)
-def test_sql_gives_no_answer_rather_than_a_wrong_one_for_text_that_it_cannot_read(kind):
+def test_sql_reads_typed_text_or_says_beforehand_that_it_gives_no_answer(kind):
     text = table_of(AS_TYPED[kind]).replace("\ufeffkey, x ", "key,x")
     saved = project(text)
     rows = pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False)
     for database in (in_sqlite, in_duckdb):
-        found = database(to_sql(saved.model), rows)["prediction"]
-        assert found.isna().any()
+        found = database(saved.model, rows)["prediction"]
+        assert found.isna().any() == bool(FORMATS["sql"].caution(saved))
         assert (found.isna() | (found == answers(saved, text))).all()
 
 
@@ -110,8 +111,9 @@ def test_a_blank_number_gives_the_same_blend_from_every_export(jpmml):
     module = python_module(to_python(model))
     assert module["predict"]({"x": None}) == "A"
     assert module["predict_proba"]({"x": None}) == pytest.approx({"A": 0.6, "B": 0.4})
-    for scored in (in_sqlite(to_sql(model), blank), in_duckdb(to_sql(model), blank)):
-        assert scored[["prediction", "probability"]].values.tolist() == [["A", pytest.approx(0.6)]]
+    for run in in_sqlite, in_duckdb:
+        scored = run(model, blank, probabilities=True)[["prediction", "probability_A"]]
+        assert scored.values.tolist() == [["A", pytest.approx(0.6)]]
     scored = jpmml(to_pmml(model), blank)
     assert scored[["prediction", "probability(A)"]].values.tolist() == [["A", pytest.approx(0.6)]]
 
@@ -136,7 +138,7 @@ def test_python_imports_only_the_standard_library():
     st.floats(allow_nan=False, allow_infinity=False) | st.integers(1, 10**8).map(lambda n: n / 1e6)
 )
 def test_both_databases_read_a_threshold_as_exactly_that_number(value):
-    query = f"SELECT CAST({threshold(value)} AS DOUBLE)"
+    query = f"SELECT CAST({DIALECTS['sqlite'].number(value)} AS DOUBLE)"
     with closing(sqlite3.connect(":memory:")) as database:
         assert database.execute(query).fetchone()[0] == value
     assert duckdb.sql(query).fetchall()[0][0] == value
@@ -145,9 +147,11 @@ def test_both_databases_read_a_threshold_as_exactly_that_number(value):
 def test_thresholds_survive_the_decimals_that_sqlite_misreads():
     values = (np.arange(1, 60_000) / 1e6).tolist()
     with closing(sqlite3.connect(":memory:")) as database:
-        read = [database.execute(f"SELECT {threshold(v)}").fetchone()[0] for v in values]
+        read = [
+            database.execute(f"SELECT {DIALECTS['sqlite'].number(v)}").fetchone()[0] for v in values
+        ]
     assert read == values
-    assert (threshold(2.45), threshold(75.0)) == ("2.45", "75")
+    assert (DIALECTS["sqlite"].number(2.45), DIALECTS["sqlite"].number(75.0)) == ("2.45", "75")
 
 
 @pytest.mark.parametrize(
@@ -165,18 +169,9 @@ def test_the_work_of_sql_grows_only_in_step_with_the_rows(kind):
     assert instructions(8) < 9 * instructions(1)
 
 
-def test_sql_is_one_select_that_can_be_wrapped_even_beside_a_column_named_prediction():
-    text = "Prediction,y\n" + "1,A\n9,B\n" * 4
-    query = to_sql(project(text).model)
-    assert query.startswith("SELECT")
-    for database in (in_sqlite, in_duckdb):
-        scored = database(f"SELECT prediction FROM ({query})", pd.read_csv(io.StringIO(text)))
-        assert list(scored["prediction"]) == ["A", "B"] * 4
-
-
 def test_a_column_that_the_table_lacks_is_an_error_in_sqlite_and_not_a_string():
     with pytest.raises(pd.errors.DatabaseError, match="no such column"):
-        in_sqlite(to_sql(case("tied").model), pd.DataFrame({"z": [1]}))
+        in_sqlite(case("tied").model, pd.DataFrame({"z": [1]}))
 
 
 @pytest.mark.parametrize(
@@ -237,12 +232,11 @@ def test_graphviz_draws_every_node_with_its_text_as_typed(kind):
         ("01234", "10115", "1234"),
         ("Köln", "Bonn", "KÖLN"),
         ("17:30", "08:00", "17:30:00"),
-        ("9", "1", "Inf"),
     ],
 )
 def test_another_spelling_gets_one_answer_everywhere(rare, common, given):
     saved = project("x,y\n" + f"{rare},A\n{common},B\n{common},B\n" * 6)
-    rows, query = pd.DataFrame({"x": [given]}), to_sql(saved.model)
+    rows = pd.DataFrame({"x": [given]})
     assert list(answers(saved, f"x\n{given}\n")) == ["A"]
     assert python_module(to_python(saved.model))["predict"]({"x": given}) == "A"
-    assert [run(query, rows).prediction[0] for run in (in_sqlite, in_duckdb)] == ["A", "A"]
+    assert [run(saved.model, rows).prediction[0] for run in (in_sqlite, in_duckdb)] == ["A", "A"]

@@ -30,8 +30,8 @@ def test_every_export_answers_as_scikit_learn_does(tree, y, jpmml):
     assert (
         scorers.python_module(texts["python"])["predict_rows"](rows.to_dict("records")) == expected
     )
-    assert scorers.in_sqlite(texts["sql"], rows).prediction.tolist() == expected
-    assert scorers.in_duckdb(texts["sql"], rows).prediction.tolist() == expected
+    assert scorers.in_sqlite(project.model, rows).prediction.tolist() == expected
+    assert scorers.in_duckdb(project.model, rows).prediction.tolist() == expected
     assert jpmml(texts["pmml"], rows).prediction.tolist() == expected
     assert "city ≠ " in texts["text"]
     assert not re.search(r"\.\d{5}", texts["text"] + texts["dot"])

@@ -1,5 +1,6 @@
 """A cell means the same to training, scoring and every export, however it is written."""
 
+import csv
 from datetime import UTC
 from functools import cache
 
@@ -15,9 +16,11 @@ from dtcore.export.formats import FORMATS
 from dtcore.export.routing import asked_columns
 from dtcore.saving.project import load, save
 from dtcore.scoring.batch import score_file
+from tests.databases.fixtures import SOURCES, later, on
+from tests.databases.test_export import scored
 from tests.saving import messy
 from tests.saving.cases import project
-from tests.saving.scorers import in_duckdb, in_sqlite, python_module
+from tests.saving.scorers import python_module
 
 ROWS = 80
 OPTIONS = ReadOptions().with_column("balance", missing=["999"])
@@ -72,31 +75,39 @@ def test_the_app_reads_what_was_meant_and_python_agrees_on_every_row(seed):
     assert list(map(module["predict"], rows)) == pytest.approx(in_the_app(saved, text).tolist())
 
 
-def assert_agrees_or_abstains(name, run, seed):
+@on(*SOURCES, "mysql")
+@pytest.mark.parametrize("seed", later(range(12), but=range(4)))
+def test_sql_agrees_on_its_training_table_and_never_gives_another_answer(database, seed):
+    """Only dates, times and rare forms that it names beforehand may get no prediction."""
     saved, files = trained(seed)
-    export, answered = FORMATS[name].write(saved), []
-    for _, text, rows in files:
-        found = run(export, pd.DataFrame(rows))["prediction"].astype(float)
-        answered.append(found.notna())
-        expected = in_the_app(saved, text)[answered[-1]]
-        assert found[answered[-1]].tolist() == pytest.approx(expected.tolist())
-    assert FORMATS[name].caution(saved) or answered[0].all()
-    return [own.mean() for own in answered]
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_sqlite_agrees_or_gives_no_prediction_and_that_is_said_beforehand(seed):
-    shares = assert_agrees_or_abstains("sql", in_sqlite, seed)
-    assert seed % 2 or max(shares) == 1  # one of the two files is plain
-
-
-@pytest.mark.parametrize("seed", [1, 2])
-def test_duckdb_agrees_or_gives_no_prediction(seed):
-    shares = assert_agrees_or_abstains("sql", in_duckdb, seed)
-    assert seed % 2 or max(shares) == 1
+    for source in messy.WAYS:
+        _, text, rows = files[0]
+        own = pd.DataFrame(rows).assign(y=in_the_app(saved, text))[[source, "y"]]
+        header = f" {source} " if seed % 2 and database.dialect != "spark" else source
+        own = own.rename(columns={source: header}).to_csv(index=False, quoting=csv.QUOTE_ALL)
+        options = OPTIONS if source == "balance" else None
+        alone = project(own, "cart", options, regression=True, derived=True, prune=False)
+        cells = pd.DataFrame({header: [row[source] for row in rows]})
+        cells = cells.rename(columns=str.rstrip) if database.dialect == "mysql" else cells
+        found = scored(database, alone.model, cells)["prediction"].astype(float).to_numpy()
+        answered = ~np.isnan(found)
+        assert found[answered] == pytest.approx(in_the_app(alone, own).to_numpy()[answered]), source
+        assert answered.all() or FORMATS["sql"].caution(alone), source
+        assert answered.all() or source in ("day", "at", "balance", "town"), source
+    _, text, rows = files[1]  # written in other ways
+    found = scored(database, saved.model, pd.DataFrame(rows))["prediction"].astype(float).to_numpy()
+    answered = ~np.isnan(found)
+    assert found[answered] == pytest.approx(in_the_app(saved, text).to_numpy()[answered])
 
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_pmml_agrees_or_gives_no_prediction(seed, jpmml):
-    shares = assert_agrees_or_abstains("pmml", lambda *given: jpmml(*given, strict=False), seed)
-    assert seed % 2 or max(shares) > 0.3
+    saved, files = trained(seed)
+    export, answered = FORMATS["pmml"].write(saved), []
+    for _, text, rows in files:
+        found = jpmml(export, pd.DataFrame(rows), strict=False)["prediction"].astype(float)
+        answered.append(found.notna())
+        expected = in_the_app(saved, text)[answered[-1]]
+        assert found[answered[-1]].tolist() == pytest.approx(expected.tolist())
+    assert FORMATS["pmml"].caution(saved) or answered[0].all()
+    assert seed % 2 or max(own.mean() for own in answered) > 0.3

@@ -89,5 +89,7 @@ def run(location, name=None, query=None, sample=600, algorithm="c4.5", settings=
     reading, aim = origin.aimed(origin.read(options, sample), options, choices)
     asked = ask(reading, choices, None, aim)
     fitted = fit(asked.dataset.train, options_for(algorithm, aim.regression, **settings or {}))
-    dataset = counted(origin, options, reading, asked.question, asked.dataset, fitted)
+    dataset = asked.dataset
+    if dataset.is_countable:
+        dataset = counted(origin, options, reading, asked.question, dataset, fitted)
     return Run(origin, reading, asked, fitted, dataset)

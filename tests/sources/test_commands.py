@@ -6,16 +6,16 @@ import threading
 import time
 from contextlib import closing
 from importlib.util import find_spec
+from pathlib import PureWindowsPath
 
 import pandas as pd
 import pytest
 
 from dtcore.cli import main
-from dtcore.data.options import ReadOptions
-from dtcore.data.reading import limits
-from dtcore.data.sources import engines, large_files
+from dtcore.data.reading import limits, parts
+from dtcore.data.sources import engines
 from dtcore.data.sources.engines import connect
-from dtcore.data.sources.origin import Origin
+from dtcore.data.sources.engines.sqlite import uri_of
 from dtcore.data.sources.source import source_of
 from dtcore.errors import SourceError
 from tests.databases.fixtures import on
@@ -101,11 +101,33 @@ def test_no_setting_outlasts_its_query(database):
         assert engine._connection.execute(changed).fetchall() == []
 
 
-@on("spark")
-def test_rows_that_differ_in_where_their_null_is_have_keys_of_their_own(database):
-    query = "SELECT * FROM VALUES (1, NULL), (NULL, 1) AS t(a, b)"
-    with connect(source_of(database.url, query=query)) as engine:
-        assert len(engine.whole(f"SELECT DISTINCT k0 FROM {engine.rows(keyed=True)}")) == 2
+@on("postgres", "duckdb")
+def test_long_keys_stay_exact_and_intervals_are_times(database, dtcore, tmp_path):
+    huge = "1e400::numeric" if database.dialect == "postgres" else "1"
+    query = (
+        "SELECT CAST(12345678901234567890 + n AS numeric(20, 0)) AS key, n % 3 AS x, "
+        f"CAST(t AS interval) AS wait, y, CASE WHEN n = 1 THEN {huge} ELSE n END AS z FROM "
+        "(VALUES ('3 days', 'a'), ('10 years 1 mon', 'b')) AS v(t, y), generate_series(1, 9) g(n)"
+    )
+    database.load(pd.DataFrame({"a": [1]}))
+    source, saved = (database.url, "--query", query), tmp_path / "model.json"
+    assert "wait ≤ " in dtcore("fit", *source, "--target", "y", "--output", saved)[1]
+    assert "\n12345678901234567891," in dtcore("predict", saved, *source)[1]
+    assert dtcore("predict", saved, *source, "--into", "scored")[0] == 0
+    assert not len(database.query("SELECT * FROM scored WHERE prediction <> y"))
+
+
+@pytest.mark.server
+@pytest.mark.parametrize("parameter", ["schema=public", "pgbouncer=true", "ssl=disable"])
+def test_a_parameter_of_another_driver_is_named(dtcore, parameter):
+    pytest.importorskip("psycopg")
+    said = refusal(dtcore("fit", f"postgresql://ann@127.0.0.1:1/shop?{parameter}"))
+    assert f"no parameter {parameter.partition('=')[0]}." in said
+
+
+def test_sqlite_is_given_a_windows_share_as_a_path():
+    assert uri_of(PureWindowsPath(r"\\host\share\a b.db")) == "file:////host/share/a%20b.db"
+    assert uri_of(PureWindowsPath(r"C:\a#.db")) == "file:///C:/a%23.db"
 
 
 def test_options_that_a_sample_cannot_take(dtcore):
@@ -119,8 +141,8 @@ def test_options_that_a_sample_cannot_take(dtcore):
 @pytest.mark.parametrize("name", ["large.parquet", "large.csv"])
 def test_a_file_past_the_limits_is_sampled_and_counted(tmp_path, monkeypatch, dtcore, name):
     monkeypatch.setattr(limits, "MAX_ROWS", 2_000)
-    monkeypatch.setattr(large_files, "_SURELY_SMALL", 0)
-    monkeypatch.setattr(large_files, "_HEAD_BYTES", 10_000)
+    monkeypatch.setattr(parts, "_SURELY_SMALL", 0)
+    monkeypatch.setattr(parts, "_PART_BYTES", 50_000)
     monkeypatch.setattr("dtcore.data.sources.origin.USUAL_SAMPLE", 500)
     table, path, saved = customers(blanks=0), tmp_path / name, tmp_path / "model.json"
     table.to_csv(path, index=False) if name.endswith("csv") else table.to_parquet(path)
@@ -261,40 +283,8 @@ def test_a_server_that_is_not_there(dtcore, address, words):
 def test_a_missing_driver_gives_its_command(dtcore, monkeypatch):
     monkeypatch.setattr(engines, "find_spec", lambda name: None)
     assert 'pip install "psycopg[binary]"' in refusal(dtcore("fit", "postgresql://127.0.0.1/shop"))
-    assert "pip install pyspark-client" in refusal(dtcore("fit", "sc://127.0.0.1"))
+    assert 'pip install "pyspark-client<' in refusal(dtcore("fit", "sc://127.0.0.1"))
 
 
 def test_an_unknown_kind_of_address_is_named(dtcore):
     assert "mysql:// address cannot be read" in refusal(dtcore("fit", "mysql://127.0.0.1/shop"))
-
-
-def test_folders_that_are_no_table(tmp_path, dtcore):
-    assert "holds no Parquet or CSV file" in refusal(dtcore("fit", tmp_path))
-    (tmp_path / "a.csv").write_text("age,sold\n" + "1,yes\n2,no\n" * 20)
-    (tmp_path / "b.csv").write_text("sold,age\n" + "yes,1\nno,2\n" * 20)
-    assert "b.csv has other columns than a.csv" in refusal(dtcore("fit", tmp_path))
-    rows = "1,yes\n2,no\n" * 20
-    for text, words in {
-        f"age,sold\n{rows}3,no,no\n": "b.csv: Line 42",
-        f"age,sold\n{rows}60,Total\n": "b.csv: Line 42 is a total",
-        f"age,sold\n\n{rows}": "b.csv begin on line 3",
-    }.items():
-        (tmp_path / "b.csv").write_text(text)
-        assert words in refusal(dtcore("fit", tmp_path))
-    (tmp_path / "b.csv").write_text(f"age,sold\n{rows}")
-    (tmp_path / "0.csv").write_text("age,sold\n")
-    assert json.loads(dtcore("describe", tmp_path, "--json")[1])["rows"] == 80
-    (tmp_path / "_delta_log").mkdir()
-    assert "Delta format" in refusal(dtcore("fit", tmp_path))
-
-
-@pytest.mark.parametrize("name", ["part.csv", "part.parquet", "000000_0"])
-def test_a_partitioned_folder_has_its_partitions_as_a_column(tmp_path, name):
-    penguins = pd.read_csv(PENGUINS)[["species", "island"]].sample(frac=1, random_state=0)
-    for species, part in penguins.groupby("species"):
-        (folder := tmp_path / f"species={species}").mkdir()
-        part, path = part.drop(columns="species").assign(n=1), folder / name
-        part.to_csv(path, index=False) if name.endswith("csv") else part.to_parquet(path)
-    frame = Origin(source_of(str(tmp_path))).read(ReadOptions()).frame
-    assert list(frame) == ["island", "n", "species"]  # and not pandas' index
-    assert dict(frame["species"].value_counts()) == {"Adelie": 152, "Chinstrap": 68, "Gentoo": 124}

@@ -12,6 +12,7 @@ from dtcore.counting.rows_left import RowsLeft
 from dtcore.data.holdout import Holdout
 from dtcore.data.options import ReadOptions
 from dtcore.data.sources.engine import Engine
+from dtcore.data.table import CountedTable
 from dtcore.data.weighing import class_totals, size_of
 from dtcore.evaluate.headline import headline
 from dtcore.explain.node_rows import reaching
@@ -32,7 +33,7 @@ LEARNERS = [
 
 
 def assert_alike(fitted, tallied, real):
-    assert tallied.examples is not None
+    assert isinstance(tallied, CountedTable)
     assert set(tallied.schema.classes) == set(real.schema.classes)
     for tree in fitted.trees:
         np.testing.assert_allclose(tree.stats_of(tallied), tree.stats_of(real), 1e-9, 1e-7)
@@ -49,14 +50,14 @@ def recounted(found, algorithm, settings):
     question, sampled = found.asked.question, found.asked.dataset
     fitted = fit(sampled.train, options_for(algorithm, question.regression, **settings))
     rows = found.origin, ReadOptions(), found.reading, question, sampled
-    return fitted, counted(*rows, fitted).test
+    return fitted, counted(*rows, fitted).scored
 
 
 def test_every_kind_of_model_on_awkward_cells(database):
     table = customers()
     found = run(database.url, database.load(table))
     real = found.in_memory(table)
-    assert len(found.dataset.train) + size_of(found.dataset.test) == len(table) - 1
+    assert len(found.dataset.train) + size_of(found.dataset.scored) == len(table) - 1
     assert found.fit.model.n_leaves > 8
     for algorithm, settings in LEARNERS:
         assert_alike(*recounted(found, algorithm, settings), real)
@@ -65,8 +66,8 @@ def test_every_kind_of_model_on_awkward_cells(database):
 def test_a_number_keeps_its_squared_and_absolute_errors(database):
     table = customers()
     found = run(database.url, database.load(table), algorithm="cart", target="spend")
-    assert len(found.dataset.test) < size_of(found.dataset.test) / 4
-    assert_alike(found.fit, found.dataset.test, found.in_memory(table))
+    assert len(found.dataset.scored) < size_of(found.dataset.scored) / 4
+    assert_alike(found.fit, found.dataset.scored, found.in_memory(table))
 
 
 def test_a_complete_table_takes_one_query(database, monkeypatch):
@@ -77,13 +78,34 @@ def test_a_complete_table_takes_one_query(database, monkeypatch):
     assert len([sql for sql in asked if "LIMIT 0" not in sql]) == 1
 
 
-def test_a_query_with_identical_rows_is_sampled_row_by_row(database):
-    table = pd.DataFrame({"a": list("xxxy") * 500, "churn": list("ppqq") * 500, "spend": 1})
-    query = f"SELECT * FROM {database.load(table)}; -- all"
-    found, again = (run(database.url, query=query) for _ in range(2))
-    assert 500 < len(found.learned) == len(again.learned) < 700
-    totals = class_totals(found.dataset.train) + class_totals(found.dataset.test)
-    assert totals.tolist() == [1000, 1000]
+def test_a_query_is_tested_on_the_samples_own_rows_and_says_so(database):
+    """Its cells differ each time, so no later query could tell which rows were learned."""
+    labels = np.random.default_rng(0).choice(["p", "q"], 3_000)
+    name = database.load(pd.DataFrame({"churn": labels, "spend": 1}))
+    query = f"SELECT *, random() % 1000000 AS a FROM {name}; -- all".replace(
+        " % 1000000", " % 1000000" if database.dialect == "sqlite" else ""
+    )
+    found = run(database.url, None, query, 1_400, "cart", {"prune": False})
+    assert not found.dataset.is_countable
+    assert "from a sample of the test rows" in found.dataset.notes[-1]
+    assert f"other {len(found.dataset.test)} sampled rows" in found.asked.sentence
+    test = found.dataset.scored
+    assert np.mean(found.fit.model.predict(test.values) == test.labels) < 0.58
+
+
+@on("sqlite", "postgres")
+def test_a_table_whose_rows_have_moved_is_not_counted(database):
+    found = run(database.url, name := database.load(customers(blanks=0)))
+    assert found.dataset.counted
+    if database.dialect == "sqlite":
+        database.query(f"UPDATE {name} SET rowid = -rowid")
+        database.query(f"UPDATE {name} SET rowid = 3001 + rowid")
+    else:
+        database.query(f"UPDATE {name} SET age = age WHERE row_id % 50 = 0")
+    rows = found.origin, ReadOptions(), found.reading, found.asked.question, found.asked.dataset
+    again = counted(*rows, found.fit)
+    assert again.scored is found.asked.dataset.test
+    assert "has changed since its sample was drawn" in again.notes[-1]
 
 
 @on("duckdb", "postgres")
@@ -91,14 +113,14 @@ def test_an_infinite_date_is_missing(database):
     table = customers(1_000, blanks=0)[["row_id", "seen", "spend", "churn"]]
     name = database.load(table, types={"seen": "TIMESTAMPTZ"})
     database.query(f"UPDATE {name} SET seen = 'infinity' WHERE spend > 35")
-    query = f"SELECT *, CAST(seen AS DATE) AS day FROM {name}"
-    found = run(database.url, query=query, sample=200)
+    database.query(f"CREATE TABLE days AS SELECT *, CAST(seen AS DATE) AS day FROM {name}")
+    found = run(database.url, "days", sample=200)
     drawn = found.reading.frame
     for column in ("seen", "day"):
         assert drawn[column].dtype.kind == "M"
         assert drawn[column].isna().equals(drawn["spend"] > 35)
     assert drawn["seen"].hasnans
-    assert len(found.learned) + size_of(found.dataset.test) == len(table)
+    assert len(found.learned) + size_of(found.dataset.scored) == len(table)
 
 
 @pytest.mark.parametrize("target", ["churn", "spend"])
@@ -107,7 +129,9 @@ def test_an_infinite_date_is_missing(database):
 def test_counts_and_weights(database, role, target):
     table = customers(1_500).assign(n=np.random.default_rng(1).integers(0, 5, 1_500))
     found = run(database.url, database.load(table), algorithm="cart", target=target, **{role: "n"})
-    assert_alike(found.fit, found.dataset.test, found.in_memory(table, lambda rows: rows["n"] > 0))
+    assert_alike(
+        found.fit, found.dataset.scored, found.in_memory(table, lambda rows: rows["n"] > 0)
+    )
 
 
 def test_only_the_latest_rows_are_tested(database):
@@ -116,7 +140,7 @@ def test_only_the_latest_rows_are_tested(database):
     found = run(database.url, database.load(table), time="seen", holdout=since)
     assert found.learned["seen"].max() < pd.Timestamp("2024-09-01")
     real = found.in_memory(table, lambda rows: rows["seen"] >= "2024-09-01")
-    assert_alike(found.fit, found.dataset.test, real)
+    assert_alike(found.fit, found.dataset.scored, real)
 
 
 def test_no_test_row_is_of_a_group_that_was_learned(database):
@@ -126,7 +150,7 @@ def test_no_test_row_is_of_a_group_that_was_learned(database):
     known = set(found.learned["patient"].str.lower())
     real = found.in_memory(table, lambda rows: ~rows["patient"].str.lower().isin(known))
     assert len(real) + len(found.learned) >= len(table) - 1
-    np.testing.assert_allclose(*(found.fit.model.stats_of(t) for t in (found.dataset.test, real)))
+    np.testing.assert_allclose(*(found.fit.model.stats_of(t) for t in (found.dataset.scored, real)))
 
 
 def test_a_rare_class_is_taken_more_often_and_weighted_back(database):
@@ -134,9 +158,9 @@ def test_a_rare_class_is_taken_more_often_and_weighted_back(database):
     table["churn"] = np.where(table["row_id"] % 500 == 0, "fraud", "fine")
     found = run(database.url, database.load(table), sample=1_000, algorithm="cart")
     assert (found.learned["churn"] == "fraud").sum() > 10  # a plain sample has two
-    for rows in (found.dataset.train, found.dataset.test):
+    for rows in (found.dataset.train, found.dataset.scored):
         assert class_totals(rows)[1] / size_of(rows) == pytest.approx(0.002, rel=0.45)
-    assert len(found.learned) + size_of(found.dataset.test) == len(table)
+    assert len(found.learned) + size_of(found.dataset.scored) == len(table)
 
 
 @pytest.mark.parametrize("form", ["parquet", "csv.gz", "semicolons", "folder"])
@@ -156,7 +180,7 @@ def test_files_in_place(tmp_path, form):
     else:
         table.to_csv(path, index=False)
     found = run(path)
-    assert_alike(found.fit, found.dataset.test, found.in_memory(table))
+    assert_alike(found.fit, found.dataset.scored, found.in_memory(table))
     assert_alike(*recounted(found, "cart", {}), found.in_memory(table))
 
 
@@ -167,7 +191,7 @@ def test_a_model_too_large_for_sql_has_its_rows_streamed(database, monkeypatch, 
     monkeypatch.setattr("dtcore.data.sources.engines.duckdb.BATCH_ROWS", 400)
     table = customers()
     found = run(database.url, database.load(table))
-    assert_alike(found.fit, found.dataset.test, found.in_memory(table))
+    assert_alike(found.fit, found.dataset.scored, found.in_memory(table))
 
 
 def test_a_tree_deeper_than_the_engines_parser_takes(database):
@@ -175,15 +199,15 @@ def test_a_tree_deeper_than_the_engines_parser_takes(database):
     table = pd.DataFrame({"row_id": range(800), "step": steps, "twin": steps, "spend": 1})
     table = table.assign(step=table["step"].mask(table.index % 50 == 0), churn=steps % 2 == 0)
     found = run(database.url, database.load(table), None, 500, "cart", {"prune": False}, copies=())
-    assert found.fit.model.depth > Engine.deepest_case
-    assert_alike(found.fit, found.dataset.test, found.in_memory(table))
+    assert found.fit.model.depth > 30
+    assert_alike(found.fit, found.dataset.scored, found.in_memory(table))
 
 
 @on("duckdb")
 def test_too_many_ways_leave_the_samples_figures_and_say_so(database, monkeypatch):
     monkeypatch.setattr(stand_ins, "_MOST_WAYS", 5)
     found = run(database.url, database.load(customers()))
-    assert found.dataset.test is found.asked.dataset.test
+    assert found.dataset.scored is found.asked.dataset.test
     assert "from a sample of the test rows" in found.dataset.notes[-1]
 
 

@@ -49,7 +49,7 @@ def test_only_the_first_browser_gets_it_and_a_restart_keeps_the_edits(offering, 
 
     offering().hand_out(other, "first")
     assert other.work().key == own.work().key
-    assert size_of(own.work().dataset.test) + len(own.work().dataset.train) == 3_000
+    assert size_of(own.work().dataset.scored) + len(own.work().dataset.train) == 3_000
 
 
 def test_saved_work_joins_its_source_again(offering):
@@ -81,9 +81,9 @@ def test_every_page_and_a_count_that_fails(offering, monkeypatch):
         patched.setattr(Engine, "open", dropped)
         prune_a_branch(visitor.workspace)
         assert "was lost. The test figures come from a sample" in visitor.run().text()
-    assert not visitor.workspace.work().is_counted
+    assert not visitor.workspace.work().dataset.counted
     visitor.press("Count them all")
     work = visitor.workspace.work()
-    assert work.is_counted
+    assert work.dataset.counted
     assert len(work.edits) == 1
-    assert work.fit.model.stats_of(work.dataset.test)[0].sum() > 2_000
+    assert work.fit.model.stats_of(work.dataset.scored)[0].sum() > 2_000

@@ -5,7 +5,6 @@ import gzip
 import html
 import json
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 
 from dtcore.data.holdout import Holdout, prepare
+from dtcore.data.table import CountedTable
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
 from dtcore.viewer import view as view_module
@@ -46,9 +46,10 @@ def test_test_rows_are_counted_and_only_plotted_if_they_are_real():
     frame = typed("x,y", ("1,10", 20), ("2,12", 20), ("9,50", 30))
     data = prepare(frame, "y", ["x"], Holdout("random", 0.3), True)
     result = fit(data.train, options_for("cart", True))
-    stand_ins = replace(data.test, target=np.full(len(data.test), 999.0), examples=data.test)
+    stand_ins = CountedTable(data.test.schema, data.test.values, np.full(len(data.test), 999.0))
     real, stood_in = (
-        Sheets(result.model, result, test).explained(0) for test in (data.test, stand_ins)
+        Sheets(result.model, result, data.test, counted=own).explained(0)
+        for own in (None, stand_ins)
     )
     assert dict(real["totals"])["Rows"] == [str(len(data.train)), str(len(data.test))]
     assert dict(stood_in["totals"])["Mean"][1] == "999"

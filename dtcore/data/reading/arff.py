@@ -12,7 +12,7 @@ from dtcore.arrays import Ints
 from dtcore.data.options import ReadOptions
 from dtcore.data.reading import limits, numbers
 from dtcore.data.reading.cells import Cells, among
-from dtcore.data.reading.grid import Declared, Grid, Row, to_columns
+from dtcore.data.reading.grid import Declared, Grid, NoRows, Row, to_columns
 from dtcore.data.reading.java_dates import EPOCH, DatePattern
 from dtcore.errors import UserError
 from dtcore.formatting import quoted
@@ -51,11 +51,11 @@ def read_arff(text: bytes, encoding: str, metadata: bool) -> Grid:
             raise UserError(f"Line {line} should be an @attribute, or the @data before the rows.")
     if not attributes:
         raise UserError("The ARFF file declares no @attribute.")
-    limits.check_shape(0, len(attributes))
+    limits.check_shape(sum(1 for _ in re.finditer(rb"(?m)^[ \t]*[^\s%@]", text)), len(attributes))
     zeros = [_zero(attribute.declared) for attribute in attributes]
     columns, lines = to_columns((_row(*item, zeros) for item in statements), len(zeros) + 1)
     if not len(lines):
-        raise UserError("The file has column names but no rows of data.")
+        raise NoRows
     if (numbers.parse(columns[-1].unique(), ".") != 1).any():
         name = "row weight" if any(a.name == "weight" for a in attributes) else "weight"
         attributes.append(_Attribute(name, Declared("numeric", stored=True, role="weight")))

@@ -9,7 +9,7 @@ from dtcore.data.column_format import ColumnFormat
 from dtcore.data.reading import levels, scales, ticks
 from dtcore.data.reading.cells import MISSING_AMONG_WORDS, Cells, among
 from dtcore.data.reading.raw_column import RawColumn, TypedColumn, markers
-from dtcore.data.spellings import missing_words
+from dtcore.data.spellings import key, missing_words
 from dtcore.errors import UserError
 from dtcore.formatting import listed, quoted
 
@@ -48,6 +48,8 @@ def as_categories(raw: RawColumn, merge: bool | None, reason: str = "") -> Typed
         if reason:
             notes.append(f"{raw.name} is categorical because {reason}.")
     if merged:
+        rare = {c for text in merged for c in text if not " " <= c <= "~" and key(c) != c}
+        form = replace(form, marks=tuple(sorted(rare)))
         notes.append(f"{raw.name}: merged {_merges_text(merged)}.")
     distinct = int(np.count_nonzero(used))
     return TypedColumn(values, form, distinct, tuple(notes), markers(cells, ~present))

@@ -64,8 +64,9 @@ class _Typist:
         readers = {"numeric": self._numbers, "date": self._dates, "time": self._times}
         typed = readers[raw.kind](raw) if raw.kind in readers else ""
         if isinstance(typed, str):
-            return as_categories(raw, self.options.merge_spellings, typed)
-        return typed
+            typed = as_categories(raw, self.options.merge_spellings, typed)
+        form = replace(typed.format, padded=raw.cells.padded, blanks=tuple(sorted(typed.markers)))
+        return replace(typed, format=form)
 
     # Each of the next three gives the column, or else the reason why it is not of that kind.
 
@@ -78,7 +79,6 @@ class _Typist:
             decimal,
             fractions=raw.chosen.fractions or bool(like and like.fractions),
             single=raw.declared.single,
-            padded=raw.cells.padded,
         )
         parsed = values.parse(texts, replace(form, decimal=".") if stored else form)
         failed = np.isnan(parsed)
@@ -102,6 +102,9 @@ class _Typist:
             dotted = matches(unsure, r"\.").any()
             form = replace(form, thousandths=bool(len(unsure) and not dotted))
             plain = plain and not dotted
+        if not plain or np.isinf(parsed).any():
+            marks, plain = numbers.marks(only(texts, ~failed), decimal or ".")
+            form = replace(form, marks=marks)
         notes += _percent_notes(raw, form, parsed)
         return _finish(raw, replace(form, plain=plain), parsed, distinct, notes)
 
@@ -234,7 +237,9 @@ def _finish(
 ) -> TypedColumn:
     """The column, from the value of each of its texts."""
     cells, failed, missing = raw.cells, np.isnan(parsed), ~raw.filled
-    form = replace(form, missing=raw.codes, plain=form.plain and not cells.rewritten)
+    form = replace(
+        form, missing=raw.codes, plain=form.plain and not (cells.rewritten or failed.any())
+    )
     every = np.full(len(missing), "nan" if parsed.dtype.kind == "f" else "NaT", parsed.dtype)
     nothing = every[:1].copy()
     every[raw.filled] = parsed

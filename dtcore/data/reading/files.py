@@ -1,14 +1,18 @@
 """Any file's bytes to a grid. The content decides the format, as names are often wrong."""
 
+import bz2
 import gzip
 import io
+import lzma
 import re
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import PurePath, PurePosixPath
+from typing import Any
 
 import pyarrow.compute as pc
 
@@ -17,7 +21,7 @@ from dtcore.data.reading import arff, limits, rows, statistical
 from dtcore.data.reading.cells import is_blank
 from dtcore.data.reading.delimited import read_delimited
 from dtcore.data.reading.dialect import NOT_A_TABLE, to_utf8
-from dtcore.data.reading.grid import Grid, damaged
+from dtcore.data.reading.grid import Grid, NoRows, damaged
 from dtcore.data.reading.layout import filled
 from dtcore.data.reading.names_file import read_with_names
 from dtcore.errors import UserError
@@ -28,6 +32,7 @@ _STATISTICAL = ("sav", "zsav", "por", "dta", "sas7bdat", "xpt")
 _WORKBOOKS = ("xlsx", "xlsm", "xlsb", "xls", "ods")
 # The ending of a companion's name, and those of the tables that it describes.
 COMPANIONS = {".names": (".data", ".test", ".cases"), ".sas7bcat": (".sas7bdat",)}
+_PACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
 _WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {
     rb"%PDF-": "a PDF",
@@ -36,7 +41,7 @@ _OTHER_FORMATS = {
     rb"ARROW1|FEA1": "in Arrow's Feather format",
     rb"\x80[\x02-\x05][\x95c}\]]": "a Python pickle",
     rb"\x89HDF|MATLAB \d\.\d MAT": "HDF5 or MATLAB data",
-    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "packed, but not as zip or gzip",
+    rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "packed, but not as zip, gzip, bzip2 or xz",
     rb"SQLite format": "a database",
     rb"(?i)\s*<(!doctype|html|\?xml|table)": "HTML or XML",
     rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[': "JSON",
@@ -55,7 +60,7 @@ def read_grid(
     `known` are its categories, as `rows.data_rows` takes them.
     """
     limits.check_file_size(len(data))
-    with _unpacking():
+    with unpacking():
         data, inside, notes = _unpack(data)
         grid = _read(data, options, expected, (companion or inside) if options.metadata else None)
     if grid.file_type in ("text", "excel"):  # the others hold nothing but data
@@ -80,7 +85,7 @@ def read_grid(
 
 def sheet_names(data: bytes) -> tuple[str, ...]:
     """A workbook's sheets, to offer beside a refusal. Nothing for any other file."""
-    with suppress(UserError), _unpacking():
+    with suppress(UserError), unpacking():
         data = _unpack(data)[0]
         if data.startswith(_WORKBOOK_STARTS):
             from dtcore.data.reading.workbooks import excel
@@ -117,7 +122,7 @@ def _read(
         if re.match(signature, data[:1_000].removeprefix(b"\xef\xbb\xbf")):
             raise UserError(f"This file is {what}. Save the table as CSV, Excel, ARFF or Parquet.")
     if not data:
-        raise UserError("The file is empty: it has no rows.")
+        raise NoRows("The file is empty: it has no rows.")
     text, encoding = to_utf8(data, options.encoding)
     if _is_binary(text[:10_000].decode(errors="ignore")):
         raise UserError(NOT_A_TABLE)
@@ -152,29 +157,49 @@ def _text_in_one_column(grid: Grid) -> bytes:
 
 
 @contextmanager
-def _unpacking() -> Iterator[None]:
+def unpacking() -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, gzip.BadGzipFile, EOFError, RuntimeError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        lzma.LZMAError,
+        OSError,
+        EOFError,
+        RuntimeError,
+    ) as error:
         raise damaged("The file is damaged or locked, and cannot be unpacked", error) from None
 
 
+def unpacked(file: io.BufferedReader) -> io.BufferedIOBase:
+    """The content of a gzip, bzip2 or xz file, or else the file itself."""
+    packer = next((p for start, p in _PACKERS.items() if re.match(start, file.peek(8))), None)
+    stream: io.BufferedIOBase = packer.open(file) if packer else file
+    return stream
+
+
+def blocks(stream: io.BufferedIOBase, size: int = 1 << 24) -> Iterator[bytes]:
+    """Each ends with a line."""
+    while block := stream.read(size):
+        rest = stream.readline(limits.MAX_LINE_CHARACTERS + 1)
+        limits.check_line(0 if b"\r" in rest or b"\0" in rest else len(rest))
+        yield block + rest
+
+
 def _unpack(data: bytes) -> tuple[bytes, bytes | None, list[str]]:
-    """The table inside a gzip file or a zip archive, or else the data itself; and its companion."""
-    if data.startswith(b"\x1f\x8b"):
-        size = 0
-        with gzip.open(io.BytesIO(data)) as stream:  # measured first, so a bomb takes no memory
-            while block := stream.read(1 << 24):
-                size += len(block)
-                limits.check_unpacked_size(size)
-        return gzip.decompress(data), None, []
+    """The table inside a packed file or an archive, or else the data itself; and its companion."""
+    if any(re.match(start, data) for start in _PACKERS):
+        measured, stream = (unpacked(io.BufferedReader(io.BytesIO(data))) for _ in range(2))
+        for size in accumulate(map(len, blocks(measured))):  # first, so a bomb takes no memory
+            limits.check_unpacked_size(size)
+        return stream.read(), None, []
     if not data.startswith(b"PK\3\4"):
         return data, None, []
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         names = archive.namelist()
         if "[Content_Types].xml" in names or "mimetype" in names:
             return data, None, []
-        tables = [name for name in names if _is_table(PurePosixPath(name))]
+        tables = [name for name in names if is_table(PurePosixPath(name))]
         if len(tables) != 1:
             found = f"several tables ({listed(tables)})" if tables else "no table"
             raise UserError(f"The archive holds {found}. Unpack it and open one file.")
@@ -196,6 +221,10 @@ def companion_names(table: PurePath) -> list[str]:
     return list(map(str, found + [table.with_name("formats.sas7bcat")] * (".sas7bcat" in endings)))
 
 
-def _is_table(path: PurePosixPath) -> bool:
-    is_aside = path.name.lower().startswith((".", "readme", "license"))
-    return path.suffix[1:].lower() in (*_TABLES, *_WORKBOOKS, *_STATISTICAL) and not is_aside
+def is_table(path: PurePath) -> bool:
+    """By its name, among the files of an archive or a folder."""
+    first, *endings = path.name.lower().split(".")
+    if endings and endings[-1] in ("gz", "bz2", "xz", "zst", "zip"):
+        endings = endings[:-1] or ["csv"]
+    is_aside = first in ("", "readme", "license", "licence")
+    return bool(endings) and endings[-1] in (*_TABLES, *_WORKBOOKS, *_STATISTICAL) and not is_aside

@@ -51,7 +51,10 @@ class Declared:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """`header` is None where the file has none. `declared` is empty or has one item a column."""
+    """`header` is None where the file has none. `declared` is empty or has one item a column.
+
+    A later part of a large file has each column's sum over the parts above it, to tell a total by.
+    """
 
     file_type: str
     header: list[str] | None
@@ -62,6 +65,7 @@ class Grid:
     declared: tuple[Declared, ...] = ()
     sheets: tuple[str, ...] = ()
     skipped: tuple[SkippedRow, ...] = ()
+    sums_above: tuple[float, ...] = ()
 
     @property
     def line_word(self) -> str:
@@ -103,3 +107,8 @@ def to_columns(records: Iterable[Row], width: int) -> tuple[list[pa.ChunkedArray
         for chunk, cells in zip(chunks, columns, strict=True):
             chunk.append(pa.array(cells, pa.string()))
     return [pa.chunked_array(chunk, pa.string()) for chunk in chunks], np.array(lines, np.int64)
+
+
+class NoRows(UserError):
+    def __init__(self, message: str = "The file has column names but no rows of data.") -> None:
+        super().__init__(message)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from dtcore.data.options import NO_HEADER, ReadOptions
 from dtcore.data.reading import dates, numbers, times
 from dtcore.data.reading.cells import MISSING_AMONG_NUMBERS, SPACES
-from dtcore.data.reading.grid import Declared, Row, SkippedRow, skipped_row
+from dtcore.data.reading.grid import Declared, NoRows, Row, SkippedRow, skipped_row
 from dtcore.data.reading.header_rows import find_header_rows
 from dtcore.errors import UserError
 from dtcore.formatting import quoted
@@ -50,7 +50,7 @@ def find_layout(
     """`expected` are the names that a model knows, and `word` is "line" or "row"."""
     records = [record for record in head if filled(record.cells)]
     if not records:
-        raise UserError("The file is empty: it has no rows.")
+        raise NoRows("The file is empty: it has no rows.")
     header_row = options.header_row
     for top in range(_FEW_TITLES if header_row != NO_HEADER else 0):
         if layout := _of_header_rows(records, top, options, expected, word):

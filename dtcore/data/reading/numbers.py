@@ -164,6 +164,20 @@ def are_plain(texts: pa.Array) -> bool:
     return True
 
 
+def marks(texts: pa.Array, decimal: str) -> tuple[tuple[str, ...], bool]:
+    """What these numbers have besides their digits, and whether SQL reads them all, given that."""
+    shapes = pc.replace_substring_regex(texts, "[0-9]", "1").unique()
+    is_read = matches(shapes, WRITTEN[decimal]) & ~matches(shapes, "(?i)1-$|inf")
+    found = re.findall(f"{_CURRENCY}|bn|[^-+.1eE]", "1".join(shapes.filter(is_read).to_pylist()))
+    if decimal == "," and matches(shapes, r"1\.1").any():
+        found.append(".")
+    return tuple(sorted(set(found))), bool(is_read.all())
+
+
+def is_currency(mark: str) -> bool:
+    return re.fullmatch(_CURRENCY, mark) is not None
+
+
 def doubtfully_scaled(texts: pa.Array) -> Mask:
     """12B and 3M, which are seats or months unless there is also a 125K, a 1.5M or a $3M."""
     scaled = matches(texts, _SCALED)

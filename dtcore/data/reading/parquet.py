@@ -1,6 +1,9 @@
 """Parquet to a grid, with its declared types and the order of its categories."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,29 +13,49 @@ import pyarrow.parquet as pq
 from pyarrow import types
 
 from dtcore.data.reading import limits
-from dtcore.data.reading.grid import Declared, Grid, damaged
+from dtcore.data.reading.grid import Declared, Grid, NoRows, damaged
 from dtcore.data.reading.stored import as_text, declared_by
 from dtcore.errors import UserError
 
+_CELLS_IN_A_PART = 2_000_000
 _NO_MEMORY = ("bad_alloc", "Out of memory", "Failed to launch worker thread", "Allocation error")
 
 
 def read_parquet(data: bytes, metadata: bool) -> Grid:
+    with _as_parquet():
+        return _grid(_load(data), metadata)
+
+
+def parquet_parts(path: Path, metadata: bool) -> Iterator[Grid]:
+    """A file of any length."""
+    with _as_parquet(), pq.ParquetFile(path, coerce_int96_timestamp_unit="us") as file:
+        if not file.metadata.num_rows:
+            raise NoRows
+        size, done = _CELLS_IN_A_PART // file.metadata.num_columns, 0
+        for batch in file.iter_batches(size):
+            grid = _grid(pa.Table.from_batches([batch], file.schema_arrow), metadata)
+            yield replace(grid, lines=grid.lines + done)
+            done += len(batch)
+
+
+@contextmanager
+def _as_parquet() -> Iterator[None]:
     try:
-        table = _load(data)
-        names, stored = table.column_names, table.columns
-        if not metadata:
-            stored = [_bare(column) for column in stored]
-        columns, declared = list(map(as_text, stored)), tuple(map(declared_by, stored))
-        about = table.schema.pandas_metadata or {}
+        yield
     except (MemoryError, UserError):
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         if any(sign in str(error) for sign in _NO_MEMORY):
             raise MemoryError from None
         raise damaged("The Parquet file is damaged", error) from None
+
+
+def _grid(table: pa.Table, metadata: bool) -> Grid:
+    names, about = table.column_names, table.schema.pandas_metadata or {}
+    stored = table.columns if metadata else list(map(_bare, table.columns))
+    columns, declared = list(map(as_text, stored)), tuple(map(declared_by, stored))
     if not len(table) or not columns:
-        raise UserError("The file has no rows of data.")
+        raise NoRows("The file has no rows of data.")
     grid = Grid("parquet", names, columns, np.arange(1, len(table) + 1), declared=declared)
     return _as_pandas_had_it(grid, stored, about) if metadata else grid
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from dtcore import formatting
 from dtcore.data.reading import dates, numbers
 from dtcore.data.reading.cells import SPACES, Mask, as_mask
-from dtcore.data.reading.grid import CELLS_SHOWN, Grid, Row, SkippedRow, skipped_row
+from dtcore.data.reading.grid import CELLS_SHOWN, Grid, NoRows, Row, SkippedRow, skipped_row
 from dtcore.data.reading.totals import find_totals
 from dtcore.errors import UserError
 from dtcore.formatting import listed, quoted
@@ -34,7 +34,7 @@ def data_rows(grid: Grid, keep_rows: Sequence[int], known: Collection[str] | Non
     """
     keeps_gaps = known is not None
     if not len(grid.lines):
-        raise UserError("The file has column names but no rows of data.")
+        raise NoRows
     if len(grid.columns) == 1:  # its blank rows are missing values
         return grid
     blank = blank_rows(grid)
@@ -63,7 +63,7 @@ def data_rows(grid: Grid, keep_rows: Sequence[int], known: Collection[str] | Non
         skipped.append(row)
     keep &= ~footers & ~totals
     if not keep.any():
-        raise UserError("The file has column names but no rows of data.")
+        raise NoRows
     if keeps_gaps:
         keep = np.arange(len(keep)) <= np.flatnonzero(keep | totals)[-1]
     return _with_only(grid, keep, notes, skipped)
@@ -153,7 +153,7 @@ def _footers(grid: Grid, rows: np.ndarray, keeps_gaps: bool) -> Mask:
         above = [text.strip(SPACES) for text in above]
         if label in above:
             break
-        set_apart = (np.diff(grid.lines[rows[max(0, i - 5) : i + 1]]) > 1).any()
+        set_apart = any(np.diff(rows[max(0, i - 5) : i + 1]) > 1)
         usual_remark = sum(map(is_remark, above)) * 2 > len(above)
         is_word = not numbers.is_number(label) and not dates.is_date(label)
         is_note = j == 0 and not rest and not usual_remark

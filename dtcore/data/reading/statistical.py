@@ -14,9 +14,8 @@ import pyarrow.compute as pc
 
 from dtcore.data.options import ReadOptions
 from dtcore.data.reading import limits, readstat_process
-from dtcore.data.reading.grid import Declared, Grid, damaged
+from dtcore.data.reading.grid import Declared, Grid, NoRows, damaged
 from dtcore.data.reading.stored import as_text, declared_by
-from dtcore.errors import UserError
 from dtcore.formatting import listed, quoted
 
 _KILLED = -9  # as the system ends a process that takes too much memory
@@ -52,7 +51,7 @@ def read_statistical(
         raise damaged(sentence, error) from None
     limits.check_shape(*table.shape)
     if not len(table) or not table.columns:
-        raise UserError("The file has no rows of data.")
+        raise NoRows("The file has no rows of data.")
     label_sets = about["value_labels"] if options.metadata else {}
     columns, declared, notes = [], [], []
     for name, column in zip(table.column_names, table.columns, strict=True):

@@ -101,11 +101,11 @@ def find_totals(grid: Grid, rows: Bools, keep: Bools, known: Collection[str] | N
         return found
     columns = [c if n == len(rows) else c.filter(rows) for c in grid.columns[:_FIRST_COLUMNS]]
     labels = _labels(columns, known or ())
-    table = _survey(columns, labels, np.diff(grid.lines[rows], prepend=grid.lines[rows][0]) > 1)
+    table = _survey(columns, labels, np.diff(np.flatnonzero(rows), prepend=len(rows)) > 1)
     table = replace(table, is_for_model=known is not None)
     candidates = np.flatnonzero(((labels >= 0) | _unlabelled(table)) & ~keep[rows])
     if len(candidates):
-        amounts = _amounts(table, candidates, "," if grid.guesses.delimiter == ";" else ".")
+        amounts = _amounts(table, candidates, grid)
         totals = _judge(table, labels, amounts, candidates, from_below=False)
         rest = np.setdiff1d(candidates[labels[candidates] >= 0], totals)
         if len(rest) and rest[0] == 0:  # statistical offices put a total above its parts
@@ -188,14 +188,31 @@ def _ends_in_largest(table: _Table) -> bool:
     return bool(amounts.argmax() == len(last) - 1)
 
 
-def _amounts(table: _Table, candidates: Ints, usual_decimal: str) -> Floats:
+def sums(grid: Grid) -> tuple[float, ...]:
+    """The `sums_above` of the part that follows this one."""
+    found = np.zeros(len(grid.columns)) + (grid.sums_above or 0)
+    for j, column in enumerate(grid.columns[:_FIRST_COLUMNS]):
+        if numbers.written_as_numbers(column[:100].combine_chunks()).any():
+            found[j] += np.nansum(_numbers(column, grid))
+    return tuple(found)
+
+
+def _numbers(column: pa.ChunkedArray, grid: Grid) -> Floats:
+    texts = pc.utf8_trim(column.combine_chunks(), SPACES)
+    usual = "," if grid.guesses.delimiter == ";" else "."
+    return numbers.parse(texts, numbers.shown_decimal(texts[:_END_ROWS]) or usual)
+
+
+def _amounts(table: _Table, candidates: Ints, grid: Grid) -> Floats:
     """Some of the columns of numbers, those that the candidates fill, as rows × columns."""
-    numeric = [c for j, c in enumerate(table.columns) if j not in table.words]
-    numeric = [c for c in numeric if any(c.take(candidates[-_FOOTER_ROWS:]).to_pylist())]
-    amounts = np.empty((len(table), min(len(numeric), _MOST_AMOUNTS)))
-    for j, column in enumerate(numeric[-_MOST_AMOUNTS:]):
-        texts = pc.utf8_trim(column.combine_chunks(), SPACES)
-        amounts[:, j] = numbers.parse(texts, numbers.shown_decimal(texts) or usual_decimal)
+    last = candidates[-_FOOTER_ROWS:]
+    filled = [j for j, column in enumerate(table.columns) if any(column.take(last).to_pylist())]
+    numeric = [j for j in filled if j not in table.words][-_MOST_AMOUNTS:]
+    amounts = np.empty((len(table), len(numeric)))
+    for k, j in enumerate(numeric):
+        amounts[:, k] = _numbers(table.columns[j], grid)
+        if grid.sums_above:
+            amounts[0, k] = np.nansum([amounts[0, k], grid.sums_above[j]])
     return np.where(np.isfinite(amounts), amounts, np.nan)
 
 
@@ -265,7 +282,8 @@ def _without_label(table: _Table, row: int, match: _Match, follows_total: bool) 
     if not table.has_gap(table.cells(row)):
         is_total = match.sums > 1 and not match.misses
     elif follows_total or table.is_apart(row) or row == len(table) - 1:
-        is_total = match.sums > match.misses or (match.means > 0 and not match.misses)
+        is_mean = match.means > 0 and not match.misses and not table.is_for_model
+        is_total = match.sums > match.misses or is_mean
     else:
         is_total = not match.misses and (match.sums > 1 or match.largest >= 50)
     return _Finding.SURE if is_total else _Finding.CASE

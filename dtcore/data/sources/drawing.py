@@ -22,17 +22,36 @@ class Drawing:
 
     @property
     def query(self) -> str:
-        """The drawn rows in the table's order. The last two columns are `learns` and `chance`."""
-        draw, engine = self.draw, self.engine
-        drawn = [self._below(self._row_ticket, 1 / draw.group_chance)]
-        if draw.together:
-            drawn.append(f"{self._group_ticket} < {round(draw.group_chance * _TICKETS)}")
+        """The drawn rows in the table's order, and then their `learns`, `chance` and `mark`."""
+        engine = self.engine
         cells = ", ".join(map(engine.alias, engine.columns))
         return (
             f"SELECT {cells}, CASE WHEN {self.learns} THEN 1 ELSE 0 END AS learns, "
-            f"{self.chance} AS chance FROM {engine.rows(keyed=True)} "
-            f"WHERE {' AND '.join(drawn)} ORDER BY {', '.join(engine.keys)}"
+            f"{self.chance} AS chance, {self._mark} AS mark FROM {engine.rows(keyed=True)} "
+            f"WHERE {self._is_drawn} ORDER BY {', '.join(engine.keys)}"
         )
+
+    @property
+    def checksum(self) -> str:
+        """The sum of the drawn rows' marks. It changes if another row takes the place of one."""
+        if self.engine.version is not None:
+            return str(self.engine.version)
+        rows = self.engine.rows(keyed=True)
+        return f"(SELECT CAST(SUM({self._mark}) AS BIGINT) FROM {rows} WHERE {self._is_drawn})"
+
+    @property
+    def _mark(self) -> str:
+        """Of its place and a few cells. All of them would cost a columnar engine a whole scan."""
+        cells = list(map(self.engine.alias, self.engine.columns))
+        some = dict.fromkeys([cells[0], cells[len(cells) // 2], cells[-1]])
+        return f"CAST({self.engine.hashed([*self.engine.keys, *some])} & {2**30 - 1} AS BIGINT)"
+
+    @property
+    def _is_drawn(self) -> str:
+        tests = [self._below(self._row_ticket, 1 / self.draw.group_chance)]
+        if self.draw.together:
+            tests.append(f"{self._group_ticket} < {round(self.draw.group_chance * _TICKETS)}")
+        return " AND ".join(tests)
 
     @property
     def learns(self) -> str:

@@ -7,20 +7,26 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property, partial
 from typing import Any, ClassVar, TypeVar
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 import sqlglot
 from pyarrow import types
 from sqlglot.tokens import TokenType
 
+from dtcore.data.column_format import ColumnFormat
 from dtcore.data.encoding import level_text
 from dtcore.data.options import ReadOptions
 from dtcore.data.reading import limits
-from dtcore.data.reading.layout import column_names
+from dtcore.data.reading.columns import type_columns
+from dtcore.data.reading.grid import Declared, Grid
+from dtcore.data.reading.layout import column_names, name_key
+from dtcore.data.reading.stored import as_text, declared_by
 from dtcore.data.sources.source import Source
 from dtcore.dialects import DIALECTS
 from dtcore.errors import SourceError, UserError, without_secrets
@@ -34,22 +40,31 @@ Named = tuple[str, ...]
 BATCH_ROWS = 250_000
 _SECONDS_BETWEEN_LOOKS = 0.1
 _LONGEST_MESSAGE = 300
+_NOTHING, _GUESS_ALL = Declared(), ReadOptions()
 _QUERY_STARTS = ("SELECT", "WITH", "FROM", "VALUES", "TABLE", "(")
 
 
 @dataclass(frozen=True)
 class Stored:
-    """A column of the source. `name` is the reader's, and `own_name` the engine's.
+    """A column of the source. `own_name` is the engine's, and `name` the reader's.
 
     `cell` is the SQL that gives it as `type`, which is None where it cannot be read, and Arrow's
-    null type where each cell has a type of its own. `type_name` is the engine's word.
+    null type where each cell has a type of its own. `type_name` is the engine's word. `declared`
+    is what is known of it that its fetched cells do not show.
     """
 
-    name: str
     own_name: str
     type_name: str
     type: pa.DataType | None
     cell: str
+    declared: Declared = _NOTHING
+    name: str = ""
+
+    @property
+    def is_number(self) -> bool:
+        return any(
+            test(self.type) for test in (types.is_integer, types.is_floating, types.is_decimal)
+        )
 
     @property
     def is_moment(self) -> bool:
@@ -62,11 +77,13 @@ class Engine(ABC):
     title: ClassVar[str]
     dialect: ClassVar[str]
     double: ClassVar[str] = "DOUBLE"
-    deepest_case: ClassVar[int] = 30
+    row_number: ClassVar[str] = "ROW_NUMBER() OVER ()"
     keeps_order: ClassVar[bool] = False  # of a stored table's rows, through a WHERE
     temporary: ClassVar[str] = "temp"  # a pattern of the schemas that end with the connection
     errors: tuple[type[BaseException], ...] = ()
-    guesses = ReadOptions()
+    guesses = _GUESS_ALL
+    notes: tuple[str, ...] = ()
+    version: int | None = None  # which changes with the rows, where the engine can tell
 
     def __init__(self, source: Source, writes: bool = False, watch: Watch | None = None) -> None:
         self.source, self.writes, self.watch = source, writes, watch
@@ -90,8 +107,7 @@ class Engine(ABC):
     def _execute(self, sql: str) -> None: ...
 
     @abstractmethod
-    def _describe(self) -> list[tuple[str, str, pa.DataType | None, str]]:
-        """The fields of a Stored, from its `own_name` on, for each column of the relation."""
+    def _describe(self) -> list[Stored]: ...
 
     @abstractmethod
     def _tables(self) -> list[Named]:
@@ -112,30 +128,52 @@ class Engine(ABC):
     def _progress(self) -> float | None:
         return None
 
-    def number(self, column: Stored, cell: str) -> str | None:
-        """The cell as a double, or NULL if it is none. None if only the reader can tell."""
-        kinds = (types.is_integer, types.is_floating, types.is_decimal)
-        is_number = any(is_kind(column.type) for is_kind in kinds)
-        return f"CAST({cell} AS {self.double})" if is_number else None
-
-    def moment(self, column: Stored, cell: str) -> str | None:
-        """The same for a date, to be compared with a `moment_at`."""
-        return cell if column.is_moment else None
-
-    def moment_at(self, text: str) -> str:
-        return f"CAST('{text}' AS TIMESTAMP)"
-
     def among(self, name: str, values: Sequence[Any]) -> str:
         """Whether a column of `rows` has one of these values. One that SQL may misread never is."""
-        cell, tests = self.alias(name), []
         texts = [self.syntax.string(v) for v in values if isinstance(v, str) and "\0" not in v]
         truths = [str(v).upper() for v in values if isinstance(v, bool)]
         amounts = [float(v) for v in values if type(v) in (int, float, Decimal)]
-        if these := ", ".join([*texts, *truths]):
-            tests.append(f"{cell} IN ({these})")
-        if these := ", ".join(self.syntax.number(v) for v in amounts if abs(v) < 2**53):
-            tests.append(f"{self.number(self.columns[name], cell)} IN ({these})")
-        return f"({' OR '.join(tests) or 'FALSE'})"
+        these = [*texts, *truths, *(self.syntax.number(v) for v in amounts if abs(v) < 2**53)]
+        return f"{self.alias(name)} IN ({', '.join(these)})" if these else "FALSE"
+
+    def n_rows(self) -> int:
+        counted = self.whole(f"SELECT COUNT(*) AS n FROM {self.relation}", "Counting the rows")
+        return int(counted[0][0].as_py()) if counted else 0
+
+    def grids(self, doing: str) -> Iterator[Grid]:
+        """All the rows, some at a time."""
+        done = 0
+        for batch in self.batches(f"SELECT * FROM {self.rows()}", doing):
+            yield self.grid(batch.rename_columns(list(self.columns)), done + 1)
+            done += len(batch)
+
+    def grid(self, rows: pa.Table, first_row: int = 1) -> Grid:
+        """Fetched columns, by the reader's names, as the text that a file would have."""
+        stored, declared = [self.columns[name] for name in rows.column_names], []
+        for column, cells in zip(stored, rows.columns, strict=True):
+            known = Declared("date") if column.is_moment else column.declared  # even if infinite
+            declared.append(declared_by(cells) if known == _NOTHING else known)
+        return Grid(
+            self.source.system,
+            [c.own_name if name_key(c.own_name) == name_key(c.name) else c.name for c in stored],
+            list(map(as_text, rows.columns)),
+            np.arange(first_row, first_row + len(rows)),
+            self.guesses,
+            declared=tuple(declared),
+        )
+
+    def frame(self, rows: pa.Table, formats: Sequence[ColumnFormat]) -> pd.DataFrame:
+        """The values of fetched columns, as the reader has them with these formats."""
+        plain = {f.name for f in formats if f.kind == "numeric" and not (f.missing or f.single)}
+        values = {
+            name: column.cast(pa.float64(), safe=False).to_numpy()
+            for name, column in zip(rows.column_names, rows.columns, strict=True)
+            if name in plain and (types.is_integer(column.type) or types.is_float64(column.type))
+        }
+        if rest := [name for name in rows.column_names if name not in values]:
+            typed = type_columns(self.grid(rows.select(rest)), rest, _GUESS_ALL, formats)
+            values |= {column.format.name: column.values for column in typed}
+        return pd.DataFrame({name: values[name] for name in rows.column_names}, copy=False)
 
     def open(self) -> None:
         """Sets `relation`, which is SQL to follow FROM, and the columns, by the reader's names."""
@@ -187,7 +225,7 @@ class Engine(ABC):
 
     def create(self, name: str, select: str) -> None:
         """A new table, whole or not at all. Every engine refuses a name that is taken."""
-        if re.match(f'"?(?:{self.temporary})"?[.]', name, re.IGNORECASE):
+        if re.match(rf"\W?(?:{self.temporary})\W?[.]", name, re.IGNORECASE):
             raise UserError(
                 f"{name} would be a temporary table, and gone when this command ends. "
                 "Choose a lasting schema, or leave the schema out."
@@ -215,12 +253,12 @@ class Engine(ABC):
 
     def _stored(self) -> list[Stored]:
         found = self.run(self._describe)
-        own_names = [own_name for own_name, *_ in found]
+        own_names = [column.own_name for column in found]
         if twice := [name for name, n in Counter(own_names).items() if n > 1]:
             raise UserError(f"Two columns are called {twice[0]}. Name them apart in the query.")
         limits.check_shape(0, len(found))
         names = column_names(own_names)[0]
-        return [Stored(name, *rest) for name, rest in zip(names, found, strict=True)]
+        return [replace(column, name=name) for name, column in zip(names, found, strict=True)]
 
     def alias(self, name: str) -> str:
         """A column's name in `rows`, where none of the user's can clash with one of ours."""
@@ -229,35 +267,23 @@ class Engine(ABC):
     def rows(self, keyed: bool = False) -> str:
         """SQL to follow FROM, which has each column by its `alias`, and if `keyed` the `keys`."""
         cells = [f"{c.cell} AS c{j}" for j, c in enumerate(self.columns.values())]
-        cells += [f"{key} AS k{j}" for j, key in enumerate(self._keys if keyed else ())]
+        keys = (self.places or [self.row_number]) if keyed else []
+        cells += [f"{key} AS k{j}" for j, key in enumerate(keys)]
         return f"(SELECT {', '.join(cells)} FROM {self.relation}) AS source_rows"
 
     @property
     def keys(self) -> list[str]:
-        """They tell each row from all others, and are the same in every query."""
-        return [f"k{j}" for j in range(len(self._keys))]
-
-    @property
-    def in_order(self) -> str:
-        """SQL to end a query of keyed `rows`, so that its first rows are always the same."""
-        is_kept = self.keeps_order and self._keys_by_place
-        return "" if is_kept else f"ORDER BY {', '.join(self.keys)}"
+        """They tell each row from all others. With `places`, they are the same in every query."""
+        return [f"k{j}" for j in range(max(len(self.places), 1))]
 
     @cached_property
-    def _keys_by_place(self) -> list[str]:
+    def places(self) -> list[str]:
+        """Empty for a query or a view, whose rows may differ each time that it is asked."""
         if not self.source.query and (places := self.run(self._places)):
             with suppress(SourceError):
                 self.whole(f"SELECT {', '.join(places)} FROM {self.relation} LIMIT 0")
                 return places
         return []
-
-    @property
-    def _keys(self) -> list[str]:
-        """A view's rows may come in any order, so they go by content, and by which copy each is."""
-        if self._keys_by_place:
-            return self._keys_by_place
-        content = self.hashed([column.cell for column in self.columns.values()])
-        return [content, f"ROW_NUMBER() OVER (PARTITION BY {content} ORDER BY {content})"]
 
     def _found(self, name: str) -> str:
         relation = self.syntax.table(name)

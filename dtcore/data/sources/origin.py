@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from dtcore.data.column_format import ColumnFormat
@@ -27,7 +29,6 @@ from dtcore.data.schema import MAX_CLASSES
 from dtcore.data.sources import drawing
 from dtcore.data.sources.engine import Engine, Watch
 from dtcore.data.sources.engines import connect
-from dtcore.data.sources.reading import frame_like, grid_of
 from dtcore.data.sources.source import Source
 from dtcore.errors import UserError
 
@@ -39,7 +40,6 @@ _MOST_OF_A_CLASS = 0.5  # of its rows, so that as many are left to test on
 _FEWEST_OF_A_CLASS = 20  # beside others, fewer are stray cells
 _ENOUGH_GROUPS = 2_000
 _ROWS_TO_JUDGE_GROUPS = 20_000
-_MOST_KNOWN_VALUES = 2_000
 _ROWS_TO_JUDGE_SIZE = 1_000
 _KEPT = 8
 
@@ -131,13 +131,15 @@ class Origin:
     ) -> list[tuple[Any, str, int]]:
         """Each stored value that is not missing, its class, and its rows."""
 
-        def count(engine: Engine) -> pa.Table | None:
+        def count(engine: Engine) -> tuple[pa.Table, pd.Series]:
             cell, most = engine.alias(target), 10 * MAX_CLASSES
             sql = f"SELECT {cell}, COUNT(*) AS n FROM {engine.rows()} GROUP BY 1 LIMIT {most}"
-            return engine.whole(sql, "Counting the classes")
+            found = engine.whole(sql, "Counting the classes")
+            assert found is not None
+            return found, engine.frame(pa.table({target: found[0]}), reading.formats)[target]
 
-        found = self._once("classes", options, target, count)
-        values = frame_like(pa.table({target: found[0]}), reading.formats)[target]
+        form = next(form for form in reading.formats if form.name == target)
+        found, values = self._once("classes", options, form, count)
         seen = categorical_column(reading.frame[target])
         codes = encode_column(values, seen).tolist()
         return [
@@ -167,9 +169,7 @@ class Origin:
     def _first_draw(self, engine: Engine, sample: int | None) -> Draw | None:
         """None for a table that is simply read."""
         self._unreadable = engine.unreadable
-        counted = engine.whole(f"SELECT COUNT(*) AS n FROM {engine.relation}", "Counting the rows")
-        assert counted is not None
-        if not (n_rows := counted[0][0].as_py()):
+        if not (n_rows := engine.n_rows()):
             raise UserError(f"There are no rows in {self.source.name}.")
         is_file = self.source.system == "files" and Path(self.source.location).is_file()
         if sample is None and not is_file and _fits(engine, n_rows):
@@ -185,7 +185,7 @@ class Origin:
         return bool(fetched) and name in group_candidates(self._reading(fetched, options))
 
     def _drawn(self, place: str, options: ReadOptions, draw: Draw) -> Reading:
-        if options.skip_rows or options.keep_rows:
+        if options.skip_rows or (options.keep_rows and self.source.system != "files"):
             raise UserError("A sample has no line numbers to go by. Choose rows with --query.")
         fetched = self._once(place, options, draw, lambda engine: _sampled(engine, draw))
         return self._reading(fetched, options)
@@ -201,7 +201,8 @@ class Origin:
         self, place: str, options: ReadOptions, what: Hashable, work: Callable[[Engine], Any]
     ) -> Any:
         kept = self._kept.setdefault(place, {})
-        known = options.encoding, options.delimiter, options.header_row, what
+        is_file = self.source.system == "files"
+        known = replace(options, columns=(), skip_rows=()) if is_file else None, what
         if known not in kept:
             if place in ("rows", "sample") or len(kept) >= _KEPT:
                 kept.clear()
@@ -230,37 +231,35 @@ def _fits(engine: Engine, n_rows: int) -> bool:
 
 
 def _all_rows(engine: Engine) -> _Fetched | None:
-    rows = engine.whole(f"SELECT * FROM {engine.rows()}", f"Reading {engine.source.name}")
-    return rows and _Fetched(_grid(engine, rows.rename_columns(list(engine.columns))), None)
+    if not (grids := list(engine.grids(f"Reading {engine.source.name}"))):
+        return None
+    columns = [
+        pa.chunked_array([chunk for part in parts for chunk in part.chunks], pa.string())
+        for parts in zip(*(grid.columns for grid in grids), strict=True)
+    ]
+    declared = tuple(  # each cell of SQLite has a type of its own
+        own[0] if len(set(own)) == 1 else Declared()
+        for own in zip(*(grid.declared for grid in grids), strict=True)
+    )
+    lines = np.concatenate([grid.lines for grid in grids])
+    whole = replace(grids[0], columns=columns, lines=lines, declared=declared, skipped=())
+    return _Fetched(_with_notes(engine, whole), None)
 
 
 def _sampled(engine: Engine, draw: Draw) -> _Fetched | None:
     found = engine.whole(drawing.Drawing(engine, draw).query, "Drawing a sample")
     if found is None:
         return None
-    rows = found.drop_columns(["learns", "chance"]).rename_columns(list(engine.columns))
-    listable = (name for name, column in engine.columns.items() if not column.is_moment)
-    glanced = (name for name in listable if _are_few(rows[name][: 5 * _MOST_KNOWN_VALUES]))
-    distinct = {name: rows[name].unique().drop_null() for name in glanced}
-    known = {name: values.to_pylist() for name, values in distinct.items() if _are_few(values)}
+    rows = found.drop_columns(["learns", "chance", "mark"]).rename_columns(list(engine.columns))
     chances = drawing.chances(found["chance"]) if draw.rare else None
-    return _Fetched(
-        _grid(engine, rows), Drawn(draw, found["learns"].to_numpy() == 1, chances, known)
+    checksum = int(found["mark"].to_numpy().sum()) if engine.version is None else engine.version
+    drawn = Drawn(
+        draw, found["learns"].to_numpy() == 1, chances, checksum if engine.places else None
     )
+    return _Fetched(_with_notes(engine, engine.grid(rows)), drawn)
 
 
-def _are_few(cells: pa.Array | pa.ChunkedArray) -> bool:
-    return len(cells.unique()) <= _MOST_KNOWN_VALUES
-
-
-def _grid(engine: Engine, rows: pa.Table) -> Grid:
-    notes = tuple(
-        f"Left out {name}: its type, {kind}, cannot be read."
-        for name, kind in engine.unreadable.items()
-    )
-    grid = grid_of(rows, engine.source.system)
-    declared = tuple(
-        Declared("date") if column.is_moment else found  # with an infinity, it came as text
-        for column, found in zip(engine.columns.values(), grid.declared, strict=True)
-    )
-    return replace(grid, notes=notes, guesses=engine.guesses, declared=declared)
+def _with_notes(engine: Engine, grid: Grid) -> Grid:
+    unread = engine.unreadable.items()
+    left_out = (f"Left out {name}: its type, {kind}, cannot be read." for name, kind in unread)
+    return replace(grid, notes=(*engine.notes, *left_out))

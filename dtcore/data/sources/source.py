@@ -55,9 +55,9 @@ def source_of(
         raise UserError(
             f"--table and --query choose from a database, and {Path(location).name} is not one."
         )
-    from dtcore.data.sources import large_files
+    from dtcore.data.reading.parts import is_past_limits
 
-    is_large = sampled or Path(location).is_dir() or large_files.is_past_limits(Path(location))
+    is_large = sampled or Path(location).is_dir() or is_past_limits(Path(location))
     return Source("files", location) if is_large else None
 
 

@@ -2,15 +2,16 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
-from dtcore.dialects import DIALECTS
+from dtcore.dialects import DIALECTS, Dialect
 from dtcore.errors import UserError
 from dtcore.export.evidence import Evidence
-from dtcore.export.formats import FORMATS, in_dialect
+from dtcore.export.formats import FORMATS, sql_format
 from dtcore.export.report import to_report
-from dtcore.export.sql_dialect import TABLE
+from dtcore.export.sql.query import TABLE
 from dtcore.saving.project import Project, load, save
 from dtcore.ui import feedback, pages, reminders
 from dtcore.ui.feedback import guard, progress
@@ -24,7 +25,6 @@ from dtcore.workspace.results import Work, digest
 _MOST_LEAVES_PREVIEWED = 2_000
 _MOST_LINES_PREVIEWED = 400
 _MOST_CELLS_UNASKED = 1_000_000
-_PORTABLE = "portable"
 _LANGUAGES = {"python": "python", "sql": "sql", "dot": "dot", "pmml": "xml"}
 
 
@@ -109,7 +109,7 @@ def _exports(project: Project, stem: str) -> None:
         persist_state="session",
     )
     database = _database(project) if name == "sql" else None
-    form = in_dialect(DIALECTS[database[0]], *database[1:]) if database else FORMATS[name]
+    form = sql_format(*database) if database else FORMATS[name]
     is_large = project.model.n_leaves > _MOST_LEAVES_PREVIEWED
     if is_large and not st.toggle("Write it out (this model is large, so that takes a moment)"):
         return
@@ -127,26 +127,20 @@ def _exports(project: Project, stem: str) -> None:
     st.code(shown, language, height=440 if len(lines) > 20 else "content")
 
 
-def _database(project: Project) -> tuple[str, str, bool] | None:
-    """The dialect, the table and whether to add probabilities. None for the portable query."""
-    titles = {key: dialect.title for key, dialect in DIALECTS.items()}
-    titles = {_PORTABLE: "SQLite or DuckDB, untidy cells too", **titles}
+def _database(project: Project) -> tuple[Dialect, str, bool, bool]:
+    """The dialect, the table, and whether to add probabilities and segments."""
+    kept: dict[str, Any] = {"persist_state": "session"}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = st.selectbox(
             "Database",
-            list(titles),
-            format_func=titles.__getitem__,
+            list(DIALECTS),
+            format_func=lambda key: DIALECTS[key].title,
             key="export_dialect",
-            width=300,
-            persist_state="session",
+            width=200,
+            **kept,
         )
-        if key == _PORTABLE:
-            return None
-        table = st.text_input(
-            "Table", placeholder=TABLE, key="export_table", width=220, persist_state="session"
-        )
+        table = st.text_input("Table", placeholder=TABLE, key="export_table", width=220, **kept)
         has_classes = not project.model.schema.is_regression
-        adds_chances = has_classes and st.checkbox(
-            "Add probabilities", key="export_chances", persist_state="session"
-        )
-    return key, table.strip() or TABLE, adds_chances
+        chances = has_classes and st.checkbox("Add probabilities", key="export_chances", **kept)
+        segments = st.checkbox("Add the segment", key="export_segments", **kept)
+    return DIALECTS[key], table.strip() or TABLE, chances, segments

@@ -1,5 +1,6 @@
 """The home page: a line of results, then the tree with the selected node's panel beside it."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -51,7 +52,7 @@ def _explorer(work: Work) -> None:
         subject = None if is_stepping else f"{work.base_key} {trial}"
         with chart:
             model, overlay = work.fit.trees[trial], lecture.overlay(work, trial)
-            overlay = overlay.counting(work.dataset.test)
+            overlay = replace(overlay, counted=work.dataset.counted)
             node = tree_view(model, MAIN_CHART, None, overlay, subject, start)
         own = panel.of_work(work, model)
         with beside.container(key="panel"), guard():

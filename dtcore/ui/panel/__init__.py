@@ -17,7 +17,15 @@ from dtcore.workspace.workspace import MAIN_CHART
 def of_work(work: Work, model: TreeModel) -> NodePanel:
     def sheets() -> Sheets:
         rounding, note = reading_aids.rounding(), sample_note(work.dataset)
-        return Sheets(model, work.fit, work.dataset.test, work.focus, rounding, note)
+        return Sheets(
+            model,
+            work.fit,
+            work.dataset.test,
+            work.focus,
+            rounding,
+            note,
+            counted=work.dataset.counted,
+        )
 
     return NodePanel.kept(MAIN_CHART, (model, work.data_key, work.focus), sheets)
 

@@ -56,9 +56,9 @@ def _history(work: Work) -> None:
             st.button(label, help=tip, icon=icon, disabled=not is_possible, on_click=move)
     if not work.edits:
         return
-    test, unedited = work.dataset.test, workspace().counted(workspace().problem(), work.learned)
+    test, unedited = work.dataset.scored, workspace().counted(workspace().problem(), work.learned)
     key = work.base_key, unedited.data_key
-    own = memo("own results", key, lambda: results(work.learned, unedited.dataset.test))
+    own = memo("own results", key, lambda: results(work.learned, unedited.dataset.scored))
     yours = memo("edited results", work.key, lambda: results(work.edited, test))
     table = [("", f"{work.options.title}'s own", "Yours"), *((n, own[n], yours[n]) for n in own)]
     last = f"{formatting.counted(len(work.edits), 'edit')}. The last: {work.edits[-1]}."

@@ -35,9 +35,7 @@ def shown(work: Work) -> Work:
     """The work with the tree as far as it is built, while the user steps through it."""
     if not is_on(work):
         return work
-    return replace(
-        work.with_real_rows(), fit=_step(work).fit, key=f"{work.key}_step{_number(work)}"
-    )
+    return replace(work.uncounted(), fit=_step(work).fit, key=f"{work.key}_step{_number(work)}")
 
 
 def overlay(work: Work, trial: int) -> Overlay:

@@ -26,13 +26,13 @@ def render(work: Work, node: Node) -> None:
     if cell_editor.is_wanted():
         cell_editor.render()
         return
-    dataset = work.dataset.real
+    dataset = work.dataset
     sets = {"Training": (dataset.train, dataset.train_rows, work.reading)}
     name = "Training"
     if dataset.test is not None:
         sets["Test"] = dataset.test, dataset.test_rows, work.test_reading or work.reading
         name = st.radio("Rows", sets, key="rows_of", horizontal=True, label_visibility="collapsed")
-    if name == "Test" and work.is_counted:
+    if name == "Test" and dataset.counted:
         _from_source(work, node)
         return
     table, positions, reading = sets[name]

@@ -18,7 +18,7 @@ import xlrd
 from dtcore import formatting
 from dtcore.data.options import ReadOptions
 from dtcore.data.reading import limits
-from dtcore.data.reading.grid import Declared, Grid, Row, damaged, to_columns
+from dtcore.data.reading.grid import Declared, Grid, NoRows, Row, damaged, to_columns
 from dtcore.data.reading.layout import HEAD_ROWS, find_layout
 from dtcore.data.reading.stored import duration_text
 from dtcore.data.reading.workbooks import ods, xls, xlsx
@@ -52,7 +52,7 @@ def read_workbook(data: bytes, options: ReadOptions, expected: Sequence[str]) ->
         sheet = chosen.cells
         values: list[list[Any]] = sheet.to_python(preserve_errors=True)
     if not values:
-        raise UserError(f"The sheet {sheet.name} is empty: it has no rows.")
+        raise NoRows(f"The sheet {sheet.name} is empty: it has no rows.")
     limits.check_shape(sheet.height, sheet.width)
     top, left = sheet.start or (0, 0)
     notes = [*chosen.notes, *_fill_merged(values, _merged_ranges(sheet), top, left)]

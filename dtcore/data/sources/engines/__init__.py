@@ -1,6 +1,6 @@
 """An Engine for each kind of source."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from importlib import import_module
 from importlib.util import find_spec
@@ -18,7 +18,7 @@ _CLASSES = {
 }
 _EXTRAS = {
     "postgres": ("PostgreSQL", ("psycopg",), '"psycopg[binary]"'),
-    "spark": ("Spark", ("pyspark", "grpc"), "pyspark-client"),
+    "spark": ("Spark", ("pyspark", "grpc"), '"pyspark-client<4.4"'),
 }
 _GUESS_ALL = ReadOptions()
 
@@ -29,14 +29,18 @@ def connect(
     writes: bool = False,
     watch: Watch | None = None,
     options: ReadOptions = _GUESS_ALL,
+    expected: Sequence[str] = (),
+    known: Collection[str] | None = None,
 ) -> Iterator[Engine]:
-    """`options` say how CSV files are laid out."""
+    """The last three are for the reader of files, as `read_grid` takes them."""
     title, modules, package = _EXTRAS.get(source.system, ("", (), ""))
     if not all(map(find_spec, modules)):
         raise UserError(f"Reading from {title} needs its driver. Install it: pip install {package}")
     engine: Engine
     if source.system == "files":
-        engine = import_module(f"{__name__}.files").FileEngine(source, options, watch)
+        engine = import_module(f"{__name__}.files").FileEngine(
+            source, options, watch, expected, known
+        )
     else:
         module = import_module(f"{__name__}.{source.system}")
         engine = getattr(module, _CLASSES[source.system])(source, writes, watch)

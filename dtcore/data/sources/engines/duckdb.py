@@ -12,7 +12,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dtcore.data.sources.engine import BATCH_ROWS, Engine, Named
+from dtcore.data.sources.engine import BATCH_ROWS, Engine, Named, Stored
 
 _MEMORY = "1GB"  # beyond it, DuckDB spills to a temporary folder
 _WHOLE = ("tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger")
@@ -73,10 +73,10 @@ class DuckDBEngine(Engine):
     def _execute(self, sql: str) -> None:
         self._connection.execute(sql)
 
-    def _describe(self) -> list[tuple[str, str, pa.DataType | None, str]]:
+    def _describe(self) -> list[Stored]:
         result = self._connection.sql(f"SELECT * FROM {self.relation} LIMIT 0")
         return [
-            (name, str(kind), *_read_as(kind, self.syntax.name(name)))
+            Stored(name, str(kind), *_read_as(kind, self.syntax.name(name)))
             for name, kind in zip(result.columns, result.types, strict=True)
         ]
 
@@ -128,6 +128,8 @@ def _read_as(kind: duckdb.sqltypes.DuckDBPyType, cell: str) -> tuple[pa.DataType
         return pa.timestamp("us"), moment  # the cast is slow, and only infinity comes to it
     if kind.id.startswith("timestamp"):
         return pa.timestamp("us"), f"CAST({cell} AS TIMESTAMP)"
+    if kind.id == "interval":  # in hours, where its own text may have months
+        return pa.string(), f"CAST(to_microseconds(CAST(epoch({cell}) * 1e6 AS BIGINT)) AS VARCHAR)"
     if str(kind) == "VARCHAR[]":
         return pa.string(), f"array_to_string({cell}, '; ')"  # as ticked answers are written
     if kind.id in _UNREADABLE:

@@ -1,78 +1,109 @@
-"""Parquet and CSV files, or a folder of them, which DuckDB reads in place."""
+"""A folder or a large file in DuckDB: Parquet in place, and anything else through the reader."""
 
 import glob
-import re
+from collections.abc import Collection, Generator, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
+from pyarrow import types
 
 from dtcore.data.options import ReadOptions
-from dtcore.data.sources import large_files
+from dtcore.data.reading import limits
+from dtcore.data.reading.grid import Grid
+from dtcore.data.reading.layout import name_key
 from dtcore.data.sources.engine import Stored, Watch
 from dtcore.data.sources.engines.duckdb import DuckDBEngine
+from dtcore.data.sources.folders import Folder, files_in
 from dtcore.data.sources.source import Source
 
-_PANDAS_INDEX = re.compile(r"__index_level_\d+__")
-_MOMENTS = "['%Y-%m-%d', '%Y-%m-%d %H:%M:%S', '%Y-%m-%dT%H:%M:%S']"
+_PLACES = ["file_index", "file_row_number"]
 
 
 class FileEngine(DuckDBEngine):
-    """A CSV's cells stay text, so that they mean what they would in a small file."""
-
-    def __init__(self, source: Source, options: ReadOptions, watch: Watch | None = None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        options: ReadOptions,
+        watch: Watch | None = None,
+        expected: Sequence[str] = (),
+        known: Collection[str] | None = None,
+    ) -> None:
         super().__init__(source, False, watch)
-        self._path = Path(source.location)
-        self._files = large_files.files_in(self._path)
-        self._layout = None
-        if not large_files.is_parquet(self._files[0]):
-            self._layout = large_files.layout_of(self._files, options)
-            self._files, self.guesses = list(self._layout.files), self._layout.guesses
+        path = Path(source.location)
+        stats = [(file, file.stat()) for files in files_in(path) for file in files]
+        self.version = hash(tuple((file, s.st_size, s.st_mtime_ns) for file, s in stats))
+        how = replace(options, columns=(), skip_rows=()), tuple(expected)
+        self.folder = _folder(path, *how, known if known is None else tuple(known), self.version)
+        self.notes, self.guesses = tuple(self.folder.notes), self.folder.files[0].head.guesses
+        self._is_in_place = self._can_read_in_place()
+
+    def n_rows(self) -> int:
+        return sum(file.n_rows for file in self.folder.files)
+
+    def grids(self, doing: str) -> Iterator[Grid]:
+        return super().grids(doing) if self.unreadable else self.folder.grids()
+
+    def _can_read_in_place(self) -> bool:
+        """Where DuckDB takes each type as the reader does. A large table loses nested ones."""
+        files = self.folder.files
+        if any(file.head.file_type != "parquet" for file in files) or {*_PLACES} & {
+            *self.folder.headers
+        }:
+            return False
+        kinds = [kind for file in files for kind in pq.read_schema(file.path).types]
+        if any(map(types.is_nested, kinds)) and self.n_rows() <= limits.MAX_ROWS:
+            return False
+        return not any(types.is_duration(k) or isinstance(k, pa.BaseExtensionType) for k in kinds)
 
     def _connect(self) -> None:
         self._open(":memory:", read_only=False)
 
+    def _fetch(self, sql: str) -> Generator[pa.Table, None, None]:
+        if not self._is_in_place:  # a stream serves one query
+            fields = [(f"c{j}", pa.string()) for j in range(len(self.folder.headers))]
+            schema = pa.schema([*fields, ("line", pa.int64())])
+            tables = (pa.table([*g.columns, g.lines], schema=schema) for g in self.folder.grids())
+            batches = (batch for table in tables for batch in table.to_batches())
+            stream = pa.RecordBatchReader.from_batches(schema, batches).__arrow_c_stream__()
+            self._connection.register("read_rows", stream)
+        yield from super()._fetch(sql)
+
     def _relation(self) -> str:
-        string, layout = self.syntax.string, self._layout
-        paths = ", ".join(string(glob.escape(str(file.absolute()))) for file in self._files)
-        within = (file.relative_to(self._path) for file in self._files)
-        is_partitioned = self._path.is_dir() and all("=" in str(file.parent) for file in within)
-        partitions = f"hive_partitioning = {is_partitioned}"
-        if layout is None:
-            return f"read_parquet([{paths}], union_by_name = true, {partitions})"
-        columns = ", ".join(f"{string(name)}: 'VARCHAR'" for name in layout.names)
+        if not self._is_in_place:
+            return "read_rows"
+        paths = (self.syntax.string(glob.escape(str(f.path.absolute()))) for f in self.folder.files)
         return (
-            f"read_csv([{paths}], columns = {{{columns}}}, auto_detect = false, header = false, "
-            f"skip = {layout.skip}, delim = {string(layout.guesses.delimiter or ',')}, "
-            f"""quote = '"', escape = '"', encoding = '{layout.encoding}', """
-            f"{partitions}, hive_types_autocast = false)"
+            f"read_parquet([{', '.join(paths)}], union_by_name = true, hive_partitioning = false)"
         )
 
-    def _describe(self) -> list[tuple[str, str, pa.DataType | None, str]]:
-        return [found for found in super()._describe() if not _PANDAS_INDEX.fullmatch(found[0])]
+    def _describe(self) -> list[Stored]:
+        headers, found = self.folder.headers, []
+        own = {name_key(c.own_name): c for c in super()._describe()} if self._is_in_place else {}
+        for j, (key, says) in enumerate(zip(headers, self.folder.declared, strict=True)):
+            column = own.get(key, Stored(headers[key], "text", pa.string(), f"c{j}"))
+            values = [file.partition(key) for file in self.folder.files]
+            if self._is_in_place and any(value is not None for value in values):
+                texts = ("NULL" if value is None else self.syntax.string(value) for value in values)
+                cell = f"[{', '.join(texts)}][file_index::BIGINT + 1]"
+                cell = f"COALESCE({cell}, {column.cell}::VARCHAR)" if key in own else cell
+                column = Stored(headers[key], "text", pa.string(), cell)
+            found.append(replace(column, own_name=headers[key], declared=says))
+        return found
 
     def _places(self) -> list[str]:
-        places = ["file_index", "file_row_number"]
-        names = self._connection.sql(f"SELECT * FROM {self.relation} LIMIT 0").columns
-        is_shadowed = {*places} & {*map(str.lower, names)}
-        return ["ROW_NUMBER() OVER ()"] if self._layout or is_shadowed else places
+        return _PLACES if self._is_in_place else ["line"]
 
-    def number(self, column: Stored, cell: str) -> str | None:
-        if column.type != pa.string():
-            return super().number(column, cell)
-        return f"CASE WHEN NOT contains({cell}, '_') THEN TRY_CAST({cell} AS DOUBLE) END"
 
-    def moment(self, column: Stored, cell: str) -> str | None:
-        if column.type != pa.string():
-            return super().moment(column, cell)
-        return f"CASE WHEN {cell} LIKE '____-__-__%' THEN try_strptime({cell}, {_MOMENTS}) END"
-
-    def _explain(self, error: BaseException) -> str:
-        words, name = str(error), self.source.name
-        where = f"Line {line[1]}" if (line := re.search(r"on Line: (\d+)", words)) else "A line"
-        if file := re.search(r"(?m)^\s*file = (.*)$", words):
-            name = Path(file[1]).name
-        if "Expected Number of Columns" in words:
-            return f"{where} of {name} has more or fewer cells than the header. Mend that line."
-        if re.search("Invalid unicode|not (latin-1|utf-16|utf-8) encoded", words):
-            return f"{name} has letters in another encoding. Save it as UTF-8, or as Parquet."
-        return super()._explain(error)
+@lru_cache(1)
+def _folder(
+    path: Path,
+    options: ReadOptions,
+    expected: tuple[str, ...],
+    known: tuple[str, ...] | None,
+    _: int,
+) -> Folder:
+    """Each piece of work has a connection of its own, and the files are surveyed only once."""
+    return Folder(path, options, expected, known)

@@ -1,5 +1,6 @@
 """A PostgreSQL server, through psycopg."""
 
+import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import islice
@@ -8,26 +9,28 @@ from typing import Any, cast
 import psycopg
 import pyarrow as pa
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
-from psycopg.types.numeric import FloatLoader
 from psycopg.types.string import TextLoader
 
-from dtcore.data.sources.engine import Engine, Named
+from dtcore.data.reading.grid import Declared
+from dtcore.data.sources.engine import Engine, Named, Stored
 from dtcore.errors import UserError
 
 _CELLS_IN_A_BATCH = 500_000
 _ROWS_IN_A_MESSAGE = 5_000
 _TYPES = {
     **dict.fromkeys(("int2", "int4", "int8"), pa.int64()),
-    **dict.fromkeys(("float8", "numeric"), pa.float64()),
     **dict.fromkeys(("timestamp", "timestamptz"), pa.timestamp("us")),
+    "float8": pa.float64(),
     "float4": pa.float32(),
     "bool": pa.bool_(),
     "date": pa.date32(),
 }
+_DECLARED = dict.fromkeys(("numeric", "money"), Declared(stored=True))
 _UNREADABLE = ("bytea", "json", "jsonb", "xml", "geometry", "geography", "hstore", "tsvector")
 _SETTINGS = (
     "TimeZone = 'UTC'",
     "DateStyle = 'ISO'",
+    "IntervalStyle = 'postgres'",
     "extra_float_digits = 3",
     "standard_conforming_strings = on",
     "synchronize_seqscans = off",  # or a table's rows can begin anywhere
@@ -45,7 +48,16 @@ class PostgresEngine(Engine):
     def _connect(self) -> None:
         try:
             given: dict[str, Any] = conninfo_to_dict(self.source.location)
-        except psycopg.Error:  # its words would quote the address
+        except psycopg.Error as error:  # its words may quote the address
+            if unknown := re.search(r'query parameter: "(\w+)"', str(error)):
+                hint = (
+                    ", or write sslmode=disable or sslmode=require" if unknown[1] == "ssl" else ""
+                )
+                if unknown[1].lower().endswith("schema"):
+                    hint = ", and name the schema in --table, as in public.orders"
+                raise UserError(
+                    f"PostgreSQL has no parameter {unknown[1]}. Take it out of the address{hint}."
+                ) from None
             given = {"host": "@"}
         if "@" in "".join(given.get(part, "") for part in ("host", "port", "dbname")):
             raise UserError(
@@ -55,8 +67,7 @@ class PostgresEngine(Engine):
         given = {"connect_timeout": 10, "keepalives_idle": 30, "client_encoding": "utf8", **given}
         self._connection = psycopg.connect(make_conninfo(**given), prepare_threshold=None)
         self._connection.read_only = not self.writes
-        self._connection.adapters.register_loader("numeric", FloatLoader)
-        for kind in ("date", "timestamp"):  # Python's own cannot be infinite
+        for kind in ("numeric", "date", "timestamp"):  # which keeps every digit, and infinity
             self._connection.adapters.register_loader(kind, TextLoader)
 
     @contextmanager
@@ -94,7 +105,7 @@ class PostgresEngine(Engine):
         known = self._connection.adapters.types.get(oid)
         return known.name if known and known.oid == oid else ""
 
-    def _describe(self) -> list[tuple[str, str, pa.DataType | None, str]]:
+    def _describe(self) -> list[Stored]:
         with self._cursor() as cursor:
             cursor.execute(f"SELECT * FROM {self.relation} LIMIT 0", binary=True)
             columns = cursor.description or []
@@ -102,7 +113,12 @@ class PostgresEngine(Engine):
         oids = [column.type_code for column in columns]
         kinds = {oid: rest for oid, *rest in self._ask(f"{listing} WHERE oid = ANY(%s)", oids)}
         return [
-            (column.name, title, *_read_as(kind, category, self.syntax.name(column.name)))
+            Stored(
+                column.name,
+                title,
+                *_read_as(kind, category, self.syntax.name(column.name)),
+                _DECLARED.get(kind, Declared()),
+            )
             for column in columns
             for kind, category, title in [kinds[column.type_code]]
         ]
@@ -156,8 +172,10 @@ def _array(cells: Sequence[Any], kind: pa.DataType) -> pa.Array:
 def _read_as(kind: str, category: str, cell: str) -> tuple[pa.DataType | None, str]:
     if kind == "timestamptz":
         return _TYPES[kind], f"CAST({cell} AS TIMESTAMP)"
-    if kind == "money":
-        return pa.float64(), f"CAST({cell} AS NUMERIC)"
+    if kind in _DECLARED:
+        return pa.decimal128(38), f"CAST({cell} AS NUMERIC)"
+    if kind == "interval":  # in hours, where its own text may have months
+        cell = f"make_interval(secs => EXTRACT(EPOCH FROM {cell}))"
     if kind in _TYPES:
         return _TYPES[kind], cell
     if kind in ("_text", "_varchar"):

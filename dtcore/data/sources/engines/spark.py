@@ -8,7 +8,7 @@ from typing import Any
 import grpc
 import pyarrow as pa
 
-from dtcore.data.sources.engine import BATCH_ROWS, Engine, Named, joined
+from dtcore.data.sources.engine import BATCH_ROWS, Engine, Named, Stored, joined
 from dtcore.errors import UserError
 
 warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas|.RETRIES_EXCEEDED")
@@ -25,6 +25,7 @@ _TYPES = {
     "decimal": pa.decimal128(38),
     "boolean": pa.bool_(),
     "date": pa.date32(),
+    "daytimeinterval": pa.duration("us"),
 }
 _UNREADABLE = ("binary", "array", "map", "struct", "variant", "udt", "geometry", "geography")
 _SETTINGS = {
@@ -38,6 +39,7 @@ _RETRIES = 3  # its own rule goes on for ten minutes
 class SparkEngine(Engine):
     title = "Spark"
     dialect = "spark"
+    row_number = "monotonically_increasing_id()"
     temporary = "global_temp"
     errors = (PySparkException, grpc.RpcError)
 
@@ -76,10 +78,12 @@ class SparkEngine(Engine):
     def _execute(self, sql: str) -> None:
         self._session.sql(sql)
 
-    def _describe(self) -> list[tuple[str, str, pa.DataType | None, str]]:
+    def _describe(self) -> list[Stored]:
         schema = self._session.sql(f"SELECT * FROM {self.relation}").schema
         return [
-            (f.name, f.dataType.simpleString(), *_read_as(f.dataType, self.syntax.name(f.name)))
+            Stored(
+                f.name, f.dataType.simpleString(), *_read_as(f.dataType, self.syntax.name(f.name))
+            )
             for f in schema
         ]
 

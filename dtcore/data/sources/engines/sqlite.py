@@ -1,11 +1,13 @@
 """An SQLite database, in which each cell has a type of its own."""
 
 import hashlib
+import re
 import sqlite3
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 import pyarrow as pa
 
@@ -21,11 +23,10 @@ class SQLiteEngine(Engine):
     dialect = "sqlite"
     errors = (sqlite3.Error, RuntimeError)
     double = "REAL"
-    deepest_case = 12  # its parser holds 100 open terms, and a CASE within a CASE takes five
     keeps_order = True
 
     def _connect(self) -> None:
-        address = Path(self.source.location).absolute().as_uri()
+        address = uri_of(Path(self.source.location).absolute())
         self._connection = sqlite3.connect(
             f"{address}?mode={'rw' if self.writes else 'ro'}", uri=True, isolation_level=None
         )
@@ -48,13 +49,13 @@ class SQLiteEngine(Engine):
     def _execute(self, sql: str) -> None:
         self._connection.execute(sql)
 
-    def _describe(self) -> list[tuple[str, str, pa.DataType | None, str]]:
+    def _describe(self) -> list[Stored]:
         cursor = self._connection.execute(f"SELECT * FROM {self.relation} LIMIT {_ROWS_TO_JUDGE}")
         rows, names = cursor.fetchall(), [name for name, *_ in cursor.description]
         return [
-            (name, "BLOB", None, "NULL")
+            Stored(name, "BLOB", None, "NULL")
             if any(isinstance(row[j], bytes) for row in rows)
-            else (name, "any", pa.null(), f"{self.syntax.name(name)} COLLATE BINARY")
+            else Stored(name, "any", pa.null(), f"{self.syntax.name(name)} COLLATE BINARY")
             for j, name in enumerate(names)
         ]
 
@@ -67,22 +68,9 @@ class SQLiteEngine(Engine):
         return [] if self.relation.lower().endswith(tuple(views)) else ["_rowid_"]
 
     def hashed(self, cells: Sequence[str]) -> str:
-        if len(cells) > _MOST_ARGUMENTS:
-            starts = range(0, len(cells), _MOST_ARGUMENTS)
-            cells = [self.hashed(cells[start : start + _MOST_ARGUMENTS]) for start in starts]
-        return f"dtcore_hash({', '.join(cells)})"
-
-    def number(self, column: Stored, cell: str) -> str | None:
-        return f"CASE WHEN typeof({cell}) IN ('integer', 'real') THEN {cell} + 0.0 END"
-
-    def moment(self, column: Stored, cell: str) -> str | None:
-        """Text of one form sorts as its moments do. Adding no days shows up a 30 February."""
-        moment = f"datetime({cell}, '+0 days')"
-        forms = f"{cell}, {cell} || ' 00:00:00', replace({cell}, 'T', ' ')"
-        return f"CASE WHEN {moment} IN ({forms}) THEN {moment} END"
-
-    def moment_at(self, text: str) -> str:
-        return f"'{text}'"
+        starts = range(0, len(cells), _MOST_ARGUMENTS)
+        parts = [f"dtcore_hash({', '.join(cells[i : i + _MOST_ARGUMENTS])})" for i in starts]
+        return self.hashed(parts) if parts[1:] else parts[0]
 
     def _explain(self, error: BaseException) -> str:
         if "not a database" in str(error):
@@ -95,6 +83,11 @@ class SQLiteEngine(Engine):
         if "is locked" in str(error):
             return "Another program is writing to this SQLite database. Try again when it is done."
         return ""
+
+
+def uri_of(path: PurePath) -> str:
+    """SQLite takes no host, so that of a Windows share is part of the path."""
+    return "file://" + quote(re.sub("^(?!/)", "/", path.as_posix()), "/:")
 
 
 def _hash(*cells: Any) -> int:

@@ -100,7 +100,7 @@ def current(data: ComparedRows) -> Match:
     with progress() as report, st.spinner("Comparing" if warm_up.is_done() else COMPILING):
         comparison = memo("comparison", key, partial(run, report))
     notes = []
-    if data.question.is_countable(data.dataset):
+    if data.dataset.n_whole and data.question.holdout.kind != "file":
         tested = formatting.counted(size_of(comparison.test), "test row")
         notes.append(f"Contenders are compared on a sample of {tested}.")
     if data.is_own_split:

@@ -64,7 +64,7 @@ def _score(current: Shown, scoring: Scoring) -> None:
         scored = memo(
             "scored", key, lambda: score(current.model, reading, focus, current.options.costs)
         )
-    n = len(scored.frame)
+    n = scored.frame[scored.added[0]].count()
     results = (
         Result(f"{n:,}", "row scored" if n == 1 else "rows scored", file.name),
         *scored.results,
@@ -109,7 +109,7 @@ def _preview(scored: Scored) -> None:
     shown.index = rows[:PREVIEW_ROWS] + 1
     config = {name: st.column_config.NumberColumn(format="percent") for name in chances}
     config[flags] = st.column_config.TextColumn(width=220)
-    st.dataframe(shown, column_config=config)
+    st.dataframe(shown, column_config=config, placeholder="")
     if len(rows) > PREVIEW_ROWS:
         st.caption(f"The first {PREVIEW_ROWS} rows. The download has them all.")
 

@@ -62,7 +62,7 @@ def render(current: Shown) -> FilledForm:
 
 
 def _choose_row(work: Work) -> int:
-    dataset = work.dataset.real
+    dataset = work.dataset
     part, n = ("Test", len(dataset.test)) if dataset.test else ("Training", len(dataset.train))
     kept = workspace().draft("case row", work.data_key, lambda: {"row": 1})
     bound(
@@ -91,7 +91,7 @@ def _place(work: Work, row: int) -> tuple[Reading, int]:
 def _cells_of(work: Work, row: int) -> tuple[Fields, str]:
     reading, position = _place(work, row)
     cells: Fields = {}
-    table = work.dataset.real.test or work.dataset.train
+    table = work.dataset.test or work.dataset.train
     for column, value in zip(table.schema.features, table.values[:, row].tolist(), strict=True):
         if _is_typed(column):
             is_blank = pd.isna(reading.frame[column.source].iloc[position])

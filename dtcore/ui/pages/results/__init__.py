@@ -39,7 +39,7 @@ def _findings(current: Shown) -> Findings:
 
     def find() -> Findings:
         if work:
-            return Findings.of(work.fit, work.dataset.test, setup.focus)
+            return Findings.of(work.fit, work.dataset.test, setup.focus, work.dataset.counted)
         return Findings.of_saved(workspace().project(setup.file), setup.focus)
 
     return memo("findings", (current.key, setup.focus), find)

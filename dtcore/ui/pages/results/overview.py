@@ -21,13 +21,12 @@ def render(current: Shown, found: Findings) -> None:
         with left:
             st.markdown("**The columns that matter**", help=importance.MEANING)
             figures.show(results.column_importance(names, shares, target), "column importance")
-    if (table := found.table) is None:
+    if (real := found.examples) is None:
         return
     with right:
         if found.confusion is None:
-            which = "a sample of the" if table.examples else "the"
+            which = "the" if real is found.table else "a sample of the"
             st.markdown(f"**Predicted against actual**, on {which} {found.kind} rows")
-            real = table.real
             figure = results.predicted_against_actual(
                 target, real.target, found.model.predict(real.values), amounts_of(real)
             )

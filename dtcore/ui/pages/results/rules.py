@@ -76,7 +76,7 @@ def render(current: Shown, found: Findings) -> None:
     with top:
         model = _choose_model(current)
     dataset = current.work.dataset if current.work else None
-    tables = (dataset.test, dataset.train) if dataset else ()
+    tables = (dataset.scored, dataset.train) if dataset else ()
     key = f"{current.key} {workspace().trial(len(current.trees))}"
     report = memo("rules", key, lambda: RuleReport(RuleBook(model), *tables))
     choices = workspace().draft("rule choices", (model.schema.target, type(model)), _Choices)

@@ -53,7 +53,7 @@ def render(current: Shown, found: Findings) -> None:
 def offer_ranked_list(current: Shown, found: Findings) -> None:
     if current.work is None:
         return
-    work, tip = current.work.with_real_rows(), "best first, with each row's segment"
+    work, tip = current.work, "best first, with each row's segment"
     is_sample = bool(work.reading.drawn)
     download(
         "Download the sample, ranked" if is_sample else "Download the ranked list",

@@ -1,82 +1,25 @@
-"""Any model's answers as SQL, in steps that each add columns to those before."""
+"""Any model's prediction and probabilities as SQL."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
+from collections.abc import Sequence
 
 import numpy as np
 
-from dtcore.data.reading.layout import name_key
-from dtcore.dialects import Dialect, double
-from dtcore.errors import UserError
+from dtcore.dialects import double
 from dtcore.export import routing
-from dtcore.export.sql_terms import BREAK, Outcome, Values, case, chain, indented, laid_out
-from dtcore.export.sql_trees import blend, choice
+from dtcore.export.sql.expressions import BREAK, Outcome, Values, case, chain
+from dtcore.export.sql.steps import Steps
+from dtcore.export.sql.trees import blend, choice
 from dtcore.model.models import TIE, CutOff, Ensemble, Model, TreeModel
 from dtcore.model.ruleset import RuleSet
 
-_MOST_WORKING_COLUMNS = 1_500  # PostgreSQL takes 1,664 columns, and SQLite 2,000
-_LONGEST_LABEL = 30
-
-
-class Steps:
-    """A query over `relation`, whose own columns have the names that are `taken`."""
-
-    def __init__(self, dialect: Dialect, relation: str, taken: Iterable[str]) -> None:
-        self.dialect, self.relation = dialect, relation
-        self._taken = set(map(name_key, taken))
-        self._steps: list[dict[str, Outcome]] = []
-
-    def free_name(self, wanted: str) -> str:
-        """Numbered if it is taken in any letter case, and no longer than the database keeps."""
-        for suffix in (f"_{n}" * (n > 1) for n in count(1)):
-            room = self.dialect.longest_name - len(suffix)
-            name = wanted.encode()[:room].decode(errors="ignore").rstrip() + suffix
-            if name_key(name) not in self._taken:
-                break
-        self._taken.add(name_key(name))
-        return name
-
-    def add(self, columns: Iterable[tuple[str, Outcome]]) -> list[str]:
-        """A step of labelled expressions. Gives the names by which later steps know them."""
-        step = {}
-        for label, expression in columns:
-            plain = re.sub(r"\W+", "_", label, flags=re.ASCII)[:_LONGEST_LABEL].strip("_")
-            step[self.free_name(f"dtcore_{plain or 'value'}")] = expression
-        self._steps += [step] if step else []
-        return list(step)
-
-    def query(self, results: Mapping[str, Outcome], kept: Sequence[str] | None = None) -> str:
-        """The `kept` columns, or else all, and then the `results`."""
-        dialect, working = self.dialect, [name for step in self._steps for name in step]
-        if len(working) > _MOST_WORKING_COLUMNS:
-            raise self._refusal(f"{len(working):,} working columns", _MOST_WORKING_COLUMNS)
-        source, parts = self.relation, []
-        for number, step in enumerate(self._steps, 1):
-            select = f"{_select('*', step, source)} {dialect.fence}".rstrip()
-            source = f"dtcore_step_{number}"
-            parts.append(f"{source} AS ({indented(BREAK + select)}{BREAK})")
-        own = "*" if kept is None else ", ".join(kept)
-        if kept is None and working and dialect.without:
-            own += " " + dialect.without.format(", ".join(working))
-        last = _select(own, {dialect.name(name): sql for name, sql in results.items()}, source)
-        query = laid_out(f"WITH {f',{BREAK}'.join(parts)}{BREAK}{last}" if parts else last)
-        if len(query) > dialect.longest_query:
-            raise self._refusal(f"{len(query):,} characters", dialect.longest_query)
-        return query
-
-    def _refusal(self, need: str, limit: int) -> UserError:
-        return UserError(
-            f"For {self.dialect.title} this model needs a query of {need}, and the limit is "
-            f"{limit:,}. Use a smaller model, or score the rows with dtcore predict --output."
-        )
+_MOST_LEAVES_TO_READ = 32
 
 
 def answers(
     model: Model, values: Values, steps: Steps, with_chances: bool
 ) -> tuple[Outcome, list[Outcome]]:
     """The prediction and, if asked for, each class's probability."""
-    labels = [values.string(label) for label in model.schema.classes]
+    labels = [values.dialect.string(label) for label in model.schema.classes]
     chances: Sequence[Outcome] = []
     if isinstance(model, RuleSet) and model.voting:
         prediction, chances = _voted(model, values, steps, labels, with_chances)
@@ -125,15 +68,19 @@ def _of_tree(
 ) -> tuple[Outcome, Sequence[Outcome]]:
     if model.schema.is_regression:
         return blend(model, values, model.predictions), []
+    classes = [labels[k] for k in model.predictions]
     if not routing.has_fractions(model):
-        prediction = choice(model, values, [labels[k] for k in model.predictions])
+        prediction = choice(model, values, classes)
         return prediction, [blend(model, values, p) for p in model.answers.T if with_chances]
     pairs = zip(model.schema.classes, model.answers.T, strict=True)
     chances = steps.add((f"chance {label}", blend(model, values, p)) for label, p in pairs)
     merits = chances
     if model.costs is not None:
         merits = steps.add(("merit", merit) for merit in _merits(model, chances))
-    return decision(chances, merits, labels, model.cut_off), chances
+    prediction = decision(chances, merits, labels, model.cut_off)
+    if model.n_leaves <= _MOST_LEAVES_TO_READ:  # the same answers, as a tree that one can read
+        prediction = choice(model, values, classes, steps.name("if shared", prediction))
+    return prediction, chances
 
 
 def _merits(model: TreeModel, chances: Sequence[str]) -> Sequence[str]:
@@ -203,8 +150,3 @@ def _voted(
     )
     voted = decision(chances, votes, labels, model.cut_off, tie=0)
     return case([(f"{total} = 0", labels[model.uncovered])], voted), chances
-
-
-def _select(own: str, added: Mapping[str, Outcome], source: str) -> str:
-    columns = [own, *(f"{sql} AS {name}" for name, sql in added.items())]
-    return f"SELECT {indented(f',{BREAK}'.join(columns))}{BREAK}FROM {source}"

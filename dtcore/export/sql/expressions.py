@@ -1,12 +1,13 @@
 """Conditions and CASE expressions in SQL, on values that a query has read and named."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from dtcore.data.schema import Column
 from dtcore.dialects import Dialect
-from dtcore.export import routing
 from dtcore.model.split import Condition
 
 _LONGEST_CHAIN = 30  # SQLite refuses an expression over 1,000 deep, and a + b + c is 3 deep
@@ -33,8 +34,15 @@ Outcome = Case | str
 
 
 def case(ways: Iterable[tuple[str, Outcome]], otherwise: Outcome) -> Outcome:
+    """A CASE under ELSE goes on at the same level."""
     ways = tuple(ways)
+    if isinstance(otherwise, Case):
+        return Case((*ways, *otherwise.ways), otherwise.otherwise)
     return Case(ways, otherwise) if ways else otherwise
+
+
+def one_line(sql: Outcome) -> str:
+    return re.sub(f"{BREAK} *", " ", str(sql))
 
 
 def depth_of(outcome: Outcome) -> int:
@@ -64,30 +72,31 @@ def among(value: str, choices: Sequence[str]) -> str:
     return f"{value} = {choices[0]}" if len(choices) == 1 else f"{value} IN ({', '.join(choices)})"
 
 
-class Values:
-    """`names` has SQL for each feature's value, which is NULL where it is missing."""
+class Values(ABC):
+    """Writes conditions on the `value` of each column, which is NULL where it is missing."""
 
-    def __init__(self, dialect: Dialect, names: Mapping[int, str]) -> None:
-        self.dialect, self.names = dialect, names
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
 
-    def string(self, text: str) -> str:
-        return self.dialect.string(text)
+    @abstractmethod
+    def value(self, column: Column) -> str: ...
 
-    def level(self, column: Column, level: int) -> str:
-        return self.string(column.levels[level])
+    @abstractmethod
+    def level(self, column: Column, level: int) -> str: ...
 
-    def bound(self, feature: int, column: Column, cut: float) -> str:
-        return self.dialect.number(routing.cut(column.format, cut))
+    @abstractmethod
+    def bound(self, column: Column, cut: float) -> str:
+        """What the value is at most, where the model's is at most the cut."""
 
     def test(self, condition: Condition) -> str:
         """True for a row that meets it, and otherwise false or NULL."""
-        value, column = self.names[condition.feature], condition.column
+        value, column = self.value(condition.column), condition.column
         if condition.levels is None:
             known = [self.interval(value, condition)]
         else:
             levels = [self.level(column, level) for level in sorted(condition.levels)]
             known = [among(value, levels)] if levels else []
-        return either(known + [f"{value} IS NULL"] * condition.missing)
+        return either([*known, f"{value} IS NULL"] if condition.missing else known)
 
     def interval(self, value: str, condition: Condition) -> str:
         column = condition.column
@@ -95,7 +104,7 @@ class Values:
         parts = []
         for sign, cut in (">", condition.low), ("<=", condition.high):
             if cut is not None:
-                bound, plainly = self.bound(condition.feature, column, cut), column.text(cut)
+                bound, plainly = self.bound(column, cut), column.text(cut)
                 remark = f" /* {plainly} */" if is_cryptic and plainly not in bound else ""
                 parts.append(f"{value} {sign} {bound}{remark}")
         return " AND ".join(parts) or f"{value} IS NOT NULL"

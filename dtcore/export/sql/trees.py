@@ -1,19 +1,16 @@
 """A tree as one SQL expression, which needs no recursion and nests only so far."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import zip_longest
 
 import numpy as np
 
 from dtcore.arrays import Floats
-from dtcore.data.encoding import UNSEEN
 from dtcore.dialects import double
 from dtcore.export import routing
-from dtcore.export.sql_terms import (
+from dtcore.export.sql.expressions import (
     BREAK,
     Case,
     Outcome,
@@ -24,36 +21,31 @@ from dtcore.export.sql_terms import (
     either,
     indented,
 )
-from dtcore.model.models import Node, TreeModel, decide
+from dtcore.model.models import Node, TreeModel
 from dtcore.model.split import Condition, Split, SplitQuestion
 
 # SQL Server allows 10 levels of CASE, of which a test may take three. SQLite's parser holds
 # 100 open terms, and each level of a sum takes ten.
 _DEEPEST_CASE = 7
 _DEEPEST_SUM = 5
-_MOST_LEAVES_SPELLED_OUT = 32
-_MOST_CASES_SPELLED_OUT = 5_000
-_STOP, _SHARE = -1, -2
 _PLUS = f"{BREAK}+ "
-_Samples = frozenset[float | None]
-"""Values that stand for all others in a column: None for a missing one."""
 
 
-def choice(model: TreeModel, values: Values, answers: Sequence[str]) -> Outcome:
-    """The answer of the node where a row ends, in a tree that shares no row among branches."""
+def choice(
+    model: TreeModel, values: Values, answers: Sequence[str], shared: str = "NULL"
+) -> Outcome:
+    """The answer of the node where a row ends, or `shared` if it goes down several branches."""
     found: dict[int, Outcome] = dict(enumerate(answers))
     is_deep = model.depth > _DEEPEST_CASE
     for node in map(model.node, np.flatnonzero(~model.tree.is_leaf)[::-1]):
         assert node.split is not None
-        below = [found.pop(child.id) for child in node.children]
+        below = [*(found.pop(child.id) for child in node.children), shared]
         stop = answers[node.id] if _can_stop(node.split) else None
         if node.split.surrogates:
             tests = dict(zip(_surrogate_tests(node.split, values), below, strict=False))
             ways, otherwise = _listed(tests, stop, is_deep)
         else:
-            conditions = [
-                (c, below[k]) for step in routing.first_match(node.split) for c, k in step
-            ]
+            conditions = [(c, below[k]) for step in _steps(node.split) for c, k in step]
             ways, otherwise = _grouped(conditions, stop, values, is_deep)
         found[node.id] = _shallow(ways, otherwise, values) if is_deep else case(ways, otherwise)
     return found[0]
@@ -106,123 +98,45 @@ def blend(model: TreeModel, values: Values, amounts: Floats) -> Outcome:
     return chain(pieces, _PLUS)
 
 
-class _TooManyCasesError(Exception):
-    pass
-
-
-def spelled_out(model: TreeModel, values: Values, labels: Sequence[str]) -> Outcome | None:
-    """A small tree's class, with what sharing a row among branches comes to worked out ahead."""
-    if model.n_leaves > _MOST_LEAVES_SPELLED_OUT:
-        return None
-    splits = [model.node(index).split for index in range(len(model.tree))]
-    if any(split and split.surrogates for split in splits):
-        return None
-    samples: dict[int, _Samples] = defaultdict(frozenset)
-    for split in filter(None, splits):
-        samples[split.question.feature] |= _samples(split.question)
-    budget = iter(range(_MOST_CASES_SPELLED_OUT))
-
-    @cache
-    def routes(node: int) -> dict[int, _Samples]:
-        split, found = splits[node], defaultdict(set)
-        assert split is not None
-        for sample in samples[split.question.feature]:
-            found[_route(split, sample)].add(sample)
-        return {route: frozenset(found[route]) for route in sorted(found, key=lambda r: (r < 0, r))}
-
-    def outcome(held: dict[int, float], known: dict[int, _Samples], ended: Floats) -> Outcome:
-        """`held` has the row's share in each node that it has reached and not yet left."""
-        if not held:
-            if next(budget, None) is None:
-                raise _TooManyCasesError
-            return labels[int(decide(ended, model.costs, model.cut_off))]
-        node = max(held, key=lambda n: (held[n], -n))
-        rest, split = {n: share for n, share in held.items() if n != node}, splits[node]
-        stopped = ended + held[node] * model.answers[node]
-        if split is None:
-            return outcome(rest, known, stopped)
-        question, first = split.question, int(model.tree.first_child[node])
-        ways, stop = [], None
-        for route, own in routes(node).items():
-            if own := own & known[question.feature]:
-                parts = dict(enumerate(split.shares)) if route == _SHARE else {route: 1.0}
-                below = {first + k: held[node] * s for k, s in parts.items() if s and k >= 0}
-                narrowed = known | {question.feature: own}
-                then = outcome(rest | below, narrowed, ended if below else stopped)
-                if route == _STOP:
-                    stop = then
-                else:
-                    ways.append((_condition(question, route, own), then))
-        return case(*_grouped(ways, stop, values, is_whole=not rest and not ended.any()))
-
-    try:
-        found = outcome({0: 1.0}, samples, np.zeros(len(labels)))
-    except _TooManyCasesError:
-        return None
-    return found if depth_of(found) <= _DEEPEST_CASE else None
-
-
 def _bracketed(sql: str) -> str:
     return f"({indented(BREAK + sql)}{BREAK})"
 
 
-def _samples(question: SplitQuestion) -> _Samples:
-    column = question.column
-    if column.is_numeric:
-        return frozenset([*question.keys, None])
-    unseen = [] if column.catch_all or column.part else [UNSEEN]
-    return frozenset([*range(len(column.levels)), *unseen, None])
-
-
-def _route(split: Split, sample: float | None) -> int:
-    question = split.question
-    if sample is None:
-        lacking = _SHARE if any(split.shares) else _STOP
-        return question.missing_branch if question.missing_branch >= 0 else lacking
-    slot = bisect_left(question.keys, sample)
-    is_listed = question.column.is_numeric or question.keys[slot : slot + 1] == (sample,)
-    return question.branches[slot] if is_listed else _STOP
-
-
-def _condition(question: SplitQuestion, route: int, samples: _Samples) -> Condition:
-    """The branch's, without what cannot come this way."""
-    if samples == {None}:
-        return routing.is_missing(question)
-    whole = question.conditions()[route]
-    levels = None if whole.levels is None else whole.levels & samples
-    return replace(whole, levels=levels, missing=None in samples)
+def _steps(split: Split) -> list[list[tuple[Condition, int]]]:
+    """As `first_match`, with one more branch for a row that is shared among the others."""
+    steps = routing.first_match(split)
+    if routing.shares_out(split):
+        steps.append([(routing.is_missing(split.question), len(split.shares))])
+    return steps
 
 
 def _can_stop(split: Split) -> bool:
+    """No value is unseen in a derived column, or in one with a catch-all."""
     question, column = split.question, split.question.column
     if column.is_numeric or not (column.catch_all or column.part):
         return routing.can_stop(split)
-    return any(_route(split, sample) == _STOP for sample in _samples(question))
+    takes_missing = question.missing_branch >= 0 or any(split.shares)
+    return not takes_missing or sum(k >= 0 for k in question.branches) < len(column.levels)
 
 
 def _grouped(
     ways: Sequence[tuple[Condition, Outcome]],
     stop: Outcome | None,
     values: Values,
-    is_deep: bool = False,
-    is_whole: bool = True,
+    is_deep: bool,
 ) -> tuple[list[tuple[str, Outcome]], Outcome]:
     """One test for each outcome, and the outcome that needs none. No two conditions overlap."""
     groups: dict[Outcome, list[Condition]] = defaultdict(list)
     for condition, then in ways:
         groups[then].append(condition)
 
-    def awkwardness(then: Outcome) -> tuple[int, bool, bool]:
-        own = groups[then]
-        is_open = any(
-            c.column.catch_all and len(c.column.levels) - 1 in (c.levels or ()) for c in own
-        )
-        return depth_of(then) * is_deep, is_open, any(c.missing for c in own)
+    def awkwardness(then: Outcome) -> tuple[int, bool]:
+        return depth_of(then) if is_deep else 0, any(c.missing for c in groups[then])
 
     otherwise = max(reversed(groups), key=awkwardness) if stop is None else stop
     named = [c for c in groups.pop(otherwise, []) if c.levels]
     is_many_way = sum(bool(c.levels) for c, _ in ways) > 2
-    if is_whole and is_many_way and named and groups and isinstance(stop, str):
+    if is_many_way and named and groups and isinstance(stop, str):
         groups = {stop: [replace(c, missing=False) for c in named], **groups}  # for the reader
     return [(_any_of(own, values), then) for then, own in groups.items()], otherwise
 
@@ -259,8 +173,6 @@ def _shallow(ways: list[tuple[str, Outcome]], otherwise: Outcome, values: Values
             flat += [(f"{test} AND {inner}", outcome) for inner, outcome in then.ways]
             then = then.otherwise
         flat.append((test, then))
-    if isinstance(otherwise, Case):
-        return Case((*flat, *otherwise.ways), otherwise.otherwise)
     return case(flat, otherwise)
 
 
@@ -278,10 +190,7 @@ def _tests(split: Split, values: Values) -> tuple[Callable[[list[int]], str], st
 
 def _surrogate_tests(split: Split, values: Values) -> list[str]:
     """One for each branch and, if a row can be shared, one for that."""
-    steps, n_branches = routing.first_match(split), len(split.shares)
-    if routing.shares_out(split):
-        steps.append([(routing.is_missing(split.question), n_branches)])
-        n_branches += 1
+    steps, n_branches = _steps(split), len(split.shares) + routing.shares_out(split)
     if n_branches != 2 or not values.dialect.has_booleans:
         ways = [(values.test(condition), str(k)) for step in steps for condition, k in step]
         return [f"{case(ways, 'NULL')} = {k}" for k in range(n_branches)]
@@ -289,7 +198,7 @@ def _surrogate_tests(split: Split, values: Values) -> list[str]:
     for question, step in zip_longest((split.question, *split.surrogates), steps):
         if question and _is_one_cut(question):
             first = question.conditions()[0]
-            answers.append(values.interval(values.names[first.feature], first))
+            answers.append(values.interval(values.value(first.column), first))
         elif question is None and not _can_stop(split):
             answers.append("FALSE" if step[0][1] else "TRUE")
         else:

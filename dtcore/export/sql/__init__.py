@@ -1,0 +1,1 @@
+"""A model as SQL: first steps that read the cells, and then its answers."""
