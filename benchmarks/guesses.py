@@ -19,9 +19,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from benchmarks import workloads
-from dtcore.data.asking import ask
-from dtcore.data.framing import BLANK_LEAK, Aim, aim_of, frame_question
+from dtcore.data.asking import Asked, ask, outline
 from dtcore.data.guessing.weights import offered_weight
+from dtcore.data.notices import BLANK_LEAK
 from dtcore.data.question import Choices
 from dtcore.data.read import Reading, read_bytes
 from dtcore.errors import UserError
@@ -77,13 +77,13 @@ def r_table(key: str) -> Reading:
     return as_read(frame.drop(columns="rownames", errors="ignore").head(MOST_ROWS))
 
 
-def target_marks(aim: Aim, right: list[str]) -> Iterator[str]:
+def target_marks(asked: Asked, right: list[str]) -> Iterator[str]:
     yield "targets"
-    if aim.target in right:
+    if asked.question.target in right:
         yield "right first"
-    if {aim.target, *aim.other_targets} & {*right}:
+    if {asked.question.target, *asked.other_targets} & {*right}:
         yield "among the three"
-    if aim.target not in right and not aim.is_unsure:
+    if asked.question.target not in right and not asked.is_unsure:
         yield "wrong, with no others offered"
 
 
@@ -103,30 +103,29 @@ def r_marks(line: str) -> Iterator[str]:
     reading = r_table(key)
     yield "tables"
     try:
-        framing = frame_question(reading, Choices())
+        asked = outline(reading, Choices())
     except UserError:
         yield "refused"
         return
-    aim = framing.aim
     if target != NOT_JUDGED:
-        yield from target_marks(aim, target.split("|"))
+        yield from target_marks(asked, target.split("|"))
         if reading.columns[-1].name in target.split("|"):
             yield "last column right"
     for role, label in (("group", group), ("count", count), ("time", time)):
-        yield from role_marks(role, getattr(aim, role), label)
-    if framing.question.copies:
+        yield from role_marks(role, getattr(asked.question, role), label)
+    if asked.question.copies:
         yield "copies kept together"
-    if BLANK_LEAK in framing.left_out.values():
+    if BLANK_LEAK in asked.left_out.values():
         yield "leaks by blankness"
-    if offered_weight(reading, framing.question.predictors):
+    if offered_weight(reading, asked.question.predictors):
         yield "weights offered"
 
 
 def typed_marks(line: str) -> Iterator[str]:
     reading, target = typed_table(line)
-    aim = aim_of(reading, Choices())
-    yield from target_marks(aim, [target])
-    if aim.count or aim.group or aim.time:
+    asked = outline(reading, Choices())
+    yield from target_marks(asked, [target])
+    if asked.question.count or asked.question.group or asked.question.time:
         yield "false roles"
 
 

@@ -47,9 +47,8 @@ def scan(path: Path) -> float:
 
 def learn(path: str, algorithm: str) -> None:
     """What `dtcore fit` does. Its libraries and kernels are loaded first, as DuckDB is."""
-    from dtcore.commands import asking, sources
-    from dtcore.counting import counted  # noqa: F401
-    from dtcore.data.asking import ask
+    from dtcore.commands import sources
+    from dtcore.counting import counted
     from dtcore.data.drawn import USUAL_SAMPLE
     from dtcore.data.options import ReadOptions
     from dtcore.data.question import Choices
@@ -57,15 +56,15 @@ def learn(path: str, algorithm: str) -> None:
     from dtcore.evaluate.headline import headline
     from dtcore.learn.fitting import fit
     from dtcore.learn.options import options_for
+    from dtcore.study.work import counted, pose
 
     start, options, choices = time.perf_counter(), ReadOptions(), Choices("churn")
     origin = sources.origin_of(path, sampled=True)
     assert origin is not None
-    files = asking.Files(origin.read(options, USUAL_SAMPLE), options, None, origin)
-    files, aim = asking.aimed(files, choices)
-    asked, sampled = ask(files.reading, choices, None, aim), time.perf_counter()
-    fitted, grown = fit(asked.dataset.train, options_for(algorithm), n_jobs=-1), time.perf_counter()
-    dataset = asking.tested(files, asked.question, asked.dataset, fitted)
+    problem = pose(origin, options, origin.read(options, USUAL_SAMPLE), choices)
+    sampled = time.perf_counter()
+    fitted = fit(problem.dataset.train, options_for(algorithm), n_jobs=-1)
+    grown, dataset = time.perf_counter(), counted(problem, fitted).dataset
     headline(fitted, dataset.scored)
     assert dataset.scored is not None
     assert len(dataset.train) + size_of(dataset.scored) == dataset.n_whole

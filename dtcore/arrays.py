@@ -44,3 +44,14 @@ def across(combine: np.ufunc, table: Floats) -> Floats:
     if not 1 < table.shape[1] < 8:
         return combine.reduce(table, axis=1)
     return reduce(combine, table.T)
+
+
+def bin_edges(values: Floats, most: int) -> Floats:
+    """For a histogram. Whole numbers get bins of a whole width, so none is empty by accident."""
+    low, high = values.min(), values.max()
+    if low == high:
+        return np.array([low - 0.5 - abs(low) * 1e-9, high + 0.5 + abs(high) * 1e-9])
+    if max(abs(low), abs(high)) < 1e12 and (values == np.round(values)).all():
+        width = np.ceil((high - low + 1) / most)
+        return np.arange(low - 0.5, high + width, width)
+    return np.linspace(low / 2, high / 2, most + 1) * 2  # their difference could overflow

@@ -26,7 +26,6 @@ from dtcore.errors import UserError
 from dtcore.findings.importance import importances
 from dtcore.learn.fitting import MOST_COUNTED, fit
 from dtcore.learn.options import Costs, options_for
-from dtcore.model.models import trees_of
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.trimming import trimmed
 
@@ -70,7 +69,7 @@ class TreeEstimator(BaseEstimator):
         values, model = self._values(X), self.model_
         if isinstance(model, RuleSet):
             return model.deciding_rules(values).astype(np.intp)
-        ends = [tree.ends(values) for tree in trees_of(model)]
+        ends = [tree.ends(values) for tree in model.trees]
         return ends[0] if self.options_.is_one_tree else np.column_stack(ends)
 
     def aligned(self, X: Features) -> pd.DataFrame:

@@ -59,20 +59,20 @@ class Figures:
         """The covered rows that have the rule's class."""
         return self.stats[np.arange(len(self.stats)), self.outcomes]
 
-    @property
+    @cached_property
     def support(self) -> Floats:
         """The share of all rows that are covered and, in classification, have the class."""
         return (self.covered if self.is_regression else self.right) / self.n_rows
 
-    @property
+    @cached_property
     def confidence(self) -> Floats:
         return ratio(self.right, self.covered)
 
-    @property
+    @cached_property
     def lift(self) -> Floats:
         return ratio(self.confidence, self.totals[self.outcomes] / self.n_rows)
 
-    @property
+    @cached_property
     def interval(self) -> tuple[Floats, Floats]:
         """Wilson's 95% interval for the confidence."""
         return wilson(self.confidence, self.covered if self.effective is None else self.effective)
@@ -81,7 +81,7 @@ class Figures:
     def mean(self) -> Floats:
         return self.stats[:, MEAN]
 
-    @property
+    @cached_property
     def error(self) -> Floats:
         """The root mean squared error of the rule's prediction."""
         return np.sqrt(ratio(self.stats[:, SQUARED_ERROR], self.covered))

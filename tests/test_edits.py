@@ -26,7 +26,7 @@ from dtcore.edits.moving import own_threshold
 from dtcore.edits.sizes import Sizes
 from dtcore.edits.timeline import Timeline
 from dtcore.errors import UserError
-from dtcore.evaluate.effect import results
+from dtcore.evaluate.headline import figures_to_compare
 from dtcore.explain import as_text, explain, full_worksheet
 from dtcore.explain.construction import removed_branches
 from dtcore.explain.stability import stability
@@ -102,11 +102,15 @@ def test_humidity_at_the_root_of_play_golf():
     assert [child.stats.tolist() for child in forced.model.node().children] == [[4, 3], [1, 6]]
     assert explain(forced).summary == "You chose this split. The algorithm's own choice is Outlook."
     assert explain(forced, 1).summary.startswith("Not split yet. Outlook has the highest")
-    assert results(forced, None) == {"Leaves": "2", "Depth": "1", "Training accuracy": "71.4%"}
+    assert figures_to_compare(forced, None) == {
+        "Leaves": "2",
+        "Depth": "1",
+        "Training accuracy": "71.4%",
+    }
     assert apply(forced, GrowLevel(())).model.depth == 2
     regrown = apply(forced, Regrow(()))
     assert regrown.model.node().split.question.column.name == "Humidity"
-    assert results(regrown, None)["Training accuracy"] == "100.0%"
+    assert figures_to_compare(regrown, None)["Training accuracy"] == "100.0%"
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

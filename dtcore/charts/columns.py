@@ -1,13 +1,14 @@
 """How one column's values are spread, as a few counts and as a chart."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from dtcore import formatting
-from dtcore.arrays import Floats, Ints
+from dtcore.arrays import Floats, Ints, bin_edges
 from dtcore.charts import style
 from dtcore.charts.palette import ACCENT, class_colour
 from dtcore.data.encoding import level_text
@@ -57,12 +58,13 @@ def bars(series: pd.Series) -> Bars:
         return Bars(
             [text(value) if is_date or is_time else level_text(value) for value in few], of_row
         )
-    steps = np.linspace(0, 1, MOST_BARS + 1)
-    edges = known.min() * (1 - steps) + known.max() * steps  # their difference could overflow
-    if is_time and np.ptp(known) > 3_600:
-        edges[1:-1] = np.rint(edges[1:-1] / 60) * 60
-    of_row[finite] = np.searchsorted(edges[1:-1], known, side="right")
-    labels = [f"{text(edges[i])} to {text(edges[i + 1])}" for i in range(MOST_BARS)]
+    unit = 60 if is_time and np.ptp(known) > 3_600 else 1
+    edges = bin_edges(known // unit if is_time else known, MOST_BARS) * unit
+    of_row[finite] = np.searchsorted(
+        edges[1:-1], known // unit * unit if is_time else known, "right"
+    )
+    half = unit / 2 if edges[0] < known.min() else 0  # bins of whole numbers end between two
+    labels = [f"{text(low + half)} to {text(high - half)}" for low, high in pairwise(edges)]
     if is_time:  # an axis would count in seconds
         return Bars(labels, of_row)
     return Bars(labels, of_row, (edges * 1e3).astype("datetime64[ms]") if is_date else edges)

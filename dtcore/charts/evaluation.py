@@ -8,10 +8,11 @@ import plotly.graph_objects as go
 
 from dtcore.arrays import Floats
 from dtcore.charts import palette, style
+from dtcore.charts.results import leaves_axis, validation_traces
 from dtcore.evaluate.cross_validation import CrossValidation
 from dtcore.evaluate.curves import Curve
+from dtcore.evaluate.gains import Gains
 from dtcore.evaluate.measure import Measure
-from dtcore.evaluate.metrics import Ranking
 from dtcore.evaluate.search import Search, Trial
 from dtcore.learn.options import CLASSIFIERS
 
@@ -30,10 +31,10 @@ def contender_colour(position: int) -> str:
     return _COLOURS[position % len(_COLOURS)]
 
 
-def roc(rankings: Mapping[str, Ranking], label: str) -> go.Figure:
+def roc(rankings: Mapping[str, Gains], label: str) -> go.Figure:
     hover = "Finds %{y:.0%} of the class, with %{x:.0%} of the others<extra></extra>"
     lines = [
-        _line(k, name, r.false_positive_rate, r.true_positive_rate, hover, f": AUC {r.auc:.3f}")
+        _line(k, name, r.share_of_others, r.share_of_class, hover, f": AUC {r.auc:.3f}")
         for k, (name, r) in enumerate(rankings.items())
     ]
     shares = {"tickformat": ".0%", "range": [-0.02, 1.02]}
@@ -47,7 +48,7 @@ def roc(rankings: Mapping[str, Ranking], label: str) -> go.Figure:
     )
 
 
-def lift(rankings: Mapping[str, Ranking], label: str) -> go.Figure:
+def lift(rankings: Mapping[str, Gains], label: str) -> go.Figure:
     hover = "The likeliest %{x:.0%} of rows hold %{y:.2f} times their share<extra></extra>"
     lines = []
     for k, (name, ranking) in enumerate(rankings.items()):
@@ -106,28 +107,15 @@ def score_curve(
     curve: Curve, measure: Measure, x_title: str, own_size: int | None = None
 ) -> go.Figure:
     """With `own_size`, x is a tree's size and a line marks the one that the algorithm chose."""
-    hover = f"%{{x:,.0f}}: %{{y:{_format(measure)}}}<extra></extra>"
-    low, high = curve.validation - curve.error, curve.validation + curve.error
-    band = go.Scatter(
-        x=np.append(curve.x, curve.x[::-1]),
-        y=np.append(high, low[::-1]),
-        mode="none",
-        fill="toself",
-        fillcolor=palette.faded(palette.ACCENT, 0.16),
-        hoverinfo="skip",
-        showlegend=False,
+    traces = validation_traces(
+        curve.x, curve.training, curve.validation, curve.error, _format(measure)
     )
-    line = {"x": curve.x, "mode": "lines+markers", "hovertemplate": hover}
-    traces = [
-        band,
-        go.Scatter(y=curve.training, name="Training", line_color=palette.NEUTRAL, **line),
-        go.Scatter(y=curve.validation, name="Validation", line_color=palette.ACCENT, **line),
-    ]
+    low, high = curve.validation - curve.error, curve.validation + curve.error
     xaxis: dict[str, Any] = {"title": x_title}
     if own_size:
         ends = [min(low.min(), curve.training.min()), max(high.max(), curve.training.max())]
         traces.append(_guide([own_size] * 2, ends, "Its own size"))
-        xaxis = _leaves_axis(max(curve.x.max(), own_size))
+        xaxis = leaves_axis(max(curve.x.max(), own_size))
     return style.figure(traces, 320, xaxis=xaxis, yaxis=_score_axis(measure))
 
 
@@ -179,7 +167,7 @@ def search_results(search: Search) -> go.Figure:
     traces.append(_trials(search, [search.recommended], "Recommended", ring))
     yaxis = _score_axis(measure, "Cross-validated {}")
     layout = {"meta": f"The trees that were tried, by {search.folds}", "hovermode": "closest"}
-    return style.figure(traces, 400, xaxis=_leaves_axis(most), yaxis=yaxis, **layout)
+    return style.figure(traces, 400, xaxis=leaves_axis(most), yaxis=yaxis, **layout)
 
 
 def _is_far(baseline: float, scores: Floats) -> bool:
@@ -234,10 +222,3 @@ def _name_axis(names: Sequence[str]) -> dict[str, Any]:
         "range": [len(names) - 0.5, -0.5],
         "showgrid": False,
     }
-
-
-def _leaves_axis(most: float) -> dict[str, Any]:
-    if most <= 12:
-        return {"title": "Leaves", "dtick": 1}
-    ticks = [digit * 10**power for power in range(7) for digit in (1, 2, 3, 5)]
-    return {"title": "Leaves", "type": "log", "tickvals": ticks}

@@ -1,6 +1,7 @@
 """The charts of one model's results: its size, predictions, gains and columns."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -14,38 +15,49 @@ _MOST_POINTS = 3_000
 _MOST_COLUMNS = 10
 
 
-def size_curve(curve: SizeCurve) -> go.Figure:
-    x, error, spread = curve.n_leaves, curve.validation_error, curve.standard_error
-    number = ".1%" if curve.is_rate else ".4g"
-    hover = f"%{{x}} leaves: %{{y:{number}}}<extra></extra>"
-    traces = [
-        go.Scatter(
-            x=np.append(x, x[::-1]),
-            y=np.append(error + spread, (error - spread)[::-1]),
-            mode="none",
-            fill="toself",
-            fillcolor=palette.faded(palette.ACCENT, 0.16),
-            name="± 1 standard error",
-            hoverinfo="skip",
-        ),
-        go.Scatter(x=x, y=curve.training_error, name="Training", line_color=palette.NEUTRAL),
-        go.Scatter(x=x, y=error, name="Cross-validated", line_color=palette.ACCENT),
-        go.Scatter(
-            x=x[[curve.chosen]],
-            y=error[[curve.chosen]],
-            name="Chosen",
-            mode="markers",
-            marker={"size": 13, "symbol": "diamond", "color": palette.SCALE[-1]},
-        ),
+def validation_traces(
+    x: np.ndarray, training: Floats, validation: Floats, error: Floats, number: str
+) -> list[go.Scatter]:
+    """Two lines, and a band of one standard error. `number` is a format for the scores."""
+    band = go.Scatter(
+        x=np.append(x, x[::-1]),
+        y=np.append(validation + error, (validation - error)[::-1]),
+        mode="none",
+        fill="toself",
+        fillcolor=palette.faded(palette.ACCENT, 0.16),
+        name="± 1 standard error",
+        hoverinfo="skip",
+    )
+    line = {"x": x, "hovertemplate": f"%{{x:,.0f}}: %{{y:{number}}}<extra></extra>"}
+    return [
+        band,
+        go.Scatter(y=training, name="Training", line_color=palette.NEUTRAL, **line),
+        go.Scatter(y=validation, name="Cross-validated", line_color=palette.ACCENT, **line),
     ]
-    for trace in traces[1:]:
-        trace.hovertemplate = hover
-    logarithmic = {"type": "log", "dtick": "D2", "minorloglabels": "complete"}
+
+
+def leaves_axis(most: float) -> dict[str, Any]:
+    if most <= 12:
+        return {"title": "Leaves", "dtick": 1}
+    ticks = [digit * 10**power for power in range(7) for digit in (1, 2, 3, 5)]
+    return {"title": "Leaves", "type": "log", "tickvals": ticks}
+
+
+def size_curve(curve: SizeCurve) -> go.Figure:
+    x, error, number = curve.n_leaves, curve.validation_error, ".1%" if curve.is_rate else ".4g"
+    chosen = go.Scatter(
+        x=x[[curve.chosen]],
+        y=error[[curve.chosen]],
+        name="Chosen",
+        mode="markers",
+        marker={"size": 13, "symbol": "diamond", "color": palette.SCALE[-1]},
+        hoverinfo="skip",
+    )
     return style.figure(
-        traces,
+        [*validation_traces(x, curve.training_error, error, curve.standard_error, number), chosen],
         height=320,
         meta="How the size of the tree was chosen",
-        xaxis={"title": {"text": "Leaves"}, **(logarithmic if x.max() > 30 else {})},
+        xaxis=leaves_axis(x.max()),
         yaxis={
             "title": {"text": curve.measure},
             "tickformat": ".0%" if curve.is_rate else "",

@@ -1,9 +1,7 @@
 """Open the explorer in the browser, on a table if one is given."""
 
 import argparse
-import gc
 import socket
-import sys
 import threading
 import time
 import webbrowser
@@ -98,18 +96,6 @@ def _greet(port: int, open_browser: bool) -> None:
         threading.Thread(
             target=webbrowser.open, args=(f"http://{_HOST}:{port}",), daemon=True
         ).start()
-    gc.disable()  # looking for garbage among new modules is a fifth of the time that they take
-    turn = sys.getswitchinterval()
-    sys.setswitchinterval(turn / 16)  # so that the browser's files do not queue behind the imports
-    try:
-        _load_app()
-    finally:
-        sys.setswitchinterval(turn)
-        gc.freeze()
-        gc.enable()
-
-
-def _load_app() -> None:
     for part in ("pages.tree", "sidebar", "visits"):
         import_module(f"dtcore.ui.{part}")
     from dtcore import warm_up

@@ -18,10 +18,11 @@ from dtcore.evaluate.contenders import contenders
 from dtcore.evaluate.cross_validation import CrossValidation, cross_validate
 from dtcore.evaluate.focus import Focus
 from dtcore.evaluate.folds import Folds
-from dtcore.evaluate.held_out import Comparison, Ranked, Scores, always_holding_out, compare
+from dtcore.evaluate.held_out import Comparison, Ranked, Scores, always_holding_out
 from dtcore.evaluate.units import Units
 from dtcore.evaluate.verdict import Verdict
 from dtcore.learn.options import Costs, Options, default_algorithms, options_for
+from dtcore.study.comparing import compared
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,21 +61,23 @@ def run(args: argparse.Namespace) -> None:
         raise UserError("With --test-size 0 and --repeats 0 there is nothing to judge by.")
     if not only_folds:
         choices = replace(choices, holdout=always_holding_out(choices.holdout))
-    _, asked = asking.load(args, choices)
-    dataset = asked.dataset
+    problem = asking.load(args, choices)
+    asked, dataset = problem.asked, problem.dataset
     train, costs = dataset.train, training.costs_of(args)
     regression = train.schema.is_regression
     names = args.algorithms or default_algorithms(regression)
-    field = contenders([_options(name, regression, costs) for name in names])
+    settings = [_options(name, regression, costs) for name in names]
     focus = Focus.checked(train.schema, args.focus)
     folds = None if args.repeats == 0 else _folds(args, train, is_needed=only_folds)
 
     held = crossed = None
     test, copies, giveaways = dataset.test, dataset.copies, asked.giveaways
     if not only_folds and not (folds and copies and not test):
-        held = compare(train, test, field, _show_progress, copies, giveaways, focus)
+        held = compared(replace(problem, focus=focus), settings, None, _show_progress)[0]
     if folds:
-        crossed = cross_validate(train, field, folds, _show_progress, giveaways, focus)
+        crossed = cross_validate(
+            train, contenders(settings), folds, _show_progress, giveaways, focus
+        )
     _show_progress(1.0, "")
     training.notify(held.cautions if held else ())
     judged = crossed or held

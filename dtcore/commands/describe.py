@@ -3,21 +3,23 @@
 import argparse
 import json
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import pandas as pd
 
 from dtcore import formatting
 from dtcore.commands import asking
+from dtcore.data.asking import Asked, outline
 from dtcore.data.encoding import level_text
-from dtcore.data.framing import Aim, Framing, frame_question
 from dtcore.data.holdout import TOO_SMALL
-from dtcore.data.notices import notices_of
+from dtcore.data.question import Question
 from dtcore.data.read import ColumnInfo, Reading
 from dtcore.data.roles import ROLES
-from dtcore.data.sentence import sentence
 from dtcore.data.summary import how_read, mean, values_text
 from dtcore.formatting import listed
+
+if TYPE_CHECKING:
+    from dtcore.data.sources.origin import Origin
 
 
 class _Summary(NamedTuple):
@@ -40,64 +42,63 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     choices = asking.choices_of(args)
-    files, aim = asking.aimed(asking.read(args, choices), choices)
-    reading = files.reading
-    framing = frame_question(reading, choices, files.test, aim)
-    aim = framing.aim
-    summary = _summarise(reading, aim)
-    if files.origin and reading.drawn:
+    source, options, reading, test = asking.read(args, choices)
+    reading, settled = source.sample_for(reading, options, choices)
+    asked = outline(reading, choices, test, settled)
+    question = asked.question
+    summary = _summarise(reading, question)
+    if reading.drawn:
         summary = summary._replace(n_whole=reading.drawn.draw.n_rows)
-        if not (aim.regression or aim.count):
-            sizes = files.origin.class_sizes(reading, files.options, aim.target)
+        if not (question.regression or question.count):
+            sizes = cast("Origin", source).class_sizes(reading, options, question.target)
             summary = summary._replace(classes=sizes, n_whole=sum(sizes.values()))
     if args.json:
-        print(json.dumps(_as_json(summary, framing), indent=2))
+        print(json.dumps(_as_json(summary, asked), indent=2))
     else:
-        print(_as_text(reading, summary, framing))
-    notices = (n for n in notices_of(reading, choices, framing) if n.text != TOO_SMALL)
-    asking.tell(files, framing.left_out, aim.other_targets if aim.is_unsure else (), notices)
+        print(_as_text(reading, summary, asked))
+    notices = tuple(notice for notice in asked.notices if notice.text != TOO_SMALL)
+    asking.tell(reading, test, replace(asked, notices=notices))
 
 
-def _summarise(reading: Reading, aim: Aim) -> _Summary:
+def _summarise(reading: Reading, question: Question) -> _Summary:
     frame = reading.frame
-    columns = [column for column in reading.columns if column.name != aim.target]
-    if frame[aim.target].hasnans:
-        frame = frame[frame[aim.target].notna()]
+    columns = [column for column in reading.columns if column.name != question.target]
+    if frame[question.target].hasnans:
+        frame = frame[frame[question.target].notna()]
         missing, distinct = frame.isna().sum(), frame.nunique()
         columns = [
             replace(c, missing=int(missing[c.name]), distinct=distinct[c.name]) for c in columns
         ]
-    if aim.regression:
+    if question.regression:
         return _Summary(frame, None, columns)
-    by_class = frame.groupby(frame[aim.target])
-    cases = by_class[aim.count].sum() if aim.count else by_class.size()
+    by_class = frame.groupby(frame[question.target])
+    cases = by_class[question.count].sum() if question.count else by_class.size()
     return _Summary(frame, {level_text(label): int(n) for label, n in cases.items() if n}, columns)
 
 
-def _as_json(summary: _Summary, framing: Framing) -> dict[str, Any]:
+def _as_json(summary: _Summary, asked: Asked) -> dict[str, Any]:
     columns = [
         {
             "name": column.name,
             "kind": "categorical" if column.kind == "ordered" else column.kind,
-            "used": column.name not in framing.left_out,
+            "used": column.name not in asked.left_out,
             "missing": column.missing,
             "mean": mean(summary.frame[column.name]),
         }
         for column in summary.columns
     ]
-    aim = framing.aim
-    question = {"target": aim.target, "other_targets": aim.other_targets}
+    question = {"target": asked.question.target, "other_targets": asked.other_targets}
     return {
         "rows": summary.n_whole or len(summary.frame),
         **({"sample": len(summary.frame)} if summary.n_whole else {}),
         "classes": summary.classes,
-        "question": question | {role: getattr(aim, role) for role in ROLES},
+        "question": question | {role: getattr(asked.question, role) for role in ROLES},
         "columns": columns,
     }
 
 
-def _as_text(reading: Reading, summary: _Summary, framing: Framing) -> str:
-    target = framing.aim.target
+def _as_text(reading: Reading, summary: _Summary, asked: Asked) -> str:
+    target = asked.question.target
     if summary.classes is None:
         outcome = f"continuous, {values_text(summary.frame[target])}"
     else:
@@ -108,7 +109,7 @@ def _as_text(reading: Reading, summary: _Summary, framing: Framing) -> str:
             column.kind,
             f"{column.missing:,}",
             f"{column.distinct:,}",
-            f"no: {reason}" if (reason := framing.left_out.get(column.name)) else "yes",
+            f"no: {reason}" if (reason := asked.left_out.get(column.name)) else "yes",
             values_text(summary.frame[column.name]),
         )
         for column in summary.columns
@@ -123,10 +124,10 @@ def _as_text(reading: Reading, summary: _Summary, framing: Framing) -> str:
     rows = formatting.counted(summary.n_whole or len(summary.frame), "row")
     size = f"{rows}, {formatting.counted(len(reading.columns), 'column')}"
     top = [f"{reading.name}: {size}", how_read(reading), f"Target {target}: {outcome}"]
-    if framing.question.predictors:
-        top.append(sentence(framing.question, framing.division))
+    if asked.question.predictors:
+        top.append(asked.sentence)
     if summary.n_whole:
-        has_own = framing.aim.regression or framing.aim.count
+        has_own = asked.question.regression or asked.question.count
         whose = "The target's and the columns'" if has_own else "The columns'"
         top.append(f"{whose} figures are those of {len(summary.frame):,} sampled rows.")
     return "\n".join([*top, "", *lines])

@@ -3,27 +3,42 @@
 import argparse
 import sys
 
-from dtcore.commands.evidence import add_data_arguments, evidence
-from dtcore.commands.output import Input, Output, write_whole
+from dtcore.commands.output import InputPath, Output, write_whole
+from dtcore.commands.sources import add_source_arguments, input_of
 from dtcore.commands.training import notify
 from dtcore.dialects import CHOICES, dialect_named
 from dtcore.errors import UserError
 from dtcore.export.formats import FORMATS, Format, sql_format
 from dtcore.export.report import to_report
 from dtcore.export.sql.query import TABLE
-from dtcore.saving.project import load_file
+from dtcore.saving.project import Project, load_file
+from dtcore.study.rejoining import differences, regrown, rejoin
+from dtcore.study.work import Work
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "model",
-        type=Input,
+        type=InputPath,
         metavar="MODEL.json",
         help="saved by `dtcore fit --output` or from the page",
     )
     add("--format", type=str.lower, choices=[*FORMATS, "html"], help="default: text")
-    add_data_arguments(parser)
+    add(
+        "--data",
+        type=InputPath,
+        metavar="SOURCE",
+        help="the model's own table, for the report's calculations",
+    )
+    add(
+        "--test-file",
+        type=InputPath,
+        metavar="FILE",
+        help="with --data, if the model was tested on a second file",
+    )
+    add("--test-table", metavar="NAME", help="or on a second table of a database")
+    add_source_arguments(parser, samples=False)
     add(
         "--all-values",
         action="store_true",
@@ -43,7 +58,7 @@ def run(args: argparse.Namespace) -> None:
         text = form.write(project)
         notify(filter(None, [form.caution(project)]))
     elif args.data or (project.table is not None and project.holdout.kind != "file"):
-        text = to_report(project, evidence(project, args), all_values=args.all_values)
+        text = to_report(project, _with_data(project, args), all_values=args.all_values)
     else:
         notify([f"Add --data {project.data_name} for the worked calculations and the comparison."])
         text = to_report(project, all_values=args.all_values)
@@ -51,6 +66,20 @@ def run(args: argparse.Namespace) -> None:
         write_whole(args.output, [text.encode()])
     else:
         sys.stdout.write(text)
+
+
+def _with_data(project: Project, args: argparse.Namespace) -> Work:
+    is_sampled, second = project.holdout.sample is not None, args.test_file or args.test_table
+    source = input_of(args.data, args.table, args.query, is_sampled) if args.data else None
+    test = input_of(args.test_file or args.data, args.test_table) if second else None
+    problem = rejoin(project, source, test)
+    try:
+        work = regrown(project, problem)
+    except UserError as error:
+        advice = "Leave out --data for a report without calculations, or fit again."
+        raise UserError(f"{error} So the rows cannot explain the saved model. {advice}") from None
+    notify([*differences(project, work), *work.dataset.notes[len(problem.dataset.notes) :]])
+    return work
 
 
 def _format(args: argparse.Namespace) -> Format | None:

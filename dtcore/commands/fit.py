@@ -1,22 +1,21 @@
 """Grow a tree, print it, and test it on held-out rows."""
 
 import argparse
+from dataclasses import replace
 
 from dtcore.commands import asking, training
 from dtcore.commands.output import Output, write_whole
-from dtcore.data.sentence import giveaway_caution, sentence
+from dtcore.data.sentence import giveaway_caution
 from dtcore.data.spreadsheet import to_csv
 from dtcore.evaluate.focus import Focus
-from dtcore.evaluate.focusing import focused
-from dtcore.evaluate.headline import headline
 from dtcore.explain import as_text, explain, full_worksheet
 from dtcore.explain.explanation import root_only_reason
-from dtcore.findings import Findings
 from dtcore.formatting import quoted
-from dtcore.learn.fitting import Fit, fit
+from dtcore.learn.fitting import Fit
 from dtcore.learn.options import ALGORITHMS, default_algorithm, options_for
 from dtcore.model.text import to_text
 from dtcore.saving import project
+from dtcore.study.work import solve
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,34 +42,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    output, segments = args.output, args.segments
-    files, asked = asking.load(args, asking.choices_of(args))
-    dataset, regression = asked.dataset, asked.question.regression
+    problem = asking.load(args, asking.choices_of(args))
+    regression = problem.question.regression
     algorithm = args.algorithm or default_algorithm(regression)
     options = options_for(algorithm, regression, **training.settings_of(args))
-    focus = Focus.checked(dataset.train.schema, args.focus, args.top)
-    fitted = fit(dataset.train, options, n_jobs=args.jobs)
-    fitted = focused(fitted, focus) if output or segments or focus.top else fitted
-    dataset = asking.tested(files, asked.question, dataset, fitted)
-    notes = [options.automatic_sentence, *fitted.notes, *root_only_reason(fitted)]
-    if segments:
-        found = Findings.of(fitted, dataset.test, focus, dataset.counted)
-        write_whole(segments, [to_csv(found.segments.frame())])
+    focus = Focus.checked(problem.dataset.train.schema, args.focus, args.top)
+    work = solve(replace(problem, focus=focus), options, n_jobs=args.jobs)
+    notes = [*work.dataset.notes[len(problem.dataset.notes) :], options.automatic_sentence]
+    notes += [*work.fit.notes, *root_only_reason(work.fit)]
+    if args.segments:
+        found = work.findings()
+        write_whole(args.segments, [to_csv(found.segments.frame())])
         ranked_by = "mean" if regression else f"share of {quoted(found.label)}"
         notes += [f"Segments are ranked by their {ranked_by}.", *found.segment_notes]
-    if output:  # before printing, which ends when its reader does, as in `| head`
-        work = project.Project.of(
-            files.reading, files.options, asked.question, dataset, fitted, focus
-        )
-        write_whole(output, [project.save(work).encode()])
+    if args.output:  # before printing, which ends when its reader does, as in `| head`
+        write_whole(args.output, [project.save(work.project()).encode()])
     training.notify(filter(None, notes))
-    print(sentence(asked.question, dataset), end="\n\n")
-    print(to_text(fitted.model).rstrip(), end="\n\n")
-    print(*headline(fitted, dataset.scored, copies=dataset.copies, focus=focus), sep="\n")
-    if asked.giveaways:
-        print(giveaway_caution(asked.giveaways))
+    print(work.asked.sentence, end="\n\n")
+    print(to_text(work.fit.model).rstrip(), end="\n\n")
+    print(*work.results(), sep="\n")
+    if work.asked.giveaways:
+        print(giveaway_caution(work.asked.giveaways))
     if args.explain:
-        _print_worksheets(fitted)
+        _print_worksheets(work.fit)
 
 
 def _print_worksheets(fitted: Fit) -> None:

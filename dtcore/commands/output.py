@@ -14,7 +14,7 @@ from dtcore.errors import UserError
 _BESIDE_A_DATABASE = ("-wal", "-shm", "-journal", ".wal")
 
 
-class Input(str):
+class InputPath(str):
     """The type of each argument that names something to read."""
 
 
@@ -45,7 +45,7 @@ def _files_read(argument: object, output: Path) -> Iterator[Path]:
     if isinstance(argument, Query):
         patterns = re.findall(r"""['"]([^'"]+)['"]""", argument)
         yield from (Path(found) for text in patterns for found in glob.iglob(text, recursive=True))
-    elif isinstance(argument, Input):
+    elif isinstance(argument, InputPath):
         system, location = locate(argument)
         yield (path := Path(location))
         if system:

@@ -9,7 +9,7 @@ import codecs
 import sys
 from collections.abc import Iterator
 
-from dtcore.commands.output import Input, Output, write_whole
+from dtcore.commands.output import InputPath, Output, write_whole
 from dtcore.commands.reading import add_read_arguments, read_options
 from dtcore.commands.sources import SOURCE_HELP, add_source_arguments, watching
 from dtcore.commands.training import notify
@@ -24,10 +24,10 @@ from dtcore.scoring.batch import categories, score_file
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "model", type=Input, metavar="MODEL.json", help="as saved by `fit --output` or the app"
+        "model", type=InputPath, metavar="MODEL.json", help="as saved by `fit --output` or the app"
     )
     parser.add_argument(
-        "file", type=Input, metavar="SOURCE", help=f"{SOURCE_HELP}; columns are matched by name"
+        "file", type=InputPath, metavar="SOURCE", help=f"{SOURCE_HELP}; columns are matched by name"
     )
     either = parser.add_mutually_exclusive_group().add_argument
     either("--output", type=Output, metavar="OUT.csv", help="default: standard output")

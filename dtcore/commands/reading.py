@@ -58,10 +58,6 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         keep_rows=_lines(args.keep_rows, "--keep-rows"),
         metadata=args.metadata,
     )
-    for name in args.use:
-        options = options.with_column(name, use=True)
-    for name in args.ignore:
-        options = options.with_column(name, use=False)
     for item in args.kind:
         name, _, kind = item.rpartition("=")
         if not name:

@@ -11,6 +11,7 @@ from dtcore.commands.output import Query
 from dtcore.data.sources.source import source_of
 
 if TYPE_CHECKING:
+    from dtcore.data.read import Input
     from dtcore.data.sources.origin import Origin
 
 SOURCE_HELP = "a file, a folder of Parquet or CSV files, or a database's URL"
@@ -41,6 +42,14 @@ def origin_of(
     from dtcore.data.sources.origin import Origin
 
     return Origin(source, watching)
+
+
+def input_of(
+    location: str, table: str | None = None, query: str | None = None, sampled: bool = False
+) -> "Input":
+    from dtcore.data.read import TableFile
+
+    return origin_of(location, table, query, sampled) or TableFile.at(location)
 
 
 @contextmanager

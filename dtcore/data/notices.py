@@ -3,22 +3,29 @@
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from dtcore.data import cautions
 from dtcore.data.encoding import describe_column, level_text
-from dtcore.data.framing import BLANK_LEAK, CHOSEN, ROLE_REASONS, Framing
 from dtcore.data.guessing.weights import offered_weight
-from dtcore.data.holdout import Holdout
+from dtcore.data.holdout import Division, Holdout
 from dtcore.data.missing_codes import suggested_codes
 from dtcore.data.options import ColumnOptions
 from dtcore.data.question import NONE, Choices
 from dtcore.data.read import Reading
+from dtcore.data.reading.raw_column import ColumnNote
 from dtcore.data.roles import Role
 from dtcore.data.sentence import group_noun
 from dtcore.formatting import counted, listed, quoted
 
+if TYPE_CHECKING:
+    from dtcore.data.asking import Asked
+
+CHOSEN = "your choice"
+BLANK_LEAK = "its being blank all but gives the answer"
+ROLE_REASONS = {"count": "the count", "weight": "the weight", "group": "the group"}
 _MOST_REMEDIES = 3
 
 
@@ -44,9 +51,9 @@ class Notice:
     remedies: tuple[Remedy, ...] = ()
 
 
-def notices_of(reading: Reading, choices: Choices, framing: Framing) -> tuple[Notice, ...]:
+def notices_of(reading: Reading, choices: Choices, asked: "Asked") -> tuple[Notice, ...]:
     """Warnings first."""
-    found = _Notices(reading, choices, framing)
+    found = _Notices(reading, choices, asked)
     about = (
         found.leaks,
         found.sample,
@@ -58,14 +65,14 @@ def notices_of(reading: Reading, choices: Choices, framing: Framing) -> tuple[No
         found.classes,
     )
     notices = [notice for each in about for notice in each()]
-    notices += map(Notice, framing.division.notes)
+    notices += map(Notice, asked.rows.notes)
     return tuple(sorted(notices, key=lambda notice: not notice.is_warning))
 
 
 def reading_notes(reading: Reading, left_out: Mapping[str, str]) -> list[str]:
     """How the file was read, without what was done to the cells of columns that play no part."""
-    idle = tuple(f"{name}: " for name, why in left_out.items() if why not in ROLE_REASONS.values())
-    return [note for note in reading.notes if not note.startswith(idle)]
+    idle = {name for name, why in left_out.items() if why not in ROLE_REASONS.values()}
+    return [n for n in reading.notes if not (isinstance(n, ColumnNote) and n.column in idle)]
 
 
 def flag(option: str, *values: str) -> str:
@@ -74,12 +81,13 @@ def flag(option: str, *values: str) -> str:
 
 
 class _Notices:
-    def __init__(self, reading: Reading, choices: Choices, framing: Framing) -> None:
+    def __init__(self, reading: Reading, choices: Choices, asked: "Asked") -> None:
         self.reading = reading
         self.choices = choices
-        self.framing = framing
-        self.question = framing.question
-        self.division = framing.division
+        self.asked = asked
+        self.question = asked.question
+        assert isinstance(asked.rows, Division)
+        self.division = asked.rows
 
     def leaks(self) -> Iterator[Notice]:
         target = self.question.target
@@ -91,7 +99,7 @@ class _Notices:
                 True,
                 self._using(names, True),
             )
-        if names := list(self.framing.giveaways):
+        if names := list(self.asked.giveaways):
             verb, it = ("all but gives", "it") if len(names) == 1 else ("each all but give", "one")
             yield Notice(
                 f"{listed(names, 5)} {verb} away {target}. If {it} is known only after the "
@@ -183,7 +191,7 @@ class _Notices:
 
     def columns(self) -> Iterator[Notice]:
         told = (BLANK_LEAK, CHOSEN, *ROLE_REASONS.values())
-        for reason in dict.fromkeys(self.framing.left_out.values()):
+        for reason in dict.fromkeys(self.asked.left_out.values()):
             names = [n for n in self._left_out_for(reason) if n not in self.choices.ignore]
             if names and reason not in told:
                 varied = {c.name for c in self.reading.columns if c.distinct > 1}
@@ -281,7 +289,7 @@ class _Notices:
         return f" from {column.text(float(test.times.min()))} on"
 
     def _left_out_for(self, reason: str) -> list[str]:
-        return [name for name, own in self.framing.left_out.items() if own == reason]
+        return [name for name, own in self.asked.left_out.items() if own == reason]
 
     def _using(self, names: list[str], use: bool) -> tuple[Remedy, ...]:
         label, option = ("Put back", "use") if use else ("Leave out", "ignore")

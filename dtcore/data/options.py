@@ -24,7 +24,6 @@ class ColumnOptions:
     name: str
     kind: ColumnKind | None = None
     order: tuple[str, ...] = ()
-    use: bool | None = None
     merge_spellings: bool | None = None
     missing: tuple[str, ...] = ()
     decimal: str | None = None

@@ -3,13 +3,13 @@
 import difflib
 import hashlib
 import os
-import re
-from collections.abc import Collection, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import pyarrow as pa
@@ -26,6 +26,9 @@ from dtcore.data.reading.grid import Grid, NoRows, SkippedRow
 from dtcore.data.reading.layout import column_names, name_key
 from dtcore.errors import UserError
 from dtcore.formatting import listed
+
+if TYPE_CHECKING:
+    from dtcore.data.question import Choices, Question
 
 GUESS_ALL = ReadOptions()
 _DECLARED_REASONS = {
@@ -57,7 +60,7 @@ class Reading:
     `unparsed` maps a column to the rows whose cell was no number or date and became missing.
     `headers` are the columns' names as the file writes them, and `blank` marks rows with no case.
     `target` and `weight` are the columns that the file itself declares to be those.
-    With `drawn`, the rows are a sample of a larger table.
+    With `drawn`, the rows are a sample of a larger table. `guessed` keeps guesses that take long.
     """
 
     name: str
@@ -79,6 +82,51 @@ class Reading:
     weight: str | None
     line_word: str
     drawn: Drawn | None = None
+    guessed: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+
+class Input(ABC):
+    """Where a table comes from. `key` stands for its content."""
+
+    name: str
+    key: str
+
+    @abstractmethod
+    def read(self, options: ReadOptions, sample: int | None = None) -> Reading:
+        """A source takes a `sample` of so many rows, if that is given or it is too large."""
+
+    @abstractmethod
+    def read_like(
+        self, formats: Sequence[ColumnFormat], options: ReadOptions, target: str
+    ) -> Reading:
+        """All of a table to test on."""
+
+    def sample_for(
+        self, reading: Reading, options: ReadOptions, choices: "Choices"
+    ) -> "tuple[Reading, Question | None]":
+        """The rows to ask the question of, and what had to be settled to draw them."""
+        return reading, None
+
+
+class TableFile(Input):
+    """`companion` is the content of a file that describes the table: see `companion_bytes`."""
+
+    def __init__(
+        self, name: str, data: bytes, companion: bytes | None = None, key: str = ""
+    ) -> None:
+        self.name, self.data, self.companion, self.key = name, data, companion, key
+
+    @classmethod
+    def at(cls, path: str | PathLike[str]) -> "TableFile":
+        return cls(Path(path).name, file_bytes(path), companion_bytes(path))
+
+    def read(self, options: ReadOptions, sample: int | None = None) -> Reading:
+        return read_bytes(self.data, self.name, options, self.companion)
+
+    def read_like(
+        self, formats: Sequence[ColumnFormat], options: ReadOptions, target: str
+    ) -> Reading:
+        return read_like(self.data, self.name, formats, options, target, self.companion)
 
 
 def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
@@ -90,7 +138,7 @@ def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
 
 
 def read_file(path: str | PathLike[str], options: ReadOptions = GUESS_ALL) -> Reading:
-    return read_bytes(file_bytes(path), Path(path).name, options, companion_bytes(path))
+    return TableFile.at(path).read(options)
 
 
 def file_bytes(path: str | PathLike[str]) -> bytes:
@@ -125,15 +173,14 @@ def sort_uploads(names: Sequence[str]) -> tuple[int, int | None]:
 def read_bytes(
     data: bytes, name: str, options: ReadOptions = GUESS_ALL, companion: bytes | None = None
 ) -> Reading:
-    """`companion` is the content of a file that describes the table: see `companion_bytes`."""
     with ThreadPoolExecutor(1) as pool:
         fingerprint = pool.submit(_fingerprint, data, (options, companion))
         grid, names = _name_columns(read_grid(data, options, (), companion))
         for column in options.columns:
             if column.name not in names:
-                grid, names = _with_empty_column(grid, names, column.name)
+                raise unknown_column(column.name, names)
         typed = type_columns(grid, names, options)
-    return _reading(name, fingerprint.result(), grid, typed, options)
+    return _reading(name, fingerprint.result(), grid, typed)
 
 
 def read_rows(
@@ -146,7 +193,7 @@ def read_rows(
             raise unknown_column(column.name, names)
     matched = _match_names(names, [form.name for form in formats])
     typed = type_columns(rows.only_cases(grid), matched, options, formats)
-    return _reading(name, _fingerprint(token, options), grid, typed, options)
+    return _reading(name, _fingerprint(token, options), grid, typed)
 
 
 def read_like(
@@ -170,7 +217,7 @@ def read_like(
     grid, names = _name_columns(grid)
     typed = type_columns(rows.only_cases(grid), _match_names(names, expected), options, formats)
     return _reading(
-        name, _fingerprint(data, (options, tuple(formats), target, companion)), grid, typed, options
+        name, _fingerprint(data, (options, tuple(formats), target, companion)), grid, typed
     )
 
 
@@ -204,15 +251,6 @@ def _name_columns(grid: Grid) -> tuple[Grid, list[str]]:
     return grid, [names[j] for j in keep]
 
 
-def _with_empty_column(grid: Grid, names: list[str], name: str) -> tuple[Grid, list[str]]:
-    """A sheet has any number of empty columns. Saved work may name one that a stray cell made."""
-    if grid.file_type != "excel" or not re.fullmatch("column_[0-9]+", name):
-        raise unknown_column(name, names)
-    empty = pa.chunked_array([pa.repeat("", len(grid.lines))])
-    grid = replace(grid, header=grid.header and [*grid.header, ""], columns=[*grid.columns, empty])
-    return grid.declaring(grid.declared), [*names, name]
-
-
 def _names_by_position(grid: Grid, expected: list[str], target: str | None) -> list[str]:
     width = len(grid.columns)
     while width > len(expected) and is_blank(grid.columns[width - 1]):
@@ -239,9 +277,7 @@ def _match_names(names: list[str], expected: Sequence[str]) -> list[str]:
     return matched
 
 
-def _reading(
-    name: str, fingerprint: str, grid: Grid, typed: list[TypedColumn], options: ReadOptions
-) -> Reading:
+def _reading(name: str, fingerprint: str, grid: Grid, typed: list[TypedColumn]) -> Reading:
     names = [column.format.name for column in typed]
     frame = pd.DataFrame({column.format.name: column.values for column in typed}, copy=False)
     headers = tuple(grid.header or names)
@@ -261,7 +297,7 @@ def _reading(
         frame=frame,
         cells=pa.table(grid.columns, names).to_pandas(types_mapper=pd.ArrowDtype),
         lines=grid.lines,
-        columns=_column_infos(frame, typed, options, grid),
+        columns=_column_infos(frame, typed, grid),
         formats=formats,
         notes=(*grid.notes, *column_notes(typed)),
         unparsed={column.format.name: column.unparsed for column in typed if len(column.unparsed)},
@@ -282,7 +318,7 @@ def _has_stray_spaces(header: str) -> bool:
 
 
 def _column_infos(
-    frame: pd.DataFrame, typed: list[TypedColumn], options: ReadOptions, grid: Grid
+    frame: pd.DataFrame, typed: list[TypedColumn], grid: Grid
 ) -> tuple[ColumnInfo, ...]:
     infos = []
     for j, column in enumerate(typed):
@@ -296,9 +332,6 @@ def _column_infos(
             reason = usage.why_misleading(frame[name], distinct, j, len(typed))
         if grid.declared and (role := grid.declared[j].role):
             reason = _DECLARED_REASONS[role]
-        use = options.column(name).use
-        if use is not None:
-            reason = "" if use else reason or "your choice"
         kind = column.format.kind
         infos.append(ColumnInfo(name, kind, not reason, reason, len(frame) - filled, distinct))
     return tuple(infos)

@@ -10,6 +10,7 @@ import numpy as np
 from dtcore import formatting
 from dtcore.data.column_format import ColumnFormat
 from dtcore.data.reading import times
+from dtcore.formatting import free_name
 
 MAX_CLASSES = 1_000
 _PLAIN = ColumnFormat("", "numeric")
@@ -60,9 +61,7 @@ class Column:
         return self.is_numeric and self.format.kind == "time"
 
     def with_catch_all(self) -> "Column":
-        name = "(other)"
-        while name in self.levels:
-            name = f"({name})"
+        name = free_name("(other)", self.levels.__contains__)
         return replace(self, levels=(*self.levels, name), catch_all=True)
 
     def text(self, value: float) -> str:

@@ -1,5 +1,6 @@
 """Rows as the engine takes them: encoded columns, with their target."""
 
+import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -47,6 +48,15 @@ class Table:
     @property
     def labels(self) -> Ints:
         return self.target.astype(np.int64)
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for equal rows."""
+        columns = (*self.schema.features, self.schema.target)
+        found = hashlib.sha256(repr([(c.name, c.kind, c.levels) for c in columns]).encode())
+        for values in (getattr(self, name) for name in ("values", *_BY_ROW)):
+            found.update(b"none" if values is None else np.ascontiguousarray(values).data)
+        return found.hexdigest()
 
     @cached_property
     def n_missing(self) -> int:

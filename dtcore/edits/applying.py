@@ -33,7 +33,7 @@ class EditedFit(Fit):
 
 
 def can_edit(fit: Fit) -> bool:
-    return isinstance(fit.model, TreeModel) and not fit.options.is_imported
+    return isinstance(fit.model, TreeModel) and fit.options.can_grow
 
 
 def replay(fit: Fit, edits: Iterable[Edit], progress: Progress | None = None) -> Fit:
@@ -47,7 +47,7 @@ def replay(fit: Fit, edits: Iterable[Edit], progress: Progress | None = None) ->
 
 
 def apply(fit: Fit, edit: Edit, progress: Progress | None = None) -> EditedFit:
-    if fit.options.is_imported:
+    if not fit.options.can_grow:
         raise UserError("An imported tree stays as it came. Only a tree grown here can be edited.")
     if not can_edit(fit):
         raise UserError("Only a single tree can be edited, not a rule set or boosted trees.")

@@ -25,16 +25,11 @@ class Contender:
     edited: bool = False
 
     @classmethod
-    def of_edited(cls, fitted: Fit) -> "Contender":
-        """A tree that was changed by hand. It cannot be grown again, so it joins no fold."""
+    def as_it_is(cls, fitted: Fit) -> "Contender":
+        """An edited or an imported tree. It cannot be grown again, so it joins no fold."""
         options = fitted.options
         title = name_of(options) if options.is_automatic else options.title
-        return cls(f"{title} (edited)", options, fitted, edited=True)
-
-    @classmethod
-    def of_imported(cls, fitted: Fit) -> "Contender":
-        """Nor can this one."""
-        return cls(fitted.options.title, fitted.options, fitted, edited=True)
+        return cls(f"{title} (edited)" if options.can_grow else title, options, fitted, edited=True)
 
 
 def contenders(settings: Sequence[Options]) -> list[Contender]:

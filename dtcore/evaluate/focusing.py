@@ -9,7 +9,7 @@ from dtcore.evaluate.gains import Gains
 from dtcore.formatting import share
 from dtcore.learn.costs import costs_note
 from dtcore.learn.fitting import Fit
-from dtcore.model.models import Model, TreeModel
+from dtcore.model.models import Model
 
 AnyFit = TypeVar("AnyFit", bound=Fit)
 
@@ -26,7 +26,7 @@ def focused(fit: AnyFit, focus: Focus) -> AnyFit:
             notes = (*(n for n in notes if n != overruled), cut_off_note(model, gains, focus.top))
     if model is fit.model:
         return fit
-    trees = (model,) if isinstance(model, TreeModel) else fit.trees
+    trees = model.trees if model.is_one_tree else fit.trees
     return replace(fit, model=model, trees=trees, notes=notes)
 
 
@@ -39,5 +39,5 @@ def cut_off_note(model: Model, training: Gains, top: float) -> str:
     note += f"from a chance of {share(cut_off.chance)}." if cut_off.chance else "for every row."
     if real == wanted:
         return note
-    tied = "Leaves are taken whole" if isinstance(model, TreeModel) else "Tied rows go together"
+    tied = "Leaves are taken whole" if model.is_one_tree else "Tied rows go together"
     return f"{note} {tied}, so that is {real} of the training rows."

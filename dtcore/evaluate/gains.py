@@ -51,11 +51,14 @@ class Gains:
     @classmethod
     def of(cls, model: Model, table: Table, position: int) -> "Gains | None":
         """None unless some row is of the class."""
+        return cls.by(model.predict_proba(table.values)[:, position], table, position)
+
+    @classmethod
+    def by(cls, chances: Floats, table: Table, position: int) -> "Gains | None":
         amounts, is_class = amounts_of(table), table.labels == position
         if not is_class.any():
             return None
-        # Probabilities that differ only by rounding are a tie.
-        chances = model.predict_proba(table.values)[:, position].round(12)
+        chances = chances.round(12)  # those that differ only by rounding are a tie
         distinct = np.unique(chances)
         steps = len(distinct) - np.searchsorted(distinct, chances)
         rows, found = (np.bincount(steps, own).cumsum() for own in (amounts, amounts * is_class))
@@ -68,6 +71,20 @@ class Gains:
     @property
     def share_of_class(self) -> Floats:
         return self.found / self.found[-1]
+
+    @property
+    def share_of_others(self) -> Floats:
+        """The false positive rate."""
+        others = self.rows - self.found
+        return others / others[-1]
+
+    @property
+    def auc(self) -> float:
+        return float(np.trapezoid(self.share_of_class, self.share_of_others))
+
+    def lift_at(self, shares: Floats) -> Floats:
+        """How many times its share of the class the likeliest part holds."""
+        return np.interp(shares, self.share_of_rows, self.share_of_class) / shares
 
     @property
     def rate(self) -> float:

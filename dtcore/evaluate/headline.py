@@ -14,7 +14,7 @@ from dtcore.evaluate.measure import Measure, NumberFigures
 from dtcore.evaluate.units import Units
 from dtcore.formatting import share
 from dtcore.learn.fitting import Fit
-from dtcore.model.models import Model, TreeModel
+from dtcore.model.models import Model
 
 TOP = 0.1
 
@@ -64,8 +64,9 @@ def class_to_rank(fit: Fit, focus: Focus) -> int | None:
     totals = class_totals(fit.table)
     position = focus.position(fit.table.schema.classes, totals)
     only_ranks = False
-    if isinstance(model, TreeModel) and model.n_leaves > 1:
-        only_ranks = not np.ptp(model.predictions[model.tree.is_leaf])
+    if model.is_one_tree and model.n_leaves > 1:
+        (tree,) = model.trees
+        only_ranks = not np.ptp(tree.predictions[tree.tree.is_leaf])
     return position if only_ranks or is_rare(position, totals) else None
 
 
@@ -191,3 +192,15 @@ def _size(fit: Fit) -> list[Result]:
             meaning="The most questions on any path.",
         ),
     ]
+
+
+def figures_to_compare(fit: Fit, test: Table | None) -> dict[str, str]:
+    """Size and scores by name, to set beside those of another version of the tree."""
+    figures = {"Leaves": f"{fit.model.n_leaves:,}", "Depth": f"{fit.model.depth:,}"}
+    measures = Measure.of(fit.table, fit.options.costs), Measure.of(fit.table)
+    tables = {"Training": fit.table} | ({"Test": test} if test else {})
+    for rows, table in tables.items():
+        for measure in measures:
+            name = measure.name if measure.costs is None else "cost"
+            figures[f"{rows} {name}"] = measure.text(measure.score_model(fit.model, table))
+    return figures

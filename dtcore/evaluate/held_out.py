@@ -10,15 +10,15 @@ from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.data.holdout import DEFAULT_SHARE, SMALL_TABLE, Holdout
 from dtcore.data.table import Table
-from dtcore.data.weighing import amounts_of
 from dtcore.engine.run import Progress
 from dtcore.errors import UserError
 from dtcore.evaluate import metrics, paired
 from dtcore.evaluate.auc import GUESSING, AucMeasure
 from dtcore.evaluate.contenders import Contender, step, timed_fit
 from dtcore.evaluate.focus import Focus
+from dtcore.evaluate.gains import Gains
 from dtcore.evaluate.measure import Measure, NumberFigures
-from dtcore.evaluate.metrics import ClassFigures, Ranking
+from dtcore.evaluate.metrics import Confusion
 from dtcore.evaluate.units import Units
 from dtcore.evaluate.verdict import Entry, Judge, Verdict, too_few
 from dtcore.learn.fitting import Fit
@@ -36,7 +36,7 @@ class Scores:
     interval: tuple[float, float]
     predicted: np.ndarray
     losses: Floats
-    figures: ClassFigures | NumberFigures
+    figures: Confusion | NumberFigures
     copies: float | None = None
 
 
@@ -85,16 +85,10 @@ class Comparison:
         ranked = [(self.ranked.measure, self.ranked.verdict)] if self.ranked else []
         return [*own, *ranked] if self.leading is self.measure else [*ranked, *own]
 
-    def rankings(self, position: int) -> dict[str, Ranking]:
+    def rankings(self, position: int) -> dict[str, Gains]:
         """Each contender's ROC and lift for one of the training classes, if the rows allow."""
-        is_class, amounts = self.test.labels == position, amounts_of(self.test)
-        found = {
-            o.name: metrics.ranking(
-                is_class, o.fit.model.predict_proba(self.test.values)[:, position], amounts
-            )
-            for o in self.outcomes
-        }
-        return {name: ranking for name, ranking in found.items() if ranking}
+        found = {o.name: Gains.of(o.fit.model, self.test, position) for o in self.outcomes}
+        return {name: gains for name, gains in found.items() if gains and gains.rate < 1}
 
 
 def always_holding_out(holdout: Holdout) -> Holdout:
@@ -199,7 +193,7 @@ def _scores(
     copies: Table | None,
     predict: Callable[[Floats], np.ndarray],
 ) -> Scores:
-    predicted, n_classes = predict(test.values), len(test.schema.classes)
+    predicted = predict(test.values)
     losses = measure.losses(test, predicted)
     return Scores(
         measure.score(train, predict(train.values)),
@@ -207,9 +201,7 @@ def _scores(
         metrics.interval(measure, test, losses),
         predicted,
         losses,
-        NumberFigures.of(test, predicted)
-        if test.schema.is_regression
-        else metrics.class_figures(test.labels, predicted, n_classes, amounts_of(test)),
+        (NumberFigures if test.schema.is_regression else Confusion).of(test, predicted),
         None if copies is None else measure.score(copies, predict(copies.values)),
     )
 
@@ -222,7 +214,7 @@ def _cautions(measure: Measure, units: Units, contenders: Sequence[Contender]) -
             effect = f"moves accuracy by {100 / units.size:.0f} points"
         few = formatting.counted(units.size, f"test {units.noun}")
         cautions.append(f"With only {few}, a single {units.noun} {effect}.")
-    if any(one.edited and not one.options.is_imported for one in contenders):
+    if any(one.edited and one.options.can_grow for one in contenders):
         cautions.append(
             "The tree was edited with the test results in sight, so its score may flatter it."
         )

@@ -12,7 +12,7 @@ def name_of(options: Options) -> str:
     """'Automatic', 'C4.5 rules', 'Boosted C5.0 ×10', 'CART (information gain, depth ≤ 3)'."""
     if options.is_automatic:
         return "Automatic"
-    if options.is_imported:
+    if not options.can_grow:
         return options.title
     title, usual = options.model_title, options_for(options.algorithm, options.regression)
     changes = [

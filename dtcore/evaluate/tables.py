@@ -7,7 +7,7 @@ from dtcore.evaluate.auc import GUESSING
 from dtcore.evaluate.cross_validation import CrossValidation
 from dtcore.evaluate.held_out import Comparison, Outcome, Ranked, Scores
 from dtcore.evaluate.measure import Measure
-from dtcore.evaluate.metrics import ClassFigures
+from dtcore.evaluate.metrics import Confusion
 from dtcore.evaluate.verdict import Verdict, p_text
 
 Rows = list[list[str]]
@@ -60,7 +60,7 @@ def _scored(measure: Measure, scores: Scores) -> dict[str, str]:
     }
     if scores.copies is not None:
         cells["On copies of training rows"] = measure.text(scores.copies)
-    if not isinstance(figures, ClassFigures):
+    if not isinstance(figures, Confusion):
         return cells | {"MAE": formatting.rounded(figures.mae), "R²": _decimal(figures.r2)}
     return cells | {
         "Test accuracy": formatting.percent(figures.accuracy),
@@ -75,13 +75,11 @@ def _size(outcome: Outcome) -> list[str]:
     return [f"{model.n_leaves:,}", f"{model.depth:,}", NONE if outcome.contender.edited else time]
 
 
-def class_table(comparison: Comparison, outcome: Outcome) -> Rows:
-    figures = outcome.scores.figures
-    assert isinstance(figures, ClassFigures)
-    shares = np.column_stack([figures.precision, figures.recall, figures.f1])
-    lines = zip(comparison.test.schema.classes, figures.confusion.sum(axis=1), shares, strict=True)
+def class_table(matrix: Confusion, kind: str = "test") -> Rows:
+    shares = np.column_stack([matrix.precision, matrix.recall, matrix.f1])
+    lines = zip(matrix.classes, matrix.counts.sum(axis=1), shares, strict=True)
     return [
-        ["Class", "Test rows", "Precision", "Recall", "F1"],
+        ["Class", f"{kind.capitalize()} rows", "Precision", "Recall", "F1"],
         *([name, f"{n:,}", *map(_decimal, row)] for name, n, row in lines),
     ]
 

@@ -57,7 +57,7 @@ class ImportedExplanation(Rescoring, Explanation):
 
 def explain(fit: Fit, node_id: int = 0, trial: int = 0) -> Explanation:
     model = fit.trees[trial]
-    if fit.options.is_imported:
+    if not fit.options.can_grow:
         return ImportedExplanation(fit, model.node(node_id), None, -1)
     history = model.tree.history[node_id]
     growth = fit.growths[history["growth"]] if history["growth"] >= 0 else None

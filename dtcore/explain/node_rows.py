@@ -6,6 +6,7 @@ import pandas as pd
 from dtcore import formatting
 from dtcore.arrays import Floats, Ints
 from dtcore.data.table import Table
+from dtcore.formatting import free_name
 from dtcore.model.models import Node
 from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT
 
@@ -22,9 +23,7 @@ def with_shares(rows: pd.DataFrame, shares: Floats) -> pd.DataFrame:
     """Adds a first column where rows were shared out among branches."""
     if (shares == 1).all():
         return rows
-    name = "share of row"
-    while name in rows.columns:
-        name += " here"
+    name = free_name("share of row", rows.__contains__)
     return pd.concat([pd.DataFrame({name: shares}, rows.index), rows], axis=1)
 
 

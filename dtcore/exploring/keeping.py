@@ -17,6 +17,7 @@ from dtcore.evaluate.focus import NO_FOCUS
 from dtcore.evaluate.focusing import focused
 from dtcore.evaluate.headline import headline
 from dtcore.exploring.given import Given
+from dtcore.formatting import free_name
 from dtcore.learn.fitting import Fit
 from dtcore.learn.options import Options
 from dtcore.model.models import Model, TreeModel, asked_features
@@ -30,7 +31,7 @@ def project_of(
     """Without rows. Its table is to be read just as the model has its columns."""
     schema, asked = model.schema, asked_features(model, trees)
     named = [*(c for j, c in enumerate(schema.features) if j in asked), schema.target]
-    ordered = set() if options.is_imported else {column.name for column in named}
+    ordered = set() if not options.can_grow else {column.name for column in named}
     columns = (*schema.features, schema.target)
     return Project(
         model,
@@ -55,9 +56,9 @@ def project_with_rows(fit: Fit, test: Table | None, given: Given) -> Project:
     """Its table is as `table_of` has it."""
     focus = NO_FOCUS.by_rows(fit.model, fit.table)
     fit, train, n_test = focused(fit, focus), fit.table, len(test or ())
-    ranks = {} if fit.options.is_imported else fit.model.schema.ranks
+    ranks = {} if not fit.options.can_grow else fit.model.schema.ranks
     bare = project_of(fit.model, fit.trees, fit.options, ranks)
-    holdout = Holdout("given") if fit.options.is_imported else Holdout("last", last=n_test)
+    holdout = Holdout("given") if not fit.options.can_grow else Holdout("last", last=n_test)
     weight = weight_name(given, bare.question)
     question = replace(
         bare.question,
@@ -65,7 +66,7 @@ def project_with_rows(fit: Fit, test: Table | None, given: Given) -> Project:
         count=weight if train.counts is not None else None,
         weight=weight if train.weights is not None else None,
     )
-    if question.weight and given.amounts is not None and not fit.options.is_imported:
+    if question.weight and given.amounts is not None and fit.options.can_grow:
         train = replace(train, weights=given.amounts[given.amounts > 0])  # growth scaled them
     if test and (question.count or question.weight):
         ones = np.ones(n_test)
@@ -86,9 +87,7 @@ def project_with_rows(fit: Fit, test: Table | None, given: Given) -> Project:
 
 def weight_name(given: Given, question: Question) -> str:
     name = "sample_weight" if given.weights is None else str(given.weights.name)
-    while name in (question.target, *question.predictors):
-        name += "_"
-    return name
+    return free_name(name, {question.target, *question.predictors}.__contains__)
 
 
 def table_of(model: Model, frames: Sequence[pd.DataFrame], given: Sequence[Given]) -> pd.DataFrame:

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from dtcore.arrays import Floats
 from dtcore.data.encoding import encode, level_text
 from dtcore.data.frames import frame_of
 from dtcore.data.holdout import Holdout, divide
-from dtcore.data.read import companion_bytes, file_bytes
+from dtcore.data.read import TableFile
 from dtcore.data.schema import Schema
 from dtcore.data.table import Table, scoring_table
 from dtcore.errors import UserError
@@ -29,8 +28,10 @@ from dtcore.learn.imported.joining import caution
 from dtcore.model.models import Model
 from dtcore.model.text import to_text
 from dtcore.model.trimming import with_schema
-from dtcore.saving import imported, reopening
+from dtcore.saving import imported
 from dtcore.saving.project import Project
+from dtcore.study import rejoining
+from dtcore.study.work import edit_again
 from dtcore.viewer.view import View
 
 _OTHER_ROWS = (
@@ -96,7 +97,9 @@ def of_project(project: Project, train: Given | None, test: Given | None) -> Exp
     """X is its whole table, as a file or a frame, or only its training rows."""
     model, grown, tested, note = project.model, None, None, ""
     if train is None and project.table is not None:
-        reading, _ = reopening.read_again(project, project.table.encode(), project.data_name)
+        reading, _ = rejoining.read_again(
+            project, TableFile(project.data_name, project.table.encode())
+        )
         train = Given(reading.frame, None, "X")
     if train:
         frame = _whole_table(project, train)
@@ -133,8 +136,7 @@ def _of_view(view: View, model: Model) -> Exploration:
 
 def _whole_table(project: Project, given: Given) -> pd.DataFrame:
     if isinstance(given.X, str | PathLike):
-        data, name = file_bytes(given.X), Path(given.X).name
-        reading, _ = reopening.read_again(project, data, name, companion_bytes(given.X))
+        reading, _ = rejoining.read_again(project, TableFile.at(given.X))
         return (imported.reading_for(project, reading) if project.provenance else reading).frame
     frame, question = _by_name(given.X, project.model.schema), project.question
     frame = frame.reset_index(drop=True)
@@ -153,8 +155,8 @@ def _grown_again(project: Project, frame: pd.DataFrame) -> tuple[Fit | None, Tab
             rows = divide(frame, question.target, holdout, question.regression, None, question)
             dataset = rows.dataset(question.predictors, project.formats, question.derived)
             learned = fit(dataset.train, project.options, keep_contests=True)
-            edited, _ = reopening.edit_again(learned, project.edits)
-            if reopening.is_same_model(project, edited):
+            edited, _ = edit_again(learned, project.edits)
+            if rejoining.is_same_model(project, edited):
                 return focused(edited, project.focus), dataset.test
     return None, None
 

@@ -4,11 +4,10 @@ import textwrap
 from collections.abc import Iterator
 
 from dtcore.charts import palette
-from dtcore.model.models import Model, TreeModel, trees_of
+from dtcore.model.models import Model, TreeModel
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.text import (
     how_cut_off_decides,
-    how_rules_decide,
     numbered_rules,
     one_line,
     outcome,
@@ -26,7 +25,7 @@ _STYLE = (
 
 def to_dot(model: Model) -> str:
     """One drawing, with a frame around each tree of an ensemble. Rules hang from one root."""
-    lines, trees = ["digraph model {", *_STYLE], trees_of(model)
+    lines, trees = ["digraph model {", *_STYLE], model.trees
     if model.cut_off:
         lines.append(f"  label={_label(how_cut_off_decides(model))};")
     if isinstance(model, RuleSet):
@@ -55,7 +54,7 @@ def _tree(model: TreeModel, prefix: str) -> Iterator[str]:
 
 
 def _rules(model: RuleSet) -> Iterator[str]:
-    yield f"  rankdir=LR; rules [label={_label(how_rules_decide(model))}];"
+    yield f"  rankdir=LR; rules [label={_label(model.how_it_decides)}];"
     for index, (text, label) in enumerate(zip(numbered_rules(model), model.labels, strict=True)):
         colour = palette.class_colour(label) + _TINT
         yield f'  r{index} [label={_label(text)}, fillcolor="{colour}"]; rules -> r{index};'

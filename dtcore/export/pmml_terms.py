@@ -7,6 +7,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from dtcore.export import routing
+from dtcore.formatting import free_name
 from dtcore.model.models import Model
 from dtcore.model.split import Condition, Split, SplitQuestion
 
@@ -73,8 +74,7 @@ class Fields:
         self.names: dict[int, str] = {}
 
     def fresh(self, name: str) -> str:
-        while name in self._taken:
-            name += "_"
+        name = free_name(name, self._taken.__contains__)
         self._taken.add(name)
         return name
 

@@ -6,7 +6,7 @@ from dtcore.export import routing
 from dtcore.export.python_cells import reading
 from dtcore.export.rendering import render
 from dtcore.formatting import exact
-from dtcore.model.models import TIE, Model, Node, TreeModel, trees_of
+from dtcore.model.models import TIE, Model, Node, TreeModel
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.split import Condition
 
@@ -15,7 +15,7 @@ _DEEPEST_INDENT = 20
 
 def to_python(model: Model) -> str:
     """Defines `predict(row)`."""
-    schema, trees, cut_off = model.schema, trees_of(model), model.cut_off
+    schema, trees, cut_off = model.schema, model.trees, model.cut_off
     names = [f"_tree_{number}" for number in range(1, len(trees) + 1)]
     body = [line for name, tree in zip(names, trees, strict=True) for line in _tree(name, tree)]
     if isinstance(model, RuleSet):

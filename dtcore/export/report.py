@@ -1,25 +1,29 @@
 """One HTML file that works offline: the findings and the tree, and then all that backs them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib.resources import files
 from typing import NamedTuple
 
 from dtcore import formatting
 from dtcore.charts import results as figures
 from dtcore.charts.embedding import figure_html
-from dtcore.data.sentence import giveaway_caution, sample_note, sentence
+from dtcore.data.sentence import giveaway_caution, sample_note
 from dtcore.data.weighing import amounts_of
 from dtcore.engine.run import Progress
+from dtcore.errors import UserError
 from dtcore.evaluate.contenders import step
-from dtcore.evaluate.headline import headline
+from dtcore.evaluate.tables import main_table
+from dtcore.explain import Section
 from dtcore.explain.explanation import root_only_reason
 from dtcore.export import report_tables
-from dtcore.export.evidence import Evidence, comparison
 from dtcore.export.rendering import render
 from dtcore.export.report_nodes import tree_part
 from dtcore.findings import Findings, contact_sentences, importance, overview
-from dtcore.model.ruleset import RuleSet
+from dtcore.learn.options import Options, default_algorithms, options_for
 from dtcore.saving.project import Project
+from dtcore.study import comparing
+from dtcore.study.work import Work
 from dtcore.viewer import bundle, privacy
 from dtcore.viewer.privacy import OPEN, Discretion
 from dtcore.viewer.sheets import Sheets
@@ -36,11 +40,12 @@ class _Figure(NamedTuple):
 
 def to_report(
     project: Project,
-    evidence: Evidence | None = None,
+    work: Work | None = None,
     progress: Progress | None = None,
     all_values: bool = False,
+    rivals: Sequence[Options] = (),
 ) -> str:
-    """Without evidence it has what the saved file holds: no calculations and no comparison.
+    """Without its `work` it has what the saved file holds: no calculations and no comparison.
 
     Only with `all_values` does it plot rows at a node, or show values of columns not asked about.
     """
@@ -48,24 +53,23 @@ def to_report(
     n_steps = 3 * n_trees
     step(progress, 0, n_steps, "Working out the findings")
     found, results, notes = Findings.of_saved(project), list(project.results), list(project.notes)
-    question, giveaways, dataset = project.sentence, [], evidence and evidence.dataset
-    if evidence and dataset:
-        found = Findings.of(evidence.fit, dataset.test, focus, dataset.counted)
+    question, dataset = project.sentence, work and work.dataset
+    giveaways = work.asked.giveaways if work else ()
+    if work and dataset:
+        found, results, question = work.findings(), work.results(), work.asked.sentence
         assert found.fit is not None
-        results = headline(found.fit, dataset.scored, found.predicted, dataset.copies, focus)
         notes = [
             sample_note(dataset),
             *dataset.notes,
             *found.fit.notes,
             *root_only_reason(found.fit),
         ]
-        question, giveaways = sentence(project.question, dataset), evidence.giveaways
     trees = (found.fit or project).trees[:n_trees]
     discretion = OPEN if all_values else Discretion.of(found.model, trees, project.edits)
     position = focus.position(found.model.schema.classes, found.model.totals)
     opening = {"overview": overview(found), "figures": list(_figures(found))}
-    comparing = step(progress, 1, 3, "Comparing algorithms")
-    compared = comparison(project, evidence, comparing) if evidence else []
+    doing = step(progress, 1, 3, "Comparing algorithms")
+    compared = _comparison(work, rivals or project.contenders, doing) if work else []
     test, counted = (dataset.test, dataset.counted) if dataset else (None, None)
     parts = [
         tree_part(
@@ -81,8 +85,8 @@ def to_report(
         project=project,
         question=question,
         caution=giveaway_caution(giveaways) if giveaways else "",
-        has_data=evidence is not None,
-        is_rule_set=isinstance(project.model, RuleSet),
+        has_data=work is not None,
+        is_rule_set=project.model.rule_set is not None,
         results=results,
         notes=discretion.text(" ".join(filter(None, [project.options.automatic_sentence, *notes]))),
         drawings=[drawing for drawing, _ in parts],
@@ -99,6 +103,25 @@ def to_report(
         chart_style=bundle.stylesheet(),
         counted=formatting.counted,
     )
+
+
+def _comparison(work: Work, rivals: Sequence[Options], progress: Progress) -> list[Section]:
+    """With the usual two if there are no `rivals`. The verdict that matters most comes first."""
+    own = work.options
+    rivals = rivals or [
+        options_for(name, own.regression) for name in default_algorithms(own.regression)
+    ]
+    settings = dict.fromkeys(
+        replace(one, costs=own.costs) for one in (own, *rivals) if one.can_grow
+    )
+    try:
+        found, notes = comparing.compared(work, list(settings), work, progress)
+    except UserError as error:
+        return [Section("", f"No comparison could be made. {error}")]
+    return [
+        *(Section(verdict.sentence, verdict.method) for _, verdict in found.verdicts),
+        Section("", " ".join([*notes, *found.cautions]), tuple(map(tuple, main_table(found)))),
+    ]
 
 
 def _figures(found: Findings) -> Iterator[_Figure]:

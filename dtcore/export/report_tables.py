@@ -1,31 +1,28 @@
 """The report's tables, as plain text."""
 
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from dtcore import formatting
 from dtcore.data.roles import ROLES
-from dtcore.data.weighing import amounts_of
-from dtcore.evaluate.metrics import class_figures
+from dtcore.evaluate.tables import class_table
 from dtcore.evaluate.units import Units
 from dtcore.explain import Section
 from dtcore.findings import Findings
-from dtcore.findings.segments import FEWEST_TO_JUDGE, overall_of, value_of
+from dtcore.findings.listing import Part, rule_parts, segment_parts
+from dtcore.findings.segments import DID_NOT_HOLD, FEWEST_TO_JUDGE, overall_of
 from dtcore.formatting import listed, quoted
-from dtcore.model.models import Ensemble
-from dtcore.model.ruleset import RuleSet
-from dtcore.model.text import how_cut_off_decides, how_rules_decide
+from dtcore.model.text import how_cut_off_decides
 from dtcore.model.wording import PROSE
 from dtcore.rule_tables import RuleReport
-from dtcore.rules import Figures
 from dtcore.saving.project import Project
 
 MOST_RULES = 500
 _BEST_SHOWN, _WORST_SHOWN = 24, 8
 _WIDEST_MATRIX = 20
 _DEFINITIONS = (
-    "Rows are those that meet the conditions. Support is the share of all rows that meet them and "
+    "A rule covers the rows that meet it. Support is the share of all rows that meet it and "
     "have the class. Confidence is the share of the covered rows that have the class. Lift is "
     "confidence over the class's share of all rows."
 )
@@ -41,75 +38,58 @@ def segments(found: Findings) -> Section:
     training, test = segments.in_training, segments.in_test
     is_number, target = training.is_regression, found.model.schema.target.name
     write = formatting.rounded if is_number else formatting.share
-    what = f"Mean {target}" if is_number else f"Share of {quoted(found.label, 20)}"
-    columns = {
-        "Rows": _cells(formatting.whole, training.covered),
-        what: _cells(write, value_of(training)),
-    }
-    judged, on = test or training, "Test " if test else ""
-    if is_number:
-        columns["Usual range"] = _spans(write, *segments.usual.T)
-    if test:
-        columns["Test rows"] = _cells(formatting.whole, test.covered)
-        columns["Test mean" if is_number else "Test share"] = _cells(write, value_of(test))
-        columns["95% interval"] = _spans(write, *segments.interval)
-    if not is_number:
-        columns[f"{on}lift".capitalize()] = _cells("{:.1f}×".format, judged.lift)
-        columns["Found so far"] = _cells(write, segments.running(judged)[1])
-    if test:
-        columns[""] = segments.verdicts.tolist()
+    parts, on = segment_parts(segments, formatting.shortened(found.label, 20)), found.kind
     n_between = len(order) - _BEST_SHOWN - _WORST_SHOWN
     shown = order[:_BEST_SHOWN] + order[-_WORST_SHOWN:] if n_between > 1 else order
     table = [
-        (str(segments.numbers[p]), segments.premise(p, PROSE), *(c[p] for c in columns.values()))
+        (
+            str(segments.numbers[p]),
+            segments.premise(p, PROSE),
+            *_cells(parts, p),
+            segments.verdicts[p],
+        )
         for p in shown
     ]
+    heads = ("#", "Who", *_heads(parts), "")
     if n_between > 1:
         gap = f"{n_between:,} more segments lie between these."
-        table.insert(_BEST_SHOWN, ("…", gap, *[""] * len(columns)))
+        table.insert(_BEST_SHOWN, ("…", gap, *[""] * (len(heads) - 2)))
     by = f"mean {target}" if is_number else f"share of {target} = {found.label}"
     text = [f"Ranked by their {by} in training, which is {write(overall_of(training))} overall."]
     if not is_number:
         text.append(
             "Lift is a segment's share over the overall one. Found so far is the part of all "
-            f"{on.lower()}rows with that outcome that is in this segment or a higher one."
+            f"{on} rows with that outcome that is in this segment or a higher one."
         )
     if test:
         text.append(
             f"A segment held if it has {FEWEST_TO_JUDGE} test rows or more, and their whole "
             "interval stays on its side of the overall figure."
         )
-    return Section("", " ".join([*text, *found.segment_notes]), (("#", "Who", *columns), *table))
+    return Section("", " ".join([*text, *found.segment_notes]), (heads, *table))
 
 
-def _cells(write: Callable[[float], str], values: np.ndarray) -> list[str]:
-    return [write(value) if np.isfinite(value) else "" for value in values.tolist()]
+def _heads(parts: Sequence[Part]) -> list[str]:
+    return [f"{part.kind.capitalize()}\n{head}" for part in parts for head in part.heads]
 
 
-def _spans(write: Callable[[float], str], low: np.ndarray, high: np.ndarray) -> list[str]:
-    ends = zip(_cells(write, low), _cells(write, high), strict=True)
-    return [a if a == b else f"{a} to {b}" for a, b in ends]
+def _cells(parts: Sequence[Part], position: int) -> Iterator[str]:
+    for part in parts:
+        cells = [f"{cell.text}\n{cell.detail}".strip() for cell in part.cells(position)]
+        yield from cells or [f"no {part.kind} rows", *[""] * (len(part.heads) - 1)]
 
 
 def by_class(found: Findings) -> list[Section]:
     """The confusion matrix, and each class's figures."""
-    table, matrix = found.table, found.confusion
-    if table is None or matrix is None:
+    if (matrix := found.confusion) is None:
         return []
-    classes = table.schema.classes
-    own = class_figures(table.labels, found.predicted, len(classes), amounts_of(table))
-    shares = (
-        [cell or "–" for cell in _cells("{:.3f}".format, values)]
-        for values in (own.precision, own.recall, own.f1)
-    )
-    sizes = _cells(formatting.whole, own.confusion.sum(axis=1))
-    heads = "Class", f"{found.kind.capitalize()} rows", "Precision", "Recall", "F1"
-    each = Section("Each class", table=(heads, *zip(classes, sizes, *shares, strict=True)))
-    if len(classes) > _WIDEST_MATRIX:
+    each = Section("Each class", table=tuple(map(tuple, class_table(matrix, found.kind))))
+    if len(matrix.classes) > _WIDEST_MATRIX:
         return [each]
-    counts = ((name, *map("{:,}".format, row)) for name, *row in matrix.itertuples())
+    lines = zip(matrix.classes, matrix.counts.tolist(), strict=True)
+    counts = ((name, *map("{:,}".format, row)) for name, row in lines)
     title = f"Confusion matrix of the {found.kind} rows"
-    return [Section(title, table=(("True ↓ Predicted →", *matrix.columns), *counts)), each]
+    return [Section(title, table=(("True ↓ Predicted →", *matrix.classes), *counts)), each]
 
 
 def rules(found: Findings) -> Section:
@@ -118,21 +98,18 @@ def rules(found: Findings) -> Section:
     report = RuleReport(book, test)
     training, tested = report.in_training, report.in_test
     positions = np.sort(np.argsort(-training.covered, kind="stable")[:MOST_RULES])
-    names = ["Mean", "Error"] if training.is_regression else ["Confidence", "Lift"]
-    names = ["Rows", "Support", *names]
-    heads = names + [f"Test {name.lower()}" for name in names if tested]
-    table = [("#", "If", f"Then {model.schema.target.name}", *heads)]
-    columns = _figures(training, None) + (_figures(tested, report.failed) if tested else [])
+    parts = rule_parts(training, tested)
+    table = [("#", "If", f"Then {model.schema.target.name}", *_heads(parts), "")]
     for k in positions.tolist():
         words = str(k + 1), found.segments.premise(k), book.label(k)
-        table.append((*words, *(column(k) for column in columns)))
+        table.append((*words, *_cells(parts, k), DID_NOT_HOLD if report.failed[k] else ""))
     text = [_NUMBER_DEFINITIONS if training.is_regression else _DEFINITIONS]
     if tested and not tested.is_regression:
         text.append("Test confidence has its 95% interval.")
     text += Units(test).notes if test else []
-    if isinstance(model, RuleSet):
-        text.insert(0, how_rules_decide(model))
-    elif isinstance(model, Ensemble):
+    if model.rule_set:
+        text.insert(0, model.how_it_decides)
+    elif not model.is_one_tree:
         text.insert(
             0, "These are the first tree's rules. The prediction is the vote of all the trees."
         )
@@ -140,33 +117,6 @@ def rules(found: Findings) -> Section:
     if len(book) > MOST_RULES:
         text.append(f"These are the {MOST_RULES} of {len(book):,} rules that cover most rows.")
     return Section("", " ".join(text), tuple(table))
-
-
-def _figures(figures: Figures, failed: np.ndarray | None) -> list[Callable[[int], str]]:
-    def column(values: np.ndarray, write: Callable[[float], str]) -> Callable[[int], str]:
-        return lambda k: write(values[k]) if figures.covered[k] and np.isfinite(values[k]) else ""
-
-    def rows(k: int) -> str:
-        none = "0" if failed is None else "no test rows"
-        return formatting.count(figures.covered[k]) if figures.covered[k] else none
-
-    support = column(figures.support, formatting.percent)
-    if figures.is_regression:
-        return [
-            rows,
-            support,
-            *(column(v, formatting.rounded) for v in (figures.mean, figures.error)),
-        ]
-    share, (low, high) = column(figures.confidence, formatting.percent), figures.interval
-
-    def confidence(k: int) -> str:
-        if failed is None or not figures.covered[k]:
-            return share(k)
-        return f"{share(k)}\n{low[k]:.0%} to {high[k]:.0%}" + (
-            "\ndid not hold" if failed[k] else ""
-        )
-
-    return [rows, support, confidence, column(figures.lift, "{:.2f}".format)]
 
 
 def settings(project: Project) -> Section:

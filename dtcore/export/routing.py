@@ -6,8 +6,7 @@ from dtcore.data.column_format import ColumnFormat
 from dtcore.data.reading.values import shortest_single
 from dtcore.data.schema import Column
 from dtcore.formatting import free_name
-from dtcore.model.models import Model, TreeModel, asked_features, trees_of
-from dtcore.model.ruleset import RuleSet
+from dtcore.model.models import Model, TreeModel
 from dtcore.model.split import Condition, Split, SplitQuestion
 
 _LARGEST_SINGLE = 3.4e38
@@ -15,8 +14,7 @@ _LARGEST_SINGLE = 3.4e38
 
 def asked_columns(model: Model) -> dict[int, Column]:
     """The features that a split, a surrogate or a rule asks about, by position."""
-    asked = asked_features(model, trees_of(model))
-    return {j: model.schema.features[j] for j in sorted(asked)}
+    return {j: model.schema.features[j] for j in model.asked_features}
 
 
 def cut(form: ColumnFormat, threshold: float) -> float:
@@ -75,14 +73,8 @@ def first_match(split: Split) -> list[list[tuple[Condition, int]]]:
 
 def cuts_of(model: Model, column: Column) -> list[float]:
     """Every threshold on a number, in rising order."""
-    features = [j for j, own in enumerate(model.schema.features) if own.name == column.name]
-    rules = model.rules if isinstance(model, RuleSet) else ()
-    own = [c for rule in rules for c in rule.conditions if c.feature in features]
-    cuts = {cut for c in own for cut in (c.low, c.high) if cut is not None}
-    for splits in (tree.tree.splits for tree in trees_of(model)):
-        asked = np.repeat(np.isin(splits.column, features), np.diff(splits.first_key))
-        cuts.update(splits.keys[asked].tolist())
-    return sorted(cuts - {np.inf})
+    names = [own.name for own in model.schema.features]
+    return list(model.cuts(names.index(column.name)).tolist())
 
 
 def unseen_level(column: Column) -> str:

@@ -4,19 +4,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from dtcore.arrays import Floats
 from dtcore.data.table import CountedTable, Table
-from dtcore.data.weighing import amounts_of, class_totals
+from dtcore.data.weighing import class_totals
 from dtcore.evaluate.focus import NO_FOCUS, Focus
 from dtcore.evaluate.focusing import focused
 from dtcore.evaluate.gains import Contact, Gains
 from dtcore.evaluate.headline import Result
+from dtcore.evaluate.metrics import Confusion
 from dtcore.findings.importance import importances
 from dtcore.findings.segments import Segments
 from dtcore.learn.fitting import Fit
-from dtcore.model.models import Model, TreeModel
+from dtcore.model.models import Model
 from dtcore.model.rounding import EXACT, Rounding
 from dtcore.saving.project import Project
 
@@ -82,7 +82,7 @@ class Findings:
     @property
     def segment_notes(self) -> list[str]:
         notes = self.segments.notes
-        if self.fit is None or self.position is None or not isinstance(self.model, TreeModel):
+        if self.fit is None or self.position is None or not self.model.is_one_tree:
             return notes
         grown_on, rows = self.model.totals, class_totals(self.fit.table)
         are_weighted = not np.allclose(grown_on / grown_on.sum(), rows / rows.sum())
@@ -103,14 +103,10 @@ class Findings:
         return [self.model.schema.features[j].name for j in order], shares[order]
 
     @cached_property
-    def confusion(self) -> pd.DataFrame | None:
-        """Actual × predicted classes in the `table`. Weighted rows are rounded."""
+    def confusion(self) -> Confusion | None:
         if self.table is None or self.position is None:
             return None
-        actual, said = self.table.schema.classes, self.model.schema.classes
-        cells = self.table.labels * len(said) + self.predicted
-        counts = np.bincount(cells, amounts_of(self.table), len(actual) * len(said))
-        return pd.DataFrame(np.rint(counts).astype(np.int64).reshape(len(actual), -1), actual, said)
+        return Confusion.of(self.table, self.predicted)
 
     @cached_property
     def gains(self) -> Gains | None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dtcore.arrays import Floats
-from dtcore.model.models import Model, TreeModel, trees_of
+from dtcore.model.models import Model, TreeModel
 from dtcore.model.ruleset import RuleSet
 
 MEANING = "Each column's share of all that the model's questions tell apart in the training rows."
@@ -11,7 +11,7 @@ MEANING = "Each column's share of all that the model's questions tell apart in t
 
 def importances(model: Model) -> Floats:
     """For each feature, its share of the fall in Gini impurity or in squared error."""
-    parts = [_of_rules(model)] if isinstance(model, RuleSet) else map(_of_tree, trees_of(model))
+    parts = [_of_rules(model.rule_set)] if model.rule_set else map(_of_tree, model.trees)
     gains = np.sum(list(parts), axis=0)
     return gains / (gains.sum() or 1.0)
 

@@ -8,7 +8,6 @@ from dtcore.evaluate.units import Units
 from dtcore.findings.findings import Findings
 from dtcore.findings.segments import overall_of, value_of
 from dtcore.formatting import quoted, share
-from dtcore.model.models import TreeModel
 from dtcore.model.split import Condition
 from dtcore.model.wording import PROSE
 
@@ -30,7 +29,7 @@ def contact_sentences(found: Findings, top: float) -> list[str]:
         return []
     sentences = []
     if share(real) != share(top):
-        is_tree = isinstance(found.model, TreeModel)
+        is_tree = found.model.is_one_tree
         tied = "Leaves are taken whole" if is_tree else "Tied rows go together"
         sentences.append(
             f"{tied}, so the top {share(top)} comes to {share(real)} of the training rows."
@@ -59,7 +58,7 @@ def _outcome(found: Findings) -> str:
 
 
 def _noun(found: Findings) -> str:
-    return "tree" if isinstance(found.model, TreeModel) else "model"
+    return "tree" if found.model.is_one_tree else "model"
 
 
 def _quality(found: Findings) -> str:

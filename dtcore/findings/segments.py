@@ -16,7 +16,7 @@ from dtcore.data.table import Table
 from dtcore.data.weighing import amounts_of, counts_of, weights_of
 from dtcore.evaluate.units import LEVEL, Units, ratio
 from dtcore.model import ranges
-from dtcore.model.models import Ensemble, Model, TreeModel, trees_of
+from dtcore.model.models import Ensemble, Model, TreeModel
 from dtcore.model.rounding import EXACT, Rounding
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.tree import MEAN
@@ -41,7 +41,7 @@ class Segments:
 
     @cached_property
     def book(self) -> RuleBook:
-        return RuleBook(self.model if isinstance(self.model, RuleSet) else trees_of(self.model)[0])
+        return RuleBook(self.model.segmented)
 
     @cached_property
     def order(self) -> Ints:
@@ -97,7 +97,7 @@ class Segments:
     @cached_property
     def usual(self) -> Floats:
         """For a number: segments × (low, high)."""
-        return trees_of(self.model)[0].usual[self.book.nodes]
+        return self.model.trees[0].usual[self.book.nodes]
 
     @cached_property
     def sides(self) -> Ints:

@@ -14,7 +14,7 @@ from dtcore.data.encoding import level_text
 from dtcore.data.reading.cells import MISSING_AMONG_WORDS
 from dtcore.data.schema import MAX_CLASSES, Column, Kind
 from dtcore.errors import UserError
-from dtcore.formatting import counted, listed
+from dtcore.formatting import counted, free_name, listed
 from dtcore.importing.converting import converted, level_order, options_of
 from dtcore.importing.inputs import Input, inputs_of
 from dtcore.importing.parts import MOST_CELLS, Batch, Parts
@@ -54,8 +54,7 @@ def adopt(parts: Parts, batches: list[Batch], y: pd.Series | None) -> Adopted:
             f"Of its {n_before:,} columns, only those that the tree asks about are ranked."
         )
     labels, name = parts.labels(y), "target" if y is None else str(y.name)
-    while any(own.name == name for own in inputs):
-        name += "_"
+    name = free_name(name, {own.name for own in inputs}.__contains__)
     values = [_values(inputs, batch) for batch in batches]
     known = np.hstack([np.empty((len(inputs), 0)), *values])
     model = converted(tree, inputs, _target(name, labels), known)

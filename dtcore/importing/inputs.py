@@ -14,6 +14,7 @@ from dtcore.data.column_format import ColumnFormat
 from dtcore.data.encoding import UNSEEN, level_text
 from dtcore.data.reading.cells import MISSING_AMONG_WORDS
 from dtcore.data.schema import Column, Kind
+from dtcore.formatting import free_name
 from dtcore.importing.parts import Batch
 from dtcore.importing.thresholds import value_behind, zero_of
 from dtcore.importing.traces import UNKNOWN, Cells, Trace
@@ -202,7 +203,6 @@ def _apart(traces: Iterable[Trace], taken: set[str]) -> Iterator[str]:
         name = trace.name
         if name in taken and trace.maker:
             name = f"{name} (after {trace.maker})"
-        while name in taken:
-            name += "_"
+        name = free_name(name, taken.__contains__)
         taken.add(name)
         yield name

@@ -133,7 +133,7 @@ def _threads(n_jobs: int | None) -> int:
 
 
 def _check(table: Table, options: Options) -> None:
-    if options.is_imported:
+    if not options.can_grow:
         raise UserError(f"A tree from {options.title} cannot be grown again on other rows.")
     if not len(table) or not len(table.values):
         raise UserError("A tree needs at least one row, and one column besides the target.")

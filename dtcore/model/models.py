@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
 from dtcore import formatting
-from dtcore.arrays import Floats, Ints, across
+from dtcore.arrays import Floats, Ints, across, owners_of
 from dtcore.data.schema import Schema
 from dtcore.data.table import Table
 from dtcore.data.weighing import amounts_of
@@ -18,6 +18,9 @@ from dtcore.model.ranges import estimated_ranges, usual_ranges
 from dtcore.model.split import Condition, Split, SplitQuestion, merge
 from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT, Author, Fate, Tree
 from dtcore.model.wording import PLAIN
+
+if TYPE_CHECKING:
+    from dtcore.model.ruleset import RuleSet
 
 TIE = 1e-9
 _AUTHORS = {Fate.USER_SPLIT: Author.USER, Fate.IMPORTED: Author.IMPORT}
@@ -51,8 +54,50 @@ def decide(
 
 
 class Model(ABC):
+    """Only a single tree carries its `costs`, [true, predicted]. The others have used them up."""
+
     schema: Schema
     cut_off: CutOff | None
+    costs: Floats | None = None
+
+    @property
+    def trees(self) -> tuple["TreeModel", ...]:
+        """Those that take part in a prediction. A rule set has none."""
+        return ()
+
+    @property
+    def is_one_tree(self) -> bool:
+        return len(self.trees) == 1
+
+    @property
+    def rule_set(self) -> "RuleSet | None":
+        """The rules that make the predictions, where no tree does."""
+        return None
+
+    @property
+    def segmented(self) -> "TreeModel | RuleSet":
+        """What the segments are the leaves or the rules of."""
+        return self.rule_set or self.trees[0]
+
+    @property
+    def how_it_decides(self) -> str:
+        """Where that is not by the leaf that a row reaches."""
+        return ""
+
+    @cached_property
+    def asked_features(self) -> list[int]:
+        """Those that can affect an answer: the used ones and the surrogates."""
+        return sorted(asked_features(self, self.trees))
+
+    def cuts(self, feature: int) -> Floats:
+        """Every threshold on a number, in rising order."""
+        splits = (tree.tree.splits for tree in self.trees)
+        keys = [own.keys[own.column[owners_of(own.first_key)] == feature] for own in splits]
+        return np.setdiff1d(np.concatenate(keys), [np.inf, -np.inf])
+
+    def surest_trials(self, values: Floats, predicted: np.ndarray) -> Ints:
+        """For each row, the surest of the trees that voted for its answer."""
+        return np.zeros(len(predicted), np.int64)
 
     @abstractmethod
     def measured(self, train: Table) -> Self:
@@ -106,6 +151,10 @@ class TreeModel(Model):
 
     def cut_at(self, cut_off: CutOff) -> Self:
         return replace(self, cut_off=cut_off)
+
+    @property
+    def trees(self) -> tuple["TreeModel", ...]:
+        return (self,)
 
     @property
     def totals(self) -> Floats:
@@ -239,6 +288,22 @@ class Ensemble(Model):
     def totals(self) -> Floats:
         return self.members[0].totals if self.segment_counts is None else self.segment_counts[0]
 
+    @property
+    def trees(self) -> tuple[TreeModel, ...]:
+        return self.members
+
+    @property
+    def how_it_decides(self) -> str:
+        return "Each tree votes for its class with its confidence, and the highest total wins."
+
+    def surest_trials(self, values: Floats, predicted: np.ndarray) -> Ints:
+        trials, best = np.zeros(len(predicted), np.int64), np.zeros(len(predicted))
+        for trial, member in enumerate(self.members):
+            chosen, confidence = self.vote(member, values)
+            surer = (chosen == predicted) & (confidence > best)
+            trials[surer], best[surer] = trial, confidence[surer]
+        return trials
+
     @staticmethod
     def confidences(member: TreeModel) -> Floats:
         """Nodes × classes: the probabilities with one more row, spread as at the root."""
@@ -272,13 +337,6 @@ class Ensemble(Model):
     @property
     def used_features(self) -> frozenset[int]:
         return frozenset().union(*(member.used_features for member in self.members))
-
-
-def trees_of(model: Model) -> tuple[TreeModel, ...]:
-    """The trees that take part in a prediction. A rule set has none."""
-    if isinstance(model, Ensemble):
-        return model.members
-    return (model,) if isinstance(model, TreeModel) else ()
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,21 @@ class RuleSet(Model):
     def totals(self) -> Floats:
         return np.array(self.class_counts, float)
 
+    @property
+    def rule_set(self) -> "RuleSet":
+        return self
+
+    @property
+    def how_it_decides(self) -> str:
+        if self.voting:
+            return "Every rule that applies votes, and the class with the highest total wins."
+        return "The first rule that applies decides."
+
+    def cuts(self, feature: int) -> Floats:
+        own = (c for rule in self.rules for c in rule.conditions if c.feature == feature)
+        cuts = [cut for c in own for cut in (c.low, c.high) if cut is not None]
+        return np.setdiff1d(cuts, [np.inf, -np.inf])
+
     def predict(self, values: Floats) -> Ints:
         if self.voting and self.cut_off:
             return decide(self.predict_proba(values), cut_off=self.cut_off)

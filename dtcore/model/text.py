@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from dtcore import formatting
-from dtcore.model.models import Ensemble, Model, Node, TreeModel
+from dtcore.model.models import Model, Node
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.wording import OTHERWISE, PLAIN
 
@@ -45,12 +45,6 @@ def numbered_rules(model: RuleSet) -> list[str]:
     return [*lines, PLAIN.rule((), line(model.default), OTHERWISE)]
 
 
-def how_rules_decide(model: RuleSet) -> str:
-    if model.voting:
-        return "Every rule that applies votes, and the class with the highest total wins."
-    return "The first rule that applies decides."
-
-
 def how_cut_off_decides(model: Model) -> str:
     """Empty for a model without one."""
     if model.cut_off is None:
@@ -60,17 +54,14 @@ def how_cut_off_decides(model: Model) -> str:
 
 
 def _lines(model: Model) -> Iterator[str]:
-    if isinstance(model, RuleSet):
-        yield how_rules_decide(model)
-        yield from numbered_rules(model)
-    elif isinstance(model, Ensemble):
-        yield "Each tree votes for its class with its confidence, and the highest total wins."
-        for number, member in enumerate(model.members, 1):
-            yield from ("", f"Tree {number} of {len(model.members)}")
-            yield from _lines(member)
-    else:
-        assert isinstance(model, TreeModel)
-        yield from _tree_lines(model.node())
+    if model.how_it_decides:
+        yield model.how_it_decides
+    if model.rule_set:
+        yield from numbered_rules(model.rule_set)
+    for number, tree in enumerate(model.trees, 1):
+        if not model.is_one_tree:
+            yield from ("", f"Tree {number} of {len(model.trees)}")
+        yield from _tree_lines(tree.node())
 
 
 def _tree_lines(root: Node) -> Iterator[str]:

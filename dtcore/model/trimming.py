@@ -11,7 +11,7 @@ from dtcore.arrays import Bools, Ints, offsets_of, owners_of
 from dtcore.data.encoding import UNSEEN, encode_column
 from dtcore.data.schema import Column, Kind, Schema
 from dtcore.kernels.splits import NO_BRANCH, Splits
-from dtcore.model.models import Ensemble, Model, TreeModel, asked_features, trees_of
+from dtcore.model.models import Ensemble, Model, TreeModel, asked_features
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.split import Condition
 
@@ -84,7 +84,7 @@ def with_schema(model: AnyModel, schema: Schema, kept: Kept | None = None) -> An
 
     changes: dict[str, object] = {"schema": schema}
     if isinstance(model, Ensemble):
-        changes["members"] = tuple(with_schema(tree, schema, kept) for tree in trees_of(model))
+        changes["members"] = tuple(with_schema(tree, schema, kept) for tree in model.trees)
     elif isinstance(model, RuleSet):
         changes["rules"] = tuple(
             replace(rule, conditions=tuple(map(condition, rule.conditions))) for rule in model.rules

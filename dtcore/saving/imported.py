@@ -1,7 +1,9 @@
 """An imported tree joined by a table. It is not grown again: the rows are sent through it."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,6 @@ from dtcore.data.holdout import Dataset, Holdout
 from dtcore.data.notices import Notice
 from dtcore.data.read import Reading
 from dtcore.data.schema import Column
-from dtcore.data.sentence import sentence
 from dtcore.data.spellings import missing_words
 from dtcore.data.table import scoring_table
 from dtcore.errors import UserError
@@ -36,18 +37,19 @@ class Rejoined:
     dataset: Dataset
     fit: Fit
 
+    @cached_property
+    def key(self) -> str:
+        return hashlib.sha256(self.fit.trees[0].tree.stats.tobytes()).hexdigest()
+
     def asked(self, reading: Reading) -> Asked:
         saved, dataset, warning = self.project.question, self.dataset, caution(self.fit)
         weight = saved.weight if dataset.train.weights is not None else None
         holdout = Holdout("given" if dataset.test else "none")
         question = replace(saved, holdout=holdout, weight=weight)
-        said = sentence(question, dataset)
-        if warning:
-            said = f"Predicting {question.target} with a tree that learned from other rows."
         used = {question.target, *question.predictors}
         left_out = {name: _UNUSED for name in reading.frame if name not in used}
         notices = (Notice(warning, is_warning=True),) if warning else ()
-        return Asked(question, dataset, said, (), False, left_out, (), notices)
+        return Asked(question, dataset, left_out, notices=notices)
 
     def saved_again(self, fit: Fit, focus: Focus) -> Project:
         """With the class of interest and its cut-off, which is all that can have changed."""

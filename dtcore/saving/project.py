@@ -247,10 +247,10 @@ def _project(file: FileRecord) -> Project:
         raise Damaged("the test split is out of range")
     options = _options(file.settings, schema.is_regression)
     contenders = tuple(_options(one, schema.is_regression) for one in file.contenders or ())
-    if any(one.is_imported for one in contenders):
+    if any(not one.can_grow for one in contenders):
         raise Damaged("a contender is no algorithm")
-    if (options.is_imported or file.provenance) and not (
-        options.is_imported and _is_whole_import(file, model)
+    if (not options.can_grow or file.provenance) and not (
+        not options.can_grow and _is_whole_import(file, model)
     ):
         raise Damaged("the imported tree and what is known of it do not match")
     return Project(

@@ -18,12 +18,12 @@ from dtcore.data.spreadsheet import to_csv
 from dtcore.errors import UserError
 from dtcore.evaluate.focus import NO_FOCUS, Focus
 from dtcore.evaluate.headline import Result
+from dtcore.evaluate.metrics import Confusion
 from dtcore.findings.segments import Segments
 from dtcore.formatting import free_name, quoted
 from dtcore.learn.options import Costs
-from dtcore.model.models import Model, trees_of
+from dtcore.model.models import Model
 from dtcore.model.ranges import ESTIMATED
-from dtcore.model.ruleset import RuleSet
 from dtcore.scoring.deciding import deciders
 from dtcore.scoring.ranking import costs_of, ranks, segment_numbers
 from dtcore.scoring.tally import Tally, any_of
@@ -47,7 +47,7 @@ class Scored:
     flagged: Bools
     notes: tuple[str, ...]
     results: tuple[Result, ...]
-    confusion: pd.DataFrame | None
+    confusion: Confusion | None
 
     def csv_parts(self) -> Iterator[bytes]:
         """The download, in pieces, to bound the memory."""
@@ -109,8 +109,8 @@ def score(
     flags, notes = tally.value_flags(reading, cases, values), tally.value_notes
     flags["no branch for one of its values"] = rules.stopped & ~any_of(flags, len(predicted))
     flags["shared among leaves, of which the rule is the main one"] = rules.shared
-    if isinstance(model, RuleSet):
-        flags["the cut-off overrules its rule"] = model.labels[rules.ends] != predicted
+    if model.rule_set:
+        flags["the cut-off overrules its rule"] = model.rule_set.labels[rules.ends] != predicted
 
     position = focus.ranked_class(model)
     columns: dict[str, object] = {"prediction": predicted}
@@ -118,7 +118,7 @@ def score(
         "segment": segment_numbers(Segments(model, position), values, rules.ends)
     }
     if position is None:
-        (tree,) = trees_of(model)
+        (tree,) = model.trees
         ranking["rank"] = rank(predicted)
         ranking["usual_low"], ranking["usual_high"] = tree.blend(values, tree.usual).T
         notes += [ESTIMATED] if tree.ranges is None else []

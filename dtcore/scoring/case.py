@@ -11,11 +11,11 @@ from dtcore.arrays import Floats
 from dtcore.data.encoding import UNSEEN, encode
 from dtcore.data.schema import Column, Schema
 from dtcore.formatting import listed
-from dtcore.model.models import CutOff, Ensemble, Model, Node, TreeModel, decide, trees_of
+from dtcore.model.models import CutOff, Ensemble, Model, Node, TreeModel, decide
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition, merge
 from dtcore.model.tree import Fate
-from dtcore.scoring.deciding import consulted_features, deciders, surest_trials
+from dtcore.scoring.deciding import deciders
 
 _DETOURS_TOLD = 2
 
@@ -58,19 +58,19 @@ def answer(model: Model, case: Floats) -> Answer:
     predicted = model.predict(case)
     label = label_of(model, predicted[0])
     probabilities = None if model.schema.is_regression else model.predict_proba(case)[0]
-    paths = tuple(_ends(tree, case) for tree in trees_of(model))
-    trial = int(surest_trials(model, case, predicted)[0])
+    paths = tuple(_ends(tree, case) for tree in model.trees)
+    trial = int(model.surest_trials(case, predicted)[0])
     fitting: tuple[int, ...] = ()
-    if isinstance(model, RuleSet):
-        fitting = tuple(i for i, rule in enumerate(model.rules) if rule.covers(case)[0])
-        reason = _rule_set_reason(model, case, fitting)
-    elif isinstance(model, Ensemble):
-        reason = _vote_reason(model, case, int(predicted[0]), trial)
+    if rule_set := model.rule_set:
+        fitting = tuple(i for i, rule in enumerate(rule_set.rules) if rule.covers(case)[0])
+        reason = _rule_set_reason(rule_set, case, fitting)
+    elif model.is_one_tree:
+        reason = _tree_reason(model.trees[0], case, paths[0], label)
     else:
-        reason = _tree_reason(trees_of(model)[0], case, paths[0], label)
+        reason = _vote_reason(model, case, int(predicted[0]), trial)
     usual = None
     if probabilities is None:
-        (tree,) = trees_of(model)
+        (tree,) = model.trees
         low, high = tree.blend(case, tree.usual)[0].tolist()
         usual, reason = (low, high), reason + _range_reason(tree, low, high)
     elif model.cut_off:
@@ -79,7 +79,7 @@ def answer(model: Model, case: Floats) -> Answer:
         likeliest = model.schema.classes[int(decide(probabilities))]
         reason += f" {likeliest} is at least as likely, but with your costs {label} is cheaper."
     rules = deciders(model, case, predicted)
-    cells = [(model.schema.features[j], case[j, 0]) for j in consulted_features(model)]
+    cells = [(model.schema.features[j], case[j, 0]) for j in model.asked_features]
     return Answer(
         label,
         float(predicted[0]),
@@ -176,16 +176,14 @@ def _shared_reason(model: TreeModel, case: Floats, ends: dict[int, float], label
     )
 
 
-def _vote_reason(model: Ensemble, case: Floats, predicted: int, trial: int) -> str:
-    voters = sum(int(model.vote(member, case)[0][0] == predicted) for member in model.members)
+def _vote_reason(model: Model, case: Floats, predicted: int, trial: int) -> str:
+    voters = sum(int(Ensemble.vote(member, case)[0][0] == predicted) for member in model.trees)
     if not voters:
-        return (
-            f"None of the {len(model.members)} trees votes for {model.schema.classes[predicted]}."
-        )
+        return f"None of the {len(model.trees)} trees votes for {model.schema.classes[predicted]}."
     share = formatting.percent(model.predict_proba(case)[0, predicted])
     return (
         f"{model.schema.classes[predicted]} gets the votes of {voters} of the "
-        f"{len(model.members)} trees. Each vote counts by its confidence, which makes {share} of "
+        f"{len(model.trees)} trees. Each vote counts by its confidence, which makes {share} of "
         f"the total, and trial {trial + 1} is the surest."
     )
 

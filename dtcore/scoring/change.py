@@ -17,11 +17,9 @@ from dtcore.data.derived import date_part
 from dtcore.data.encoding import UNSEEN
 from dtcore.data.schema import Column
 from dtcore.data.table import Table
-from dtcore.model.models import Model, TreeModel, trees_of
-from dtcore.model.ruleset import RuleSet
+from dtcore.model.models import Model, TreeModel
 from dtcore.model.split import Condition, merge
 from dtcore.scoring.case import label_of
-from dtcore.scoring.deciding import consulted_features
 from dtcore.scoring.moves import distances, new_values
 
 _TRIES_PER_ROUND = 20_000
@@ -67,7 +65,7 @@ class _Search:
         self.answer = model.predict(case)[0]
         self.per_column = len(case) + 1.0
         self.moves: dict[int, Ints] = {}
-        columns, consulted = model.schema.features, consulted_features(model)
+        columns, consulted = model.schema.features, model.asked_features
         dates = {column.name: j for j, column in enumerate(columns) if column.is_date}
         self.date_of = {
             j: dates[c.source] for j, c in enumerate(columns) if c.part and c.source in dates
@@ -92,11 +90,11 @@ class _Search:
         """Go straight to the nearest leaves, or rules, that say something else."""
         found = [
             moves
-            for tree in trees_of(self.model)
+            for tree in self.model.trees
             for moves in islice(self._nearest_leaves(tree), _LEAVES_PER_TREE)
         ]
-        if isinstance(self.model, RuleSet):
-            others = (rule for rule in self.model.rules if rule.label != self.answer)
+        if self.model.rule_set:
+            others = (rule for rule in self.model.rule_set.rules if rule.label != self.answer)
             found += [moves for rule in others if (moves := self._to_meet(rule.conditions))]
         for size in sorted({len(moves) for moves in found}):
             self._check(np.array([moves for moves in found if len(moves) == size]))

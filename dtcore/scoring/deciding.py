@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
-from dtcore.model.models import Ensemble, Model, TreeModel, trees_of
-from dtcore.model.ruleset import RuleSet
+from dtcore.model.models import Model, TreeModel
 from dtcore.model.split import Condition
 from dtcore.model.wording import ALWAYS, PLAIN, Terms
 from dtcore.rules import RuleBook
@@ -26,12 +25,6 @@ class Deciders(NamedTuple):
     ends: Ints
 
 
-def consulted_features(model: Model) -> list[int]:
-    """The features that can affect an answer: the used ones and the surrogates."""
-    asked = (np.unique(tree.tree.splits.column).tolist() for tree in trees_of(model))
-    return sorted(model.used_features.union(*asked))
-
-
 def deciders(model: Model, values: Floats, predicted: np.ndarray) -> Deciders:
     """Of boosted trees, the surest one that voted for the answer gives the rule."""
     n = len(predicted)
@@ -43,13 +36,13 @@ def deciders(model: Model, values: Floats, predicted: np.ndarray) -> Deciders:
         which[rows] += len(texts)
         texts.extend(source + PLAIN.rule(variant, outcome, bare) for variant in variants)
 
-    if isinstance(model, RuleSet):
-        book, ends = RuleBook(model), model.deciding_rules(values)
+    if rules := model.rule_set:
+        book, ends = RuleBook(rules), rules.deciding_rules(values)
         for position, rows in _by_value(ends):
             word(rows, book.conditions[position], book.outcome(position), book.bare(position))
         return Deciders(texts, which, shared, stopped, ends)
-    trees, ends = trees_of(model), np.zeros(n, np.int64)
-    for trial, rows in _by_value(surest_trials(model, values, predicted)):
+    trees, ends = model.trees, np.zeros(n, np.int64)
+    for trial, rows in _by_value(model.surest_trials(values, predicted)):
         tree, own = trees[trial], values if len(rows) == n else values.take(rows, axis=1)
         nodes, shared[rows] = main_nodes(tree, own, predicted[rows])
         ends[rows], stopped[rows] = nodes, ~tree.tree.is_leaf[nodes]
@@ -59,16 +52,6 @@ def deciders(model: Model, values: Floats, predicted: np.ndarray) -> Deciders:
             stop = [f"{node.split.question.column.name} fits no branch"] if node.split else []
             word(rows[there], [*node.conditions, *stop], node.outcome, source=source)
     return Deciders(texts, which, shared, stopped, ends)
-
-
-def surest_trials(model: Model, values: Floats, predicted: np.ndarray) -> Ints:
-    trials, best = np.zeros(len(predicted), np.int64), np.zeros(len(predicted))
-    if isinstance(model, Ensemble):
-        for trial, member in enumerate(model.members):
-            chosen, confidence = model.vote(member, values)
-            surer = (chosen == predicted) & (confidence > best)
-            trials[surer], best[surer] = trial, confidence[surer]
-    return trials
 
 
 def _by_value(numbers: Ints) -> Iterator[tuple[int, Ints]]:

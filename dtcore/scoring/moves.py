@@ -5,12 +5,11 @@ from decimal import ROUND_FLOOR, Decimal
 
 import numpy as np
 
-from dtcore.arrays import Floats, owners_of
+from dtcore.arrays import Floats
 from dtcore.data.derived import DAY, date_part
 from dtcore.data.encoding import UNSEEN
 from dtcore.data.schema import Column, Kind
-from dtcore.model.models import Model, trees_of
-from dtcore.model.ruleset import RuleSet
+from dtcore.model.models import Model
 
 _HOUR, _MINUTE = 3_600, 60
 
@@ -23,7 +22,7 @@ def new_values(
     if not column.is_numeric:
         new = np.arange(float(len(column.levels)))
     else:
-        cuts = _cuts(model, feature)
+        cuts = model.cuts(feature)
         new = _numbers(column, cuts, now, known)
         if parts:
             new = _dates(parts, cuts, now, new)
@@ -39,17 +38,6 @@ def _dates(parts: Sequence[Column], cuts: Floats, now: float, across_cuts: Float
     dates = dates[np.argsort(np.abs(dates - start), kind="stable")]
     kinds = [np.searchsorted(cuts, dates), *(date_part(part, dates) for part in parts)]
     return np.sort(dates[np.unique(kinds, axis=1, return_index=True)[1]])
-
-
-def _cuts(model: Model, feature: int) -> Floats:
-    cuts = [np.zeros(0)]
-    for splits in (tree.tree.splits for tree in trees_of(model)):
-        cuts.append(splits.keys[splits.column[owners_of(splits.first_key)] == feature])
-    if isinstance(model, RuleSet):
-        own = (c for rule in model.rules for c in rule.conditions if c.feature == feature)
-        cuts.append(np.array([cut for c in own for cut in (c.low, c.high) if cut is not None]))
-    distinct = np.unique(np.concatenate(cuts))
-    return distinct[np.isfinite(distinct)]
 
 
 def _numbers(column: Column, cuts: Floats, now: float, known: Floats | None) -> Floats:

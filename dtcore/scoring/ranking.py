@@ -10,16 +10,15 @@ from dtcore.data.table import Table
 from dtcore.findings.segments import Segments
 from dtcore.learn.costs import cost_matrix
 from dtcore.learn.options import Costs
-from dtcore.model.models import Ensemble, Model, TreeModel
+from dtcore.model.models import Model
 from dtcore.scoring.deciding import main_nodes
 
 
 def segment_numbers(segments: Segments, values: Floats, ends: Ints) -> pd.arrays.IntegerArray:
     """`ends` are the rows' deciding rules or nodes. A row that stops above the leaves has none."""
-    model, numbers = segments.book.model, segments.by_end
-    if isinstance(segments.model, Ensemble):
-        assert isinstance(model, TreeModel)
-        ends = main_nodes(model, values, model.predict(values))[0]
+    trees, numbers = segments.model.trees, segments.by_end
+    if len(trees) > 1:
+        ends = main_nodes(trees[0], values, trees[0].predict(values))[0]
     return pd.arrays.IntegerArray(numbers[ends], numbers[ends] == 0)
 
 
@@ -33,7 +32,7 @@ def ranks(merits: Floats, counts: Floats | None = None) -> pd.arrays.IntegerArra
 
 def costs_of(model: Model, costs: Costs) -> Floats | None:
     """[true, predicted]. Only a single tree carries them; the others go by the settings."""
-    if isinstance(model, TreeModel):
+    if model.is_one_tree:
         return model.costs
     totals = model.totals
     classes = Table(model.schema, np.empty((0, len(totals))), np.arange(float(len(totals))))

@@ -1,8 +1,7 @@
 """A database's table or a large file, scored some rows at a time."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
@@ -16,6 +15,7 @@ from dtcore.data.options import ReadOptions
 from dtcore.data.read import Reading, read_rows
 from dtcore.data.reading.conventions import two_ways
 from dtcore.data.reading.grid import Grid
+from dtcore.data.reading.raw_column import ColumnNote
 from dtcore.data.sources.engine import Engine
 from dtcore.errors import UserError
 from dtcore.evaluate.focus import Focus
@@ -27,7 +27,6 @@ from dtcore.scoring.tally import Tally
 
 T = TypeVar("T")
 _ROWS_AT_ONCE = 100_000
-_PARTICULARS = re.compile(r"“.*?”|\d[\d,.]*|\bcells?\b|\bfirst ")
 
 
 @dataclass
@@ -82,7 +81,7 @@ class StreamScorer:
 
     def csv_parts(self) -> Iterator[bytes]:
         """Afterwards the `notes` and the `tally` are complete."""
-        said: dict[str, str] = {}
+        said: dict[Hashable, tuple[str, str]] = {}
         n_parts = 0
         for n_parts, reading in enumerate(self._readings(self._reader, "Scoring"), 1):
             bare = replace(reading, notes=())
@@ -93,8 +92,9 @@ class StreamScorer:
             yield from parts
             rows = f"In rows {reading.lines[0]:,} to {reading.lines[-1]:,}: "
             for note in reading.notes:
-                said.setdefault(_PARTICULARS.sub("", note), rows + note)
-        notes = [note if n_parts > 1 else note.partition(": ")[2] for note in said.values()]
+                sort = (note.column, note.kind) if isinstance(note, ColumnNote) else note
+                said.setdefault(sort, (rows, note))
+        notes = [rows + note if n_parts > 1 else note for rows, note in said.values()]
         if unread := list(self._reader.engine.unreadable):
             notes.append(f"The result lacks {listed(unread)}, of a type that cannot be read.")
         self.notes = [*self._reader.engine.notes, *notes, *scored.notes]

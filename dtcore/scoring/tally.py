@@ -13,22 +13,22 @@ from dtcore.data.schema import MAX_CLASSES, Schema
 from dtcore.data.table import scoring_table
 from dtcore.evaluate.headline import Result
 from dtcore.evaluate.measure import NumberFigures
+from dtcore.evaluate.metrics import Confusion
 from dtcore.formatting import listed, quoted
 from dtcore.model.models import TIE, Model
-from dtcore.scoring.deciding import consulted_features
 
 _KINDS = ("unseen", "missing", "unreadable")
 
 
 class Tally:
     def __init__(self, model: Model) -> None:
-        self.model, self._consulted = model, consulted_features(model)
+        self.model, self._consulted = model, model.asked_features
         self._rows: Counter[str] = Counter()
         self._flagged: dict[str, set[int]] = {kind: set() for kind in _KINDS}
         self._absent: set[int] = set()
         self._unseen: dict[int, str] = {}
         self._squares = self._errors = 0.0
-        self._confusion: dict[str, Ints] = {}
+        self.confusion: Confusion | None = None  # of the latest part
 
     def value_flags(self, reading: Reading, cases: Ints, values: Floats) -> dict[str, Bools]:
         """The rows that each flag is for."""
@@ -61,7 +61,7 @@ class Tally:
         self._rows["all"] += len(predicted)
         if cut_off := self.model.cut_off:
             self._rows["passed"] += int((predicted == cut_off.position).sum())
-        elif getattr(self.model, "costs", None) is not None:
+        elif self.model.costs is not None:
             own = probabilities[predicted, np.arange(len(predicted))]
             self._rows["cheaper"] += int((probabilities.max(axis=0) > own + 2 * TIE).sum())
 
@@ -80,11 +80,9 @@ class Tally:
             self._squares += errors.rmse * errors.rmse * len(actual)
             self._errors += errors.mae * len(actual)
             return
-        classes, labels, width = truth.schema.classes, truth.labels, len(schema.classes)
-        self._rows["right"] += int((labels == predicted).sum())
-        if len(classes) <= MAX_CLASSES:
-            counts = np.bincount(labels * width + predicted, minlength=len(classes) * width)
-            self._confusion = dict(zip(classes, counts.reshape(-1, width), strict=True))
+        self._rows["right"] += int((truth.labels == predicted).sum())
+        if len(truth.schema.classes) <= MAX_CLASSES:
+            self.confusion = Confusion.of(truth, predicted)
 
     @property
     def value_notes(self) -> list[str]:
@@ -130,12 +128,6 @@ class Tally:
             Result(rmse, "RMSE", f"on {rows}", "Root mean squared error"),
             Result(mae, "MAE", meaning="Mean absolute error"),
         )
-
-    @property
-    def confusion(self) -> pd.DataFrame | None:
-        """Actual × predicted, in the latest part."""
-        counts, classes = self._confusion, self.model.schema.classes
-        return pd.DataFrame(list(counts.values()), list(counts), classes) if counts else None
 
     def _sources(self, features: set[int]) -> str:
         sources = (self.model.schema.features[j].source for j in sorted(features))

@@ -1,21 +1,21 @@
 """A confusion matrix on the page."""
 
-from collections.abc import Sequence
 from html import escape
 
 import pandas as pd
 import streamlit as st
 
-from dtcore.arrays import Ints
 from dtcore.charts import palette
+from dtcore.evaluate.metrics import Confusion
 
 _MOST_SHADED = 10
 _RIGHT, _WRONG = "#1fa588", "#d5532b"
 _CORNER = "True ↓ Predicted →"
 
 
-def show(classes: Sequence[str], counts: Ints) -> None:
+def show(matrix: Confusion) -> None:
     """Each cell is shaded by its share of the true class. Many classes get a grid to scroll."""
+    classes, counts = matrix.classes, matrix.counts
     if len(classes) > _MOST_SHADED:
         st.dataframe(
             pd.DataFrame(counts, pd.Index(classes, name=_CORNER), list(classes)), height=250

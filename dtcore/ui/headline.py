@@ -9,28 +9,20 @@ import streamlit as st
 from dtcore.data.holdout import SMALL_TABLE
 from dtcore.data.notices import Notice
 from dtcore.data.weighing import class_totals
-from dtcore.evaluate.headline import Result, beats_baseline, headline
+from dtcore.evaluate.headline import Result, beats_baseline
 from dtcore.explain.explanation import root_only_reason
-from dtcore.model.ruleset import RuleSet
 from dtcore.saving.project import Project
+from dtcore.study.work import Work
 from dtcore.ui import question_line
 from dtcore.ui.session import act, memo, workspace
 from dtcore.ui.widgets import bound
 from dtcore.workspace import actions
-from dtcore.workspace.results import Work
 
 _EDITED = '<span class="dt-edited" title="These are the results with your edits.">edited</span>'
 
 
 def results(work: Work) -> list[Result]:
-    predicted = workspace().predicted(work)
-    return memo(
-        "headline",
-        work.key,
-        lambda: headline(
-            work.fit, work.dataset.scored, predicted, work.dataset.copies, work.setup.focus
-        ),
-    )
+    return memo("headline", work.key, work.results)
 
 
 def render(work: Work) -> None:
@@ -73,7 +65,7 @@ def render_saved(project: Project) -> None:
     with st.container(key="headline"):
         st.html(f'<div class="dt-results">{"".join(map(_as_html, project.results))}</div>')
         choose_trial(len(project.trees))
-        if isinstance(project.model, RuleSet):
+        if project.model.rule_set:
             st.caption("The results are those of the rule set that was made from this tree.")
         elif len(project.trees) > 1:
             st.caption("The results are those of all the trees, voting. Counts are weights here.")
@@ -116,9 +108,7 @@ def _as_html(result: Result) -> str:
 
 def _no_better(work: Work) -> list[str]:
     test = work.dataset.scored
-    if test is None or beats_baseline(
-        work.fit, test, workspace().predicted(work), work.setup.focus
-    ):
+    if test is None or beats_baseline(work.fit, test, workspace().predicted(work), work.focus):
         return []
     return [
         "On the test rows this is no better than the baseline. "

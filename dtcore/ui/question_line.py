@@ -9,24 +9,22 @@ from dtcore.data.asking import Asked
 from dtcore.data.drawn import NOT_COUNTED
 from dtcore.data.notices import Notice, reading_notes
 from dtcore.formatting import counted
+from dtcore.study.work import Problem, Work
 from dtcore.ui import pages
 from dtcore.ui.feedback import offer_again
 from dtcore.ui.session import act, workspace
 from dtcore.ui.text import plain
 from dtcore.workspace import asking
-from dtcore.workspace.results import Problem, Work
 
 _MOST_NOTES = 12
 
 
-def render(
-    problem: Problem, folded: Sequence[Notice], said: str = "", offers_targets: bool = False
-) -> None:
-    """The `folded` notices are a click away. `said` is in place of the problem's own sentence."""
+def render(problem: Problem, folded: Sequence[Notice], offers_targets: bool = False) -> None:
+    """The `folded` notices are a click away."""
     asked = problem.asked
     with st.container(key="question", horizontal=True, vertical_alignment="center"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            sentence(said or asked.sentence)
+            sentence(asked.sentence)
             st.page_link(pages.page("Data"), label="Change", icon="")
             if offers_targets:
                 other_targets(asked)
@@ -42,10 +40,10 @@ def render(
         offer_again(f"{workspace().querying.halt} {NOT_COUNTED}", "Count them all")
 
 
-def with_notices(problem: Problem, said: str = "") -> None:
+def with_notices(problem: Problem) -> None:
     """The line, and under it the first warning."""
     first, rest = first_warning(problem.asked.notices)
-    render(problem, rest, said)
+    render(problem, rest)
     if first:
         notice(first, "first")
 

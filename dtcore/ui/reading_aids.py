@@ -8,7 +8,7 @@ from dtcore.ui.session import memo, workspace
 def focus(model: TreeModel) -> int | None:
     """The position of the class of interest."""
     if not workspace().saved():
-        return workspace().problem().focus
+        return workspace().problem().focus_class
     schema = model.schema
     chosen = workspace().state.setup.focus
     return None if schema.is_regression else chosen.position(schema.classes, model.tree.stats[0])

@@ -4,12 +4,12 @@ import streamlit as st
 
 from dtcore.edits import can_edit
 from dtcore.formatting import counted
+from dtcore.study.work import Work
 from dtcore.ui import pages
 from dtcore.ui.feedback import guard, progress
 from dtcore.ui.session import act, workspace
 from dtcore.ui.text import plain
 from dtcore.workspace import actions, editing, opening
-from dtcore.workspace.results import Work
 from dtcore.workspace.state import History
 
 

@@ -1,19 +1,21 @@
 """This visitor's workspace, as the page reaches it. Nothing in it is shared between visitors."""
 
 from collections.abc import Callable, Hashable
-from functools import partial
-from typing import Any, TypeVar, cast
+from functools import partial, wraps
+from typing import Any, ParamSpec, TypeVar, cast
 
 import streamlit as st
 
 from dtcore.edits import Edit
+from dtcore.study.work import Work
 from dtcore.ui.feedback import guard, progress
 from dtcore.workspace import editing
-from dtcore.workspace.results import Shown, Work
+from dtcore.workspace.memo import Loan
 from dtcore.workspace.visitors import VISITORS
-from dtcore.workspace.workspace import Workspace
+from dtcore.workspace.workspace import Shown, Workspace
 
 T = TypeVar("T")
+P = ParamSpec("P")
 
 
 def workspace() -> Workspace:
@@ -25,6 +27,25 @@ def workspace() -> Workspace:
 def act(action: Callable[..., Any], *arguments: Any, **named: Any) -> Callable[..., None]:
     """An action on the workspace, for a widget to call."""
     return partial(action, workspace(), *arguments, **named)
+
+
+def lent(call: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
+    """For a callback that refers to a table or a tree."""
+    return workspace().lend(partial(call, *arguments))
+
+
+def fragment(draw: Callable[P, None]) -> Callable[P, None]:
+    """As `st.fragment`, with failures shown in place, and arguments that are only lent."""
+
+    @st.fragment
+    @wraps(draw)
+    def run(loan: Loan) -> None:
+        if loan.call is None:
+            st.rerun()
+        with guard():
+            loan()
+
+    return lambda *arguments, **named: run(workspace().lend(partial(draw, *arguments, **named)))
 
 
 def memo(name: str, key: Hashable, compute: Callable[[], T], keep: int = 1) -> T:
@@ -49,7 +70,7 @@ def with_redraw(action: Callable[..., object]) -> Callable[..., None]:
             action(*arguments)
         st.rerun()
 
-    return call
+    return lent(call)
 
 
 def ask_for_edit(work: Work, edit: Edit) -> None:

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from dtcore.charts import results
+from dtcore.study.work import Work
 from dtcore.ui import figures
-from dtcore.workspace.results import Work
 
 
 def render(work: Work) -> None:

@@ -12,7 +12,7 @@ import streamlit as st
 from dtcore.model.models import TreeModel
 from dtcore.model.rounding import EXACT
 from dtcore.ui import figures, reading_aids
-from dtcore.ui.session import memo, workspace
+from dtcore.ui.session import lent, memo, workspace
 from dtcore.viewer import bundle
 from dtcore.viewer.scene import NO_OVERLAY, Overlay, scene
 from dtcore.workspace import actions
@@ -90,7 +90,7 @@ def tree_view(
         data=data,
         on_click_change=figures.ignore,
         on_opened_change=figures.ignore,
-        on_step_change=on_step or figures.ignore,
+        on_step_change=lent(on_step or figures.ignore),
     )
     return selected
 

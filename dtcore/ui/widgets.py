@@ -6,16 +6,16 @@ would come back, and look like the user's choice. Another value gets a new widge
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dtcore.ui.feedback import guard
-from dtcore.ui.session import act, workspace
+from dtcore.ui.session import act, lent, workspace
 from dtcore.workspace import actions
 
 
@@ -79,7 +79,7 @@ def bound(
         arguments["default"] = default
     else:
         arguments["value"] = default
-    widget(label, key=shown.key, on_change=shown.report, args=(on_change,), **arguments)
+    widget(label, key=shown.key, on_change=lent(shown.report, on_change), **arguments)
 
 
 def bound_table(
@@ -104,7 +104,9 @@ def bound_table(
 
     if differing():  # the grid lays its edits over any table, so these need a new one
         turn = st.session_state[f"{key} turn"] = turn + 1
-    st.data_editor(table, key=f"{key}_{turn}", on_change=changed, hide_index=True, **arguments)
+    st.data_editor(
+        table, key=f"{key}_{turn}", on_change=lent(changed), hide_index=True, **arguments
+    )
 
 
 def file_key(*parts: object) -> str:
@@ -131,7 +133,7 @@ def download(
 ) -> None:
     """The file is written only on a click."""
     st.download_button(
-        label, write, name, mime, on_click="ignore", icon=":material/download:", **looks
+        label, lent(write), name, mime, on_click="ignore", icon=":material/download:", **looks
     )
 
 
@@ -149,6 +151,14 @@ def drop_box(
     files = given if isinstance(given, list) else [given]
     take([(file.name, file.getvalue()) for file in files])
     st.session_state[f"{name} turn"] = turn + 1
-    if context := get_script_run_ctx():  # or Streamlit would hold the bytes until the tab closes
-        context.uploaded_file_mgr.remove_session_files(context.session_id)
+    _forget_uploads()
     return True
+
+
+def _forget_uploads() -> None:
+    """Streamlit documents no way to do this. If it fails, it holds them until the session ends."""
+    with suppress(ImportError, AttributeError):
+        from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+        if context := get_script_run_ctx():
+            context.uploaded_file_mgr.remove_session_files(context.session_id)

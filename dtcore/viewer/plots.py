@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dtcore.arrays import Floats
+from dtcore.arrays import Floats, bin_edges
 from dtcore.charts import palette
 from dtcore.explain.column import ColumnWork
 
@@ -43,7 +43,7 @@ def cut_plot(work: ColumnWork, score_name: str) -> Plot | None:
 
 def distribution(name: str, samples: dict[str, tuple[Floats, Floats]], mean: float) -> Plot:
     """A numeric target's values and weights at a node, as shares, for each named set of rows."""
-    edges = _edges(np.concatenate([values for values, _ in samples.values()]))
+    edges = bin_edges(np.concatenate([values for values, _ in samples.values()]), _BINS)
     colours = palette.ACCENT, palette.SCALE[-1]
     bars = [
         _bars(label, colour, np.histogram(values, edges, weights=100 * weights / weights.sum())[0])
@@ -60,7 +60,11 @@ def distribution(name: str, samples: dict[str, tuple[Floats, Floats]], mean: flo
 
 
 def _class_histogram(work: ColumnWork, values: Floats, labels: Floats, weights: Floats) -> Plot:
-    edges, classes, sums = _edges(values), work.cases.table.schema.classes, work.cases.sums[0]
+    edges, classes, sums = (
+        bin_edges(values, _BINS),
+        work.cases.table.schema.classes,
+        work.cases.sums[0],
+    )
     common = sorted(k for k in np.argsort(-sums, kind="stable")[:_MOST_CLASSES] if sums[k])
     parts = [(classes[k], palette.class_colour(k), labels == k) for k in common]
     if len(common) < np.count_nonzero(sums):
@@ -107,14 +111,3 @@ def _brief(values: Floats) -> list[float]:
         return list(map(float, values))
     digits = _DIGITS + max(int(np.log10(np.abs(values).max() / spread)), 0)
     return [float(f"{value:.{digits}g}") for value in values.tolist()]
-
-
-def _edges(values: Floats) -> Floats:
-    """Whole numbers get bins of a whole width, so that no bin is empty by accident."""
-    low, high = values.min(), values.max()
-    if low == high:
-        return np.array([low - 0.5 - abs(low) * 1e-9, high + 0.5 + abs(high) * 1e-9])
-    if max(abs(low), abs(high)) < 1e12 and (values == np.round(values)).all():
-        width = np.ceil((high - low + 1) / _BINS)
-        return np.arange(low - 0.5, high + width, width)
-    return np.linspace(low / 2, high / 2, _BINS + 1) * 2

@@ -21,10 +21,9 @@ from dtcore.data.table import Table
 from dtcore.evaluate.focus import NO_FOCUS
 from dtcore.evaluate.headline import headline
 from dtcore.learn.fitting import Fit
-from dtcore.model.models import Model, TreeModel, trees_of
+from dtcore.model.models import Model, TreeModel
 from dtcore.model.rounding import EXACT, Rounding
-from dtcore.model.ruleset import RuleSet
-from dtcore.model.text import how_rules_decide, numbered_rules, to_text
+from dtcore.model.text import numbered_rules, to_text
 from dtcore.viewer import bundle, privacy
 from dtcore.viewer.privacy import OPEN, Discretion
 from dtcore.viewer.sheets import Sheets
@@ -111,7 +110,7 @@ class View:
 
     @property
     def _trees(self) -> Sequence[TreeModel]:
-        return self._fit.trees if self._fit else self.trees or trees_of(self._model)
+        return self._fit.trees if self._fit else self.trees or self._model.trees
 
     @property
     def _title(self) -> str:
@@ -134,10 +133,10 @@ class View:
     def _content(self, sheets: Sequence[Sheets], extent: Extent) -> dict[str, Any]:
         """What `showView` takes."""
         model, n_trees, remarks, rules = self._model, len(self._trees), [], []
-        if isinstance(model, RuleSet):
-            rules = _first(numbered_rules(model), _MOST_RULES)
+        if model.rule_set:
+            rules = _first(numbered_rules(model.rule_set), _MOST_RULES)
             source = "The rules make the predictions. They were simplified from this tree."
-            remarks += [*[source] * bool(sheets), how_rules_decide(model)]
+            remarks += [*[source] * bool(sheets), model.how_it_decides]
         elif n_trees > 1:
             remarks.append(
                 f"{n_trees:,} trees vote. After the first, counts are weights: rows that earlier "

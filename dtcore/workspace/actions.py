@@ -127,11 +127,11 @@ def choose_algorithm(workspace: Workspace, algorithm: str) -> None:
 
 def open_tree(workspace: Workspace, options: Options, with_edits: bool = False) -> None:
     """Show a tree that was compared or found. Any edits of it are kept, in sight or not."""
-    if options.is_imported:
+    if not options.can_grow:
         return
     set_contenders(workspace, workspace.contenders())  # or the tree that is left would drop out
     set_options(workspace, options)
-    key = workspace.problem().tree_key(Settings.of(options))
+    key = workspace.problem().tree_key(options)
     look(workspace, unedited=None if with_edits else key, step=None, trial=0)
 
 

@@ -39,9 +39,9 @@ def use_derived(workspace: Workspace, use: bool) -> None:
 
 def give_role(workspace: Workspace, name: str, role: Role | None) -> None:
     """The column gives up any role that it had, and another column gives up this one."""
-    aim, choices = workspace.aim(), on_this_target(workspace)
+    question, choices = workspace.roles(), on_this_target(workspace)
     for held in ROLES:
-        if getattr(aim, held) == name:
+        if getattr(question, held) == name:
             choices = choices.with_role(held, NONE)
     choices = choices.using([name], None)
     change_setup(workspace, choices=choices.with_role(role, name) if role else choices)
@@ -51,24 +51,24 @@ def split_kind(workspace: Workspace) -> str:
     """As it is in force: where there is a time column, the test rows are the latest."""
     kind = workspace.state.setup.choices.holdout.kind
     if kind in ("random", "latest"):
-        return "latest" if workspace.aim().time else "random"
+        return "latest" if workspace.roles().time else "random"
     return kind
 
 
 def date_columns(workspace: Workspace) -> list[str]:
-    target = workspace.aim().target
+    target = workspace.roles().target
     return [c.name for c in workspace.reading().columns if c.kind == "date" and c.name != target]
 
 
 def choose_split(workspace: Workspace, kind: str) -> None:
-    aim, choices = workspace.aim(), workspace.state.setup.choices
-    if kind == "random" and aim.time:
+    question, choices = workspace.roles(), workspace.state.setup.choices
+    if kind == "random" and question.time:
         choices = choices.with_role("time", NONE)
-    elif kind == "latest" and not aim.time:
+    elif kind == "latest" and not question.time:
         choices = choices.with_role("time", None)
     last = choices.holdout.last
     if kind == "last" and not last:
-        last = max(round(DEFAULT_SHARE * workspace.reading().frame[aim.target].count()), 1)
+        last = max(round(DEFAULT_SHARE * workspace.reading().frame[question.target].count()), 1)
     change_setup(workspace, choices=choices)
     change_holdout(workspace, kind=kind, last=last, since=None)
 
@@ -130,5 +130,5 @@ def on_this_target(workspace: Workspace) -> Choices:
     """A target that was guessed must not move because another column was changed."""
     choices = workspace.state.setup.choices
     with suppress(UserError):
-        return replace(choices, target=workspace.aim().target)
+        return replace(choices, target=workspace.roles().target)
     return choices

@@ -6,10 +6,10 @@ from dtcore.edits import Edit, apply, replay
 from dtcore.edits.timeline import Timeline
 from dtcore.engine.run import Progress
 from dtcore.errors import UserError
+from dtcore.study.work import Problem, Work
 from dtcore.workspace import actions
-from dtcore.workspace.results import Problem, Work
 from dtcore.workspace.state import History, Settings
-from dtcore.workspace.workspace import EDITED_FITS_KEPT, Workspace
+from dtcore.workspace.workspace import Workspace
 
 
 def timeline(workspace: Workspace, work: Work) -> Timeline:
@@ -25,7 +25,7 @@ def make(workspace: Workspace, edit: Edit, progress: Progress | None = None) -> 
     if edited.trees[0].tree.asks_the_same(work.fit.trees[0].tree):
         raise UserError("That gives the tree that is already there.")
     new = timeline(workspace, work).adding(edit)
-    workspace.memo("edited", (work.base_key, new.edits), lambda: (edited, ""), EDITED_FITS_KEPT)
+    workspace.cached("edited", (work.learned, new.edits), lambda: (edited, ""))
     _keep(workspace, work, new)
 
 
@@ -47,12 +47,12 @@ def take_up(
     workspace: Workspace, problem: Problem, settings: Settings, edits: tuple[Edit, ...]
 ) -> None:
     """Make these a tree's edits, each as a step that can be undone."""
-    key = problem.tree_key(settings)
+    key = problem.tree_key(settings.options())
     new = workspace.state.timeline(key)
     if new.edits != edits:
         for count in range(bool(edits), len(edits) + 1):
             new = new.then(edits[:count])
-        restore(workspace, History(key, problem.setup, settings, new))
+        restore(workspace, History(key, workspace.state.setup, settings, new))
     actions.look(workspace, unedited=None)
 
 
@@ -90,5 +90,7 @@ def restore(workspace: Workspace, history: History) -> None:
 
 def _keep(workspace: Workspace, work: Work, new: Timeline) -> None:
     if new != Timeline():
-        restore(workspace, History(work.base_key, work.setup, Settings.of(work.options), new))
+        restore(
+            workspace, History(work.base_key, workspace.state.setup, Settings.of(work.options), new)
+        )
     actions.look(workspace, unedited=None)

@@ -39,3 +39,16 @@ class Memo:
 
     def values(self) -> list[Any]:
         return [value for value, _ in list(self._results.values())]
+
+
+class Loan:
+    """A callback that can be taken back, with the tables and trees that it refers to.
+
+    Streamlit keeps a closed tab's callbacks for as long as no other tab closes.
+    """
+
+    def __init__(self, call: Callable[..., Any]) -> None:
+        self.call: Callable[..., Any] | None = call
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.call(*arguments) if self.call else None

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from dtcore.data.holdout import Holdout
 from dtcore.data.read import sort_uploads
@@ -12,10 +11,10 @@ from dtcore.data.weighing import size_of
 from dtcore.errors import UserError
 from dtcore.learn.fitting import fit
 from dtcore.samples import SAMPLES
-from dtcore.saving import reopening
 from dtcore.saving.project import Project, is_saved_work, load
+from dtcore.study import rejoining
+from dtcore.study.work import Problem, Work, edit_again
 from dtcore.workspace import actions, editing
-from dtcore.workspace.results import Problem, Work
 from dtcore.workspace.state import PASTED, File, Opened, Scoring, Settings, Setup, Undecided
 from dtcore.workspace.workspace import Workspace
 
@@ -120,13 +119,13 @@ def differences(workspace: Workspace, work: Work) -> list[str]:
     project = workspace.project(opened.file)
     if (
         workspace.state.timeline(work.base_key).edits != project.edits
-        or work.setup.focus.top != project.focus.top
+        or work.focus.top != project.focus.top
     ):
         return []
     found = workspace.memo(
         "differences",
         (opened, work.key),
-        lambda: reopening.differences(project, work.reading, work.dataset, work.fit),
+        lambda: rejoining.differences(project, work),
     )
     return [*found, *filter(None, [work.misfit])]
 
@@ -142,7 +141,7 @@ def _open_instead(workspace: Workspace, setup: Setup) -> str:
     carried = replace(workspace.state.setup, file=setup.file, companion=setup.companion)
     differs = f"This {setup.file.name} differs from the one that you worked on"
     try:
-        workspace.aim(carried)
+        workspace.roles(carried)
     except UserError:
         actions.turn_to(workspace, setup)
         return f"{differs}, so it is opened as a new table."
@@ -156,7 +155,9 @@ def _open_table(workspace: Workspace, setup: Setup) -> str:
     if state.setup.file.kind == "saved work" and workspace.holds(state.setup.file):
         return _open_with(workspace, state.setup.file, setup)
     with suppress(UserError):
-        if state.opened and state.opened.key == workspace.problem().tree_key(workspace.settings()):
+        if state.opened and state.opened.key == workspace.problem().tree_key(
+            workspace.settings().options()
+        ):
             saved = state.opened.file
     is_new = all(known.file != setup.file for known in state.setups)
     if saved and is_new and workspace.holds(saved) and _can_score(workspace, saved, setup):
@@ -178,7 +179,7 @@ def _open_with(workspace: Workspace, file: File, setup: Setup) -> str:
         if problem.imported:  # its tree stays as it is, and the page tells of the other rows
             actions.turn_to(workspace, joined)
             return ""
-        why = " ".join(reopening.table_changes(project, problem.reading, problem.dataset))
+        why = " ".join(rejoining.table_changes(project, problem.reading, problem.dataset))
     except UserError as error:
         why = str(error)
         if not _can_score(workspace, file, setup):
@@ -225,15 +226,9 @@ def _at_hand(workspace: Workspace, project: Project) -> Iterator[Setup]:
 
 def _as_saved(workspace: Workspace, saved: File, setup: Setup) -> Setup:
     """The table with the choices of the saved work."""
-    project, file, companion = workspace.project(saved), setup.file, workspace.companion(setup)
-    if file.kind == "source":
-        read = partial(workspace.origin(file).read, sample=project.holdout.sample)
-        start = project.read_options
-        reading, options = reopening.as_used(project, read(start), start, read)
-    else:
-        with workspace.announce(f"Reading {file.name}"):
-            data = workspace.data(file)
-            reading, options = reopening.read_again(project, data, file.name, companion)
+    project = workspace.project(saved)
+    with workspace.announce(f"Reading {setup.file.name}"):
+        reading, options = rejoining.read_again(project, workspace.source(setup))
     choices = project.question.choices(reading)
     setup = replace(
         setup,
@@ -252,7 +247,7 @@ def _if_own(workspace: Workspace, project: Project, setup: Setup) -> Setup | Non
     if setup.imported:
         return None if workspace.problem(setup).asked.notices else setup
     with suppress(UserError):
-        if reopening.is_same_data(project, workspace.problem(setup).dataset):
+        if rejoining.is_same_data(project, workspace.problem(setup).dataset):
             return setup
     if project.fingerprint and setup.choices.holdout.kind != "file":
         return None
@@ -260,8 +255,8 @@ def _if_own(workspace: Workspace, project: Project, setup: Setup) -> Setup | Non
     train = _training(workspace, setup).dataset.train
     if round(size_of(train)) != project.n_train:
         return None
-    edited, _ = reopening.edit_again(fit(train, project.options), project.edits)
-    return replace(setup, test_file=None) if reopening.is_same_model(project, edited) else None
+    edited, _ = edit_again(fit(train, project.options), project.edits)
+    return replace(setup, test_file=None) if rejoining.is_same_model(project, edited) else None
 
 
 def _training(workspace: Workspace, setup: Setup) -> Problem:
@@ -269,7 +264,7 @@ def _training(workspace: Workspace, setup: Setup) -> Problem:
     if setup.choices.holdout.kind != "file":
         return workspace.problem(setup)
     alone = replace(setup, choices=replace(setup.choices, holdout=Holdout("none")))
-    return replace(workspace.problem(alone), setup=setup)
+    return workspace.problem(alone)
 
 
 def _join(workspace: Workspace, file: File, setup: Setup) -> str:
@@ -278,9 +273,11 @@ def _join(workspace: Workspace, file: File, setup: Setup) -> str:
         actions.turn_to(workspace, setup)
     else:
         settings = Settings.of(project.options)
-        workspace.state = replace(workspace.state, opened=Opened(file, problem.tree_key(settings)))
-        editing.take_up(workspace, problem, settings, project.edits)
+        workspace.state = replace(
+            workspace.state, opened=Opened(file, problem.tree_key(settings.options()))
+        )
         actions.turn_to(workspace, setup)
+        editing.take_up(workspace, problem, settings, project.edits)
         actions.set_settings(workspace, settings)
     if project.contenders:
         actions.set_contenders(workspace, list(map(Settings.of, project.contenders)))

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from dtcore.model.models import Node
-from dtcore.workspace.results import Work
+from dtcore.study.work import Work
 from dtcore.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -17,7 +17,8 @@ def page_at(
     from dtcore.counting.rows_left import RowsLeft
 
     def page() -> "PageOfRows | None":
-        with workspace.origin(work.setup.file).connected(work.setup.read_options) as engine:
+        origin = workspace.origin(workspace.state.setup.file)
+        with origin.connected(work.read_options) as engine:
             left = RowsLeft(engine, work.reading, work.question, work.dataset)
             return fetch(left, node, first, size)
 

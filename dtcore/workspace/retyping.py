@@ -11,8 +11,8 @@ from dtcore.data.options import ReadOptions
 from dtcore.data.read import Reading, read_bytes
 from dtcore.errors import UserError
 from dtcore.model.change import change_sentence
+from dtcore.study.work import Problem, Work
 from dtcore.workspace import actions, asking, editing
-from dtcore.workspace.results import Problem, Work
 from dtcore.workspace.state import History, Setup
 from dtcore.workspace.workspace import Workspace
 
@@ -112,7 +112,7 @@ def _take_along(workspace: Workspace, history: History) -> None:
     """While the cells give no tree, its edits wait under the table's digest."""
     setup, is_aside = workspace.state.setup, workspace.state.view.unedited == history.key
     try:
-        key = workspace.problem().tree_key(history.settings)
+        key = workspace.problem().tree_key(history.settings.options())
     except UserError:
         key = setup.file.digest
     editing.restore(workspace, replace(history, key=key, setup=setup))

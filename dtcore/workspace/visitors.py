@@ -104,8 +104,8 @@ class Visitors:
     def use(self, visit: Visit) -> None:
         visit.used_at = self._clock()
 
-    def tidy(self, is_connected: Callable[[str], bool]) -> tuple[bool, list[str]]:
-        """Whether memory was let go, and the connections whose visitors lost their tables.
+    def tidy(self, is_connected: Callable[[str], bool]) -> bool:
+        """Whether memory was let go.
 
         Whoever has gone loses their cache. Above the cap, the idle lose their files too, oldest
         first. Their tabs keep the rest.
@@ -118,8 +118,8 @@ class Visitors:
                     visit.connected_at = now
             gone = [v.token for v in visits if now - v.connected_at >= SECONDS_UNTIL_GONE]
             for token in gone:
-                self._visits[token].workspace.clear_cache()
-            held, told = sum(visit.workspace.size for visit in visits), []
+                self._visits[token].workspace.release()
+            held = sum(visit.workspace.size for visit in visits)
             for visit in visits[:-1]:  # the latest visitor's table may be above the cap by itself
                 workspace = visit.workspace
                 if held <= self.cap:
@@ -127,13 +127,11 @@ class Visitors:
                 is_idle = workspace.files and now - visit.used_at >= SECONDS_UNTIL_IDLE
                 if visit.token in gone:
                     del self._visits[visit.token]
-                elif is_idle:
-                    told.append(visit.connection)
-                else:
+                elif not is_idle:
                     continue
                 held -= workspace.size
                 workspace.drop_files()
-            return held < before, told
+            return held < before
 
 
 VISITORS = Visitors()

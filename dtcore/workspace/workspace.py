@@ -5,32 +5,30 @@ Nothing here changes the state: only `actions`, `editing` and `opening` do.
 
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakSet
 
 import numpy as np
 
 from dtcore import warm_up
-from dtcore.data.asking import ask
-from dtcore.data.framing import Aim, aim_of
-from dtcore.data.holdout import SMALL_TABLE, Dataset
-from dtcore.data.question import Choices
-from dtcore.data.read import Reading, read_bytes, read_like
+from dtcore.data.asking import target_and_roles
+from dtcore.data.column_format import ColumnFormat
+from dtcore.data.holdout import SMALL_TABLE
+from dtcore.data.question import Choices, Question
+from dtcore.data.read import Input, Reading, TableFile
 from dtcore.data.roles import ROLES
-from dtcore.edits import Edit
 from dtcore.engine.run import Progress
 from dtcore.errors import SourceError, UserError
-from dtcore.evaluate.focusing import focused
-from dtcore.learn.fitting import Fit, fit
 from dtcore.learn.options import AUTOMATIC, Options, default_algorithm, default_algorithms
 from dtcore.model.address import deepest
-from dtcore.model.models import Node, TreeModel
-from dtcore.saving.imported import reading_for, rejoined
-from dtcore.saving.project import Project, fingerprint, load
-from dtcore.saving.reopening import edit_again
-from dtcore.workspace.memo import Memo
+from dtcore.model.models import Model, Node, TreeModel
+from dtcore.saving.project import Project, load
+from dtcore.study.rejoining import with_imported
+from dtcore.study.work import Problem, Work, pose, read_test, solve
+from dtcore.workspace.memo import Loan, Memo
 from dtcore.workspace.querying import Querying
-from dtcore.workspace.results import Problem, Shown, Work, digest
 from dtcore.workspace.state import File, Settings, Setup, State
 
 if TYPE_CHECKING:
@@ -39,9 +37,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 MAIN_CHART = "tree"
 COMPILING = "Compiling the tree engine for this computer. It takes a moment, on first launch only."
-EDITED_FITS_KEPT = 10
 MOST_CONTENDERS = 8
-_FITS_KEPT = 3
+_KEPT = {"fit": 3, "cut off": 3, "edited": 10, "counted": 10, "contender": MOST_CONTENDERS}
 _WORTH_THREADS = 500_000  # cells
 _BYTES_PER_CELL = 50  # of a table that is read, encoded and grown on; see benchmarks.memory
 _BYTES_BESIDES = 1 << 20
@@ -61,6 +58,18 @@ class FileNeeded(UserError):
         self.file = file
 
 
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """The model on the pages. `work` is None for a saved model that is open without its data."""
+
+    model: Model
+    trees: tuple[TreeModel, ...]
+    formats: tuple[ColumnFormat, ...]
+    options: Options
+    key: str
+    work: Work | None
+
+
 class Workspace:
     """`files` is by digest. `drafts` has a page's own small matters, such as a half-filled form.
 
@@ -74,6 +83,7 @@ class Workspace:
         self.announce: Callable[[str], AbstractContextManager[Any]] = nullcontext
         self.querying = Querying()
         self._memos: dict[str, Memo] = {}
+        self._loans = WeakSet[Loan]()
 
     def memo(self, name: str, key: Hashable, compute: Callable[[], T], keep: int = 1) -> T:
         """The result for this key, among the last `keep` under this name. Use few, fixed names."""
@@ -89,8 +99,19 @@ class Workspace:
     def clear_cache(self, *spared: str) -> None:
         self._memos = {name: self._memos[name] for name in spared if name in self._memos}
 
+    def lend(self, call: Callable[..., Any]) -> Loan:
+        self._loans.add(loan := Loan(call))
+        return loan
+
+    def release(self) -> None:
+        """Let go of all that can be worked out again."""
+        self._memos = {}
+        for loan in list(self._loans):
+            loan.call = None
+
     def drop_files(self) -> None:
-        self.files, self._memos, self.drafts = {}, {}, {}
+        self.release()
+        self.files, self.drafts = {}, {}
 
     @property
     def size(self) -> int:
@@ -123,8 +144,23 @@ class Workspace:
         typed = self.state.typed.get(file.digest)
         return self.files[file.digest] if typed is None else typed.encode()
 
-    def companion(self, setup: Setup) -> bytes | None:
-        return self.data(setup.companion) if setup.companion else None
+    def source(self, setup: Setup) -> Input:
+        if (file := setup.file).kind == "source":
+            return self.origin(file)
+        companion = self.data(setup.companion) if setup.companion else None
+        return TableFile(file.name, self.data(file), companion, file.digest)
+
+    def cached(self, step: str, key: Hashable, compute: Callable[[], Any]) -> Any:
+        """The cache for the functions of `study`. A count that is stopped gives nothing."""
+
+        def announced() -> Any:
+            with self.announce("Growing the tree" if warm_up.is_done() else COMPILING):
+                return compute()
+
+        try:
+            return self.memo(step, key, announced if step == "fit" else compute, _KEPT.get(step, 1))
+        except SourceError:
+            return None
 
     def project(self, file: File) -> Project:
         data = self.data(file)
@@ -145,52 +181,39 @@ class Workspace:
                 f"{self.project(file).data_name} in the sidebar, and the saved settings and edits "
                 "come back too."
             )
-        if file.kind == "source":
-            origin, size = self.origin(file), setup.choices.holdout.sample
-            key = origin, options, size
-            return self.memo("reading", key, lambda: known or origin.read(options, size))
-        data, companion = self.data(file), self.companion(setup)
+        source, size = self.source(setup), setup.choices.holdout.sample
 
         def read() -> Reading:
-            with self.announce(f"Reading {file.name}"):
-                return read_bytes(data, file.name, options, companion)
+            with nullcontext() if file.kind == "source" else self.announce(f"Reading {file.name}"):
+                return source.read(options, size)
 
-        return self.memo(
-            "reading", (file, file.name, setup.companion, options), lambda: known or read()
-        )
+        key = file, file.name, setup.companion, options, size
+        return self.memo("reading", key, lambda: known or read())
 
-    def aim(self, setup: Setup | None = None) -> Aim:
+    def roles(self, setup: Setup | None = None) -> Question:
         """The target and the roles, which are known even where no tree can be grown."""
         setup = setup or self.state.setup
         reading = self.reading(setup)
         choices = _within(setup.choices, reading)
-        return self.memo("aim", (reading.fingerprint, choices), lambda: aim_of(reading, choices))
+        key = reading.fingerprint, choices
+        return self.memo("roles", key, lambda: target_and_roles(reading, choices))
 
     def problem(self, setup: Setup | None = None) -> Problem:
         """The data without a model, for pages that fit their own."""
         setup = setup or self.state.setup
-        reading = self.reading(setup)
+        reading, source, options = self.reading(setup), self.source(setup), setup.read_options
+        choices, test = _within(setup.choices, reading), None
         if setup.imported:
-            return replace(self._imported(setup, setup.imported, reading), setup=setup)
-        tested = self._test_reading(setup) if setup.choices.holdout.kind == "file" else None
-
-        def split() -> Problem:
-            rows, aim, choices = reading, None, _within(setup.choices, reading)
-            if setup.file.kind == "source":
-                rows, aim = self.origin(setup.file).aimed(reading, setup.read_options, choices)
-            asked = ask(rows, choices, tested, aim)
-            dataset = asked.dataset
-            train_key = digest(setup.file.digest, fingerprint(replace(dataset, test=None)))
-            return Problem(
-                setup, rows, tested, asked, train_key, digest(train_key, _test_key(dataset))
-            )
-
-        key = reading.fingerprint, reading.name, tested and tested.fingerprint, setup.choices
-        return replace(self.memo("problem", key, split), setup=setup)
+            make = partial(with_imported, self.project(setup.imported), source, options, reading)
+        else:
+            test = self._test_reading(setup, choices) if choices.holdout.kind == "file" else None
+            make = partial(pose, source, options, reading, choices, test)
+        key = reading.fingerprint, reading.name, test and test.fingerprint, choices, setup.imported
+        return replace(self.memo("problem", key, make), costs=setup.costs, focus=setup.focus)
 
     def settings(self, algorithm: str | None = None) -> Settings:
         """Those of the chosen algorithm, or as they were left for another."""
-        regression = self.aim().regression
+        regression = self.roles().regression
         algorithm = algorithm or self.state.picked.get(regression) or self._usual(regression)
         for settings in self.state.settings:
             if (settings.algorithm, settings.regression) == (algorithm, regression):
@@ -201,10 +224,10 @@ class Workspace:
         """A textbook's table begins with a textbook's algorithm."""
         if (settled := self.state.setup.automatic) is not None:
             return settled
-        return len(self.reading().frame) >= SMALL_TABLE or self.aim().count is not None
+        return len(self.reading().frame) >= SMALL_TABLE or self.roles().count is not None
 
     def options(self) -> Options:
-        return self.problem().options_of(self.settings())
+        return self.problem().with_costs(self.settings().options())
 
     def contenders(self) -> list[Settings]:
         """The visitor's own tree joins them, unless they have since taken it out."""
@@ -224,68 +247,16 @@ class Workspace:
         return replace(
             work.project(),
             contenders=tuple(one.options() for one in self.contenders()) if is_chosen else (),
-            table=self.state.typed.get(work.setup.file.digest),
+            table=self.state.typed.get(self.state.setup.file.digest),
         )
 
     def work(self, progress: Progress | None = None, with_edits: bool = False) -> Work:
         """`with_edits` applies them even while the view is of the unedited tree."""
-        state = self.state
-        problem, settings = self.problem(state.setup), self.settings()
-        options, base_key = problem.options_of(settings), problem.tree_key(settings)
-        if problem.imported:
-            learned, options = problem.imported.fit, problem.imported.fit.options
-        else:
-            learned = self.memo(
-                "fit", base_key, lambda: self._fit(problem, options, progress), _FITS_KEPT
-            )
-        is_aside = state.view.unedited == base_key and not with_edits
-        wanted = () if is_aside else state.timeline(base_key).edits
-        fitted, misfit = learned, ""
-        if wanted:
-            fitted, misfit = self.memo(
-                "edited",
-                (base_key, wanted),
-                lambda: edit_again(learned, wanted, progress),
-                EDITED_FITS_KEPT,
-            )
-        edits: tuple[Edit, ...] = getattr(fitted, "edits", ())
-        focus = state.setup.focus
-        aimed = focus.top and (focus.label, focus.top)
-        shown = self.memo("focused", (fitted, aimed), lambda: focused(fitted, focus), _FITS_KEPT)
-        if progress and problem.dataset.n_whole:
-            progress(1.0, "")  # the count has a bar of its own
-        problem = self.counted(problem, fitted)
-        return Work(
-            **vars(problem),
-            options=options,
-            learned=learned,
-            base_key=base_key,
-            edits=edits,
-            misfit=misfit,
-            edited=fitted,
-            fit=shown,
-            key=digest(problem.data_key, base_key, edits, focus.label, focus.top),
-        )
-
-    def counted(self, problem: Problem, fitted: Fit) -> Problem:
-        """With all the test rows of a source that was sampled, if its engine can count them."""
-        dataset, setup = problem.dataset, problem.setup
-        if not dataset.is_countable:
-            return problem
-        from dtcore.counting.counted import counted
-
-        rows = setup.read_options, problem.reading, problem.question, dataset
-        try:
-            dataset = self.memo(
-                "counted",
-                (problem.reading, problem.question, fitted),
-                lambda: counted(self.origin(setup.file), *rows, fitted),
-                EDITED_FITS_KEPT,
-            )
-        except SourceError:
-            return problem
-        data_key = digest(problem.data_key, "counted")
-        return replace(problem, asked=problem.asked.on(dataset), data_key=data_key)
+        state, problem, options = self.state, self.problem(), self.options()
+        key = problem.tree_key(options)
+        edits = () if state.view.unedited == key and not with_edits else state.timeline(key).edits
+        n_jobs = -1 if problem.dataset.train.values.size > _WORTH_THREADS else 1
+        return solve(problem, options, edits, progress, n_jobs, self.cached)
 
     def shown(self, progress: Progress | None = None) -> Shown:
         if project := self.saved():
@@ -312,39 +283,15 @@ class Workspace:
     def _usual(self, regression: bool) -> str:
         return AUTOMATIC if self.begins_automatic() else default_algorithm(regression)
 
-    def _imported(self, setup: Setup, file: File, reading: Reading) -> Problem:
-        project, key = self.project(file), digest(reading.fingerprint, file.digest)
-
-        def join() -> Problem:
-            own = reading_for(project, reading)
-            found = rejoined(project, own.frame)
-            return Problem(setup, own, None, found.asked(own), key, key, imported=found)
-
-        return self.memo("problem", (key, reading.name), join)
-
-    def _test_reading(self, setup: Setup) -> Reading:
+    def _test_reading(self, setup: Setup, choices: Choices) -> Reading:
         file, training = setup.test_file, self.reading(setup)
         if file is None:
             raise UserError(
                 "Upload the file to test on in the sidebar, or choose another test split."
             )
-        data = self.data(file, "in the sidebar, under Test file")
-
-        def read() -> Reading:
-            try:
-                options = setup.read_options.for_second_file()
-                return read_like(data, file.name, training.formats, options)
-            except UserError as error:
-                raise UserError(f"The test file {file.name} cannot be used. {error}") from None
-
-        return self.memo("test reading", (file, training.fingerprint), read)
-
-    def _fit(self, problem: Problem, options: Options, progress: Progress | None) -> Fit:
-        doing = f"Growing the {options.title} tree" if warm_up.is_done() else COMPILING
-        with self.announce(doing):
-            table = problem.dataset.train
-            n_jobs = -1 if table.values.size > _WORTH_THREADS else 1
-            return fit(table, options, progress, n_jobs, keep_contests=True)
+        source = TableFile(file.name, self.data(file, "in the sidebar, under Test file"))
+        read = partial(read_test, source, training, setup.read_options, choices)
+        return self.memo("test reading", (file, training.fingerprint, choices.target), read)
 
 
 def _within(choices: Choices, reading: Reading) -> Choices:
@@ -355,7 +302,3 @@ def _within(choices: Choices, reading: Reading) -> Choices:
     if not known.issuperset(choices.copies or ()):
         changes["copies"] = None
     return replace(choices, **changes).using({*choices.use, *choices.ignore} - known, None)
-
-
-def _test_key(dataset: Dataset) -> str | None:
-    return fingerprint(replace(dataset, train=dataset.test, test=None)) if dataset.test else None

@@ -43,7 +43,7 @@ def test_it_opens_on_id3_against_c45_with_both_matrices_and_both_trees(app):
     assert expected.verdict.sentence in verdict(app)
     for nth, (outcome, side) in enumerate(zip(expected.outcomes, ("first", "second"), strict=True)):
         counts = np.array([line[1:] for line in cells(app, ".dt-confusion", nth)[1:]], int)
-        assert counts.tolist() == outcome.scores.figures.confusion.tolist()
+        assert counts.tolist() == outcome.scores.figures.counts.tolist()
         assert shown[outcome.name]["Test accuracy"] == f"{counts.trace() / 103:.1%}"
         assert shown[outcome.name]["Leaves"] == str(outcome.fit.model.n_leaves)
         chart = app.chart(f"compare_{side}")

@@ -1,9 +1,8 @@
 from playwright.sync_api import expect
 
-from dtcore.export.evidence import Evidence
+from dtcore.data.read import TableFile
 from dtcore.export.report import to_report
-from dtcore.learn.fitting import fit
-from dtcore.saving.reopening import read_again, split_again
+from dtcore.study.rejoining import regrown, rejoin
 from tests.rules.helpers import as_frame
 from tests.saving.cases import project
 from tests.saving.scorers import python_module
@@ -58,9 +57,7 @@ def test_the_report_works_offline_and_keeps_markup_as_text(context, tmp_path):
     lines = "".join(f"{value},<i>{k % 2}\n" for k, value in enumerate(values))
     text = "</template><u>v,</title><s>y\n" + lines * 3
     saved = project(text, "id3")
-    reading, _ = read_again(saved, text.encode(), "data.csv")
-    dataset = split_again(saved, reading)
-    report = to_report(saved, Evidence(reading, dataset, fit(dataset.train, saved.options)))
+    report = to_report(saved, regrown(saved, rejoin(saved, TableFile("data.csv", text.encode()))))
     path = tmp_path / "report.html"
     path.write_text(report, encoding="utf-8")
 

@@ -12,11 +12,15 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from dtcore import C45Classifier, ID3Classifier
+from dtcore.data.encoding import categorical_column
 from dtcore.data.holdout import Holdout
+from dtcore.data.schema import Schema
+from dtcore.data.table import Table
 from dtcore.edits import Resize, apply
 from dtcore.errors import UserError
 from dtcore.evaluate import metrics, tables
 from dtcore.evaluate.contenders import Contender, contenders
+from dtcore.evaluate.gains import Gains
 from dtcore.evaluate.headline import headline
 from dtcore.evaluate.held_out import always_holding_out, compare
 from dtcore.learn.options import options_for
@@ -32,7 +36,7 @@ def test_a_class_that_is_never_predicted():
     comparison = compared(split(frame, last=5))
     for outcome in comparison.outcomes:
         assert outcome.scores.test == pytest.approx(0.8)
-        assert outcome.scores.figures.confusion.tolist() == [[2, 0, 0], [0, 2, 0], [1, 0, 0]]
+        assert outcome.scores.figures.counts.tolist() == [[2, 0, 0], [0, 2, 0], [1, 0, 0]]
         assert tables.class_table(comparison, outcome)[1:] == [
             ["A", "2", "0.667", "1.000", "0.800"],
             ["B", "2", "1.000", "1.000", "1.000"],
@@ -47,20 +51,25 @@ def test_a_class_that_only_the_test_rows_have_is_an_error(costs, score):
     outcome = comparison.outcomes[0]
     assert outcome.scores.test == pytest.approx(score)
     assert comparison.test.schema.classes[-1] == "new"
-    assert outcome.scores.figures.confusion[-1].tolist() == [0, 1, 0]
+    assert outcome.scores.figures.counts[-1].tolist() == [0, 1, 0]
+
+
+def labelled(labels):
+    target = categorical_column(pd.Series(list("abcd"), name="y"))
+    return Table(Schema((), target), np.empty((0, len(labels))), np.array(labels, float))
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1, max_size=40))
 def test_class_figures_equal_their_definitions(pairs):
     truth, said = map(list, zip(*pairs, strict=True))
-    figures, n = metrics.class_figures(np.array(truth), np.array(said), 4), len(pairs)
+    figures, n = metrics.Confusion.of(labelled(truth), np.array(said)), len(pairs)
     right = [pairs.count((k, k)) for k in range(4)]
     chance = sum(truth.count(k) * said.count(k) for k in range(4)) / n**2
 
     def share(part, whole):
         return pytest.approx(part / whole if whole else np.nan, nan_ok=True)
 
-    assert figures.confusion.tolist() == [[pairs.count((t, s)) for s in range(4)] for t in range(4)]
+    assert figures.counts.tolist() == [[pairs.count((t, s)) for s in range(4)] for t in range(4)]
     assert figures.accuracy == share(sum(right), n)
     assert figures.balanced_accuracy == pytest.approx(
         fmean(right[k] / truth.count(k) for k in set(truth))
@@ -75,16 +84,14 @@ def test_class_figures_equal_their_definitions(pairs):
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 5)), min_size=1, max_size=30))
 def test_roc_and_lift_equal_their_definitions(rows):
     is_class, scores = map(np.array, zip(*rows, strict=True))
-    ranking = metrics.ranking(is_class, scores / 5)
+    ranking = Gains.by(scores / 5, labelled(is_class), 1)
+    assert (ranking is None) == (not is_class.any())
     if is_class.all() or not is_class.any():
-        assert ranking is None
         return
     duels = [(a > b) + (a == b) / 2 for a in scores[is_class] for b in scores[~is_class]]
     assert ranking.auc == pytest.approx(fmean(duels))
     taken = [scores >= cut for cut in sorted(set(scores), reverse=True)]
-    assert ranking.false_positive_rate[1:] == pytest.approx(
-        [top[~is_class].mean() for top in taken]
-    )
+    assert ranking.share_of_others[1:] == pytest.approx([top[~is_class].mean() for top in taken])
     assert ranking.share_of_rows[1:] == pytest.approx([top.mean() for top in taken])
     lifts = [is_class[top].mean() / is_class.mean() for top in taken]
     assert ranking.lift_at(ranking.share_of_rows[1:]) == pytest.approx(lifts)
@@ -124,7 +131,7 @@ def test_with_costs_the_cheapest_wins_and_the_baseline_is_the_cheapest_answer():
     comparison = compared(split(sample("credit-g.csv")), costs=COSTS)
     bad, good = map(comparison.test.schema.classes.index, ("bad", "good"))
     for outcome in comparison.outcomes:
-        counts = outcome.scores.figures.confusion
+        counts = outcome.scores.figures.counts
         assert outcome.scores.test == pytest.approx(
             (5 * counts[bad, good] + counts[good, bad]) / 300
         )
@@ -184,7 +191,7 @@ def test_rules_boosting_and_an_edited_tree_are_scored_as_what_they_are():
     assert [o.name for o in first.outcomes] == ["C4.5", "C4.5 rules", "Boosted C5.0 ×3"]
     for outcome in first.outcomes:
         assert f"{outcome.scores.test:.1%}" == headline(outcome.fit, data.test)[0].value
-    root = Contender.of_edited(apply(first.outcomes[0].fit, Resize(1)))
+    root = Contender.as_it_is(apply(first.outcomes[0].fit, Resize(1)))
     second = compare(data.train, data.test, [first.outcomes[0].contender, root])
     assert second.outcomes[1].name == "C4.5 (edited)"
     assert second.outcomes[1].scores.test == second.baseline.test

@@ -79,7 +79,7 @@ def test_regression_folds_equal_scikit_learns_stumps():
 
 def test_an_edited_tree_joins_no_fold_and_progress_can_stop_the_work():
     table, lineup, seen = split(sample("iris.csv")).train, field("id3", "c4.5"), []
-    edited = Contender.of_edited(fit(table, options_for("c4.5")))
+    edited = Contender.as_it_is(fit(table, options_for("c4.5")))
     result = cross_validate(table, [*lineup, edited], Folds(3), lambda done, _: seen.append(done))
     assert result.contenders == tuple(lineup)
     assert seen == sorted(seen)

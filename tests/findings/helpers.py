@@ -51,7 +51,7 @@ def customers(n=1_500):
 
 def study(model="tree", target="buys", focus=NO_FOCUS, frame=None, **choices):
     frame = customers() if frame is None else frame
-    reading = read_bytes(frame.to_csv(index=False).encode(), "customers.csv")
+    reading = read_bytes(text := frame.to_csv(index=False).encode(), "customers.csv")
     roles = dict.fromkeys(("count", "weight", "group", "time"), NONE) | {"copies": ()} | choices
     others = set(frame) - {"age", "cars", "region", target, *choices.values()}
     asked = ask(reading, Choices(target, ignore=tuple(others), **roles))
@@ -61,6 +61,7 @@ def study(model="tree", target="buys", focus=NO_FOCUS, frame=None, **choices):
     train, test = asked.dataset.train, asked.dataset.test
     learned = fit(train, options_for(algorithm, asked.question.regression, **settings))
     return SimpleNamespace(
+        text=text,
         reading=reading,
         asked=asked,
         data=asked.dataset,

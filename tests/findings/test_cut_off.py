@@ -17,11 +17,11 @@ from dtcore.evaluate.focusing import focused
 from dtcore.evaluate.gains import Contact, Gains
 from dtcore.evaluate.headline import beats_baseline, headline
 from dtcore.findings import Findings, contact_sentences, overview
-from dtcore.saving import reopening
 from dtcore.saving.project import load, load_file, save
 from dtcore.scoring.batch import score, score_file
 from dtcore.scoring.case import answer
 from dtcore.scoring.ranked import ranked_list
+from dtcore.study import rejoining
 from tests.findings.helpers import MODELS, customers, study
 from tests.saving.cases import fitted_on
 
@@ -42,7 +42,7 @@ def test_gains_share_a_leaf_fairly_and_a_cut_off_takes_it_whole(three_leaves):
     assert taken == {0.01: 20, 0.35: 20, 0.36: 50, 1: 100}
     found = Findings.of(three_leaves, focus=Focus(top=0.15, gain=30, cost=2))
     assert found.contact(0.15) == Contact(caught=8, missed=4, needless=12, spared=76)
-    assert found.confusion.to_numpy().tolist() == [[76, 12], [4, 8]]
+    assert found.confusion.counts.tolist() == [[76, 12], [4, 8]]
     assert found.best_top == 0.5
     whole, caught, profit = contact_sentences(found, 0.15)
     assert "the top 15% comes to 20%" in whole
@@ -89,7 +89,7 @@ def test_a_cut_off_is_learned_from_training_rows_and_saved(model, target):
     made = study(model, target, focus)
     found, opened = made.found, load(save(made.project))
     assert opened.focus == focus
-    assert reopening.is_same_model(opened, made.learned)
+    assert rejoining.is_same_model(opened, made.learned)
     assert Findings.of(made.learned, None, focus).model.cut_off == opened.model.cut_off
 
     scored = score(opened.model, made.reading, focus).frame

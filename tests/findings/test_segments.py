@@ -105,9 +105,9 @@ def test_any_class_can_be_ranked_and_the_rarest_is_the_guess():
     best = made.found.segments.frame().iloc[0]
     assert best.test_rate == pytest.approx(rate(meeting(made.test, best.rule), "plan", "plus"))
     assert Findings.of(made.learned).label == made.train["plan"].value_counts().idxmin()
-    said = np.take(made.found.confusion.columns, made.found.predicted)
-    counted = pd.crosstab(made.test["plan"].to_numpy(), said).reindex_like(made.found.confusion)
-    assert (made.found.confusion == counted.fillna(0)).all(axis=None)
+    said = np.take(made.found.confusion.classes, made.found.predicted)
+    counted = pd.crosstab(made.test["plan"].to_numpy(), said)
+    assert made.found.confusion.counts.tolist() == counted.to_numpy().tolist()
 
 
 def test_the_overview_quotes_the_best_and_worst_segment_that_held():

@@ -202,11 +202,9 @@ def test_which_columns_are_left_out(name, cells, reason):
     assert (column.reason, column.used) == (reason, not reason)
 
 
-def test_a_column_can_be_put_back_or_ignored():
-    assert first_column("Day", range(1, 15), columns=(ColumnOptions("Day", use=True),)).used
-    assert not first_column("x", [1, 2, 2], columns=(ColumnOptions("x", use=False),)).used
+def test_an_option_for_an_absent_column_names_the_nearest():
     with pytest.raises(UserError, match="Did you mean Day"):
-        first_column("Day", [1, 2], columns=(ColumnOptions("day", use=True),))
+        first_column("Day", [1, 2], columns=(ColumnOptions("day", "numeric"),))
 
 
 def test_two_thousand_columns():

@@ -107,7 +107,7 @@ def test_a_coded_target_stays_0_and_1_and_is_scored(kind):
 def test_a_class_that_the_model_never_saw_counts_as_wrong():
     scored = Trained(COLOURS, "id3").score("colour,y\nred,A\nred,A\nblue,B\nblue,B\nred,C\n")
     assert scored.results[0].value == "80.0%"
-    assert scored.confusion.to_dict("index")["C"] == {"A": 1, "B": 0}
+    assert (scored.confusion.classes[2], scored.confusion.counts[2].tolist()) == ("C", [1, 0, 0])
 
 
 def test_the_models_number_conventions_settle_an_ambiguous_file():

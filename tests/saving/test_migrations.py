@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from dtcore.data.question import Question
-from dtcore.data.read import read_file
-from dtcore.learn.fitting import fit
-from dtcore.saving import reopening
+from dtcore.data.read import TableFile, read_file
 from dtcore.saving.project import load, load_file, save
 from dtcore.scoring.batch import score_file
+from dtcore.study import rejoining
+from dtcore.study.work import solve
 
 GUESSED = Path(__file__).parent / "version-1" / "guessed"
 every_table = pytest.mark.parametrize(
@@ -40,12 +40,9 @@ def test_it_predicts_as_it_did(table):
 @every_table
 def test_it_joins_its_table_and_grows_the_same_tree(table):
     for saved in as_saved_and_saved_again(table):
-        reading, _ = reopening.read_again(saved, table.read_bytes(), table.name)
-        assert not reading.frame.equals(read_file(table).frame)
-        dataset = saved.question.dataset(reading)
-        assert (
-            reopening.differences(saved, reading, dataset, fit(dataset.train, saved.options)) == []
-        )
+        problem = rejoining.rejoin(saved, TableFile.at(table))
+        assert not problem.reading.frame.equals(read_file(table).frame)
+        assert rejoining.differences(saved, solve(problem, saved.options)) == []
 
 
 def test_it_keeps_its_own_question():

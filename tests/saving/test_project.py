@@ -13,21 +13,21 @@ from hypothesis import strategies as st
 from dtcore import edits
 from dtcore.data.holdout import Holdout
 from dtcore.data.options import ReadOptions
-from dtcore.data.read import read_like
+from dtcore.data.read import TableFile, read_like
 from dtcore.data.table import encode as encode_rows
 from dtcore.errors import UserError
 from dtcore.export.formats import FORMATS
-from dtcore.learn.fitting import fit
 from dtcore.learn.imported.joining import caution
 from dtcore.model.text import to_text
 from dtcore.model.tree import Fate
-from dtcore.saving import reopening
 from dtcore.saving.decoding import decode
 from dtcore.saving.encoding import encode
 from dtcore.saving.imported import rejoined
 from dtcore.saving.project import load, load_file, save
 from dtcore.saving.records import FATES, ModelRecord
 from dtcore.scoring.batch import score_file
+from dtcore.study import rejoining
+from dtcore.study.work import solve
 from dtcore.workspace import opening
 from dtcore.workspace.workspace import Workspace
 from tests.saving.cases import KINDS, case, project
@@ -89,8 +89,8 @@ def test_a_file_of_version_2_opens_whole_and_joins_its_table(path):
     found = scored[list(answers)].astype(answers.dtypes)
     pd.testing.assert_frame_equal(found, answers, atol=1e-6)
     assert _holds(json.loads(save(saved)), json.loads(path.read_text(encoding="utf-8")))
-    reading, _ = reopening.read_again(saved, data, "rows.csv")
-    assert reopening.is_same_data(saved, saved.question.dataset(reading))
+    reading, _ = rejoining.read_again(saved, TableFile("rows.csv", data))
+    assert rejoining.is_same_data(saved, saved.question.dataset(reading))
 
 
 @pytest.mark.parametrize("path", sorted(VERSION_3.glob("*.json")), ids=lambda path: path.stem)
@@ -101,7 +101,7 @@ def test_a_file_of_version_3_opens_whole_and_an_imported_one_finds_its_rows(path
     assert scored.prediction.tolist() == pd.read_csv(VERSION_3 / "answers.csv")[path.stem].tolist()
     assert _holds(json.loads(save(saved)), json.loads(path.read_text(encoding="utf-8")))
     if saved.provenance:
-        found = rejoined(saved, reopening.read_again(saved, data, "rows.csv")[0].frame)
+        found = rejoined(saved, rejoining.read_again(saved, TableFile("rows.csv", data))[0].frame)
         assert (caution(found.fit), len(found.dataset.train)) == ("", saved.n_train)
 
 
@@ -116,7 +116,8 @@ def test_a_file_of_version_4_opens_with_its_pasted_table_and_contenders():
 def _holds(new, old):
     """Whether all of the old is in the new, which a later release may add to."""
     if isinstance(old, dict):
-        return all(key == "version" or _holds(new[key], value) for key, value in old.items())
+        moved = "version", "use"  # the question says which columns are used
+        return all(key in moved or _holds(new[key], value) for key, value in old.items())
     if isinstance(old, list):
         return len(new) == len(old) and all(map(_holds, new, old))
     return new == old
@@ -127,7 +128,7 @@ def test_the_file_has_no_rows_and_no_values_of_unused_columns():
     text = save(project(SECRETS, options=order))
     assert text.count(".25") == 2  # the threshold, and the pruning confidence
     assert not [word for word in ("secret", "tiny", "middling", "huge") if word in text]
-    reading, options = reopening.read_again(load(text), SECRETS.encode(), "again.csv")
+    reading, options = rejoining.read_again(load(text), TableFile("again.csv", SECRETS.encode()))
     assert options == order
     assert list(reading.frame["size"].cat.categories) == ["tiny", "middling", "huge"]
 
@@ -141,10 +142,9 @@ def test_settings_and_edits_come_back_and_give_the_same_tree():
     assert save(after) == save(before)
 
     def differences(text):
-        reading = reopening.read_again(after, text.encode(), "a")[0]
-        dataset = reopening.split_again(after, reading)
-        fitted, stopped = reopening.edit_again(fit(dataset.train, after.options), after.edits)
-        return " ".join([*reopening.differences(after, reading, dataset, fitted), stopped]).strip()
+        problem = rejoining.rejoin(after, TableFile("a", text.encode()))
+        work = solve(problem, after.options, after.edits)
+        return " ".join([*rejoining.differences(after, work), work.misfit]).strip()
 
     assert differences(SECRETS.replace(",", ";").replace("\n", "\r\n")) == ""
     assert "differs" in differences(SECRETS.replace("secret-1", "other"))

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from dtcore.data.read import companion_bytes
-from dtcore.saving import reopening
+from dtcore.data.read import TableFile
 from dtcore.saving.project import load_file
+from dtcore.study import rejoining
 from tests.reading.helpers import FORMATS, INPUTS
 
 SAVED = {path.stem: path for path in (Path(__file__).parent / "version-1-readings").glob("*.json")}
@@ -24,18 +24,18 @@ MISREAD_THEN = {
 def joined(name):
     path = INPUTS / name if (INPUTS / name).exists() else FORMATS / name
     project = load_file(SAVED[name])
-    reading, _ = reopening.read_again(project, path.read_bytes(), name, companion_bytes(path))
-    return project, reading, reopening.split_again(project, reading)
+    problem = rejoining.rejoin(project, TableFile.at(path))
+    return project, problem.reading, problem.dataset
 
 
 @pytest.mark.parametrize("name", sorted(SAVED.keys() - MISREAD_THEN.keys()))
 def test_saved_work_finds_the_very_rows_that_it_was_grown_on(name):
     project, _, dataset = joined(name)
-    assert reopening.is_same_data(project, dataset)
+    assert rejoining.is_same_data(project, dataset)
 
 
 @pytest.mark.parametrize("name", MISREAD_THEN)
 def test_a_table_that_was_misread_joins_and_says_how_it_now_differs(name):
-    changes = " ".join(reopening.table_changes(*joined(name)))
+    changes = " ".join(rejoining.table_changes(*joined(name)))
     for words in MISREAD_THEN[name]:
         assert words in changes

@@ -10,14 +10,15 @@ import pytest
 
 from dtcore import edits
 from dtcore.cli import main
+from dtcore.data.read import TableFile
 from dtcore.evaluate.focus import Focus
-from dtcore.export.evidence import Evidence
 from dtcore.export.formats import FORMATS
 from dtcore.export.report import to_report
 from dtcore.findings import overview
 from dtcore.model.split import SplitQuestion
 from dtcore.resources import home
 from dtcore.saving.project import load_file
+from dtcore.study.rejoining import regrown, rejoin
 from tests.findings.helpers import study
 from tests.saving.test_project import FILES
 from tests.trees import fitted, nodes
@@ -133,14 +134,15 @@ def test_the_report_states_the_question_and_names_a_giveaway(export, tmp_path):
 
 def test_the_report_opens_with_the_findings_and_tells_its_progress():
     made, told = study(focus=Focus(top=0.15, gain=20, cost=1)), []
-    evidence = Evidence(made.reading, made.data, made.learned)
-    said = words(to_report(made.project, evidence, lambda done, _: told.append(done)))
+    work = regrown(made.project, rejoin(made.project, TableFile("c.csv", made.text)))
+    said = words(to_report(made.project, work, lambda done, _: told.append(done)))
     best = made.found.segments.frame().iloc[0]
     in_order = [
         *overview(made.found),
         "you would contact",
         "The tree",
-        f"1 {best.rule.replace('AND', 'and')} {best.training_rows:.0f} {best.training_rate:.0%}",
+        f"1 {best.rule.replace('AND', 'and')} {best.training_rows:.0f}",
+        f"{best.training_rate:.1%}",
         "above the cut-off by chance",
         "at ranking “yes”",
         "Worked calculations Why",

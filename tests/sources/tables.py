@@ -86,7 +86,7 @@ def run(location, name=None, query=None, sample=600, algorithm="c4.5", settings=
     origin, options = Origin(source_of(str(location), name, query, True)), ReadOptions()
     target = chosen.setdefault("target", "churn")
     choices = Choices(ignore=tuple({"churn", "spend"} - {target}), **chosen)
-    reading, aim = origin.aimed(origin.read(options, sample), options, choices)
+    reading, aim = origin.sample_for(origin.read(options, sample), options, choices)
     asked = ask(reading, choices, None, aim)
     fitted = fit(asked.dataset.train, options_for(algorithm, aim.regression, **settings or {}))
     dataset = asked.dataset

@@ -44,8 +44,11 @@ def server():
 def test_hours_away_cost_only_the_cache(server):
     visit = server.at_work(1)
     before, size = seen(visit.workspace), visit.workspace.size
+    callback = visit.workspace.lend(visit.workspace.work)
+    assert callback()
     server.connected.clear()
-    assert server.wait(36_000) == (True, [])
+    assert server.wait(36_000)
+    assert callback() is None
     assert visit.workspace.size < size
     assert seen(server.connect(visit.token).workspace) == before
 
@@ -71,9 +74,9 @@ def test_above_the_cap_the_longest_idle_lose_their_tables_and_nothing_else(serve
     gone, idle, less_idle, busy = map(server.at_work, range(4))
     before, kept = seen(gone.workspace), gone.workspace.state.to_text()
     server.visitors.cap = less_idle.workspace.size + busy.workspace.size
-    assert server.wait(1) == (False, []), "nobody is idle yet"
+    assert not server.wait(1), "nobody is idle yet"
     server.connected.remove(gone.connection)
-    assert server.wait(SECONDS_UNTIL_GONE + SECONDS_UNTIL_IDLE) == (True, [idle.connection])
+    assert server.wait(SECONDS_UNTIL_GONE + SECONDS_UNTIL_IDLE)
     assert [bool(visit.workspace.files) for visit in (idle, less_idle, busy)] == [False, True, True]
     back = server.connect(gone.token, kept).workspace
     with pytest.raises(FileNeeded, match=r"0\.csv"):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -59,8 +59,7 @@ _FEW_CLASSES = 7
 _TEXTBOOK_ROWS = 25
 
 
-@dataclass(frozen=True)
-class TargetRanking:
+class TargetRanking(NamedTuple):
     """Best first."""
 
     names: tuple[str, ...]

@@ -50,7 +50,7 @@ def as_categories(raw: RawColumn, merge: bool | None, reason: str = "") -> Typed
     if merged:
         rare = {c for text in merged for c in text if not " " <= c <= "~" and key(c) != c}
         form = replace(form, marks=tuple(sorted(rare)))
-        notes.append(f"{raw.name}: merged {_merges_text(merged)}.")
+        notes.append(raw.note("spellings", f"merged {_merges_text(merged)}."))
     distinct = int(np.count_nonzero(used))
     return TypedColumn(values, form, distinct, tuple(notes), markers(cells, ~present))
 
@@ -77,4 +77,4 @@ def _order_notes(raw: RawColumn, values: pd.Categorical, used: np.ndarray) -> li
     if not placed or not len(rest := values.categories[placed:]):
         return []
     omitted = listed([quoted(level) for level in rest])
-    return [f"{raw.name}: values that the order omits were put last ({omitted})."]
+    return [raw.note("order", f"values that the order omits were put last ({omitted}).")]

@@ -122,8 +122,11 @@ class _Typist:
         guess = "," if comma else "."
         value = formatting.exact(numbers.parse(texts.filter(unsure)[:1], guess)[0])
         return guess, [
-            f"{raw.name}: {raw.example(unsure)} was read as {value}. Nothing in the file "
-            "says which mark is the decimal one, so set the decimal mark if this is wrong."
+            raw.note(
+                "decimal mark",
+                f"{raw.example(unsure)} was read as {value}. Nothing in the file "
+                "says which mark is the decimal one, so set the decimal mark if this is wrong.",
+            )
         ]
 
     def _why_no_numbers(self, raw: RawColumn, parsed: Floats, plain: bool, units: list[str]) -> str:
@@ -147,14 +150,17 @@ class _Typist:
         texts, like = raw.texts, raw.like.day_first if raw.like else None
         choices = self.options.day_first, raw.day_first, raw.chosen.day_first, like
         known = next((choice for choice in (*choices, self.day_first) if choice is not None), None)
-        notes = []
+        notes: list[str] = []
         if known is None and (unsure := dates.ambiguous(texts)).any():
             dotted = matches(texts[:_SAMPLE], r"^\d\d?[.-]").any()
             known = bool(dotted or self.semicolons or self.decimal == ",")
             notes.append(
-                f"{raw.name}: {raw.example(unsure)} was read with the "
-                f"{'day' if known else 'month'} first. Every date fits both ways, so set the "
-                "date order if this is wrong."
+                raw.note(
+                    "date order",
+                    f"{raw.example(unsure)} was read with the "
+                    f"{'day' if known else 'month'} first. Every date fits both ways, so set the "
+                    "date order if this is wrong.",
+                )
             )
         form = ColumnFormat(raw.name, "date", day_first=known, plain=dates.are_plain(texts))
         parsed = dates.parse(texts, bool(known))
@@ -164,8 +170,11 @@ class _Typist:
             parsed[odd] = values.parse(texts.filter(odd), form)
             if (turned := odd & ~np.isnat(parsed) & matches(texts, r"^\d\d?[/.-]")).any():
                 notes.append(
-                    f"{raw.name}: {raw.example(turned)} was read with the "
-                    f"{'month' if known else 'day'} first, unlike the other dates."
+                    raw.note(
+                        "odd order",
+                        f"{raw.example(turned)} was read with the "
+                        f"{'month' if known else 'day'} first, unlike the other dates.",
+                    )
                 )
         distinct = _count_distinct(parsed[~np.isnat(parsed)].view(np.int64))
         return _finish(raw, form, parsed, distinct, notes)
@@ -222,7 +231,11 @@ def _percent_notes(raw: RawColumn, form: ColumnFormat, parsed: Floats) -> list[s
         bare = ~np.isnan(parsed) & (parsed != 0) & ~matches(raw.texts, "%")
         if bare.any():
             example = raw.example(bare)
-            return [f"{name}: {example} has no percent sign, and was read as if it had one."]
+            return [
+                raw.note(
+                    "percent", f"{example} has no percent sign, and was read as if it had one."
+                )
+            ]
     if not like or like.percent == form.percent or like.fractions or not len(parsed):
         return []
     here, there = ("has", "had none") if form.percent else ("has no", "had them")
@@ -249,9 +262,12 @@ def _finish(
     rows = cells.rows(raw.spread(failed)) if failed.any() else np.empty(0, np.int64)
     if len(rows):
         notes.append(
-            f"{raw.name}: {formatting.counted(len(rows), 'cell')} could not be read as a "
-            f"{values.NOUNS[form.kind]} and became missing "
-            f"({'first ' * (len(rows) > 1)}{raw.example(failed)})."
+            raw.note(
+                "unreadable",
+                f"{formatting.counted(len(rows), 'cell')} could not be read as a "
+                f"{values.NOUNS[form.kind]} and became missing "
+                f"({'first ' if len(rows) > 1 else ''}{raw.example(failed)}).",
+            )
         )
     words = markers(cells, missing)
     return TypedColumn(every[cells.codes], form, distinct, tuple(notes), words, rows)

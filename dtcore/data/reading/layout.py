@@ -12,7 +12,7 @@ from dtcore.data.reading.cells import MISSING_AMONG_NUMBERS, SPACES
 from dtcore.data.reading.grid import Declared, NoRows, Row, SkippedRow, skipped_row
 from dtcore.data.reading.header_rows import find_header_rows
 from dtcore.errors import UserError
-from dtcore.formatting import quoted
+from dtcore.formatting import free_name, quoted
 
 HEAD_ROWS = 300
 _MOST_TITLES = 100
@@ -291,11 +291,11 @@ def column_names(header: Sequence[str]) -> tuple[list[str], list[str]]:
     names: dict[str, None] = {}
     notes = []
     for position, name in enumerate(given, 1):
-        stem = candidate = name or f"column_{position}"
-        copy = 1
-        while candidate in names or (candidate != name and candidate in reserved):
-            copy += 1
-            candidate = f"{stem}_{copy}"
+        candidate = name
+        if name in names or not name:
+            candidate = free_name(
+                name or f"column_{position}", lambda n: n in names or n in reserved
+            )
         names[candidate] = None
         if name and candidate != name:
             notes.append(f"Column {position} repeats the name {name}, and is called {candidate}.")

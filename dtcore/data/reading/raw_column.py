@@ -17,6 +17,13 @@ from dtcore.formatting import quoted
 _SAMPLE = 1_000
 
 
+class ColumnNote(str):
+    """What was done to the cells of one `column`. `kind` tells notes of the same sort apart."""
+
+    column: str
+    kind: str
+
+
 @dataclass(frozen=True, eq=False)
 class TypedColumn:
     """`unparsed` are the rows whose cell became missing because it is no number, date or time."""
@@ -60,6 +67,11 @@ class RawColumn:
         result = np.zeros(len(self.filled), bool)
         result[self.filled] = chosen
         return result
+
+    def note(self, kind: str, text: str) -> ColumnNote:
+        note = ColumnNote(f"{self.name}: {text}")
+        note.column, note.kind = self.name, kind
+        return note
 
     def example(self, chosen: Mask) -> str:
         row, text = self.cells.first(self.spread(chosen))

@@ -12,15 +12,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from dtcore.data.asking import copy_columns, target_and_roles
 from dtcore.data.column_format import ColumnFormat
 from dtcore.data.drawn import LEARNED_PART, USUAL_SAMPLE, Draw, Drawn
 from dtcore.data.encoding import categorical_column, encode_column, level_text
-from dtcore.data.framing import Aim, aim_of, copy_columns
 from dtcore.data.guessing.groups import group_candidates, thinned_candidates
-from dtcore.data.holdout import Holdout
 from dtcore.data.options import ReadOptions
 from dtcore.data.question import Choices, Question
-from dtcore.data.read import Reading, read_rows
+from dtcore.data.read import Input, Reading, read_rows
 from dtcore.data.reading import limits
 from dtcore.data.reading.grid import Declared, Grid
 from dtcore.data.reading.rows import chosen_rows
@@ -53,7 +52,7 @@ class _Fetched:
     token: str = field(default_factory=secrets.token_hex)
 
 
-class Origin:
+class Origin(Input):
     """A source, and what was last fetched from it, so that another guess needs no new query.
 
     `watching` is entered around every connection.
@@ -61,6 +60,7 @@ class Origin:
 
     def __init__(self, source: Source, watching: Watching = nullcontext) -> None:
         self.source, self.watching = source, watching
+        self.name = self.key = source.name
         self._kept: dict[str, dict[Hashable, Any]] = {}
         self._unreadable: dict[str, str] = {}
 
@@ -81,43 +81,37 @@ class Origin:
         group = next((name for name in thinned if self._is_group(name, options, draw)), None)
         return replace(reading, drawn=replace(reading.drawn, group=group))
 
-    def read_like(self, formats: Sequence[ColumnFormat], options: ReadOptions) -> Reading:
-        """All of a table to test on."""
+    def read_like(
+        self, formats: Sequence[ColumnFormat], options: ReadOptions, target: str
+    ) -> Reading:
         with self.connected(options) as engine:
             if self._first_draw(engine, None) or (fetched := _all_rows(engine)) is None:
                 raise UserError(f"{self.source.name} is too large to test on. Give a part of it.")
         return read_rows(fetched.grid, self.source.name, fetched.token.encode(), options, formats)
 
-    def aimed(
+    def sample_for(
         self, reading: Reading, options: ReadOptions, choices: Choices
-    ) -> tuple[Reading, Aim]:
-        """The rows to ask the question of, and its aim. `reading` is what `read` gave."""
+    ) -> tuple[Reading, Question | None]:
+        """One that keeps the groups whole and has enough of each class: often that given."""
         for name in (choices.target, *choices.use, *(getattr(choices, role) for role in ROLES)):
             if name in self._unreadable:
                 raise UserError(
                     f"{name} is of the type {self._unreadable[name]}, which cannot be read. "
                     "Turn it into text or a number with --query."
                 )
-        aim = aim_of(reading, choices)
-        if reading.drawn:
-            aim = replace(aim, copies=copy_columns(reading, aim, None, choices))
-        return self.sample_for(reading, options, aim, choices.holdout), aim
-
-    def sample_for(
-        self, reading: Reading, options: ReadOptions, aim: Aim | Question, holdout: Holdout
-    ) -> Reading:
-        """A sample that keeps these groups whole and has enough of each class: often that given."""
         if reading.drawn is None:
-            return reading
+            return reading, None
+        question = target_and_roles(reading, choices)
+        question = replace(question, copies=copy_columns(reading, question, None, choices))
         first = reading.drawn.draw
-        draw = replace(first, seed=holdout.seed)
-        if not aim.regression and (rare := self._rare(reading, options, aim.target)):
-            draw = replace(draw, target=aim.target, rare=rare)
-        if together := (aim.group,) if aim.group else aim.copies:
+        draw = replace(first, seed=choices.holdout.seed)
+        if not question.regression and (rare := self._rare(reading, options, question.target)):
+            draw = replace(draw, target=question.target, rare=rare)
+        if together := (question.group,) if question.group else question.copies:
             n_groups = len(reading.frame[list(together)].drop_duplicates())
             chances = draw.chance, _ENOUGH_GROUPS / n_groups, *(chance for _, chance in draw.rare)
             draw = replace(draw, together=together, group_chance=min(max(chances), 1.0))
-        return reading if draw == first else self._drawn("sample", options, draw)
+        return reading if draw == first else self._drawn("sample", options, draw), question
 
     def class_sizes(self, reading: Reading, options: ReadOptions, target: str) -> dict[str, int]:
         """The rows of each class in the whole table."""

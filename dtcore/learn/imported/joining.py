@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -136,7 +136,7 @@ class Importer(Learner[ImportedOptions]):
 def joined(model: TreeModel, options: ImportedOptions, provenance: Provenance, table: Table) -> Fit:
     """The table must have the model's schema. It need not be the one that the tree learned from."""
     ends = model.ends(table.values)
-    tried = (_scaled(model, table, own) for own in _weighings(model, options, provenance, table))
+    tried = (_scaled(model, table, own) for own in _weighings(provenance, table))
     counted = (own for own in tried if np.count_nonzero(own) == provenance.n_rows)
     weights = next((own for own in counted if _fill(model, options, table, ends, own)), None)
     likeness, notes = Likeness.SAME, list(provenance.notes)
@@ -161,33 +161,19 @@ def caution(fit: Fit) -> str:
     return (
         f"These {formatting.counted(len(fit.table), 'row')} do not give the tree's own counts, so "
         "it learned from other rows or with other weights. Its cards keep its own counts, and the "
-        "rankings and training scores are of these rows."
+        "rankings and training scores are of these rows. For a tree of a forest, give the whole "
+        "forest and tree=0, 1 and so on."
     )
 
 
-def _weighings(
-    model: TreeModel, options: ImportedOptions, provenance: Provenance, table: Table
-) -> Iterator[Floats]:
-    """The weights that the tree may have been given. A forest seeds a bootstrap with the tree's own
-    random_state, and either draws by the rows' weights or applies them afterwards.
-    """
+def _weighings(provenance: Provenance, table: Table) -> Iterator[Floats]:
+    """The weights that the tree may have been given. A forest draws by them, or applies them."""
     n = len(table)
     given = np.ones(n) if table.weights is None else table.weights
-    both: list[Any] = [np.ones(n), given]
     yield given
     if 0 < len(provenance.draws) <= n:
         draws = np.pad(provenance.draws, (0, n - len(provenance.draws)))
-        yield from (own * draws for own in both)
-    if options.random_state is None or not provenance.n_rows <= n:
-        return
-    chances = [None, given]
-    if not options.regression:
-        chances.append(given / np.maximum(np.bincount(table.labels, given), 1e-300)[table.labels])
-    for size in {n, min(round(model.weights[0]), 100 * n)}:
-        for chance in chances:
-            seeded = np.random.RandomState(options.random_state)
-            drawn = seeded.choice(n, size, p=None if chance is None else chance / chance.sum())
-            yield from (own * np.bincount(drawn, minlength=n) for own in both)
+        yield from (draws * 1.0, draws * given)
 
 
 def _scaled(model: TreeModel, table: Table, weights: Floats) -> Floats:

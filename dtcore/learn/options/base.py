@@ -60,7 +60,7 @@ class Options:
     summary: ClassVar[str]
     regression: ClassVar[bool] = False
     can_prune: ClassVar[bool] = False
-    is_imported: ClassVar[bool] = False
+    can_grow: ClassVar[bool] = True  # or else its trees come from elsewhere
 
     criterion: str
     min_samples_leaf: int | None

@@ -20,7 +20,7 @@ class ImportedOptions(Options):
     algorithm = "scikit-learn"
     title = "scikit-learn"
     summary = "A tree that scikit-learn grew, taken as it is."
-    is_imported = True
+    can_grow = False
 
     criterion: str = _criterion("gini", "entropy")
     min_samples_leaf: float = setting_field(  # type: ignore[assignment]

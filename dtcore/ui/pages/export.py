@@ -8,11 +8,11 @@ import streamlit as st
 
 from dtcore.dialects import DIALECTS, Dialect
 from dtcore.errors import UserError
-from dtcore.export.evidence import Evidence
 from dtcore.export.formats import FORMATS, sql_format
 from dtcore.export.report import to_report
 from dtcore.export.sql.query import TABLE
 from dtcore.saving.project import Project, load, save
+from dtcore.study.work import Work, digest
 from dtcore.ui import feedback, pages, reminders
 from dtcore.ui.feedback import guard, progress
 from dtcore.ui.pages.compare import lineup
@@ -20,7 +20,6 @@ from dtcore.ui.session import current_model, memo, workspace
 from dtcore.ui.text import plain
 from dtcore.ui.widgets import download, drop_box
 from dtcore.workspace import opening
-from dtcore.workspace.results import Work, digest
 
 _MOST_LEAVES_PREVIEWED = 2_000
 _MOST_LINES_PREVIEWED = 400
@@ -78,9 +77,8 @@ def _report(project: Project, work: Work | None, name: str) -> None:
     if work and work.dataset.train.values.size > _MOST_CELLS_UNASKED and not wanted:
         st.button("Build the report", on_click=wanted.update, kwargs={"is": True})
         return
-    evidence = Evidence(work.reading, work.dataset, work.edited, rivals) if work else None
     with st.spinner("Building the report"), progress() as report:
-        text = memo("report", key, lambda: to_report(project, evidence, report))
+        text = memo("report", key, lambda: to_report(project, work, report, rivals=rivals))
     download("Download report", name, lambda: text, "text/html")
 
 

@@ -8,14 +8,14 @@ import streamlit as st
 from dtcore.errors import UserError
 from dtcore.model.models import TreeModel
 from dtcore.saving.project import Project
+from dtcore.study.work import Work
 from dtcore.ui import cell_editor, headline, panel, reminders, size_curve, tab
 from dtcore.ui.feedback import guard
 from dtcore.ui.panel import lecture
-from dtcore.ui.session import current_work, workspace
+from dtcore.ui.session import current_work, fragment, workspace
 from dtcore.ui.text import plain
 from dtcore.ui.tree_view import tree_view
 from dtcore.workspace import retyping
-from dtcore.workspace.results import Work
 from dtcore.workspace.workspace import MAIN_CHART
 
 
@@ -40,10 +40,10 @@ def render() -> None:
     size_curve.render(work)
 
 
-@st.fragment
+@fragment
 def _explorer(work: Work) -> None:
     """A click reruns only this."""
-    with guard(), st.container(key="explorer"):
+    with st.container(key="explorer"):
         chart, beside = st.columns([3, 2])
         is_stepping = lecture.is_on(work)
         start = partial(lecture.start, work) if lecture.can_step(work) and not is_stepping else None
@@ -68,9 +68,9 @@ def _saved(project: Project) -> None:
     _stored_explorer(project.trees[workspace().trial(len(project.trees))])
 
 
-@st.fragment
+@fragment
 def _stored_explorer(model: TreeModel) -> None:
-    with guard(), st.container(key="explorer"):
+    with st.container(key="explorer"):
         chart, beside = st.columns([3, 2])
         with chart:
             node = tree_view(model, MAIN_CHART, None)

@@ -5,12 +5,12 @@ import streamlit as st
 from dtcore.data.sentence import sample_note
 from dtcore.model.models import TreeModel
 from dtcore.model.regions import numeric_features
+from dtcore.study.work import Work
 from dtcore.ui import reading_aids
 from dtcore.ui.feedback import guard
 from dtcore.ui.panel import edit, lecture, rows
 from dtcore.ui.panel.sheet import NodePanel
 from dtcore.viewer.sheets import Sheets
-from dtcore.workspace.results import Work
 from dtcore.workspace.workspace import MAIN_CHART
 
 
@@ -21,13 +21,13 @@ def of_work(work: Work, model: TreeModel) -> NodePanel:
             model,
             work.fit,
             work.dataset.test,
-            work.focus,
+            work.focus_class,
             rounding,
             note,
             counted=work.dataset.counted,
         )
 
-    return NodePanel.kept(MAIN_CHART, (model, work.data_key, work.focus), sheets)
+    return NodePanel.kept(MAIN_CHART, (model, work.data_key, work.focus_class), sheets)
 
 
 def of_saved(model: TreeModel) -> NodePanel:

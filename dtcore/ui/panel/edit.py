@@ -5,15 +5,15 @@ import streamlit as st
 from dtcore import formatting
 from dtcore.edits import Edit, GrowLevel, Prune, Regrow, Resize, address, can_edit
 from dtcore.edits.sizes import Sizes
-from dtcore.evaluate.effect import results
+from dtcore.evaluate.headline import figures_to_compare
 from dtcore.explain import Explanation
 from dtcore.explain.stability import RESAMPLES, Stability, stability
+from dtcore.study.work import Work, counted
 from dtcore.ui.feedback import guard, progress
 from dtcore.ui.panel import force, markup
-from dtcore.ui.session import act, ask_for_edit, memo, with_redraw, workspace
+from dtcore.ui.session import act, ask_for_edit, lent, memo, with_redraw, workspace
 from dtcore.ui.widgets import bound
 from dtcore.workspace import actions, editing
-from dtcore.workspace.results import Work
 
 
 def render(work: Work, why: Explanation) -> None:
@@ -56,10 +56,15 @@ def _history(work: Work) -> None:
             st.button(label, help=tip, icon=icon, disabled=not is_possible, on_click=move)
     if not work.edits:
         return
-    test, unedited = work.dataset.scored, workspace().counted(workspace().problem(), work.learned)
+    test, unedited = (
+        work.dataset.scored,
+        counted(workspace().problem(), work.learned, workspace().cached),
+    )
     key = work.base_key, unedited.data_key
-    own = memo("own results", key, lambda: results(work.learned, unedited.dataset.scored))
-    yours = memo("edited results", work.key, lambda: results(work.edited, test))
+    own = memo(
+        "own results", key, lambda: figures_to_compare(work.learned, unedited.dataset.scored)
+    )
+    yours = memo("edited results", work.key, lambda: figures_to_compare(work.edited, test))
     table = [("", f"{work.options.title}'s own", "Yours"), *((n, own[n], yours[n]) for n in own)]
     last = f"{formatting.counted(len(work.edits), 'edit')}. The last: {work.edits[-1]}."
     flatters = "Using the test rows to guide your edits flatters the test result."
@@ -82,7 +87,7 @@ def _reshape(work: Work, why: Explanation) -> None:
     }
     with st.container(horizontal=True):
         for label, (edit, disabled, text) in actions.items():
-            st.button(label, disabled=disabled, help=text, on_click=ask_for_edit, args=(work, edit))
+            st.button(label, disabled=disabled, help=text, on_click=lent(ask_for_edit, work, edit))
 
 
 def _size(work: Work) -> None:

@@ -21,11 +21,11 @@ from dtcore.edits.moving import own_threshold
 from dtcore.errors import UserError
 from dtcore.explain import Explanation
 from dtcore.explain.column import ColumnWork
+from dtcore.study.work import Work
 from dtcore.ui.figures import asset
 from dtcore.ui.panel import markup
 from dtcore.ui.session import ask_for_edit, memo
 from dtcore.ui.widgets import bound
-from dtcore.workspace.results import Work
 
 _MOST_LEVELS_LISTED = 1_000
 

@@ -9,12 +9,12 @@ from dtcore.explain.construction import Action, Construction, Stage, n_splits, r
 from dtcore.explain.history import fate_sentence
 from dtcore.model.models import Node
 from dtcore.model.tree import Fate
+from dtcore.study.work import Work
 from dtcore.ui.feedback import progress
-from dtcore.ui.session import act, memo, with_redraw, workspace
+from dtcore.ui.session import act, lent, memo, with_redraw, workspace
 from dtcore.ui.widgets import bound
 from dtcore.viewer.scene import NO_OVERLAY, Overlay
 from dtcore.workspace import actions
-from dtcore.workspace.results import Work
 
 
 def can_step(work: Work) -> bool:
@@ -35,7 +35,7 @@ def shown(work: Work) -> Work:
     """The work with the tree as far as it is built, while the user steps through it."""
     if not is_on(work):
         return work
-    return replace(work.uncounted(), fit=_step(work).fit, key=f"{work.key}_step{_number(work)}")
+    return replace(work.uncounted(), fit=_step(work).fit, step=_number(work))
 
 
 def overlay(work: Work, trial: int) -> Overlay:
@@ -52,9 +52,9 @@ def controls(work: Work) -> bool:
         return False
     number, last = _number(work), len(_construction(work))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Back", disabled=number == 1, on_click=_go, args=(work, number - 1))
+        st.button("Back", disabled=number == 1, on_click=lent(_go, work, number - 1))
         st.button(
-            "Next", disabled=number == last, on_click=_go, args=(work, number + 1), type="primary"
+            "Next", disabled=number == last, on_click=lent(_go, work, number + 1), type="primary"
         )
         if last > 1:
             bound(

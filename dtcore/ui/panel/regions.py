@@ -9,11 +9,11 @@ from dtcore.charts.regions import MOST_POINTS, decision_regions, plottable
 from dtcore.explain.node_rows import reaching
 from dtcore.model.models import Node
 from dtcore.model.regions import Plane, numeric_features, telling_pair
+from dtcore.study.work import Work
 from dtcore.ui import figures
 from dtcore.ui.panel import markup
 from dtcore.ui.session import workspace
 from dtcore.ui.widgets import bound
-from dtcore.workspace.results import Work
 
 
 def render(work: Work, node: Node) -> None:
@@ -23,7 +23,7 @@ def render(work: Work, node: Node) -> None:
     if not len(rows):
         st.caption("No training row at this node has a value in both columns.")
         return
-    figures.show(decision_regions(plane, table, rows, work.focus), "regions")
+    figures.show(decision_regions(plane, table, rows, work.focus_class), "regions")
     st.html(markup.aside(_caption(plane, len(reached), len(reached) - len(rows))))
 
 

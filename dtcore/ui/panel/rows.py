@@ -11,12 +11,13 @@ from dtcore.data.encoding import level_text
 from dtcore.data.spreadsheet import to_csv
 from dtcore.explain.blanks import unmet
 from dtcore.explain.node_rows import reaching, with_shares
+from dtcore.formatting import free_name
 from dtcore.model.models import Node
+from dtcore.study.work import Work
 from dtcore.ui import cell_editor
 from dtcore.ui.session import workspace
 from dtcore.ui.widgets import download
 from dtcore.workspace import paging
-from dtcore.workspace.results import Work
 
 _SHOWN = 500
 _NONE = "No test rows reach this node."
@@ -79,9 +80,6 @@ def _show(work: Work, rows: pd.DataFrame, shares: Floats, reasons: Sequence[str]
         rows[column] = rows[column].map(level_text, na_action="ignore")
     shown = with_shares(rows, shares)
     if any(reasons):
-        mark = "outside the rule"
-        while mark in shown.columns:
-            mark += " here"
-        shown.insert(0, mark, list(reasons))
+        shown.insert(0, free_name("outside the rule", shown.__contains__), list(reasons))
     height, has_no_lines = min(35 * len(shown) + 38, 350), bool(work.reading.drawn)
     st.dataframe(shown, height=height, placeholder="", hide_index=has_no_lines)

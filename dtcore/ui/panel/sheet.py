@@ -17,7 +17,7 @@ from streamlit.components.v2 import component
 from dtcore.engine.grow import CONTESTS_KEPT
 from dtcore.ui.feedback import guard
 from dtcore.ui.figures import asset, ignore
-from dtcore.ui.session import memo, workspace
+from dtcore.ui.session import fragment, lent, memo, workspace
 from dtcore.ui.tree_view import tree_token
 from dtcore.viewer.sheets import Sheet, Sheets
 from dtcore.workspace import actions
@@ -72,7 +72,7 @@ class NodePanel:
             "tab": position,
             "answered": chosen().get("serial"),
         }
-        _component()(key=key, data=data, on_tab_change=open_tab)
+        _component()(key=key, data=data, on_tab_change=lent(open_tab))
         return position
 
     def send_ahead(self) -> None:
@@ -117,7 +117,7 @@ class NodePanel:
         return n_columns <= _MOST_COLUMNS and cells <= _MOST_CELLS_AHEAD
 
 
-@st.fragment
+@fragment
 def _supply(panel: NodePanel, drawn: State) -> None:
     """A request for sheets reruns only this, unless a user's change came along with it."""
     if workspace().state != drawn:

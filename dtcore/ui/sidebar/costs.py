@@ -23,9 +23,9 @@ def choose_costs() -> None:
     problem = workspace().problem()
     if problem.question.regression:
         return
-    costs, classes = problem.setup.costs, problem.dataset.train.schema.classes
+    costs, classes = problem.costs, problem.dataset.train.schema.classes
     kinds: dict[str, Costs] = {"All the same": None, "Balanced by class size": "balanced"}
-    sample = problem.setup.file.sample
+    sample = workspace().state.setup.file.sample
     if sample and sample.costs and sample.target == problem.target:
         kinds[f"As published, {sample.costs[0][2]:g} to 1"] = sample.costs
     key = file_key("costs", problem.target)

@@ -28,7 +28,7 @@ _SAMPLES = (10_000, 100_000, 300_000, 1_000_000, 3_000_000)
 def choose_target() -> None:
     reading, target = workspace().reading(), None
     with suppress(UserError):
-        target = workspace().aim().target
+        target = workspace().roles().target
     bound(
         st.selectbox,
         "Target",
@@ -38,12 +38,12 @@ def choose_target() -> None:
         options=list(reading.frame.columns),
         help="The column to predict. The Data page sets which others are used.",
     )
-    aim, place = workspace().aim(), st.empty()
-    if reading.frame[aim.target].dtype.kind == "f":
+    question, place = workspace().roles(), st.empty()
+    if reading.frame[question.target].dtype.kind == "f":
         bound(
             place.radio,
             "Task",
-            aim.regression,
+            question.regression,
             file_key("task"),
             act(asking.choose_task),
             options=[False, True],
@@ -54,20 +54,26 @@ def choose_target() -> None:
 
 
 def choose_holdout() -> None:
-    reading, aim, kind = workspace().reading(), workspace().aim(), asking.split_kind(workspace())
+    reading, question, kind = (
+        workspace().reading(),
+        workspace().roles(),
+        asking.split_kind(workspace()),
+    )
     names = dict(_SPLITS)
-    if not aim.time and not asking.date_columns(workspace()):
+    if not question.time and not asking.date_columns(workspace()):
         del names["latest"]
     if reading.drawn:
         del names["last"]
         names["random"] = "All other rows"
-    if aim.group:
-        names["random"] = f"{'All other' if reading.drawn else 'Random, whole'} {aim.group} groups"
+    if question.group:
+        names["random"] = (
+            f"{'All other' if reading.drawn else 'Random, whole'} {question.group} groups"
+        )
     bound(
         st.selectbox,
         "Test split",
         kind,
-        file_key("split", aim.group),
+        file_key("split", question.group),
         act(asking.choose_split),
         options=list(names),
         format_func=names.get,
@@ -81,10 +87,10 @@ def choose_holdout() -> None:
         has_share = kind == "latest" or (kind == "random" and not reading.drawn)
         if has_share and holdout.since is None:
             _choose_share()
-        if kind == "latest" and reading.frame[aim.time].dtype.kind == "M":
-            _choose_date(reading.frame[aim.time], holdout.since)
+        if kind == "latest" and reading.frame[question.time].dtype.kind == "M":
+            _choose_date(reading.frame[question.time], holdout.since)
         elif kind == "last":
-            rows = int(reading.frame[aim.target].count())
+            rows = int(reading.frame[question.target].count())
             bound(
                 st.number_input,
                 f"Last rows, of {formatting.count(rows)}",

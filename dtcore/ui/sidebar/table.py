@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from dtcore.errors import UserError
-from dtcore.formatting import counted
+from dtcore.formatting import counted, free_name
 from dtcore.samples import SAMPLES, Sample
 from dtcore.saving.project import Project
 from dtcore.ui import feedback
@@ -81,8 +81,5 @@ def _open(action: Callable[..., str], given: object) -> None:
 def _tables() -> dict[str, File | Sample]:
     tables: dict[str, File | Sample] = {}
     for file in workspace().own_files():
-        name = f"{file.name} (yours)"
-        while name in tables:
-            name = name.removesuffix(")") + ", earlier)"
-        tables[name] = file
+        tables[free_name(f"{file.name} (yours)", tables.__contains__)] = file
     return tables | {sample.title: sample for sample in SAMPLES}

@@ -4,7 +4,6 @@ from importlib.resources import files
 
 import streamlit as st
 
-from dtcore.data.sentence import sentence
 from dtcore.evaluate import tables
 from dtcore.ui import question_line
 from dtcore.ui.feedback import guard
@@ -28,9 +27,9 @@ def render() -> None:
     st.html(f"<style>{style}</style>")
     rows = contest.rows()
     with st.container(key="headline"):
-        question_line.with_notices(rows.problem, sentence(rows.question, rows.dataset))
+        question_line.with_notices(rows)
     lineup.render()
-    current = contest.current(rows)
+    current = contest.current()
     _summary(current)
     _details(current)
 

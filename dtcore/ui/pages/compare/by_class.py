@@ -9,7 +9,7 @@ from dtcore.charts import evaluation, results
 from dtcore.data.weighing import amounts_of, class_totals
 from dtcore.evaluate import tables
 from dtcore.evaluate.held_out import Outcome
-from dtcore.evaluate.metrics import ClassFigures
+from dtcore.evaluate.metrics import Confusion
 from dtcore.ui import figures
 from dtcore.ui.confusion import show as show_confusion
 from dtcore.ui.pages.compare import markup
@@ -34,18 +34,22 @@ def render(contest: Match) -> None:
 
 
 def confusion(contest: Match, outcome: Outcome) -> None:
-    figures, classes = outcome.scores.figures, contest.comparison.test.schema.classes
-    assert isinstance(figures, ClassFigures)
-    counts, position = figures.confusion, contest.comparison.outcomes.index(outcome)
+    matrix = _matrix(outcome)
+    counts, position = matrix.counts, contest.comparison.outcomes.index(outcome)
     aside = f"confusion matrix: right on {counts.trace():,} of {counts.sum():,}"
     with st.container(gap=None):
         st.html(markup.heading(position, outcome.name, aside))
-        show_confusion(classes, counts)
+        show_confusion(matrix)
+
+
+def _matrix(outcome: Outcome) -> Confusion:
+    assert isinstance(outcome.scores.figures, Confusion)
+    return outcome.scores.figures
 
 
 def _classes(contest: Match, outcome: Outcome) -> None:
     confusion(contest, outcome)
-    head, *lines = tables.class_table(contest.comparison, outcome)
+    head, *lines = tables.class_table(_matrix(outcome))
     if len(lines) <= _CLASSES_IN_A_TABLE:
         st.html(markup.table([head, *lines]))
     else:

@@ -1,27 +1,24 @@
 """The comparison that the page shows, and the long work that is done on request and then kept."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dtcore import formatting, warm_up
-from dtcore.data.holdout import Dataset
-from dtcore.data.question import Question
-from dtcore.data.weighing import size_of
+from dtcore import warm_up
 from dtcore.errors import UserError
-from dtcore.evaluate.contenders import Contender, contenders, step, timed_fit
 from dtcore.evaluate.focus import Focus
-from dtcore.evaluate.held_out import Comparison, Outcome, always_holding_out, compare
+from dtcore.evaluate.held_out import Comparison, Outcome
 from dtcore.learn.options import Options
+from dtcore.study.comparing import compared, with_test_rows
+from dtcore.study.work import Problem
 from dtcore.ui.feedback import Report, progress
 from dtcore.ui.pages.compare import lineup, markup
 from dtcore.ui.session import current_work, memo, workspace
 from dtcore.ui.widgets import bound
-from dtcore.workspace.results import Problem
 from dtcore.workspace.workspace import COMPILING
 
 T = TypeVar("T")
@@ -29,93 +26,33 @@ _RESULTS_KEPT = 60
 
 
 @dataclass(frozen=True, eq=False)
-class ComparedRows:
-    """`question` and `dataset` are the problem's own, unless that holds nothing out."""
+class Match:
+    """`problem` has the compared rows. `settings` are those of the contenders that are grown."""
 
     problem: Problem
-    question: Question
-    dataset: Dataset
-
-    @property
-    def is_own_split(self) -> bool:
-        return self.dataset is not self.problem.dataset
+    settings: tuple[Options, ...]
+    comparison: Comparison
+    notes: list[str]
+    key: Hashable
 
     @property
     def focus(self) -> Focus:
         """Without the cut-off, which changes no comparison."""
-        return Focus(self.problem.setup.focus.label)
+        return Focus(self.problem.focus.label)
 
 
-@dataclass(frozen=True, eq=False)
-class Match(ComparedRows):
-    """`settings` are those of the contenders but an edited tree. `key` changes with any part."""
-
-    settings: tuple[Options, ...]
-    comparison: Comparison
-    notes: tuple[str, ...]
-    key: Hashable
+def rows() -> Problem:
+    return with_test_rows(workspace().problem(), workspace().cached)
 
 
-def rows() -> ComparedRows:
-    problem = workspace().problem()
-    if problem.dataset.test is not None:
-        return ComparedRows(problem, problem.question, problem.dataset)
-    asked = problem.question
-    holdout = always_holding_out(asked.holdout).settled(
-        len(problem.dataset.train), bool(asked.time)
-    )
-    question = replace(asked, holdout=holdout)
-    key = problem.data_key, question
-    return ComparedRows(
-        problem, question, memo("compare rows", key, lambda: question.dataset(problem.reading))
-    )
-
-
-def current(data: ComparedRows) -> Match:
-    settings, train, data_key = tuple(lineup.settings()), data.dataset.train, data.problem.data_key
-    has_edits = workspace().state.timeline(data.problem.tree_key(workspace().settings())).edits
+def current() -> Match:
+    problem, settings = workspace().problem(), tuple(lineup.settings())
+    has_edits = workspace().state.timeline(problem.tree_key(workspace().options())).edits
     edited = current_work(with_edits=True) if has_edits else None
-    joining, imported = edited if not data.is_own_split else None, data.problem.imported
-
-    def run(report: Report) -> Comparison:
-        field = contenders(settings)
-        for k, contender in enumerate(field):
-            doing = step(report, k, len(field), f"Growing {contender.name}")
-            grow = partial(timed_fit, train, contender.options, doing)
-            fitted = memo("compare fit", (data_key, contender.options), grow, len(field) + 1)
-            field[k] = replace(contender, fitted=fitted)
-        field += [Contender.of_edited(joining.edited)] if joining else []
-        field += [Contender.of_imported(imported.fit)] if imported and not data.is_own_split else []
-        return compare(
-            train,
-            data.dataset.test,
-            field,
-            report,
-            copies=data.dataset.copies,
-            giveaways=data.problem.asked.giveaways,
-            focus=data.focus,
-        )
-
-    key = data_key, settings, joining and joining.key, data.focus
+    key = problem.data_key, settings, edited and edited.key, problem.focus
     with progress() as report, st.spinner("Comparing" if warm_up.is_done() else COMPILING):
-        comparison = memo("comparison", key, partial(run, report))
-    notes = []
-    if data.dataset.n_whole and data.question.holdout.kind != "file":
-        tested = formatting.counted(size_of(comparison.test), "test row")
-        notes.append(f"Contenders are compared on a sample of {tested}.")
-    if data.is_own_split:
-        notes.append(
-            f"A comparison needs unseen rows, so it holds out {size_of(comparison.test):,.0f} "
-            f"and trains on {formatting.counted(size_of(train), 'row')}; the Tree page trains on "
-            "them all."
-        )
-    if data.problem.setup.focus.top is not None:
-        notes.append("Contenders answer without your cut-off.")
-    if imported and data.is_own_split:
-        notes.append("The imported tree has no test rows of its own, so it cannot take part.")
-    if edited and not joining:
-        notes.append("Your edited tree has seen every row, so it cannot take part.")
-    return Match(data.problem, data.question, data.dataset, settings, comparison, tuple(notes), key)
+        run = partial(compared, problem, settings, edited, report, workspace().cached)
+        return Match(rows(), settings, *memo("comparison", key, run), key)
 
 
 def choose_pair(contest: Match, places: Sequence[DeltaGenerator]) -> tuple[Outcome, Outcome]:

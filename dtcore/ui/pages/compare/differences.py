@@ -12,14 +12,15 @@ from dtcore.data.weighing import counts_of, size_of
 from dtcore.evaluate import differences
 from dtcore.evaluate.differences import Parting
 from dtcore.evaluate.held_out import Outcome
+from dtcore.formatting import free_name
 from dtcore.model.wording import PLAIN
 from dtcore.ui import figures
-from dtcore.ui.feedback import guard, progress
+from dtcore.ui.feedback import progress
 from dtcore.ui.pages.compare import markup, trees
 from dtcore.ui.pages.compare.contest import Match, choose_pair
 from dtcore.ui.panel.markup import lead
 from dtcore.ui.reading_aids import rounding
-from dtcore.ui.session import memo, workspace
+from dtcore.ui.session import fragment, memo, workspace
 from dtcore.ui.tree_view import tree_view
 from dtcore.ui.widgets import download
 from dtcore.viewer.scene import Overlay
@@ -57,14 +58,13 @@ def _is_more(outcome: Outcome) -> bool:
     return outcome.fit.model is not outcome.fit.trees[0]
 
 
-@st.fragment
+@fragment
 def _rows_and_paths(contest: Match, pair: Pair, parting: Parting | None) -> None:
-    with guard():
-        row = _choose_row(contest, pair)
-        for side, (outcome, place) in enumerate(zip(pair, st.columns(2), strict=True)):
-            marks = {parting.nodes[side].id: "parts here"} if parting else {}
-            with place:
-                _path(contest, outcome, row, marks, f"differ_{trees.SIDES[side]}")
+    row = _choose_row(contest, pair)
+    for side, (outcome, place) in enumerate(zip(pair, st.columns(2), strict=True)):
+        marks = {parting.nodes[side].id: "parts here"} if parting else {}
+        with place:
+            _path(contest, outcome, row, marks, f"differ_{trees.SIDES[side]}")
 
 
 def _choose_row(contest: Match, pair: Pair) -> int | None:
@@ -105,15 +105,17 @@ def _choose_row(contest: Match, pair: Pair) -> int | None:
 def _frame(contest: Match, pair: Pair, rows: Ints, as_typed: bool = False) -> pd.DataFrame:
     """The target, both answers and the columns, by each row's line in its file."""
     problem, schema = contest.problem, contest.comparison.test.schema
-    reading, positions = problem.test_reading or problem.reading, contest.dataset.test_rows[rows]
+    reading, positions = (
+        problem.test_reading or problem.reading,
+        contest.problem.dataset.test_rows[rows],
+    )
     frame = (reading.cells if as_typed else reading.frame).iloc[positions]
     frame = frame[
         [problem.target, *(name for name in frame if name in problem.question.predictors)]
     ].set_axis(_lines(contest, rows))
     for place, outcome in enumerate(pair, 1):
-        name, predicted = f"{outcome.name} says", outcome.scores.predicted[rows]
-        while name in frame.columns:
-            name += " "
+        name = free_name(f"{outcome.name} says", frame.__contains__)
+        predicted = outcome.scores.predicted[rows]
         answers = predicted if schema.is_regression else np.array(schema.classes)[predicted]
         frame.insert(place, name, answers)
     return frame
@@ -122,7 +124,7 @@ def _frame(contest: Match, pair: Pair, rows: Ints, as_typed: bool = False) -> pd
 def _lines(contest: Match, rows: Ints) -> pd.Index:
     reading = contest.problem.test_reading or contest.problem.reading
     name = "line" + (" of the file" if "line" in reading.frame.columns else "")
-    return pd.Index(reading.lines[contest.dataset.test_rows[rows]], name=name)
+    return pd.Index(reading.lines[contest.problem.dataset.test_rows[rows]], name=name)
 
 
 def _path(

@@ -21,7 +21,7 @@ _MOST_WITH_CRITERIA = 3
 
 
 def settings() -> list[Options]:
-    return [workspace().problem().options_of(one) for one in workspace().contenders()]
+    return [workspace().problem().with_costs(one.options()) for one in workspace().contenders()]
 
 
 def can_add(options: Options) -> bool:
@@ -70,7 +70,7 @@ def _contender(position: int, contender: Contender, n_contenders: int) -> None:
 
 
 def _offers() -> None:
-    regression, own = workspace().aim().regression, workspace().settings().options()
+    regression, own = workspace().roles().regression, workspace().settings().options()
     kinds = REGRESSORS if regression else CLASSIFIERS
     usual = [options_for(name, regression) for name in kinds]
     offers = {name_of(options): [options] for options in (automatic(regression), *usual)}

@@ -34,7 +34,7 @@ def render(contest: Match) -> None:
     )
     if any(trial.has_idle_split for trial in found.trials):
         aside += " Hollow points are passed over: they have a split that changes no answer."
-    if contest.is_own_split:
+    if workspace().problem().dataset.test is None:
         aside += " The Tree page grows it on all the rows, so its size may differ there."
     chosen = found.recommended
     if chosen.options == workspace().options():

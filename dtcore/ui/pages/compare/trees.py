@@ -10,13 +10,12 @@ from dtcore.evaluate.held_out import Outcome
 from dtcore.evaluate.names import size_text
 from dtcore.model.models import Node
 from dtcore.ui import pages
-from dtcore.ui.feedback import guard
 from dtcore.ui.pages.compare import by_class, markup
 from dtcore.ui.pages.compare.contest import Match, choose_pair
 from dtcore.ui.panel.markup import aside
 from dtcore.ui.panel.sheet import NodePanel
 from dtcore.ui.reading_aids import rounding
-from dtcore.ui.session import workspace
+from dtcore.ui.session import fragment, workspace
 from dtcore.ui.tree_view import tree_view
 from dtcore.viewer.sheets import Sheets
 from dtcore.workspace import actions
@@ -25,26 +24,25 @@ SIDES = ("first", "second")
 _CHARTS = [f"compare_{side}" for side in SIDES]
 
 
-@st.fragment
+@fragment
 def render(contest: Match) -> None:
     """A click reruns only this."""
-    with guard():
-        with st.container(key="pair"):
-            *places, beside = st.columns([10, 10, 8.4], gap="xsmall")
-            pair, nodes = choose_pair(contest, places), []
-            for outcome, chart, place in zip(pair, _CHARTS, places, strict=True):
-                with place:
-                    model = outcome.fit.trees[0]
-                    nodes.append(model.node(tree_view(model, chart, None)))
-            side = _last_clicked()
-            panel = _panel(contest, pair[side], _CHARTS[side])
-            with beside.container(key="node"):
-                _node(contest, pair[side], nodes[side], panel)
-        if not contest.comparison.measure.schema.is_regression:
-            for outcome, place in zip(pair, st.columns(2), strict=True):
-                with place:
-                    by_class.confusion(contest, outcome)
-        panel.send_ahead()
+    with st.container(key="pair"):
+        *places, beside = st.columns([10, 10, 8.4], gap="xsmall")
+        pair, nodes = choose_pair(contest, places), []
+        for outcome, chart, place in zip(pair, _CHARTS, places, strict=True):
+            with place:
+                model = outcome.fit.trees[0]
+                nodes.append(model.node(tree_view(model, chart, None)))
+        side = _last_clicked()
+        panel = _panel(contest, pair[side], _CHARTS[side])
+        with beside.container(key="node"):
+            _node(contest, pair[side], nodes[side], panel)
+    if not contest.comparison.measure.schema.is_regression:
+        for outcome, place in zip(pair, st.columns(2), strict=True):
+            with place:
+                by_class.confusion(contest, outcome)
+    panel.send_ahead()
 
 
 def _last_clicked() -> int:
@@ -64,8 +62,8 @@ def what_is_drawn(outcome: Outcome) -> str:
 
 def _panel(contest: Match, outcome: Outcome, chart: str) -> NodePanel:
     fit, test, problem = outcome.fit, contest.comparison.test, contest.problem
-    sheets = partial(Sheets, fit.trees[0], fit, test, problem.focus, rounding())
-    key = fit.trees[0], problem.data_key, problem.focus
+    sheets = partial(Sheets, fit.trees[0], fit, test, problem.focus_class, rounding())
+    key = fit.trees[0], problem.data_key, problem.focus_class
     return NodePanel.kept(chart, key, sheets, has_working=False)
 
 

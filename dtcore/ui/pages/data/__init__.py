@@ -38,12 +38,12 @@ def render() -> None:
     how = f"Change how the file is read &nbsp; :gray[{plain(how_read(reading))}]"
     with st.expander(how, icon=":material/tune:", key="how_read"):
         overrides.for_file(reading)
-    aim = None
+    question = None
     with st.container(key="asked", gap="xsmall"), guard():
-        aim = workspace().aim()
+        question = workspace().roles()
         _question()
     _notes(reading)
-    columns.render(reading, aim)
+    columns.render(reading, question)
     rows.render(reading)
 
 

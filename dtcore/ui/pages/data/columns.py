@@ -10,15 +10,15 @@ import streamlit as st
 
 from dtcore.charts.columns import MOST_BARS, bars, column_figure
 from dtcore.charts.palette import NEUTRAL
-from dtcore.data.framing import Aim
 from dtcore.data.options import KINDS
+from dtcore.data.question import Question
 from dtcore.data.read import ColumnInfo, Reading
 from dtcore.data.roles import ROLES
 from dtcore.data.summary import values_text
 from dtcore.errors import UserError
 from dtcore.ui import figures
 from dtcore.ui.pages.data import overrides
-from dtcore.ui.session import act, memo, workspace
+from dtcore.ui.session import act, lent, memo, workspace
 from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound, bound_table, file_key
 from dtcore.workspace import asking
@@ -35,24 +35,24 @@ _ROLES_HELP = (
 )
 
 
-def render(reading: Reading, aim: Aim | None) -> None:
+def render(reading: Reading, question: Question | None) -> None:
     names = [column.name for column in reading.columns]
     chosen = workspace().draft("columns", file_key(hash(tuple(names))), lambda: {"one": names[0]})
     left, right = st.columns([5, 2])
     with left:
-        _table(reading, aim, chosen)
+        _table(reading, question, chosen)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption("Tick a column to use it. Click its name to see it, or its role or kind.")
             _several(names, chosen)
         _derived(reading)
     with right.container(border=True, key="column_panel"):
-        _one(reading, aim, chosen)
+        _one(reading, question, chosen)
 
 
-def _table(reading: Reading, aim: Aim | None, chosen: dict[str, Any]) -> None:
-    columns, target = reading.columns, aim.target if aim else None
+def _table(reading: Reading, question: Question | None, chosen: dict[str, Any]) -> None:
+    columns, target = reading.columns, question.target if question else None
     names, left_out = [column.name for column in columns], _left_out(reading)
-    roles = {getattr(aim, role): role.capitalize() for role in ("target", *ROLES) if aim}
+    roles = {getattr(question, role): role.capitalize() for role in ("target", *ROLES) if question}
     table = pd.DataFrame(
         {
             "Use": [name != target and name not in left_out for name in names],
@@ -87,7 +87,7 @@ def _table(reading: Reading, aim: Aim | None, chosen: dict[str, Any]) -> None:
             width=min(190, 24 + 7 * max(6, *map(len, names))),
             alignment="left",
             type="tertiary",
-            on_click=look_at,
+            on_click=lent(look_at),
             key="column_clicked",
         ),
         "Role": config.SelectboxColumn(
@@ -158,25 +158,25 @@ def _several(names: list[str], chosen: dict[str, Any]) -> None:
         with st.container(horizontal=True):
             for label, use in (("Use", True), ("Leave out", False)):
                 st.button(label, on_click=act(asking.use_columns, some, use), disabled=not some)
-            st.button("Use only these", disabled=not some, on_click=use_only)
+            st.button("Use only these", disabled=not some, on_click=lent(use_only))
             st.menu_button(
                 "Read as",
                 KINDS,
                 key="read_as",
                 format_func=str.capitalize,
                 disabled=not some,
-                on_click=read_as,
+                on_click=lent(read_as),
             )
 
 
-def _one(reading: Reading, aim: Aim | None, chosen: dict[str, Any]) -> None:
+def _one(reading: Reading, question: Question | None, chosen: dict[str, Any]) -> None:
     columns, name = {column.name: column for column in reading.columns}, chosen["one"]
     choose, series = partial(chosen.__setitem__, "one"), reading.frame[name]
     bound(st.selectbox, "Column", name, file_key("column"), choose, options=list(columns))
     st.caption(plain(values_text(series)))
     if series.count():
-        target = aim.target if aim and not aim.regression else None
-        key = reading, name, target, aim.count if aim else None
+        target = question.target if question and not question.regression else None
+        key = reading, name, target, question.count if question else None
         figures.show(memo("data chart", key, lambda: _figure(*key)), "column")
     overrides.for_column(columns[name], series)
 

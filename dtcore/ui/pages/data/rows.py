@@ -10,7 +10,7 @@ from dtcore import formatting
 from dtcore.data.encoding import level_text
 from dtcore.data.read import Reading
 from dtcore.ui import cell_editor
-from dtcore.ui.session import act
+from dtcore.ui.session import act, lent
 from dtcore.ui.widgets import file_key
 from dtcore.workspace import asking
 
@@ -49,7 +49,7 @@ def render(reading: Reading) -> None:
     lines = _ticked(reading, table, f"rows_{first}", config)
     label = f"Leave out {formatting.counted(len(lines), 'row')}" if lines else "Leave out rows"
     tip, leave_out = "Tick them at the left of the table.", act(asking.use_rows, lines, False)
-    top.button(label, disabled=not lines, help=tip, on_click=leave_out)
+    top.button(label, disabled=not lines, help=tip, on_click=lent(leave_out))
 
 
 def _skipped(reading: Reading) -> None:

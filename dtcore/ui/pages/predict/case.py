@@ -14,24 +14,23 @@ from dtcore.model.ruleset import RuleSet
 from dtcore.rules import RuleBook
 from dtcore.scoring.case import Answer, answer
 from dtcore.scoring.change import smallest_change
-from dtcore.ui.feedback import guard
 from dtcore.ui.pages.predict import form
 from dtcore.ui.rule_markup import class_html, meter, rule_html
-from dtcore.ui.session import memo, workspace
+from dtcore.ui.session import fragment, memo, workspace
 from dtcore.ui.tree_view import tree_view
 from dtcore.ui.widgets import bound
 from dtcore.viewer.scene import Overlay
 from dtcore.workspace import actions
-from dtcore.workspace.results import Shown
+from dtcore.workspace.workspace import Shown
 
 CHART = "case"
 _CLASSES_SHOWN = 5
 _PATHS_SHOWN = 40
 
 
-@st.fragment
+@fragment
 def render(current: Shown) -> None:
-    with guard(), st.container(key="case"):
+    with st.container(key="case"):
         left, right = st.columns([1, 3.3], gap="medium")
         with left.container(key="case_form"):
             entry = form.render(current)
@@ -47,8 +46,8 @@ def render(current: Shown) -> None:
                 f"<h6>Smallest change for another answer</h6><p>{html.escape(other)}</p>"
                 "</div></div>"
             )
-            if isinstance(model, RuleSet):
-                st.html(_fitting_rules(model, found))
+            if model.rule_set:
+                st.html(_fitting_rules(model.rule_set, found))
             else:
                 _path(current, found, key)
 

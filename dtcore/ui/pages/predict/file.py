@@ -13,17 +13,17 @@ from dtcore.data.reading.files import sheet_names
 from dtcore.evaluate.headline import Result
 from dtcore.formatting import listed
 from dtcore.scoring.batch import Scored, read_to_score, score
+from dtcore.ui import confusion
 from dtcore.ui.session import act, memo, workspace
 from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound, download, drop_box
 from dtcore.workspace import actions
 from dtcore.workspace.opening import open_file_to_score
-from dtcore.workspace.results import Shown
 from dtcore.workspace.state import Scoring
+from dtcore.workspace.workspace import Shown
 
 PREVIEW_ROWS = 200
 _PREVIEW_CLASSES = 6
-_MATRIX_CLASSES = 50
 _CONVENTIONS: dict[str, tuple[str, dict[object, str]]] = {
     "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
     "day_first": ("Date order", {True: "Day first", False: "Month first"}),
@@ -77,9 +77,9 @@ def _score(current: Shown, scoring: Scoring) -> None:
         notes = "<br>".join(map(html.escape, scored.notes))
         st.html(f'<div class="dt-notice">{notes}</div>')
     _preview(scored)
-    if scored.confusion is not None and len(scored.confusion) <= _MATRIX_CLASSES:
-        st.markdown("**Actual classes** (rows) against **predicted** (columns)")
-        st.dataframe(scored.confusion, width="content")
+    if scored.confusion:
+        st.markdown("**Right and wrong answers** (confusion matrix)")
+        confusion.show(scored.confusion)
 
 
 def _choose_conventions(scoring: Scoring, sheets: tuple[str, ...]) -> None:

@@ -15,11 +15,11 @@ from dtcore.data.read import Reading
 from dtcore.data.reading import ticks
 from dtcore.data.schema import Column, Schema
 from dtcore.scoring.case import encode_case
-from dtcore.scoring.deciding import consulted_features
+from dtcore.study.work import Work
 from dtcore.ui.session import memo, workspace
 from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound
-from dtcore.workspace.results import Shown, Work
+from dtcore.workspace.workspace import Shown
 
 Fields = dict[str, Any]
 
@@ -46,7 +46,7 @@ def render(current: Shown) -> FilledForm:
     cells: Fields = workspace().draft("case", start, lambda: dict(original))
 
     used = _by_source(schema, model.used_features)
-    stand_ins = [s for s in _by_source(schema, consulted_features(model)) if s not in used]
+    stand_ins = [s for s in _by_source(schema, model.asked_features) if s not in used]
     for source in used:
         _field(schema, source, cells, start)
     if stand_ins:

@@ -10,7 +10,7 @@ from dtcore.ui.rule_markup import load_styles
 from dtcore.ui.session import current_model, memo, workspace
 from dtcore.ui.widgets import bound, file_key, open_tab
 from dtcore.workspace import actions
-from dtcore.workspace.results import Shown
+from dtcore.workspace.workspace import Shown
 
 
 def render() -> None:
@@ -39,7 +39,7 @@ def _findings(current: Shown) -> Findings:
 
     def find() -> Findings:
         if work:
-            return Findings.of(work.fit, work.dataset.test, setup.focus, work.dataset.counted)
+            return work.findings()
         return Findings.of_saved(workspace().project(setup.file), setup.focus)
 
     return memo("findings", (current.key, setup.focus), find)

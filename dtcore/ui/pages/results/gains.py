@@ -15,7 +15,7 @@ from dtcore.ui.session import act, workspace
 from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound, file_key
 from dtcore.workspace import actions
-from dtcore.workspace.results import Shown
+from dtcore.workspace.workspace import Shown
 
 
 def render(current: Shown, found: Findings) -> None:

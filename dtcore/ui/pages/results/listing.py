@@ -1,21 +1,25 @@
 """The table that segments and rules share: a page of rows, each with a way to its leaf."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
+from html import escape
 from typing import Any
 
 import streamlit as st
 
 from dtcore.arrays import Ints
+from dtcore.findings.listing import Cell, Part
+from dtcore.findings.segments import DID_NOT_HOLD, HELD
 from dtcore.formatting import counted
-from dtcore.model.models import TreeModel
 from dtcore.rules import RuleBook
 from dtcore.ui import pages
+from dtcore.ui.rule_markup import meter
 from dtcore.ui.session import workspace
 from dtcore.ui.widgets import bound
 from dtcore.workspace import actions
 
 PER_PAGE = 20
+_BADGES = {HELD: "dt-held", DID_NOT_HOLD: "dt-failed"}
 
 
 def render(
@@ -28,7 +32,7 @@ def render(
     trial: int = 0,
 ) -> None:
     """`head` and each `row` are HTML. With a `book` of that trial's tree, rows lead to leaves."""
-    tree = book.model if book and isinstance(book.model, TreeModel) else None
+    tree = next(iter(book.model.trees), None) if book else None
     place = workspace().draft(f"page of {noun}", key, lambda: {"page": 1})
     with st.container(key="rules_table", gap=None):
         with st.container(key="rules_head_with_buttons" if tree else "rules_head"):
@@ -52,3 +56,36 @@ def render(
             bound(st.number_input, "Page", place["page"], name, turn, width=140, **limits)
             total = counted(len(positions), noun, f"{noun}{'e' * (noun == 'class')}s")
             st.caption(f"Page {place['page']:,} of {n_pages:,}, with {total} in all.")
+
+
+def header(first: str, parts: Sequence[Part]) -> str:
+    groups = "".join(
+        f'<div class="dt-figures"><b>{part.kind.capitalize()} rows</b>'
+        + "".join(f"<span>{escape(head)}</span>" for head in part.heads)
+        + "</div>"
+        for part in parts
+    )
+    return f'<div class="dt-entry dt-entry-head"><b class="dt-entry-text">{first}</b>{groups}</div>'
+
+
+def entry(number: object, text: str, parts: Sequence[Part], position: int, verdict: str) -> str:
+    """`text` is HTML."""
+    style = "dt-entry dt-entry-failed" if verdict == DID_NOT_HOLD else "dt-entry"
+    badge = f' <span class="{_BADGES[verdict]}">{verdict}</span>' if verdict in _BADGES else ""
+    groups = (
+        "".join(map(_cell, part.cells(position))) or f"<em>no {part.kind} rows</em>"
+        for part in parts
+    )
+    return (
+        f'<div class="{style}"><div class="dt-entry-text">'
+        f'<span class="dt-entry-number">{number}</span><div>{text}{badge}</div></div>'
+        + "".join(f'<div class="dt-figures">{cells}</div>' for cells in groups)
+        + "</div>"
+    )
+
+
+def _cell(cell: Cell) -> str:
+    text = escape(cell.text)
+    if cell.share is not None:
+        text = f"<strong>{text}</strong>{meter(cell.share)}"
+    return f"<span>{text}<small>{escape(cell.detail)}</small></span>"

@@ -9,7 +9,7 @@ from dtcore.data.weighing import amounts_of
 from dtcore.findings import Findings, importance, overview
 from dtcore.ui import confusion, figures
 from dtcore.ui.text import plain
-from dtcore.workspace.results import Shown
+from dtcore.workspace.workspace import Shown
 
 
 def render(current: Shown, found: Findings) -> None:
@@ -33,14 +33,14 @@ def render(current: Shown, found: Findings) -> None:
             figures.show(figure, "predictions")
         else:
             st.markdown(f"**Right and wrong answers**, on the {found.kind} rows (confusion matrix)")
-            square = found.confusion.reindex(columns=found.confusion.index, fill_value=0)
-            confusion.show(list(square.index), square.to_numpy())
+            confusion.show(found.confusion)
             _if_never_said(found)
 
 
 def _if_never_said(found: Findings) -> None:
     assert found.confusion is not None
-    if not found.confusion[found.label].any() and found.gains and len(found.gains.chances) > 1:
+    is_said = found.confusion.amounts[:, found.position].any()
+    if not is_said and found.gains and len(found.gains.chances) > 1:
         st.caption(
             f"No row is answered “{plain(found.label)}”, since it is nowhere the likeliest class. "
             "The ranking is what helps: see Segments, and choose a Cut-off."

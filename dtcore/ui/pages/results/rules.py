@@ -15,24 +15,25 @@ from dtcore import formatting
 from dtcore.arrays import Ints
 from dtcore.data.spreadsheet import to_csv
 from dtcore.findings import Findings
+from dtcore.findings.listing import rule_parts
+from dtcore.findings.segments import DID_NOT_HOLD
 from dtcore.learn.costs import costs_note
-from dtcore.model.models import Ensemble, TreeModel
+from dtcore.model.models import TreeModel
 from dtcore.model.ruleset import RuleSet
 from dtcore.rule_tables import RuleReport
 from dtcore.rules import NOTABLE_FALL, RuleBook, did_not_hold
 from dtcore.ui import headline, reading_aids
-from dtcore.ui.feedback import guard
-from dtcore.ui.pages.results import listing, markup
+from dtcore.ui.pages.results import listing
 from dtcore.ui.rule_markup import (
     keyword,
     outcome_html,
     premise_html,
     rule_html,
 )
-from dtcore.ui.session import memo, workspace
+from dtcore.ui.session import fragment, memo, workspace
 from dtcore.ui.widgets import bound, download
 from dtcore.workspace import actions
-from dtcore.workspace.results import Shown
+from dtcore.workspace.workspace import Shown
 
 _RULES_PER_CLASS = 30
 _SECONDS_FOR_A_KEY = 0.3
@@ -106,14 +107,14 @@ def _choose_model(current: Shown) -> TreeModel | RuleSet:
             lambda wanted: actions.set_options(workspace(), options.changed("rules", wanted)),
             help=setting.help,
         )
-    return current.model if isinstance(current.model, RuleSet) else current.trees[trial]
+    return current.model.rule_set or current.trees[trial]
 
 
 def _summary(current: Shown, report: RuleReport) -> str:
     model = report.book.model
-    n, is_set = model.n_leaves, isinstance(model, RuleSet)
+    n, is_set = model.n_leaves, model.rule_set is not None
     parts = [(f"{n:,}", "rule" if n == 1 else "rules", "and a default" if is_set else "")]
-    if (work := current.work) and not isinstance(current.model, Ensemble):
+    if (work := current.work) and len(current.trees) == 1:
         score = headline.results(work)[0]
         parts.append((score.value, score.name, score.baseline))
     if report.test and not model.schema.is_regression:
@@ -124,20 +125,15 @@ def _summary(current: Shown, report: RuleReport) -> str:
 
 def _note(current: Shown, report: RuleReport) -> str:
     model = current.model
-    if isinstance(model, RuleSet):
+    if model.rule_set:
         leaves = formatting.counted(current.trees[0].n_leaves, "leaf", "leaves")
-        how = (
-            "Every rule that fits a row votes for its class, by how sure it is."
-            if model.voting
-            else "The first rule that fits a row decides."
-        )
         return (
-            f"Simplified from a tree of {leaves}. {how} Rules can overlap, and a missing value "
-            "meets no condition."
+            f"Simplified from a tree of {leaves}. {model.how_it_decides} Rules can overlap, and a "
+            "missing value meets no condition."
         )
-    if isinstance(model, Ensemble):
+    if not model.is_one_tree:
         return (
-            f"These are one tree's rules; the model is the vote of all {len(model.members)}. "
+            f"These are one tree's rules; the model is the vote of all {len(model.trees)}. "
             "Training counts are weighted: each trial stresses the rows that the last got wrong."
         )
     tree = current.trees[0].tree
@@ -150,23 +146,22 @@ def _note(current: Shown, report: RuleReport) -> str:
     return ""
 
 
-@st.fragment
+@fragment
 def _browser(report: RuleReport, choices: _Choices, key: str) -> None:
-    with guard():
-        schema = report.book.model.schema
-        with st.container(horizontal=True, vertical_alignment="bottom", key="rules_controls"):
-            if not schema.is_regression:
-                _choose_view(choices, schema.classes)
-            by_class = choices.view == _VIEWS[1]
-            if not by_class:
-                _choose_filters(choices, report)
-        if by_class:
-            wanted = (report.classes == choices.label) | (choices.label is None)
-            _classes(report, np.flatnonzero(wanted), key + repr(choices))
-        elif len(positions := _selected(report, choices)):
-            _rules(report, positions, key + repr(choices))
-        else:
-            st.info("No rule passes these filters.")
+    schema = report.book.model.schema
+    with st.container(horizontal=True, vertical_alignment="bottom", key="rules_controls"):
+        if not schema.is_regression:
+            _choose_view(choices, schema.classes)
+        by_class = choices.view == _VIEWS[1]
+        if not by_class:
+            _choose_filters(choices, report)
+    if by_class:
+        wanted = (report.classes == choices.label) | (choices.label is None)
+        _classes(report, np.flatnonzero(wanted), key + repr(choices))
+    elif len(positions := _selected(report, choices)):
+        _rules(report, positions, key + repr(choices))
+    else:
+        st.info("No rule passes these filters.")
 
 
 def _choose_view(choices: _Choices, classes: tuple[str, ...]) -> None:
@@ -216,24 +211,22 @@ def _table(report: RuleReport, choices: _Choices) -> pd.DataFrame:
 
 
 def _rules(report: RuleReport, positions: Ints, key: str) -> None:
-    book, training, test = report.book, report.in_training, report.in_test
+    book, parts = report.book, rule_parts(report.in_training, report.in_test)
     rounding = reading_aids.rounding()
 
     def row(i: int) -> str:
         text = rule_html(book, i, rounding)
         if book.votes is not None and not book.is_default(i):
             text += f" <small>votes with {book.votes[i]:.3f}</small>"
-        return markup.row(str(i + 1), text, i, training, test, bool(report.failed[i]))
+        return listing.entry(i + 1, text, parts, i, DID_NOT_HOLD if report.failed[i] else "")
 
-    head = markup.header(
-        "Rule", ["Training rows", "Test rows"][: 2 if test else 1], training.is_regression
-    )
+    head = listing.header("Rule", parts)
     listing.render(positions, "rule", key, head, row, book, workspace().state.view.trial)
 
 
 def _classes(report: RuleReport, positions: Ints, key: str) -> None:
     book, (training, test), rounding = report.book, report.by_class, reading_aids.rounding()
-    parts = [name for name, part in (("Training rows", training), ("Test rows", test)) if part]
+    parts = rule_parts(training, test)
     failed = did_not_hold(training, test) if training and test else np.zeros(len(report.classes))
 
     def row(i: int) -> str:
@@ -246,8 +239,8 @@ def _classes(report: RuleReport, positions: Ints, key: str) -> None:
         if more := len(own) - len(lines):
             lines.append(f"{keyword('OR')} <em>{more:,} smaller ones, all in the download</em>")
         text = outcome_html(book, own[0]) + "".join(f"<p>{line}</p>" for line in lines)
-        entry = markup.row("", text, i, training, test, bool(failed[i]))
+        entry = listing.entry("", text, parts, i, DID_NOT_HOLD if failed[i] else "")
         return f'<div class="dt-by-class">{entry}</div>'
 
-    head = markup.header("A class's rules, joined", parts, is_regression=False)
+    head = listing.header("A class's rules, joined", parts)
     listing.render(positions, "class", key, head, row)

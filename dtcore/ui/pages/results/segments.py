@@ -6,20 +6,21 @@ import streamlit as st
 
 from dtcore.data.spreadsheet import to_csv
 from dtcore.findings import Findings
+from dtcore.findings.listing import segment_parts
 from dtcore.findings.segments import overall_of
 from dtcore.formatting import rounded, share
 from dtcore.scoring.ranked import ranked_list
 from dtcore.ui import reading_aids
-from dtcore.ui.pages.results import listing, markup
+from dtcore.ui.pages.results import listing
 from dtcore.ui.rule_markup import premise_html
 from dtcore.ui.text import plain
 from dtcore.ui.widgets import download
-from dtcore.workspace.results import Shown
+from dtcore.workspace.workspace import Shown
 
 _OF_A_CLASS = (
-    "**Lift** is a segment's share against the overall one. **Gain** is how much of the class is "
-    "in this segment and those above it. A segment **held** if its 95% test interval is wholly on "
-    "the same side of the overall figure as it was in training."
+    "**Lift** is a segment's share against the overall one. **Found so far** is how much of the "
+    "class is in this segment and those above it. A segment **held** if its 95% test interval "
+    "is wholly on the same side of the overall figure as it was in training."
 )
 
 
@@ -37,17 +38,14 @@ def render(current: Shown, found: Findings) -> None:
         offer_ranked_list(current, found)
     if found.segment_notes:
         st.caption(plain(" ".join(found.segment_notes)))
-    table, rounding, book = (
-        markup.SegmentTable(segments, found.label),
-        reading_aids.rounding(),
-        segments.book,
-    )
+    parts, rounding = segment_parts(segments, found.label), reading_aids.rounding()
 
-    def row(position: int) -> str:
-        return table.row(position, premise_html(book, position, rounding))
+    def row(i: int) -> str:
+        text = premise_html(segments.book, i, rounding)
+        return listing.entry(segments.numbers[i], text, parts, i, segments.verdicts[i])
 
-    key = current.key, found.position
-    listing.render(segments.order, "segment", key, table.header(), row, book)
+    key, head = (current.key, found.position), listing.header("Segment", parts)
+    listing.render(segments.order, "segment", key, head, row, segments.book)
 
 
 def offer_ranked_list(current: Shown, found: Findings) -> None:

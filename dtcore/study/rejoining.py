@@ -1,58 +1,81 @@
 """Saved work joined by its data again, which gives back the calculations behind the tree."""
 
 import re
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from dtcore import formatting
 from dtcore.data.holdout import Dataset
 from dtcore.data.options import NO_HEADER, ReadOptions
-from dtcore.data.read import Reading, read_bytes
+from dtcore.data.read import Input, Reading, TableFile
 from dtcore.data.reading.files import read_grid
 from dtcore.data.weighing import size_of
-from dtcore.edits import Edit, apply
-from dtcore.engine.run import Progress
 from dtcore.errors import UserError
 from dtcore.evaluate.focusing import focused
 from dtcore.formatting import listed, quoted
 from dtcore.learn.fitting import Fit
+from dtcore.learn.imported.joining import caution
 from dtcore.model.text import to_text
+from dtcore.saving import imported
 from dtcore.saving.project import Project, fingerprint, present_levels
+from dtcore.study.work import Problem, Work, pose, read_test, solve
 
 _MOST_CHANGES = 5
 
 
-def read_again(
-    project: Project, data: bytes, name: str, companion: bytes | None = None
-) -> tuple[Reading, ReadOptions]:
-    """The training file read as it was then, with the same columns in use, and how that is done."""
-    start = project.read_options
+def rejoin(project: Project, source: Input | None = None, test: Input | None = None) -> Problem:
+    """Saved work's question, asked of a table. With no `source`, that is the one that it holds."""
+    source = source or TableFile(project.data_name, (project.table or "").encode())
+    reading, options = read_again(project, source)
+    if project.provenance:
+        return with_imported(project, source, options, reading)
+    choices, tested = project.question.choices(reading), None
+    if project.holdout.kind == "file":
+        if test is None:
+            raise UserError("This model was tested on a second file. Give it with --test-file.")
+        tested = read_test(test, reading, options, choices)
+    return replace(pose(source, options, reading, choices, tested), focus=project.focus)
+
+
+def with_imported(
+    project: Project, source: Input, options: ReadOptions, reading: Reading
+) -> Problem:
+    reading = imported.reading_for(project, reading)
+    found = imported.rejoined(project, reading.frame)
+    return Problem(source, options, reading, None, found.asked(reading), found, focus=project.focus)
+
+
+def regrown(project: Project, problem: Problem) -> Work:
+    """The saved model with its rows. Refused if they do not explain it."""
+    work = solve(problem, project.options, project.edits)
+    if caution(work.fit):
+        raise UserError(f"The tree did not learn from the rows of {problem.reading.name}.")
+    if not (work.imported or is_same_model(project, work.fit)):
+        raise UserError(differences(project, work)[0])
+    return work
+
+
+def read_again(project: Project, source: Input) -> tuple[Reading, ReadOptions]:
+    """The training table read as it was then, and how that is done."""
+    options, sample = project.read_options, project.holdout.sample
     try:
-        reading = read_bytes(data, name, start, companion)
+        reading = source.read(options, sample)
     except UserError:
-        start = _with_layout(project, data, companion)
-        _check_columns(project, read_bytes(data, name, replace(start, columns=()), companion))
-        reading = read_bytes(data, name, start, companion)
-    return as_used(
-        project, reading, start, lambda chosen: read_bytes(data, name, chosen, companion)
-    )
-
-
-def as_used(
-    project: Project, reading: Reading, start: ReadOptions, read: Callable[[ReadOptions], Reading]
-) -> tuple[Reading, ReadOptions]:
-    """From the `reading` that `start` gave, that with the saved work's columns and orders."""
+        if not isinstance(source, TableFile):
+            raise
+        options = _with_layout(project, source.data, source.companion)
+        _check_columns(project, bare := source.read(replace(options, columns=())))
+        # Earlier releases gave a sheet a column for any stray cell, and saved options for it.
+        options = replace(
+            options, columns=tuple(c for c in options.columns if c.name in bare.frame)
+        )
+        reading = source.read(options)
     _check_columns(project, reading)
-    options = start
+    start = options
     for column, ranks in project.ranks.items():
         levels = sorted(present_levels(reading, column))
         if levels and sorted(ranks) == list(range(len(levels))):
             options = options.with_column(column, order=[levels[rank] for rank in ranks])
-    features = set(project.features)
-    for info in reading.columns:
-        if info.name != project.target and info.used != (info.name in features):
-            options = options.with_column(info.name, use=not info.used)
-    return reading if options == start else read(options), options
+    return reading if options == start else source.read(options, sample), options
 
 
 def _with_layout(project: Project, data: bytes, companion: bytes | None) -> ReadOptions:
@@ -75,23 +98,6 @@ def _check_columns(project: Project, reading: Reading) -> None:
         )
 
 
-def split_again(project: Project, reading: Reading, test: Reading | None = None) -> Dataset:
-    return project.question.dataset(reading, test)
-
-
-def edit_again(
-    learned: Fit, edits: Sequence[Edit], progress: Progress | None = None
-) -> tuple[Fit, str]:
-    """The fit after the saved edits, as far as they fit, and why the rest do not."""
-    fit = learned
-    for number, edit in enumerate(edits, 1):
-        try:
-            fit = apply(fit, edit, progress)
-        except UserError:
-            return fit, f"Edit {number} ({edit}) does not fit, so the edits stop before it."
-    return fit, ""
-
-
 def is_same_data(project: Project, dataset: Dataset) -> bool:
     return fingerprint(dataset) == project.fingerprint
 
@@ -101,9 +107,11 @@ def is_same_model(project: Project, fit: Fit) -> bool:
     return to_text(focused(fit, project.focus).model) == to_text(project.model)
 
 
-def differences(project: Project, reading: Reading, dataset: Dataset, fit: Fit) -> list[str]:
+def differences(project: Project, work: Work) -> list[str]:
     """How the work made again differs from the saved work. Nothing, if all is as it was."""
-    same_model = is_same_model(project, fit)
+    if work.imported:
+        return []
+    reading, dataset, same_model = work.reading, work.dataset, is_same_model(project, work.fit)
     if is_same_data(project, dataset) or (same_model and not project.fingerprint):
         return [] if same_model else ["The data is the same, but this release grows another tree."]
     tree = "the same tree" if same_model else "another tree"
