@@ -20,11 +20,16 @@ test: $(INSTALLED)-tests
 test-databases: $(INSTALLED)-databases
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -m server $(ARGS)
 
-check: $(INSTALLED)-tests
+check: $(INSTALLED)-tests node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	npm run --silent check
+
+node_modules: package-lock.json
+	npm ci --silent
+	@touch $@
 
 install: $(INSTALLED)-tests
 

@@ -47,19 +47,18 @@ def scan(path: Path) -> float:
 
 def learn(path: str, algorithm: str) -> None:
     """What `dtcore fit` does. Its libraries and kernels are loaded first, as DuckDB is."""
-    from dtcore.commands import sources
-    from dtcore.counting import counted
-    from dtcore.data.drawn import USUAL_SAMPLE
+    from dtcore.cli import source_options
     from dtcore.data.options import ReadOptions
     from dtcore.data.question import Choices
-    from dtcore.data.weighing import size_of
-    from dtcore.evaluate.headline import headline
+    from dtcore.data.sampling import USUAL_SAMPLE
+    from dtcore.data.table import size_of
     from dtcore.learn.fitting import fit
     from dtcore.learn.options import options_for
+    from dtcore.results.headline import headline
     from dtcore.study.work import counted, pose
 
     start, options, choices = time.perf_counter(), ReadOptions(), Choices("churn")
-    origin = sources.origin_of(path, sampled=True)
+    origin = source_options.origin_of(path, sampled=True)
     assert origin is not None
     problem = pose(origin, options, origin.read(options, USUAL_SAMPLE), choices)
     sampled = time.perf_counter()

@@ -14,14 +14,14 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
+from dtcore.compare.contenders import contenders
+from dtcore.compare.cross_validation import cross_validate
+from dtcore.compare.held_out import compare
+from dtcore.compare.verdict import Verdict
 from dtcore.data.holdout import NO_ROLES, Holdout, prepare
 from dtcore.data.roles import Roles
 from dtcore.data.table import Table
 from dtcore.engine.run import Progress
-from dtcore.evaluate.contenders import contenders
-from dtcore.evaluate.cross_validation import cross_validate
-from dtcore.evaluate.held_out import compare
-from dtcore.evaluate.verdict import Verdict
 from dtcore.learn.fitting import Fit, fit
 from dtcore.learn.options import Options, options_for
 
@@ -139,8 +139,8 @@ def _blinkers(settings: Sequence[Options]) -> Iterator[None]:
         return fit(table, options, progress)
 
     with (
-        patch("dtcore.evaluate.contenders.fit", blinkered),
-        patch("dtcore.evaluate.cross_validation.fit", blinkered),
+        patch("dtcore.compare.contenders.fit", blinkered),
+        patch("dtcore.compare.cross_validation.fit", blinkered),
     ):
         yield
 

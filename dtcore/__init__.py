@@ -14,7 +14,7 @@ __all__ = [
     "explore",
     "read_table",
 ]
-_MODULES = {"explore": "dtcore.exploring", "read_table": "dtcore.data.read"}
+_MODULES = {"explore": "dtcore.notebook", "read_table": "dtcore.data.read"}
 
 
 def __getattr__(name: str) -> Any:

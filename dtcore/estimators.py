@@ -20,14 +20,13 @@ from dtcore.data.column_format import ColumnFormat
 from dtcore.data.encoding import encode, encode_column, level_text
 from dtcore.data.frames import Features, frame_of, has_names, sample_weights_of, target_of
 from dtcore.data.schema import Column, Kind
-from dtcore.data.table import Table, training_table
-from dtcore.data.weighing import size_of
+from dtcore.data.table import Table, size_of, training_table
 from dtcore.errors import UserError
-from dtcore.findings.importance import importances
 from dtcore.learn.fitting import MOST_COUNTED, fit
 from dtcore.learn.options import Costs, options_for
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.trimming import trimmed
+from dtcore.results.findings import importances
 
 _MIXED = ("mixed", "mixed-integer")
 _FEW_CODES = 10

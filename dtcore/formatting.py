@@ -23,10 +23,10 @@ def whole(weight: float) -> str:
     return "<1" if 0 < weight < 0.995 else f"{weight:,.0f}"
 
 
-def counted(weight: float, noun: str, plural: str = "") -> str:
+def plural(weight: float, noun: str, many: str = "") -> str:
     """'1 row', '1,200 rows', '5 leaves'."""
     text = count(weight)
-    return f"{text} {noun if text == '1' else plural or noun + 's'}"
+    return f"{text} {noun if text == '1' else many or noun + 's'}"
 
 
 def rounded(value: float) -> str:

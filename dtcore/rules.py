@@ -8,9 +8,8 @@ from scipy import sparse
 
 from dtcore import formatting
 from dtcore.arrays import Bools, Floats, Ints, offsets_of, owners_of
-from dtcore.data.table import Table
-from dtcore.data.weighing import amounts_of, class_totals
-from dtcore.evaluate.units import Units, ratio, wilson
+from dtcore.data.table import Table, amounts_of, class_totals
+from dtcore.data.units import Units, ratio, wilson
 from dtcore.model.models import TreeModel
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.split import Condition

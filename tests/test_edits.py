@@ -26,13 +26,13 @@ from dtcore.edits.moving import own_threshold
 from dtcore.edits.sizes import Sizes
 from dtcore.edits.timeline import Timeline
 from dtcore.errors import UserError
-from dtcore.evaluate.headline import figures_to_compare
 from dtcore.explain import as_text, explain, full_worksheet
 from dtcore.explain.construction import removed_branches
 from dtcore.explain.stability import stability
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
 from dtcore.model.text import to_text
+from dtcore.results.headline import figures_to_compare
 from dtcore.saving import project
 from tests.trees import ALGORITHMS, LEARNERS, fitted, frames, nodes, sample, textbook, typed
 

@@ -17,8 +17,8 @@ from sklearn.tree import DecisionTreeClassifier
 import dtcore
 from dtcore.cli import main
 from dtcore.errors import UserError, without_secrets
+from dtcore.predict.batch import score_file
 from dtcore.saving.project import load_file
-from dtcore.scoring.batch import score_file
 from tests.trees import ROOT
 
 IRIS = str(ROOT / "sample_data" / "iris.csv")

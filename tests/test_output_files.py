@@ -11,12 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from dtcore.cli import main
-from dtcore.commands import fit
-from dtcore.commands.output import write_whole
+from dtcore.cli import fit, main
+from dtcore.cli.output import write_whole
+from dtcore.predict.batch import Scored
 from dtcore.resources import home
 from dtcore.saving.project import load_file
-from dtcore.scoring.batch import Scored
 
 IRIS = str(home() / "sample_data" / "iris.csv")
 
@@ -50,7 +49,7 @@ def test_a_failure_midway_leaves_the_old_file_and_nothing_else(tmp_path, monkeyp
 
 @pytest.mark.parametrize(("name", "cause"), [("no/m.json", "there is no folder"), ("", "a folder")])
 def test_a_bad_path_is_refused_before_the_fit(tmp_path, monkeypatch, capsys, name, cause):
-    monkeypatch.setattr(fit, "fit", pytest.fail)
+    monkeypatch.setattr(fit, "solve", pytest.fail)
     assert main(["fit", IRIS, "--output", str(tmp_path / name)]) == 2
     assert cause in capsys.readouterr().err
 

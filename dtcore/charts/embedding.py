@@ -2,7 +2,6 @@
 
 import html
 import json
-from importlib.resources import files
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -29,7 +28,3 @@ def figure_html(figure: "Figure", element_id: str, title: str = "") -> str:
 def literal(value: object) -> str:
     """JavaScript for the value, which no text in it can turn into the end of a script."""
     return json.dumps(value).replace("<", "\\u003c")
-
-
-def asset(name: str) -> str:
-    return (files("dtcore.charts") / "assets" / name).read_text(encoding="utf-8")

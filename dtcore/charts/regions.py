@@ -9,8 +9,8 @@ import plotly.graph_objects as go
 from dtcore import formatting
 from dtcore.arrays import Floats, Ints
 from dtcore.charts import palette, style
-from dtcore.charts.axes import Axis
 from dtcore.charts.shading import Shading, largest
+from dtcore.charts.style import Axis
 from dtcore.data.table import Table
 from dtcore.model.models import Node
 from dtcore.model.regions import Plane

@@ -7,8 +7,8 @@ import numpy as np
 
 from dtcore import formatting
 from dtcore.charts import palette
-from dtcore.evaluate.focus import is_rare
 from dtcore.model.models import Node, TreeModel
+from dtcore.results.focus import is_rare
 
 _CLASSES_IN_LEGEND = 10
 _SHADES = 24

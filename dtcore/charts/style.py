@@ -4,10 +4,15 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 from dtcore import formatting
+from dtcore.arrays import Floats
+from dtcore.charts import style
 from dtcore.charts.palette import ACCENT, GRID, NEUTRAL
+from dtcore.data.derived import DAY
+from dtcore.data.schema import Column
 
 _CLEAR = "rgba(0, 0, 0, 0)"
 AXIS: dict[str, Any] = {
@@ -18,6 +23,7 @@ AXIS: dict[str, Any] = {
     "ticklabelstandoff": 4,
     "title": {"font": {"size": 13}, "standoff": 8},
 }
+_LONGEST_TITLE = 34
 
 
 def label(text: object, longest: int | None = None) -> str:
@@ -53,3 +59,24 @@ def figure(traces: Sequence[Any], height: int = 260, **layout: Any) -> go.Figure
         "yaxis": AXIS,
     }
     return go.Figure(list(traces), base).update_layout(**layout)
+
+
+class Axis:
+    """Plotly has no axis for times. They are drawn as one day's moments or, if longer, as hours."""
+
+    def __init__(self, column: Column, values: Floats) -> None:
+        self.column, self.values = column, values
+        self.is_clock = column.is_time and not ((values < 0) | (values >= DAY)).any()
+
+    def at(self, values: Floats) -> np.ndarray:
+        if self.column.is_date or self.is_clock:
+            return (values * 1e3).astype("datetime64[ms]")
+        return values / 3_600 if self.column.is_time else values
+
+    def labels(self, name: str = "") -> dict[str, Any]:
+        title = style.label(name or self.column.name, _LONGEST_TITLE)
+        if self.is_clock:
+            span = np.nanmax(self.values) - np.nanmin(self.values)
+            clock = "%H:%M" if span > 600 else "%H:%M:%S"
+            return {"title": {"text": title}, "tickformat": clock, "hoverformat": "%H:%M:%S"}
+        return {"title": {"text": title + (" (hours)" if self.column.is_time else "")}}

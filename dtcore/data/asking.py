@@ -10,14 +10,14 @@ from dtcore.data.guessing.counts import guess_count
 from dtcore.data.guessing.groups import group_candidates, is_class_of_its_own
 from dtcore.data.guessing.memorising import why_memorising
 from dtcore.data.guessing.target import TargetRanking, is_named_as_target, rank_targets
-from dtcore.data.guessing.times import guess_time
-from dtcore.data.holdout import Dataset, Division, divide
+from dtcore.data.guessing.task import check_target, is_continuous
+from dtcore.data.guessing.time_order import guess_time
+from dtcore.data.holdout import Dataset, SplitRows, divide
 from dtcore.data.notices import BLANK_LEAK, CHOSEN, ROLE_REASONS, Notice, notices_of
 from dtcore.data.question import Choices, Question
 from dtcore.data.read import Reading, unknown_column
 from dtcore.data.roles import ROLES
 from dtcore.data.sentence import sentence
-from dtcore.data.target import check_target, is_continuous
 from dtcore.errors import UserError
 from dtcore.formatting import listed
 
@@ -28,14 +28,14 @@ GUESS_ALL = Choices()
 class Asked:
     """`left_out` gives the reason for each column that is neither target nor predictor.
 
-    `giveaways` are the predictors whose values all but give the answer. `other_targets` are the
+    `leaks` are the predictors whose values all but give the answer. `other_targets` are the
     next best guesses, which are worth offering if `is_unsure`.
     """
 
     question: Question
-    rows: Division | Dataset
+    rows: SplitRows | Dataset
     left_out: Mapping[str, str] = field(default_factory=dict)
-    giveaways: tuple[str, ...] = ()
+    leaks: tuple[str, ...] = ()
     other_targets: tuple[str, ...] = ()
     is_unsure: bool = False
     notices: tuple[Notice, ...] = ()
@@ -67,7 +67,7 @@ def ask(
     if not question.predictors:
         message = f"There is no usable column to predict {question.target} from."
         raise _unusable(message, reading, asked.left_out)
-    assert isinstance(asked.rows, Division)
+    assert isinstance(asked.rows, SplitRows)
     return asked.on(asked.rows.dataset(question.predictors, reading.formats, question.derived))
 
 
@@ -142,11 +142,11 @@ def outline(
     """
     question = settled or target_and_roles(reading, choices)
     test = test if choices.holdout.kind == "file" else None
-    if not reading.drawn:
+    if not reading.sampled:
         question = replace(question, copies=copy_columns(reading, question, test, choices))
     target, regression, tested = question.target, question.regression, test and test.frame
     rows = divide(
-        reading.frame, target, choices.holdout, regression, tested, question, reading.drawn
+        reading.frame, target, choices.holdout, regression, tested, question, reading.sampled
     )
     left_out = _left_out(reading, choices, question, rows)
     predictors = tuple(n for n in reading.frame if n != target and n not in left_out)
@@ -155,7 +155,7 @@ def outline(
         replace(question, predictors=predictors, holdout=rows.holdout),
         rows,
         left_out,
-        tuple(leaks.giveaways(rows.train.sample(), predictors, target, regression)),
+        tuple(leaks.value_leaks(rows.train.sample(), predictors, target, regression)),
         tuple(name for name in ranked if name != target)[:2],
         choices.target is None and is_unsure,
     )
@@ -202,15 +202,15 @@ def copy_columns(
     shared = [name for name in names if test and name in test.frame]
     if test and shared and are_beyond_chance(reading.frame[shared], test.frame[shared]):
         return tuple(names)
-    # A copy has its original's group and time, so dealing by those keeps it on the same side.
-    is_dealt = (question.group or question.time) and choices.holdout.kind != "last"
-    return tuple(names) if not is_dealt and has_copies(reading.frame[names]) else ()
+    # A copy has its original's group and time, so splitting by those keeps it on the same side.
+    is_kept_together = (question.group or question.time) and choices.holdout.kind != "last"
+    return tuple(names) if not is_kept_together and has_copies(reading.frame[names]) else ()
 
 
 def _left_out(
-    reading: Reading, choices: Choices, question: Question, division: Division
+    reading: Reading, choices: Choices, question: Question, split_rows: SplitRows
 ) -> dict[str, str]:
-    train, target = division.train, question.target
+    train, target = split_rows.train, question.target
     by_role = {getattr(question, role): reason for role, reason in ROLE_REASONS.items()}
     reasons, doubted = {}, {}
     ticked = {form.name for form in reading.formats if form.separators and choices.derived}
@@ -220,7 +220,11 @@ def _left_out(
             name in choices.use and name not in (question.count, question.weight)
         ):
             continue
-        if reason := by_role.get(name) or column.reason or CHOSEN * (name in choices.ignore):
+        if (
+            reason := by_role.get(name)
+            or column.reason
+            or (CHOSEN if name in choices.ignore else "")
+        ):
             reasons[name] = reason
         elif name != question.time:
             doubted[name] = column

@@ -10,11 +10,10 @@ import pandas as pd
 
 from dtcore.arrays import Ints
 from dtcore.data.column_format import ColumnFormat
-from dtcore.data.dealing import Deck
-from dtcore.data.drawn import NOT_COUNTED, Drawn
-from dtcore.data.roles import Roles, Rows, labelled_rows, moment
-from dtcore.data.row_keys import row_keys
-from dtcore.data.table import CountedTable, Table, scoring_table, training_table
+from dtcore.data.roles import Roles, Rows, labelled_rows, moment, row_keys
+from dtcore.data.sampling import NOT_COUNTED, Sampled
+from dtcore.data.splitting import Splitter
+from dtcore.data.table import CountedTable, Table, labelled_table, training_table
 from dtcore.errors import UserError
 from dtcore.formatting import listed
 
@@ -47,12 +46,12 @@ class Holdout:
         if self.seed < 0:
             raise UserError("The seed must be 0 or more.")
         if self.kind not in ("random", "latest"):
-            return Holdout(self.kind, last=self.last * (self.kind == "last"), seed=self.seed)
+            return Holdout(self.kind, last=self.last if self.kind == "last" else 0, seed=self.seed)
         if self.kind == "latest" and not has_time:
             raise UserError("Testing on the latest rows needs a time column. Choose one.")
         if self.kind == "latest" and self.since is not None:
             return Holdout("latest", seed=self.seed, since=self.since)
-        share = DEFAULT_SHARE * (size >= SMALL_TABLE) if self.share is None else self.share
+        share = (DEFAULT_SHARE if size >= SMALL_TABLE else 0) if self.share is None else self.share
         if not 0 <= share < 1:
             raise UserError("The test share must be at least 0 and less than 1, such as 0.3.")
         if share == 0:
@@ -89,7 +88,7 @@ class Dataset:
 
 
 @dataclass(frozen=True, eq=False)
-class Division:
+class SplitRows:
     """The rows of a Dataset, before any is encoded. `holdout` is settled."""
 
     target: str
@@ -137,7 +136,7 @@ class Division:
         if not len(rows):
             return None
         chosen = rows.frame.iloc[rows.positions]
-        return _marked(scoring_table(chosen, chosen[self.target], train.schema), rows)
+        return _marked(labelled_table(chosen, chosen[self.target], train.schema), rows)
 
 
 def prepare(
@@ -159,29 +158,29 @@ def divide(
     regression: bool = False,
     test_frame: pd.DataFrame | None = None,
     roles: Roles = NO_ROLES,
-    drawn: Drawn | None = None,
-) -> Division:
+    sampled: Sampled | None = None,
+) -> SplitRows:
     rows, notes = labelled_rows(frame, target, roles)
     if not len(rows):
         also = "".join(f" and a {name} above 0" for name in (roles.count, roles.weight) if name)
         raise UserError(f"No row has a value for {target}{also}. Choose another target.")
     asked, holdout = holdout, holdout.settled(rows.size, roles.time is not None)
     train, nothing = rows, rows.take(np.arange(0))
-    if drawn:
+    if sampled:
         if holdout.kind == "last":
             raise UserError("A sample has no last rows. Test on the latest, by a time column.")
-        holdout = replace(holdout, sample=drawn.draw.size)
+        holdout = replace(holdout, sample=sampled.plan.size)
         notes = [note.removesuffix(".") + ", in the sample." for note in notes]
-        if drawn.chances is not None:
+        if sampled.chances is not None:
             own = 1 if rows.weights is None else rows.weights
-            rows = replace(rows, weights=own / drawn.chances[rows.positions])
-        train = rows.take(np.flatnonzero(drawn.learns[rows.positions]))
+            rows = replace(rows, weights=own / sampled.chances[rows.positions])
+        train = rows.take(np.flatnonzero(sampled.learns[rows.positions]))
     test = copies = nothing
     if holdout.kind == "none" and asked.kind != "none" and asked.share is None:
         notes.append(TOO_SMALL)
     elif holdout.kind in ("random", "latest"):
-        deal = partial(_dealt, target=target, holdout=holdout, regression=regression, roles=roles)
-        train, test = _as_drawn(rows, drawn, deal, holdout) if drawn else deal(rows)
+        split = partial(_split, target=target, holdout=holdout, regression=regression, roles=roles)
+        train, test = _as_sampled(rows, sampled, split, holdout) if sampled else split(rows)
         if not (train and test) and (names := [name for name in (roles.group, roles.time) if name]):
             raise UserError(
                 f"There are too few values of {' and '.join(names)} to hold any out. Choose "
@@ -201,12 +200,12 @@ def divide(
         known, tested = (row_keys(part.frame[compared])[part.positions] for part in (train, test))
         is_copy = np.isin(tested, known)
         test, copies = (test.take(np.flatnonzero(chosen)) for chosen in (~is_copy, is_copy))
-    n_whole = drawn.draw.n_rows if drawn else None
-    is_countable = bool(drawn and len(test)) and holdout.kind != "file"
-    if drawn and is_countable and drawn.checksum is None:
+    n_whole = sampled.plan.n_rows if sampled else None
+    is_countable = bool(sampled and len(test)) and holdout.kind != "file"
+    if sampled and is_countable and sampled.checksum is None:
         is_countable = False
         notes.append(f"The rows of a query or a view cannot be told apart later. {NOT_COUNTED}")
-    return Division(
+    return SplitRows(
         target,
         regression,
         holdout,
@@ -220,21 +219,21 @@ def divide(
     )
 
 
-def _as_drawn(
-    rows: Rows, drawn: Drawn, deal: Callable[[Rows], tuple[Rows, Rows]], holdout: Holdout
+def _as_sampled(
+    rows: Rows, sampled: Sampled, split: Callable[[Rows], tuple[Rows, Rows]], holdout: Holdout
 ) -> tuple[Rows, Rows]:
-    """The engine has dealt the rows, or their groups. Only the time is left to go by."""
-    learns = drawn.learns[rows.positions]
+    """The engine has split the rows, or their groups. Only the time is left to go by."""
+    learns = sampled.learns[rows.positions]
     sides = learns, ~learns
     if holdout.kind == "latest":
         early, late = (
-            np.isin(rows.positions, part.positions) for part in deal(replace(rows, groups=None))
+            np.isin(rows.positions, part.positions) for part in split(replace(rows, groups=None))
         )
-        sides = (early & learns, late & ~learns) if drawn.draw.together else (early, late)
+        sides = (early & learns, late & ~learns) if sampled.plan.together else (early, late)
     return rows.take(np.flatnonzero(sides[0])), rows.take(np.flatnonzero(sides[1]))
 
 
-def _dealt(
+def _split(
     rows: Rows, target: str, holdout: Holdout, regression: bool, roles: Roles
 ) -> tuple[Rows, Rows]:
     if holdout.rows and rows.counts is None:
@@ -246,10 +245,10 @@ def _dealt(
     strata = rows[target].astype("category").cat.codes
     if regression and rows.frame[target].dtype.kind in "fiu":
         strata = rows[target]
-    deck = Deck(strata.to_numpy(float), regression, rows.counts, rows.groups, rows.times)
+    splitter = Splitter(strata.to_numpy(float), regression, rows.counts, rows.groups, rows.times)
     since = None if holdout.since is None else moment(rows.frame[roles.time], holdout.since)
-    deal = deck.split(holdout.share or DEFAULT_SHARE, holdout.seed, since)
-    train, test = (rows.take(part.rows, part.counts) for part in deal)
+    split = splitter.split(holdout.share or DEFAULT_SHARE, holdout.seed, since)
+    train, test = (rows.take(part.rows, part.counts) for part in split)
     if since is not None and not (len(train) and len(test)):
         side = "from {} on" if len(train) else "before {}"
         raise UserError(f"No {roles.time} is {side.format(holdout.since)}. Split at another.")

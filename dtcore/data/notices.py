@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from dtcore.data import cautions
 from dtcore.data.encoding import describe_column, level_text
+from dtcore.data.guessing import cautions
+from dtcore.data.guessing.missing_codes import suggested_codes
 from dtcore.data.guessing.weights import offered_weight
-from dtcore.data.holdout import Division, Holdout
-from dtcore.data.missing_codes import suggested_codes
+from dtcore.data.holdout import Holdout, SplitRows
 from dtcore.data.options import ColumnOptions
 from dtcore.data.question import NONE, Choices
 from dtcore.data.read import Reading
 from dtcore.data.reading.raw_column import ColumnNote
 from dtcore.data.roles import Role
 from dtcore.data.sentence import group_noun
-from dtcore.formatting import counted, listed, quoted
+from dtcore.formatting import listed, plural, quoted
 
 if TYPE_CHECKING:
     from dtcore.data.asking import Asked
@@ -86,8 +86,8 @@ class _Notices:
         self.choices = choices
         self.asked = asked
         self.question = asked.question
-        assert isinstance(asked.rows, Division)
-        self.division = asked.rows
+        assert isinstance(asked.rows, SplitRows)
+        self.split_rows = asked.rows
 
     def leaks(self) -> Iterator[Notice]:
         target = self.question.target
@@ -99,7 +99,7 @@ class _Notices:
                 True,
                 self._using(names, True),
             )
-        if names := list(self.asked.giveaways):
+        if names := list(self.asked.leaks):
             verb, it = ("all but gives", "it") if len(names) == 1 else ("each all but give", "one")
             yield Notice(
                 f"{listed(names, 5)} {verb} away {target}. If {it} is known only after the "
@@ -109,18 +109,18 @@ class _Notices:
             )
 
     def sample(self) -> Iterator[Notice]:
-        if (drawn := self.reading.drawn) is None:
+        if (sampled := self.reading.sampled) is None:
             return
         yield Notice(
-            f"The table has {drawn.draw.n_rows:,} rows. Training figures, the reasons for splits, "
-            "comparisons and these notes come from a sample of it."
+            f"The table has {sampled.plan.n_rows:,} rows. Training figures, the reasons for "
+            "splits, comparisons and these notes come from a sample of it."
         )
-        if rare := [quoted(level_text(value)) for value, _ in drawn.draw.rare]:
+        if rare := [quoted(level_text(value)) for value, _ in sampled.plan.rare]:
             yield Notice(
                 f"The sample takes more than its share of {listed(rare, 5)}. Figures are weighted "
                 "back to the shares in the whole table."
             )
-        if self.question.group and drawn.draw.chance < drawn.draw.group_chance:
+        if self.question.group and sampled.plan.chance < sampled.plan.group_chance:
             yield Notice(
                 f"Only some rows of each training {group_noun(self.question)[0]} are in the "
                 "sample. Their other rows are not tested on."
@@ -129,9 +129,10 @@ class _Notices:
     def roles(self) -> Iterator[Notice]:
         question, choices, frame = self.question, self.choices, self.reading.frame
         if question.count and choices.count is None:
+            where = "the sample" if self.reading.sampled else "all"
             yield Notice(
                 f"{question.count} says how many cases each row stands for: "
-                f"{self.division.n_labelled:,} in {'the sample' if self.reading.drawn else 'all'}.",
+                f"{self.split_rows.n_labelled:,} in {where}.",
                 remedies=(self._without("count", "Count each row once"),),
             )
         if question.weight and choices.weight is None:
@@ -146,8 +147,8 @@ class _Notices:
                 remedies=(Remedy(f"Weigh rows by {name}", weigh, flag("weight", name)),),
             )
         if question.group and choices.group is None:
-            groups = counted(frame[question.group].nunique(), *group_noun(question))
-            groups += " in the sample" * bool(self.reading.drawn)
+            groups = plural(frame[question.group].nunique(), *group_noun(question))
+            groups += " in the sample" if self.reading.sampled else ""
             yield Notice(
                 f"{question.group} names {groups}. The rows of each stay on one side of every "
                 "test, or a tree could score by recognising them.",
@@ -166,25 +167,25 @@ class _Notices:
             )
 
     def copies(self) -> Iterator[Notice]:
-        division, question = self.division, self.question
+        split_rows, question = self.split_rows, self.question
         allow = (Remedy("Allow copies", replace(self.choices, copies=()), "--allow-copies"),)
-        if n_copies := division.copies.size:
-            rest = "" if division.test else " That leaves no row to test on."
+        if n_copies := split_rows.copies.size:
+            rest = "" if split_rows.test else " That leaves no row to test on."
             verb, they = ("copies", "it is") if n_copies == 1 else ("copy", "they are")
             yield Notice(
-                f"{n_copies:,} of {counted(n_copies + division.test.size, 'test row')} {verb} a "
+                f"{n_copies:,} of {plural(n_copies + split_rows.test.size, 'test row')} {verb} a "
                 f"training row, so {they} scored apart and not counted.{rest}",
                 True,
                 allow,
             )
-        elif question.copies and not question.group and division.train.groups is not None:
+        elif question.copies and not question.group and split_rows.train.groups is not None:
             n_copies = sum(
                 len(rows) - len(pd.unique(rows.groups))
-                for rows in (division.train, division.test)
+                for rows in (split_rows.train, split_rows.test)
                 if rows.groups is not None
             )
             yield Notice(
-                f"{counted(n_copies, 'row')} {'copies' if n_copies == 1 else 'copy'} another. "
+                f"{plural(n_copies, 'row')} {'copies' if n_copies == 1 else 'copy'} another. "
                 "Identical rows stay on one side of every test.",
                 remedies=allow,
             )
@@ -221,8 +222,8 @@ class _Notices:
                 )
 
     def test_rows(self) -> Iterator[Notice]:
-        question, division = self.question, self.division
-        train, test, kind = division.train, division.test, question.holdout.kind
+        question, split_rows = self.question, self.split_rows
+        train, test, kind = split_rows.train, split_rows.test, question.holdout.kind
         if not test:
             return
         if question.group:
@@ -249,8 +250,8 @@ class _Notices:
     def classes(self) -> Iterator[Notice]:
         if self.question.regression:
             return
-        if rare := cautions.rare_classes(self.division.train, self.question.target):
-            names = [f"{name} ({counted(n, 'row')})" for name, n in rare.items()]
+        if rare := cautions.rare_classes(self.split_rows.train, self.question.target):
+            names = [f"{name} ({plural(n, 'row')})" for name, n in rare.items()]
             subject = "class has" if len(names) == 1 else "classes have"
             yield Notice(
                 f"{len(names):,} {subject} very few rows to learn from: {listed(names, 5)}. "
@@ -258,21 +259,21 @@ class _Notices:
             )
 
     def _groups_tested(self) -> Iterator[Notice]:
-        question, train, test = self.question, self.division.train, self.division.test
+        question, train, test = self.question, self.split_rows.train, self.split_rows.test
         assert question.group is not None
         noun = group_noun(question)[0]
         if question.holdout.kind in ("last", "file") and question.group in test.frame:
             known = pd.unique(train[question.group].dropna())
             if seen := test[question.group].isin(known).sum():
                 yield Notice(
-                    f"In {seen:,} of {counted(len(test), 'test row')}, the {noun} is one that the "
+                    f"In {seen:,} of {plural(len(test), 'test row')}, the {noun} is one that the "
                     f"tree learned from. It may do worse on a new {noun}.",
                     True,
                     self._usual_split() if question.holdout.kind == "last" else (),
                 )
-        elif question.time and (unused := self.division.n_labelled - train.size - test.size):
+        elif question.time and (unused := self.split_rows.n_labelled - train.size - test.size):
             yield Notice(
-                f"Left out {'some rows' if self.reading.drawn else counted(unused, 'row')}, "
+                f"Left out {'some rows' if self.reading.sampled else plural(unused, 'row')}, "
                 "so that every test row is both "
                 f"later than the training rows and of another {noun}.",
                 remedies=(
@@ -282,7 +283,7 @@ class _Notices:
             )
 
     def _since(self) -> str:
-        test = self.division.test
+        test = self.split_rows.test
         if not test or test.times is None:
             return " that follow"
         column = describe_column(self.reading.frame[self.question.time])

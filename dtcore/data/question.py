@@ -41,7 +41,9 @@ class Choices:
         names = tuple(names)
         used, ignored = (tuple({*side} - {*names}) for side in (self.use, self.ignore))
         return replace(
-            self, use=used + names * (use is True), ignore=ignored + names * (use is False)
+            self,
+            use=used + (names if use is True else ()),
+            ignore=ignored + (names if use is False else ()),
         )
 
     def with_target(self, name: str | None) -> "Choices":
@@ -76,10 +78,10 @@ class Question(Roles):
             if name not in reading.frame:
                 raise unknown_column(name, list(reading.frame))
         frame, tested = reading.frame, test.frame if test else None
-        division = divide(
-            frame, self.target, self.holdout, self.regression, tested, self, reading.drawn
+        split_rows = divide(
+            frame, self.target, self.holdout, self.regression, tested, self, reading.sampled
         )
-        return division.dataset(self.predictors, reading.formats, self.derived)
+        return split_rows.dataset(self.predictors, reading.formats, self.derived)
 
     def choices(self, reading: Reading) -> Choices:
         """Those that ask just this of the table."""
@@ -93,7 +95,7 @@ class Question(Roles):
             group,
             time,
             self.copies,
-            self.predictors,
+            tuple(name for name in self.predictors if name in reading.frame),
             tuple(others),
             self.holdout,
             self.derived,

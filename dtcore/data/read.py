@@ -16,7 +16,6 @@ import pyarrow as pa
 
 from dtcore.arrays import Bools, Ints
 from dtcore.data.column_format import ColumnFormat
-from dtcore.data.drawn import Drawn
 from dtcore.data.options import ColumnKind, ReadOptions
 from dtcore.data.reading import limits, rows, usage
 from dtcore.data.reading.cells import is_blank
@@ -24,6 +23,7 @@ from dtcore.data.reading.columns import TypedColumn, column_notes, type_columns
 from dtcore.data.reading.files import COMPANIONS, companion_names, read_grid
 from dtcore.data.reading.grid import Grid, NoRows, SkippedRow
 from dtcore.data.reading.layout import column_names, name_key
+from dtcore.data.sampling import Sampled
 from dtcore.errors import UserError
 from dtcore.formatting import listed
 
@@ -60,7 +60,7 @@ class Reading:
     `unparsed` maps a column to the rows whose cell was no number or date and became missing.
     `headers` are the columns' names as the file writes them, and `blank` marks rows with no case.
     `target` and `weight` are the columns that the file itself declares to be those.
-    With `drawn`, the rows are a sample of a larger table. `guessed` keeps guesses that take long.
+    With `sampled`, the rows are a sample of a larger table. `guessed` keeps guesses that take long.
     """
 
     name: str
@@ -81,7 +81,7 @@ class Reading:
     target: str | None
     weight: str | None
     line_word: str
-    drawn: Drawn | None = None
+    sampled: Sampled | None = None
     guessed: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
 

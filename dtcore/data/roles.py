@@ -5,11 +5,11 @@ from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from dtcore import formatting
 from dtcore.arrays import Floats, Ints
 from dtcore.data.encoding import describe_column, encode_column
-from dtcore.data.row_keys import row_keys
 from dtcore.data.schema import Kind
 from dtcore.errors import UserError
 
@@ -17,6 +17,7 @@ Role = Literal["count", "weight", "group", "time"]
 ROLES: tuple[Role, ...] = get_args(Role)
 MOST_COUNTED = 1e12
 _SAMPLE = 20_000
+Keys = NDArray[np.uint64]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +83,7 @@ def labelled_rows(frame: pd.DataFrame, target: str, roles: Roles) -> tuple[Rows,
     kept, notes = np.ones(len(frame), bool), []
     for needed in (frame[target], count, weight):
         if needed is not None and (lacking := kept & needed.isna().to_numpy()).any():
-            rows = formatting.counted(lacking.sum(), "row")
+            rows = formatting.plural(lacking.sum(), "row")
             notes.append(f"Left out {rows} with no {needed.name}.")
             kept &= ~lacking
     for amounts in (counts, weights):
@@ -147,3 +148,21 @@ def _times(series: pd.Series) -> Floats:
             "is not one."
         )
     return encode_column(series, column)
+
+
+def row_keys(frame: pd.DataFrame) -> Keys:
+    """Equal for rows with equal cells, also between two files."""
+    keys = np.zeros(len(frame), np.uint64)
+    for place, name in enumerate(frame):
+        keys += cell_keys(frame[name], place)
+    return keys
+
+
+def cell_keys(series: pd.Series, place: int) -> Keys:
+    """The part of each row's key that comes from the column at this place."""
+    if series.dtype.kind == "f":
+        values = series.to_numpy(float)  # with one NaN and one zero
+        hashes = pd.util.hash_array(np.where(np.isnan(values), np.nan, values + 0.0))
+    else:
+        hashes = pd.util.hash_pandas_object(series, index=False).to_numpy()
+    return pd.util.hash_array(hashes + np.uint64(place))

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dtcore.data.guessing import names
-from dtcore.data.holdout import Dataset, Division
+from dtcore.data.guessing import vocabulary
+from dtcore.data.holdout import Dataset, SplitRows
 from dtcore.data.question import Question
 from dtcore.data.roles import Rows
 from dtcore.data.table import Table
-from dtcore.formatting import counted, listed
+from dtcore.formatting import listed, plural
 
 _REGULAR = "patient customer client student user subject school firm household hospital store state"
 _NOUNS = {
@@ -20,12 +20,12 @@ _NOUNS = {
     "family": "families",
     "country": "countries",
 }
-_OF_PEOPLE = names.Vocabulary("gender married marital education educ ethnicity occupation")
+_OF_PEOPLE = vocabulary.Vocabulary("gender married marital education educ ethnicity occupation")
 
 
-def sentence(question: Question, rows: Dataset | Division) -> str:
+def sentence(question: Question, rows: Dataset | SplitRows) -> str:
     predictors = question.predictors
-    columns = predictors[0] if len(predictors) == 1 else counted(len(predictors), "column")
+    columns = predictors[0] if len(predictors) == 1 else plural(len(predictors), "column")
     sample = f" of {len(rows.train):,} sampled rows" if rows.n_whole else ""
     parts = [f"Predicting {question.target} from {columns}{sample}"]
     if question.count:
@@ -48,38 +48,38 @@ def sample_note(dataset: Dataset) -> str:
     return "These figures come from a sample of the table."
 
 
-def giveaway_caution(giveaways: Sequence[str]) -> str:
+def leak_caution(leaks: Sequence[str]) -> str:
     """What a result or a verdict adds when a predictor's values all but give the answer."""
-    verb = "alone all but gives" if len(giveaways) == 1 else "each all but give"
-    return f"{listed(giveaways, 5)} {verb} the answer."
+    verb = "alone all but gives" if len(leaks) == 1 else "each all but give"
+    return f"{listed(leaks, 5)} {verb} the answer."
 
 
 def group_noun(question: Question) -> tuple[str, str]:
     """What one group is called, and what several are."""
     assert question.group is not None
-    thing = names.identified(question.group)
-    noun = "".join(names.words(question.group)) if thing is None else thing
+    thing = vocabulary.identified(question.group)
+    noun = "".join(vocabulary.words(question.group)) if thing is None else thing
     if noun in _NOUNS:
         return noun, _NOUNS[noun]
     columns = (question.target, *question.predictors)
-    if names.PERSON.is_all_of(noun) or (not noun and any(map(_OF_PEOPLE.is_all_of, columns))):
+    if vocabulary.PERSON.is_all_of(noun) or (not noun and any(map(_OF_PEOPLE.is_all_of, columns))):
         return ("group", "groups") if noun == "animal" else ("person", "people")
     return "group", "groups"
 
 
-def _testing(question: Question, rows: Dataset | Division) -> str:
+def _testing(question: Question, rows: Dataset | SplitRows) -> str:
     holdout, test = question.holdout, rows.test
     noun = "case" if question.count else "row"
     if not test:
-        return f"learning from all {counted(_size(rows.train), noun)} and tested on none"
-    tested = counted(_size(test), noun)
+        return f"learning from all {plural(_size(rows.train), noun)} and tested on none"
+    tested = plural(_size(test), noun)
     if holdout.kind == "file":
         return f"tested on {tested} of a second file"
     if holdout.kind == "last":
         return f"tested on the last {tested}"
     unseen = tested
     if question.group and test.groups is not None:
-        unseen = counted(len(np.unique(test.groups)), *group_noun(question))
+        unseen = plural(len(np.unique(test.groups)), *group_noun(question))
     unseen += " that the tree never saw"
     if holdout.kind != "latest":
         return f"tested on {unseen}"
@@ -89,16 +89,16 @@ def _testing(question: Question, rows: Dataset | Division) -> str:
     return f"tested on {latest}, of {unseen}" if question.group else f"tested on {latest}"
 
 
-def _source_testing(question: Question, rows: Dataset | Division) -> str:
+def _source_testing(question: Question, rows: Dataset | SplitRows) -> str:
     """How many they are is known only once they are counted."""
     holdout, test = question.holdout, rows.test
     if not test:
         return "tested on none"
     tested = "cases" if question.count else "rows"
     if isinstance(rows, Dataset) and rows.counted:
-        tested = counted(_size(rows.counted), tested[:-1])
+        tested = plural(_size(rows.counted), tested[:-1])
     elif not rows.is_countable:
-        tested = counted(_size(test), f"sampled {tested[:-1]}")
+        tested = plural(_size(test), f"sampled {tested[:-1]}")
     of = f" of {group_noun(question)[1]} that the tree never saw" if question.group else ""
     if holdout.since is not None:
         return (

@@ -13,8 +13,8 @@ from dtcore.engine.significance import log_p_value
 from dtcore.errors import UserError
 from dtcore.explain.column import ColumnWork
 from dtcore.explain.sections import brief_score, p_value
-from dtcore.kernels.cases import tally_nodes
 from dtcore.kernels.criteria import VARIANCE
+from dtcore.kernels.descent import tally_nodes
 from dtcore.kernels.group_scores import GroupScores, score_groups
 from dtcore.kernels.merge_by_test import statistics
 from dtcore.kernels.splits import NO_BRANCH, Splits

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from dtcore.formatting import counted
+from dtcore.formatting import plural
 from dtcore.model.address import Address
 
 
@@ -68,7 +68,7 @@ class Resize(_Edit, frozen=True, tag="resize"):
     leaves: int
 
     def __str__(self) -> str:
-        return f"Resize to {counted(self.leaves, 'leaf', 'leaves')}"
+        return f"Resize to {plural(self.leaves, 'leaf', 'leaves')}"
 
 
 Edit = ForceSplit | MoveThreshold | Prune | GrowLevel | Regrow | Resize

@@ -10,7 +10,7 @@ from dtcore.arrays import Floats, Ints, offsets_of, owners_of
 from dtcore.engine.cases import Cases
 from dtcore.engine.run import ALONE, Result, Run
 from dtcore.errors import UserError
-from dtcore.kernels import cases as kernels
+from dtcore.kernels import descent as kernels
 from dtcore.kernels.predict import branches_at
 from dtcore.kernels.splits import Splits
 

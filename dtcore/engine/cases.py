@@ -8,7 +8,7 @@ import numpy as np
 
 from dtcore.arrays import Floats, Ints, across, offsets_of, owners_of
 from dtcore.data.table import Table
-from dtcore.kernels import cases as kernels
+from dtcore.kernels import descent as kernels
 from dtcore.kernels.criteria import GINI
 from dtcore.model.tree import MEAN
 

@@ -57,3 +57,14 @@ class Run:
 
 ALONE = Run()
 """One thread, and no reports."""
+
+
+def step(progress: Progress | None, number: int, of: int, text: str) -> Progress:
+    """Reports that one of several equal steps has begun, and gives that step's own report."""
+
+    def report(done: float, _: str) -> None:
+        if progress:
+            progress((number + done) / of, text)
+
+    report(0.0, text)
+    return report

@@ -6,8 +6,7 @@ import numpy as np
 
 from dtcore import formatting
 from dtcore.arrays import Ints
-from dtcore.data.table import Table
-from dtcore.data.weighing import amounts_of
+from dtcore.data.table import Table, amounts_of
 from dtcore.model.models import Node
 
 _COLUMNS_NAMED = 2
@@ -33,7 +32,7 @@ def beyond_the_rule(node: Node, table: Table) -> str:
     more = formatting.whole(amounts[rows].sum())
     how = "also sent here" if (shares == 1).all() else "counted here in part"
     return (
-        f"The rule selects {formatting.counted(round(amounts[selected].sum()), 'training row')}. "
+        f"The rule selects {formatting.plural(round(amounts[selected].sum()), 'training row')}. "
         f"Another {more}, blank in {where}, {'is' if more == '1' else 'are'} {how}."
     )
 

@@ -1,15 +1,16 @@
 """A node's competition with its outcome in words, and what became of the node afterwards."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, singledispatch
 
 from dtcore import formatting
 from dtcore.explain.competition import Competition
 from dtcore.explain.history import history_sections
-from dtcore.explain.imported import Rescoring
+from dtcore.explain.reasons import summary
 from dtcore.explain.sections import Section
-from dtcore.explain.wording import summary
 from dtcore.learn.fitting import Fit
+from dtcore.learn.learner import Learner
+from dtcore.model.models import Node
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,23 +46,22 @@ class Explanation(Competition):
         then = self.growth.weight_at(self.origin) if self.growth else now
         if not weighted and abs(then - now) > 0.005:
             remarks.append(
-                f"The calculations use the {formatting.counted(then, 'row')} that were here when "
+                f"The calculations use the {formatting.plural(then, 'row')} that were here when "
                 "the tree was grown. Pruning has since sent other rows this way."
             )
         return remarks
 
 
-class ImportedExplanation(Rescoring, Explanation):
-    """Of a tree that was not grown here."""
-
-
 def explain(fit: Fit, node_id: int = 0, trial: int = 0) -> Explanation:
-    model = fit.trees[trial]
-    if not fit.options.can_grow:
-        return ImportedExplanation(fit, model.node(node_id), None, -1)
-    history = model.tree.history[node_id]
+    return explanation_by(fit.learner, fit, fit.trees[trial].node(node_id))
+
+
+@singledispatch
+def explanation_by(learner: Learner, fit: Fit, node: Node) -> Explanation:
+    """A learner that records no growth registers an explanation of its own."""
+    history = node.model.tree.history[node.id]
     growth = fit.growths[history["growth"]] if history["growth"] >= 0 else None
-    return Explanation(fit, model.node(node_id), growth, int(history["origin"]))
+    return Explanation(fit, node, growth, int(history["origin"]))
 
 
 def root_only_reason(fit: Fit) -> list[str]:

@@ -6,11 +6,11 @@ from dtcore.arrays import Floats
 from dtcore.engine.candidates import n_log_n
 from dtcore.engine.cases import Cases
 from dtcore.explain.column import ColumnWork
+from dtcore.explain.impurities import ABSOLUTE, POISSON, impurity_of
 from dtcore.explain.sections import MOST_LINES, Section, joined, score
-from dtcore.formatting import count, counted
+from dtcore.formatting import count, plural
 from dtcore.kernels.criteria import ENTROPY, GINI, VARIANCE
 from dtcore.kernels.thresholds import midpoints
-from dtcore.learn.imported.scores import ABSOLUTE, POISSON, impurity_of
 
 _MEASURES = {
     ENTROPY: "Entropy",
@@ -109,12 +109,12 @@ def cut_section(work: ColumnWork) -> list[Section]:
         return f"between {column.text(profile.low[gap])} and {column.text(profile.high[gap])}"
 
     regression = work.cases.table.schema.is_regression
-    text = f"{n + 1:,} different values leave {counted(n, 'gap')}"
+    text = f"{n + 1:,} different values leave {plural(n, 'gap')}"
     if not regression:
-        text += f", with {counted(profile.boundary.sum(), 'class boundary', 'class boundaries')}"
+        text += f", with {plural(profile.boundary.sum(), 'class boundary', 'class boundaries')}"
     best = int(np.argmax(profile.gain >= profile.gain.max() * (1 - 1e-9)))
     text += f". The best {name.lower()} is {score(profile.gain[best])}, {place(best)}."
-    side = f"{counted(work.smallest_side, 'row')} on each side"
+    side = f"{plural(work.smallest_side, 'row')} on each side"
     if profile.chosen is None:
         text += f" No cut leaves {side}."
     elif not profile.allowed[best]:

@@ -7,7 +7,7 @@ import numpy as np
 from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.explain.sections import Section, score
-from dtcore.kernels.error_pruning import ALLOWANCE, PruningSettings, extra_errors
+from dtcore.kernels.error_estimates import ALLOWANCE, PruningSettings, extra_errors
 from dtcore.learn.fitting import Fit
 from dtcore.model.models import Node
 from dtcore.model.tree import Fate
@@ -19,7 +19,7 @@ def fate_sentence(node: Node, fit: Fit | None = None) -> str:
     """What pruning or the user did here, or nothing for a node that is as it grew."""
     record, schema = node.model.tree.history[node.id], node.model.schema
     column = schema.features[record["removed_column"]].name
-    leaves = formatting.counted(record["removed_leaves"], "leaf", "leaves")
+    leaves = formatting.plural(record["removed_leaves"], "leaf", "leaves")
     number = formatting.rounded if schema.is_regression else formatting.count
     as_leaf, as_subtree = number(record["as_leaf"]), number(record["as_subtree"])
     errors = "squared error" if schema.is_regression else "training errors"
@@ -71,7 +71,7 @@ def figures_sentence(node: Node, fit: Fit) -> str:
         figures.append(f"{number(record['as_branch'])} with its largest branch raised")
     sentence = f"{_measure(node, fit)}: {', '.join(figures)}."
     if node.fate is Fate.BEST_OF_SIZE:
-        leaves = formatting.counted(record["removed_leaves"], "leaf", "leaves")
+        leaves = formatting.plural(record["removed_leaves"], "leaf", "leaves")
         return f"{sentence} At the size chosen, its {leaves} are not worth their place."
     if node.fate is Fate.COST_COMPLEXITY and fit.learner.price:
         return f"{sentence} Each added leaf must save more than {number(fit.learner.price)}."
@@ -93,9 +93,7 @@ def _why_this_size(record: np.void, fit: Fit | None) -> str:
     if curve and curve.cp is None and most != 1:
         if curve.chosen_leaves == 1:
             return "in cross-validation no tree did better than a single leaf"
-        size = (
-            f"{curve.chosen_leaves:,} leaves{', the most allowed' * (curve.chosen_leaves == most)}"
-        )
+        size = f"{curve.chosen_leaves:,} leaves{', the most allowed' if curve.chosen_leaves == most else ''}"
         return f"cross-validation chose {size}, and the best tree of that size goes without it"
     if most is None or (most > 1 and record["as_subtree"] >= record["as_leaf"]):
         return f"it did not lower the {fit.learner.loss_name}"
@@ -116,7 +114,7 @@ def _pruning(node: Node, fit: Fit | None) -> list[Section]:
     if np.isnan(record["as_leaf"]) or (fate >= Fate.ADDED and fate is not Fate.BEST_OF_SIZE):
         return []
     measure = _measure(node, fit)
-    leaves = formatting.counted(record["removed_leaves"], "leaf", "leaves")
+    leaves = formatting.plural(record["removed_leaves"], "leaf", "leaves")
     table = [
         ("", measure),
         ("As one leaf", score(record["as_leaf"])),
@@ -170,7 +168,7 @@ def _estimate(
         made = f"{formatting.count(wrong)} errors in {w} rows"
         return [f"As one leaf = {made} + {score(extra)} = {score(recorded)}"]
     return [
-        *[f"N = {n} effective rows, of which {e} are errors"] * (n != w),
+        *([f"N = {n} effective rows, of which {e} are errors"] if n != w else []),
         f"f = (errors + 0.5) / N = ({e} + 0.5) / {n} = {score((errors + 0.5) / rows)}",
         f"z = {score(settings.z)}, for a confidence of {settings.confidence:g}",
         f"U = (f + z²/2N + z·√(f/N − f²/N + z²/4N²)) / (1 + z²/N) = {score(recorded / weight)}",

@@ -8,10 +8,10 @@ from dtcore.explain.column import ColumnWork
 from dtcore.explain.explanation import Explanation
 from dtcore.explain.gain_working import cut_section, gain_sections
 from dtcore.explain.history import history_sections
+from dtcore.explain.reasons import reason
 from dtcore.explain.sections import MOST_LINES, Section, p_value, score
 from dtcore.explain.significance_working import significance_sections
-from dtcore.explain.wording import reason
-from dtcore.formatting import count, counted, listed, rounded
+from dtcore.formatting import count, listed, plural, rounded
 from dtcore.kernels.merging import MOST_GROUPS
 from dtcore.kernels.subsets import MOST_LEVELS_TRIED_IN_FULL
 
@@ -35,8 +35,9 @@ def worksheet(why: Explanation, feature: int) -> list[Section]:
 def ranking(why: Explanation) -> Section:
     shows_gain = why.method.criterion.as_ratio
     name = why.score_name[0].upper() + why.score_name[1:]
-    table = [("Column", *["Gain"] * shows_gain, name, "Verdict")] + [
-        (c.name, *[score(c.gain)] * shows_gain, c.shown, c.verdict_text) for c in why.candidates
+    table = [("Column", *(["Gain"] if shows_gain else []), name, "Verdict")] + [
+        (c.name, *([score(c.gain)] if shows_gain else []), c.shown, c.verdict_text)
+        for c in why.candidates
     ]
     text = "" if why.bar is None else f"To compete, a column needs a gain of {score(why.bar)}."
     return Section("Every column", text, tuple(table))
@@ -84,7 +85,7 @@ def _count_table(work: ColumnWork) -> Section:
         notes.append(f"The first {_MOST_TABLE_ROWS} of {len(work.conditions):,} branches.")
     if len(work.known) < len(cases):
         unknown = cases.node_weights[0] - work.known.node_weights[0]
-        notes.append(f"Not counted: {counted(unknown, 'row')} without this value.")
+        notes.append(f"Not counted: {plural(unknown, 'row')} without this value.")
     return Section("Counts", " ".join(notes), tuple(table))
 
 

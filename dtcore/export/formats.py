@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from dtcore.data.column_format import ColumnFormat
-from dtcore.dialects import Dialect
 from dtcore.export.dot import to_dot
-from dtcore.export.pmml import to_pmml
+from dtcore.export.pmml.document import to_pmml
 from dtcore.export.python import to_python
-from dtcore.export.routing import asked_columns
+from dtcore.export.sql.dialects import Dialect
 from dtcore.export.sql.query import SQLITE, TABLE, to_sql
-from dtcore.findings.segments import Segments
 from dtcore.formatting import listed
+from dtcore.model.routing import asked_columns
 from dtcore.model.text import to_text
+from dtcore.results.segments import Segments
 from dtcore.saving.project import Project
 
 

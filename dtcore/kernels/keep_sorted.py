@@ -80,7 +80,7 @@ def move_items(
             else:
                 for way in range(n_children + 1):
                     cursor[way] = starts[child + way] - start
-                _deal(items[column], old, old_end, moves, chain, cursor, dealt)
+                _partition(items[column], old, old_end, moves, chain, cursor, dealt)
             line = out[column]
             for place in range(end - start):
                 line[unsigned(start + place)] = dealt[place]
@@ -122,7 +122,7 @@ def _plan_ways(
 
 
 @helper
-def _deal(
+def _partition(
     line: Ints, old: int, old_end: int, moves: Ints, chain: Ints, cursor: Ints, to: Ints
 ) -> None:
     for position in span(old, old_end):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dtcore.data.weighing import amounts_of
+from dtcore.data.table import amounts_of
 from dtcore.engine.cases import Cases
 from dtcore.engine.grow import Growth
 from dtcore.engine.run import Run

@@ -23,7 +23,7 @@ from dtcore.engine.method import Choice, Limits, Method
 from dtcore.engine.missing import Fractions
 from dtcore.engine.run import Run
 from dtcore.kernels.criteria import TINY
-from dtcore.kernels.error_pruning import PruningSettings
+from dtcore.kernels.error_estimates import PruningSettings
 from dtcore.kernels.thresholds import generous_midpoints
 from dtcore.learn.error_pruning import collapse, prune_by_errors
 from dtcore.learn.learner import Learner

@@ -14,7 +14,7 @@ from dtcore.engine.grow import Growth
 from dtcore.engine.method import Choice, Method
 from dtcore.engine.run import Run
 from dtcore.kernels.choice import simplest_best
-from dtcore.kernels.error_pruning import PruningSettings
+from dtcore.kernels.error_estimates import PruningSettings
 from dtcore.learn import error_pruning
 from dtcore.learn.boosting import boost
 from dtcore.learn.c45 import C45, average_gain

@@ -8,9 +8,9 @@ from typing import ClassVar
 import numpy as np
 
 from dtcore.arrays import Floats, Ints, offsets_of
-from dtcore.data.dealing import Deal, Deck
 from dtcore.data.holdout import SMALL_TABLE
 from dtcore.data.schema import Kind
+from dtcore.data.splitting import Partition, Splitter
 from dtcore.engine.candidates import ROUNDING, Candidates
 from dtcore.engine.cases import Cases
 from dtcore.engine.cut_search import CutSearch
@@ -73,7 +73,7 @@ class Cart(Learner[CartOptions]):
         if not self.options.prune or self.options.cp is not None or not self.root_risk:
             return super().learn(run, growths)
         if not self.folds:
-            is_small = self.deck.size < SMALL_TABLE
+            is_small = self.splitter.size < SMALL_TABLE
             few = f"Under {SMALL_TABLE} rows" if is_small else "The groups or dates"
             note = (
                 f"{few} are too few to cross-validate, so pruning removed only the splits that "
@@ -85,15 +85,15 @@ class Cart(Learner[CartOptions]):
         return self.sized(run.part(share, 1, "Cross-validating the size"), tree)
 
     @cached_property
-    def deck(self) -> Deck:
-        return Deck.by_content(self.table)
+    def splitter(self) -> Splitter:
+        return Splitter.by_content(self.table)
 
     @cached_property
-    def folds(self) -> list[Deal]:
-        if self.deck.size < SMALL_TABLE:
+    def folds(self) -> list[Partition]:
+        if self.splitter.size < SMALL_TABLE:
             return []
-        n_folds = self.usual_folds if self.deck.size <= 20_000 else 3
-        return self.deck.folds(n_folds, np.random.default_rng(0))
+        n_folds = self.usual_folds if self.splitter.size <= 20_000 else 3
+        return self.splitter.folds(n_folds, np.random.default_rng(0))
 
     @property
     def measure(self) -> str:
@@ -157,7 +157,7 @@ class Cart(Learner[CartOptions]):
         self, run: Run, n_leaves: Ints, training: Floats, totals_of: Callable[[Tree, float], Totals]
     ) -> SizeCurve:
         """`totals_of` takes a fold's tree, and the share of the rows that it was grown on."""
-        n, folds, by_fold = self.deck.size, self.folds, []
+        n, folds, by_fold = self.splitter.size, self.folds, []
         unit = self.root_risk / n
         for (kept, held), tree in zip(folds, self._fold_trees(run, folds), strict=True):
             w, w2, *sums = node_losses(tree, self.cases_of(*held), held.counts, self.measure, unit)
@@ -171,7 +171,7 @@ class Cart(Learner[CartOptions]):
     def fold_method(self) -> Method:
         return self.method
 
-    def _fold_trees(self, run: Run, folds: list[Deal]) -> Iterator[Tree]:
+    def _fold_trees(self, run: Run, folds: list[Partition]) -> Iterator[Tree]:
         """A small table's are grown as one forest, so that they share the cost of each level."""
         n_folds = len(folds)
         at_once = n_folds if self.table.values.size <= _FEW_CELLS else 1

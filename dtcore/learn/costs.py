@@ -3,8 +3,7 @@
 import numpy as np
 
 from dtcore.arrays import Floats
-from dtcore.data.table import Table
-from dtcore.data.weighing import class_totals, mean_of, size_of
+from dtcore.data.table import Table, class_totals, mean_of, size_of
 from dtcore.errors import UserError
 from dtcore.formatting import quoted
 from dtcore.learn.options import Costs

@@ -12,8 +12,8 @@ from dtcore.engine.method import Method
 from dtcore.engine.passes import FIGURES, Decisions, Passes, Reshaping
 from dtcore.engine.recount import recount, renumbered, with_stray_levels
 from dtcore.engine.run import ALONE, Run
-from dtcore.kernels import error_pruning as kernels
-from dtcore.kernels.error_pruning import Decision, PruningSettings, PruningState
+from dtcore.kernels import error_estimates as kernels
+from dtcore.kernels.error_estimates import Decision, PruningSettings, PruningState
 from dtcore.kernels.pruning_walk import Walk, scratch
 from dtcore.kernels.weakest_links import spend_budget
 from dtcore.model.models import TreeModel

@@ -9,8 +9,7 @@ from numbers import Integral
 
 import numpy as np
 
-from dtcore.data.table import Table
-from dtcore.data.weighing import size_of, weights_of
+from dtcore.data.table import Table, size_of, weights_of
 from dtcore.engine.grow import Growth
 from dtcore.engine.run import Progress, Run
 from dtcore.errors import UserError

@@ -11,15 +11,14 @@ import numpy as np
 from dtcore import formatting
 from dtcore.arrays import Floats, Ints
 from dtcore.data.schema import Kind
-from dtcore.data.table import Table
-from dtcore.data.weighing import amounts_of, size_of
+from dtcore.data.table import Table, amounts_of, size_of
 from dtcore.engine.candidates import CRITERIA, Criterion
 from dtcore.engine.cases import Cases
 from dtcore.engine.grow import Growth, grow
 from dtcore.engine.method import Method
 from dtcore.engine.passes import Passes
 from dtcore.engine.run import Run
-from dtcore.kernels.error_pruning import PruningSettings
+from dtcore.kernels.error_estimates import PruningSettings
 from dtcore.learn.best_prunings import BestPrunings, log_losses
 from dtcore.learn.cost_complexity import Subtrees
 from dtcore.learn.costs import class_weights, cost_matrix, costs_note
@@ -135,7 +134,7 @@ class Learner(ABC, Generic[Settings]):
         table, n_missing = self.table, float(self.table.n_missing)
         if table.counts is not None:
             n_missing = sum(table.counts[np.isnan(column)].sum() for column in table.values)
-        cells = formatting.counted(n_missing, "missing cell")
+        cells = formatting.plural(n_missing, "missing cell")
         notes = [self.missing_note(cells) if n_missing else "", costs_note(self.options.costs)]
         if self.options.max_leaves and not self.options.is_one_tree:
             notes.append("“Leaves, at most” is for a single tree, so it has no effect here.")

@@ -120,7 +120,7 @@ class SizeCurve:
 
     @property
     def sentence(self) -> str:
-        leaves = formatting.counted(self.chosen_leaves, "leaf", "leaves")
+        leaves = formatting.plural(self.chosen_leaves, "leaf", "leaves")
         chose = f"{self.n_folds}-fold cross-validation on the training rows chose {leaves}"
         if self.cp is None:
             limit = f", of at most {self.most:,}," if self.most else ""

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from dtcore.arrays import Floats
-from dtcore.data.dealing import Deck
-from dtcore.data.weighing import mean_of
+from dtcore.data.splitting import Splitter
+from dtcore.data.table import mean_of
 from dtcore.engine.candidates import ROUNDING
 from dtcore.engine.grow import Growth
 from dtcore.engine.run import Run
@@ -18,7 +18,7 @@ def winnow(run: Run, learner_without: Callable[[tuple[int, ...]], Learner]) -> t
     """The features to leave out. If the trial tree uses none, it is no guide and all stay."""
     learner = learner_without(())
     table = learner.table
-    halves = Deck.by_content(table).folds(2, np.random.default_rng(0))
+    halves = Splitter.by_content(table).folds(2, np.random.default_rng(0))
     if not halves:
         return ()
     trial, judged = learner.cases_of(*halves[-1].kept), halves[-1].held.of(table)

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from dtcore.formatting import counted, listed
+from dtcore.formatting import listed, plural
 from dtcore.model.models import Node, TreeModel
 from dtcore.model.wording import PLAIN
 
@@ -13,9 +13,11 @@ def change_sentence(before: TreeModel, after: TreeModel) -> str:
     while waiting:
         old, new = waiting.popleft()
         if difference := _difference(old, new):
-            leaves = counted(after.n_leaves, "leaf", "leaves")
+            leaves = plural(after.n_leaves, "leaf", "leaves")
             is_resized = after.n_leaves != before.n_leaves
-            return difference + f" It has {leaves}, and had {before.n_leaves:,}." * is_resized
+            return difference + (
+                f" It has {leaves}, and had {before.n_leaves:,}." if is_resized else ""
+            )
         waiting.extend(zip(old.children, new.children, strict=True))
     return "The tree asks and answers the same as before."
 

@@ -12,8 +12,7 @@ import numpy as np
 from dtcore import formatting
 from dtcore.arrays import Floats, Ints, across, owners_of
 from dtcore.data.schema import Schema
-from dtcore.data.table import Table
-from dtcore.data.weighing import amounts_of
+from dtcore.data.table import Table, amounts_of
 from dtcore.model.ranges import estimated_ranges, usual_ranges
 from dtcore.model.split import Condition, Split, SplitQuestion, merge
 from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT, Author, Fate, Tree

@@ -5,8 +5,7 @@ from statistics import NormalDist
 import numpy as np
 
 from dtcore.arrays import Floats
-from dtcore.data.table import Table
-from dtcore.data.weighing import amounts_of
+from dtcore.data.table import Table, amounts_of
 from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT, Tree
 
 _TAILS = np.array([0.1, 0.9])

@@ -9,8 +9,7 @@ import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
 from dtcore.data.schema import Schema
-from dtcore.data.table import Table
-from dtcore.data.weighing import amounts_of
+from dtcore.data.table import Table, amounts_of
 from dtcore.model.models import CutOff, Model, decide
 from dtcore.model.split import Condition
 

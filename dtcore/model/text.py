@@ -25,7 +25,7 @@ def one_line(text: str) -> str:
 def outcome(node: Node) -> str:
     """What a node says, and on how many training rows."""
     if node.model.schema.is_regression:
-        return f"{node.label} ({formatting.counted(node.weight, 'row')})"
+        return f"{node.label} ({formatting.plural(node.weight, 'row')})"
     right = node.stats[node.model.predictions[node.id]]
     return f"{node.label} ({formatting.count(right)} of {formatting.count(node.weight)})"
 

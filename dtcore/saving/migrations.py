@@ -19,7 +19,7 @@ from dtcore.data.question import Question
 from dtcore.data.reading.cells import MISSING_AMONG_WORDS
 from dtcore.data.schema import Kind
 from dtcore.edits import Edit
-from dtcore.evaluate.headline import Result
+from dtcore.results.headline import Result
 from dtcore.saving import records
 from dtcore.saving.records import Position, Record
 

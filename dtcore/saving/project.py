@@ -1,6 +1,7 @@
 """Saved work: a model with its schema and settings, in one JSON file."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import compress
@@ -20,20 +21,20 @@ from dtcore.data.question import Question
 from dtcore.data.read import Reading, file_bytes
 from dtcore.data.schema import Kind
 from dtcore.data.sentence import sentence
-from dtcore.data.weighing import size_of
+from dtcore.data.table import size_of
 from dtcore.edits import Edit, EditedFit
 from dtcore.errors import UserError
-from dtcore.evaluate.focus import NO_FOCUS, Focus
-from dtcore.evaluate.focusing import focused
-from dtcore.evaluate.headline import Result, headline
+from dtcore.from_sklearn.joining import Provenance
 from dtcore.learn.fitting import Fit
-from dtcore.learn.imported.joining import Provenance
 from dtcore.learn.options import Options, options_for
 from dtcore.model.models import Model, TreeModel, asked_features
-from dtcore.saving.decoding import Damaged, decode
-from dtcore.saving.encoding import encode
+from dtcore.results import Findings
+from dtcore.results.focus import NO_FOCUS, Focus, focused
+from dtcore.results.headline import Result, headline
+from dtcore.saving.from_records import Damaged, decode
 from dtcore.saving.migrations import File1, from_format_1
 from dtcore.saving.records import DataRecord, FileRecord, Record, SettingsRecord
+from dtcore.saving.to_records import encode
 
 FORMAT = "decision-tree-explorer"
 VERSION = 4
@@ -109,6 +110,10 @@ class Project:
             focus,
         )
 
+    def findings(self, focus: Focus | None = None) -> Findings:
+        """Another `focus` can rank by another class. The cut-off stays the model's own."""
+        return Findings(self.model, focus or self.focus, saved=self.results)
+
     @property
     def holdout(self) -> Holdout:
         return self.question.holdout
@@ -116,6 +121,13 @@ class Project:
     @property
     def target(self) -> str:
         return self.model.schema.target.name
+
+    @property
+    def columns_to_rejoin(self) -> list[str]:
+        """Less those that an earlier release made of a sheet's stray cells, and never used."""
+        asked = {self.model.schema.features[j].source for j in self.model.asked_features}
+        kept = (n for n in self.features if n in asked or not re.fullmatch(r"column_\d+", n))
+        return [*kept, self.target]
 
     @property
     def features(self) -> tuple[str, ...]:

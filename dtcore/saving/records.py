@@ -12,10 +12,10 @@ from dtcore.data.options import ReadOptions
 from dtcore.data.question import Question
 from dtcore.data.schema import MAX_CLASSES, Kind, Part
 from dtcore.edits import Edit
-from dtcore.evaluate.focus import NO_FOCUS, Focus
-from dtcore.evaluate.headline import Result
-from dtcore.learn.imported.joining import Provenance
+from dtcore.from_sklearn.joining import Provenance
 from dtcore.model.tree import Fate
+from dtcore.results.focus import NO_FOCUS, Focus
+from dtcore.results.headline import Result
 
 Position = Annotated[int, Meta(ge=0, lt=2**31)]
 Size = Annotated[int, Meta(ge=0)]

@@ -5,13 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 from dtcore import formatting
-from dtcore.data.table import Table
-from dtcore.data.weighing import size_of
-from dtcore.engine.run import Progress
-from dtcore.evaluate.contenders import Contender, contenders, step, timed_fit
-from dtcore.evaluate.focus import Focus
-from dtcore.evaluate.held_out import Comparison, always_holding_out, compare
+from dtcore.compare.contenders import Contender, contenders, timed_fit
+from dtcore.compare.held_out import Comparison, always_holding_out, compare
+from dtcore.data.table import Table, size_of
+from dtcore.engine.run import Progress, step
 from dtcore.learn.options import Options
+from dtcore.results.focus import Focus
 from dtcore.study.work import Cache, Problem, Work, no_cache
 
 
@@ -41,7 +40,7 @@ def compared(
         if own and own.options == contender.options and not is_split_anew:
             field[k] = replace(contender, fitted=own.learned)
         else:
-            doing = step(progress, k, len(field), f"Growing {contender.name}")
+            doing = step(progress, k, len(field) + 1, f"Growing {contender.name}")
             grow = partial(timed_fit, dataset.train, contender.options, doing)
             fitted = cache("contender", (dataset.train, contender.options), grow)
             field[k] = replace(contender, fitted=fitted)
@@ -60,9 +59,10 @@ def compared(
         notes.append(f"{which} tree has seen every row, so it cannot take part.")
     elif given:
         field.append(Contender.as_it_is(given))
-    rest = dataset.copies, problem.asked.giveaways, Focus(problem.focus.label)
-    return compare(dataset.train, dataset.test, field, progress, *rest), notes
+    rest = dataset.copies, problem.asked.leaks, Focus(problem.focus.label)
+    testing = step(progress, len(settings), len(settings) + 1, "Testing the contenders")
+    return compare(dataset.train, dataset.test, field, testing, *rest), notes
 
 
 def _rows(table: Table | None, noun: str) -> str:
-    return formatting.counted(size_of(table) if table else 0, noun)
+    return formatting.plural(size_of(table) if table else 0, noun)

@@ -8,15 +8,15 @@ from dtcore.data.holdout import Dataset
 from dtcore.data.options import NO_HEADER, ReadOptions
 from dtcore.data.read import Input, Reading, TableFile
 from dtcore.data.reading.files import read_grid
-from dtcore.data.weighing import size_of
+from dtcore.data.table import size_of
 from dtcore.errors import UserError
-from dtcore.evaluate.focusing import focused
 from dtcore.formatting import listed, quoted
+from dtcore.from_sklearn.joining import caution
 from dtcore.learn.fitting import Fit
-from dtcore.learn.imported.joining import caution
 from dtcore.model.text import to_text
-from dtcore.saving import imported
+from dtcore.results.focus import focused
 from dtcore.saving.project import Project, fingerprint, present_levels
+from dtcore.study import imported_rows
 from dtcore.study.work import Problem, Work, pose, read_test, solve
 
 _MOST_CHANGES = 5
@@ -39,8 +39,8 @@ def rejoin(project: Project, source: Input | None = None, test: Input | None = N
 def with_imported(
     project: Project, source: Input, options: ReadOptions, reading: Reading
 ) -> Problem:
-    reading = imported.reading_for(project, reading)
-    found = imported.rejoined(project, reading.frame)
+    reading = imported_rows.reading_for(project, reading)
+    found = imported_rows.rejoined(project, reading.frame)
     return Problem(source, options, reading, None, found.asked(reading), found, focus=project.focus)
 
 
@@ -64,7 +64,6 @@ def read_again(project: Project, source: Input) -> tuple[Reading, ReadOptions]:
             raise
         options = _with_layout(project, source.data, source.companion)
         _check_columns(project, bare := source.read(replace(options, columns=())))
-        # Earlier releases gave a sheet a column for any stray cell, and saved options for it.
         options = replace(
             options, columns=tuple(c for c in options.columns if c.name in bare.frame)
         )
@@ -92,7 +91,7 @@ def _with_layout(project: Project, data: bytes, companion: bytes | None) -> Read
 
 
 def _check_columns(project: Project, reading: Reading) -> None:
-    if absent := [c for c in (*project.features, project.target) if c not in reading.frame]:
+    if absent := [name for name in project.columns_to_rejoin if name not in reading.frame]:
         raise UserError(
             f"{reading.name} lacks columns that the model was grown on: {listed(absent)}."
         )
@@ -125,12 +124,14 @@ def table_changes(project: Project, reading: Reading, dataset: Dataset) -> list[
     now = sum(round(size_of(table)) for table in (dataset.train, dataset.scored) if table)
     changes = []
     if now != before and not dataset.n_whole:
-        changes.append(f"It has {formatting.counted(now, 'row')}, where it had {before:,}.")
+        changes.append(f"It has {formatting.plural(now, 'row')}, where it had {before:,}.")
     skipped = [row for row in reading.skipped if row.can_keep] if now < before else []
     for why in dict.fromkeys(row.why for row in skipped):
         lines = listed([str(row.line) for row in skipped if row.why == why], 8)
-        plural = "s" * ("," in lines)
+        plural = "s" if "," in lines else ""
         changes.append(f"Skipped as {why}: {reading.line_word}{plural} {lines}.")
+    if gone := [name for name in project.features if name not in reading.frame]:
+        changes.append(f"It has no column {listed(gone)}.")
     schema = project.model.schema
     for column in (schema.target, *schema.features):
         values = reading.frame.get(column.name)

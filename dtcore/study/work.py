@@ -13,18 +13,17 @@ from dtcore.data.holdout import Dataset
 from dtcore.data.options import ReadOptions
 from dtcore.data.question import Choices, Question
 from dtcore.data.read import Input, Reading
-from dtcore.data.weighing import class_totals
+from dtcore.data.table import class_totals
 from dtcore.edits import Edit, apply
 from dtcore.engine.run import Progress
 from dtcore.errors import UserError
-from dtcore.evaluate.focus import NO_FOCUS, Focus
-from dtcore.evaluate.focusing import focused
-from dtcore.evaluate.headline import Result, headline
-from dtcore.findings import Findings
 from dtcore.learn.fitting import Fit, fit
 from dtcore.learn.options import Costs, Options
-from dtcore.saving.imported import Rejoined
+from dtcore.results import Findings
+from dtcore.results.focus import NO_FOCUS, Focus, focused
+from dtcore.results.headline import Result, headline
 from dtcore.saving.project import Project
+from dtcore.study.imported_rows import Rejoined
 
 Cache = Callable[[str, Hashable, Callable[[], Any]], Any]
 """Gives the result of a step, from its name, its key and the way to work it out."""
@@ -189,8 +188,8 @@ def counted(problem: Problem, fitted: Fit, cache: Cache = no_cache) -> Problem:
     """With all the test rows of a source that was sampled, if its engine can count them."""
     if not problem.dataset.is_countable:
         return problem
-    from dtcore.counting.counted import counted
-    from dtcore.data.sources.origin import Origin
+    from dtcore.database.counting.count import counted
+    from dtcore.database.origin import Origin
 
     origin = problem.source
     assert isinstance(origin, Origin)

@@ -10,8 +10,8 @@ import streamlit as st
 
 from dtcore.data.spreadsheet import to_csv
 from dtcore.errors import UserError
+from dtcore.ui.markdown import plain
 from dtcore.ui.session import with_redraw, workspace
-from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound, download
 from dtcore.workspace import actions, retyping
 from dtcore.workspace.state import File

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from dtcore.charts import palette
-from dtcore.evaluate.metrics import Confusion
+from dtcore.results.metrics import Confusion
 
 _MOST_SHADED = 10
 _RIGHT, _WRONG = "#1fa588", "#d5532b"

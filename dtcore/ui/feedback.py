@@ -12,7 +12,7 @@ from typing import Any
 import streamlit as st
 
 from dtcore.errors import OUT_OF_MEMORY, SourceError, UserError
-from dtcore.ui.text import plain
+from dtcore.ui.markdown import plain
 
 Report = Callable[[float, str], None]
 UNEXPECTED = "Something went wrong here, and it is not your fault."

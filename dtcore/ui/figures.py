@@ -8,6 +8,7 @@ import streamlit.components.v1 as components_v1
 from streamlit.components.v2 import component
 
 from dtcore.charts import embedding
+from dtcore.resources import module
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -19,7 +20,7 @@ def show(figure: "Figure", key: str, clickable: bool = False, title: str = "") -
     `title` heads a downloaded picture, in place of the figure's `meta`.
     """
     data = {**embedding.described(figure, title), "plotly": plotly_address()}
-    drawn = _view()(
+    drawn = element("figure_view")(
         key=f"figure_{key}", data={**data, "isClickable": clickable}, on_point_change=ignore
     )
     return drawn.point
@@ -31,20 +32,11 @@ def plotly_address() -> str:
     return f"component/{library.name}/plotly.min.js"
 
 
-def plotly_component(name: str, script: str) -> Any:
-    # Plotly's own styles do not reach into a shadow root.
-    return component(name, js=f"{asset('plotly.js')}\n{script}", isolate_styles=False)
-
-
-def asset(name: str) -> str:
-    return (files("dtcore.ui") / "assets" / name).read_text(encoding="utf-8")
+@cache
+def element(name: str) -> Any:
+    """The one that assets/NAME.js draws. Plotly's own styles do not reach into a shadow root."""
+    return component(name, js=module("ui", f"{name}.js"), isolate_styles=False)
 
 
 def ignore() -> None:
     """Streamlit keeps only the state that has a callback."""
-
-
-@cache
-def _view() -> Any:
-    script = f"{embedding.asset('plot.js')}\n{asset('figure_view.js')}"
-    return plotly_component("figure_view", script)

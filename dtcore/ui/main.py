@@ -2,16 +2,18 @@
 
 import streamlit as st
 
+from dtcore.resources import asset
 from dtcore.ui import feedback, pages, tab
 from dtcore.ui.feedback import guard
-from dtcore.ui.figures import asset
 from dtcore.viewer import bundle
 
 
 def main() -> None:
-    st.set_page_config("Decision Tree Explorer", asset("icon.svg"), "wide", "expanded")
-    st.html(f"<style>{bundle.stylesheet()}{asset('page.css')}{asset('panel.css')}</style>")
-    st.logo(asset("icon.svg"))
+    st.set_page_config("Decision Tree Explorer", asset("ui", "icon.svg"), "wide", "expanded")
+    st.html(
+        f"<style>{bundle.stylesheet()}{asset('ui', 'page.css')}{asset('ui', 'panel.css')}</style>"
+    )
+    st.logo(asset("ui", "icon.svg"))
     page = st.navigation([pages.page(title) for title in pages.PAGES], position="top")
     hello = tab.greeting()
     # Imported late, so that the browser has something to do meanwhile.

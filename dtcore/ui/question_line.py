@@ -6,15 +6,15 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dtcore.data.asking import Asked
-from dtcore.data.drawn import NOT_COUNTED
 from dtcore.data.notices import Notice, reading_notes
-from dtcore.formatting import counted
+from dtcore.data.sampling import NOT_COUNTED
+from dtcore.formatting import plural
 from dtcore.study.work import Problem, Work
 from dtcore.ui import pages
 from dtcore.ui.feedback import offer_again
+from dtcore.ui.markdown import plain
 from dtcore.ui.session import act, workspace
-from dtcore.ui.text import plain
-from dtcore.workspace import asking
+from dtcore.workspace import choosing
 
 _MOST_NOTES = 12
 
@@ -29,7 +29,7 @@ def render(problem: Problem, folded: Sequence[Notice], offers_targets: bool = Fa
             if offers_targets:
                 other_targets(asked)
         if notes := [*folded, *_file_notes(problem)]:
-            label = f"{counted(len(notes), 'note')} on the data"
+            label = f"{plural(len(notes), 'note')} on the data"
             with st.popover(label, icon=":material/info:", type="tertiary"):
                 for number, note in enumerate(notes[:_MOST_NOTES]):
                     notice(note, f"note_{number}")
@@ -59,7 +59,7 @@ def sentence(text: str) -> None:
 
 def other_targets(asked: Asked) -> None:
     for name in asked.other_targets if asked.is_unsure else ():
-        choose = act(asking.choose_target, name)
+        choose = act(choosing.choose_target, name)
         st.button(f"Predict {plain(name)}", on_click=choose, help="The target is a guess.")
 
 
@@ -68,7 +68,7 @@ def notice(note: Notice, key: str) -> None:
     with st.container(key=f"notice_{key}", horizontal=True, vertical_alignment="center"):
         st.html(f'<div class="{style}">{html.escape(note.text)}</div>', width="content")
         for number, remedy in enumerate(note.remedies):
-            apply = act(asking.apply_remedy, remedy)
+            apply = act(choosing.apply_remedy, remedy)
             st.button(plain(remedy.label), f"remedy_{key}_{number}", on_click=apply)
 
 

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from dtcore.edits import can_edit
-from dtcore.formatting import counted
+from dtcore.formatting import plural
 from dtcore.study.work import Work
 from dtcore.ui import pages
 from dtcore.ui.feedback import guard, progress
+from dtcore.ui.markdown import plain
 from dtcore.ui.session import act, workspace
-from dtcore.ui.text import plain
 from dtcore.workspace import actions, editing, opening
 from dtcore.workspace.state import History
 
@@ -79,7 +79,7 @@ def _out_of_sight(history: History, work: Work | None, discarded: list[History])
 
 
 def _edits(history: History) -> str:
-    edits, title = counted(len(history.timeline.edits), "edit"), history.settings.options().title
+    edits, title = plural(len(history.timeline.edits), "edit"), history.settings.options().title
     return f"{edits} to the {title} tree of {plain(history.setup.file.name)}"
 
 

@@ -9,17 +9,17 @@ import streamlit as st
 from dtcore.charts.palette import ACCENT, class_colour
 from dtcore.model.rounding import EXACT, Rounding
 from dtcore.model.wording import ALWAYS, OTHERWISE, Wording
+from dtcore.resources import asset
 from dtcore.rules import RuleBook
-from dtcore.ui.figures import asset
 
 
 def load_styles() -> None:
-    styles = asset("rules.css")
+    styles = asset("ui", "rules.css")
     st.html(f"<style>{styles}</style>")
 
 
 def keyword(word: str) -> str:
-    return "<br>" * (word == "THEN") + f'<span class="dt-keyword">{word}</span>'
+    return ("<br>" if word == "THEN" else "") + f'<span class="dt-keyword">{word}</span>'
 
 
 def class_html(classes: Sequence[str], position: int) -> str:

@@ -7,6 +7,8 @@ from typing import Any, ParamSpec, TypeVar, cast
 import streamlit as st
 
 from dtcore.edits import Edit
+from dtcore.model.models import TreeModel
+from dtcore.model.rounding import EXACT, Rounding
 from dtcore.study.work import Work
 from dtcore.ui.feedback import guard, progress
 from dtcore.workspace import editing
@@ -88,3 +90,24 @@ def make_edit() -> None:
         if workspace().work(report).key == key:
             editing.make(workspace(), edit, report)
     st.session_state.pop("edit", None)
+
+
+def focus(model: TreeModel) -> int | None:
+    """The position of the class of interest."""
+    if not workspace().saved():
+        return workspace().problem().focus_class
+    schema = model.schema
+    chosen = workspace().state.setup.focus
+    return None if schema.is_regression else chosen.position(schema.classes, model.tree.stats[0])
+
+
+def rounding() -> Rounding:
+    """Without all the rows at hand, thresholds stay exact."""
+    if workspace().saved():
+        return EXACT
+    problem = workspace().problem()
+    if problem.reading.sampled:
+        return EXACT
+    return memo(
+        "rounding", problem.data_key, lambda: Rounding(problem.dataset.train, problem.dataset.test)
+    )

@@ -6,20 +6,18 @@ the server holds it. Otherwise the state begins a new one, which asks for its fi
 
 import secrets
 import time
-from functools import cache
 from typing import Any
 
 import streamlit as st
-from streamlit.components.v2 import component
 
-from dtcore.ui.figures import asset, ignore
+from dtcore.ui.figures import element, ignore
 
 
 def greeting() -> dict[str, Any] | None:
     """What the tab has kept, in the run in which it answers. Until then it is asked."""
     asking = None if "workspace" in st.session_state else secrets.token_hex(4)
     with st.container(key="tab"):
-        return _component()(key="greeting", data={"asking": asking}, on_hello_change=ignore).hello
+        return element("tab")(key="greeting", data={"asking": asking}, on_hello_change=ignore).hello
 
 
 def keep(place: str) -> None:
@@ -27,9 +25,4 @@ def keep(place: str) -> None:
     if visit := st.session_state.get("visit"):
         kept = {"token": visit.token, "state": visit.workspace.state.to_text()}
         with st.container(key=f"tab_{place}"):
-            _component()(key=f"keeping_{place}", data={"kept": kept, "at": time.time()})
-
-
-@cache
-def _component() -> Any:
-    return component("tab", js=asset("tab.js"), isolate_styles=False)
+            element("tab")(key=f"keeping_{place}", data={"kept": kept, "at": time.time()})

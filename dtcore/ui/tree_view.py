@@ -4,16 +4,14 @@ import json
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 import streamlit as st
 
 from dtcore.model.models import TreeModel
 from dtcore.model.rounding import EXACT
-from dtcore.ui import figures, reading_aids
+from dtcore.ui import figures, session
 from dtcore.ui.session import lent, memo, workspace
-from dtcore.viewer import bundle
 from dtcore.viewer.scene import NO_OVERLAY, Overlay, scene
 from dtcore.workspace import actions
 
@@ -35,9 +33,9 @@ class _Shown:
         """Describe the tree anew only if the browser lacks something, such as the next step."""
         first, end = self.model.tree.first_child[selected : selected + 2]
         has_way_on = first == end or any(first <= node < end for node in self.described)
-        focus = reading_aids.focus(self.model)
+        focus = session.focus(self.model)
         # A case that is traced may be one that a rounded threshold would send the other way.
-        rounding = EXACT if overlay.paths else reading_aids.rounding()
+        rounding = EXACT if overlay.paths else session.rounding()
         request = overlay, opened, focus, rounding
         if self.request != request or selected not in self.described or not has_way_on:
             self.visited = [*self.visited[-_VISITS_KEPT:], selected]
@@ -85,7 +83,7 @@ def tree_view(
         "height": height,
         "canStep": on_step is not None,
     }
-    _component()(
+    figures.element("tree_view")(
         key=element,
         data=data,
         on_click_change=figures.ignore,
@@ -99,9 +97,3 @@ def tree_token(key: str) -> str:
     """What the browser calls the tree that this chart last drew."""
     latest: dict[str, _Shown] = memo(f"chart_{key}", None, dict)
     return latest["shown"].token
-
-
-@cache
-def _component() -> Any:
-    parts = bundle.script(), figures.asset("link.js"), figures.asset("tree_view.js")
-    return figures.plotly_component("tree_view", "\n".join(parts))

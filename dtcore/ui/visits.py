@@ -13,7 +13,7 @@ import pyarrow as pa
 import streamlit as st
 
 from dtcore.ui.feedback import guard, say, watch_query
-from dtcore.ui.text import plain
+from dtcore.ui.markdown import plain
 from dtcore.workspace.visitors import VISITORS
 from dtcore.workspace.workspace import Workspace
 

@@ -1,25 +1,14 @@
-"""The viewer's scripts and styles."""
+"""The viewer's scripts and styles, for a document that stands alone."""
 
-from functools import cache
-from importlib.resources import files
-
-from dtcore.charts import embedding
-
-_CHART = ("layout", "folds", "figure", "painters", "frame", "overview", "input", "chart")
-_PANEL = ("ticks", "plots", "panel")
+from dtcore.resources import asset, module
 
 
-@cache
-def script() -> str:
-    """JavaScript that defines TreeChart, NodePanel, showViewer and showFigure."""
-    own = (asset(f"{part}.js") for part in (*_CHART, *_PANEL, "viewer"))
-    return "\n".join([embedding.asset("plot.js"), *own])
+def script(name: str = "viewer.js", given: str = "showViewer, showFigure") -> str:
+    """JavaScript that leaves only the `given` functions on the window."""
+    return (
+        f'(() => {{"use strict";\n{module("viewer", name)}Object.assign(window, {{{given}}});}})();'
+    )
 
 
-@cache
 def stylesheet() -> str:
-    return embedding.asset("plot.css") + asset("tree.css") + asset("panel.css")
-
-
-def asset(name: str) -> str:
-    return (files("dtcore.viewer") / "assets" / name).read_text(encoding="utf-8")
+    return asset("charts", "plot.css") + asset("viewer", "tree.css") + asset("viewer", "panel.css")

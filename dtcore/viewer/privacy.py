@@ -23,7 +23,7 @@ def blurred(values: Floats) -> tuple[Floats, Ints]:
     return rough[order], order
 
 
-class Discretion:
+class Redaction:
     """`hidden` are the features to show no value of. Without `all_values` no rows are plotted.
 
     `names` gives what to say in place of a name.
@@ -34,7 +34,7 @@ class Discretion:
         self._pattern = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
 
     @classmethod
-    def of(cls, model: Model, trees: Sequence[TreeModel], edits: Sequence[Edit]) -> "Discretion":
+    def of(cls, model: Model, trees: Sequence[TreeModel], edits: Sequence[Edit]) -> "Redaction":
         """Serving as a surrogate is not being asked about."""
         features = model.schema.features
         asked = model.used_features.union(*(tree.used_features for tree in trees))
@@ -53,7 +53,7 @@ class Discretion:
         return cls(hidden, names | dict.fromkeys(unlisted, "an answer"), all_values=False)
 
     @classmethod
-    def for_notebook(cls, model: Model, trees: Sequence[TreeModel], n_rows: int) -> "Discretion":
+    def for_notebook(cls, model: Model, trees: Sequence[TreeModel], n_rows: int) -> "Redaction":
         """A notebook is handed on too. It plots rows, but lists no names or addresses unasked."""
         unasked, features = cls.of(model, trees, ()).hidden, model.schema.features
         hidden = frozenset(j for j in unasked if is_many_valued(features[j], n_rows))
@@ -74,4 +74,4 @@ class Discretion:
         )
 
 
-OPEN = Discretion(frozenset(), {}, all_values=True)
+OPEN = Redaction(frozenset(), {}, all_values=True)

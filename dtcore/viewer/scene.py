@@ -165,7 +165,9 @@ class _Painter:
         said = formatting.share_of(part, formatting.shortened(classes[focus], _LONGEST_CLASS))
         is_other_answer = node.is_leaf and node.label != classes[focus]
         # Under another class's name, a bare share would be read as that class's.
-        card: Card = {"captions": [said, *[formatting.share(part)] * (not is_other_answer)]}
+        card: Card = {
+            "captions": [said, *([formatting.share(part)] if not is_other_answer else [])]
+        }
         if self.shading.rare is None:
             return card
         card |= {"tint": self.shading.tint(node), "found": float(rows.stats[focus])}

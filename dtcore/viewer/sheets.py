@@ -10,10 +10,8 @@ import numpy as np
 from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.charts import palette
-from dtcore.data.table import CountedTable, Table
-from dtcore.data.weighing import amounts_of
+from dtcore.data.table import CountedTable, Table, amounts_of
 from dtcore.engine.candidates import Standing
-from dtcore.evaluate.focus import is_rare
 from dtcore.explain import Explanation, Section, explain, worksheet
 from dtcore.explain.blanks import beyond_the_rule
 from dtcore.explain.history import fate_sentence, history_sections
@@ -21,8 +19,9 @@ from dtcore.explain.node_rows import outcome_figures, reaching
 from dtcore.learn.fitting import Fit
 from dtcore.model.models import Node, TreeModel
 from dtcore.model.rounding import EXACT, Rounding
+from dtcore.results.focus import is_rare
 from dtcore.viewer import plots
-from dtcore.viewer.privacy import OPEN, Discretion
+from dtcore.viewer.privacy import OPEN, Redaction
 
 Sheet = dict[str, Any]
 _CLASSES_SHOWN = 5
@@ -46,7 +45,7 @@ class Sheets:
     focus: int | None = None
     rounding: Rounding = EXACT
     note: str = ""
-    discretion: Discretion = OPEN
+    redaction: Redaction = OPEN
     counted: CountedTable | None = None
 
     @cached_property
@@ -60,17 +59,17 @@ class Sheets:
         """What the model alone can say: the rule, the counts, and what pruning did."""
         node = self.model.node(node_id)
         return self._top(node) | {
-            "summary": self.discretion.text(fate_sentence(node)),
+            "summary": self.redaction.text(fate_sentence(node)),
             "remarks": [remark] if remark else [],
-            "history": self._sections(history_sections(node, None, self.discretion.hidden)),
+            "history": self._sections(history_sections(node, None, self.redaction.hidden)),
         }
 
     def explained(self, node_id: int, n_columns: int = 1) -> Sheet:
         """With the reason, the ranking, and the working of so many columns, its own first."""
-        why, text, hidden = self.why(node_id), self.discretion.text, self.discretion.hidden
+        why, text, hidden = self.why(node_id), self.redaction.text, self.redaction.hidden
         features = [c.feature for c in why.candidates if c.feature not in hidden]
         worked = sorted(features, key=lambda feature: feature != why.feature)[:n_columns]
-        has_spread = self.model.schema.is_regression and n_columns and self.discretion.all_values
+        has_spread = self.model.schema.is_regression and n_columns and self.redaction.all_values
         return self._top(why.node) | {
             "blanks": beyond_the_rule(why.node, why.fit.table),
             "summary": text(why.summary),
@@ -89,7 +88,7 @@ class Sheets:
         steps = [part for part in parts if part.title not in _SHOWN_AT_ONCE]
         is_own = why.is_chosen and why.candidates[0].feature == feature
         shown = [p for p in parts if p not in steps and not (is_own and p.title == "Verdict")]
-        has_plot = column.is_searched and self.discretion.all_values
+        has_plot = column.is_searched and self.redaction.all_values
         curve = _CURVES.get(why.method.criterion.name, "Gain")
         return {
             "plot": plots.cut_plot(column, curve) if has_plot else None,
@@ -131,7 +130,7 @@ class Sheets:
 
     def _ranking(self, why: Explanation) -> Sheet:
         """`unranked` are the rest of a very wide table's columns, by name alone."""
-        names = [self.discretion.text(candidate.name) for candidate in why.candidates]
+        names = [self.redaction.text(candidate.name) for candidate in why.candidates]
         ranked = why.candidates[:_MOST_RANKED]
         short = formatting.told_apart(names[:_MOST_RANKED], _LONGEST_NAME)
         top = max(candidate.score for candidate in ranked)
@@ -161,7 +160,7 @@ class Sheets:
         return plots.distribution(self.model.schema.target.name, samples, mean)
 
     def _sections(self, parts: Iterable[Section]) -> list[dict[str, Any]]:
-        return [vars(self.discretion.section(part)) for part in parts]
+        return [vars(self.redaction.section(part)) for part in parts]
 
 
 def _class_lines(sides: Iterable[Floats], classes: Sequence[str]) -> list[Sheet]:

@@ -18,14 +18,15 @@ from typing import Any
 from dtcore import formatting
 from dtcore.charts.embedding import literal
 from dtcore.data.table import Table
-from dtcore.evaluate.focus import NO_FOCUS
-from dtcore.evaluate.headline import headline
 from dtcore.learn.fitting import Fit
 from dtcore.model.models import Model, TreeModel
 from dtcore.model.rounding import EXACT, Rounding
 from dtcore.model.text import numbered_rules, to_text
+from dtcore.resources import asset
+from dtcore.results.focus import NO_FOCUS
+from dtcore.results.headline import headline
 from dtcore.viewer import bundle, privacy
-from dtcore.viewer.privacy import OPEN, Discretion
+from dtcore.viewer.privacy import OPEN, Redaction
 from dtcore.viewer.sheets import Sheets
 from dtcore.viewer.standalone import MOST_TREES, Extent, drawing
 
@@ -62,8 +63,8 @@ class View:
         about, only with `all_values`.
         """
         edits = getattr(self._fit, "edits", ())
-        discretion = OPEN if all_values else Discretion.of(self._model, self._trees, edits)
-        sheets = self._sheets(discretion)
+        redaction = OPEN if all_values else Redaction.of(self._model, self._trees, edits)
+        sheets = self._sheets(redaction)
         content = self._content(sheets, self._extent(sheets))
         if self._fit and not all_values:
             content["remarks"].append(privacy.NOTE)
@@ -82,10 +83,10 @@ class View:
     @cached_property
     def _output(self) -> str:
         """A notebook that is not trusted loses the frame and the style, and shows the text."""
-        discretion = OPEN
+        redaction = OPEN
         if self._fit and not self.all_values:
-            discretion = Discretion.for_notebook(self._model, self._trees, len(self._fit.table))
-        sheets = self._sheets(discretion)
+            redaction = Redaction.for_notebook(self._model, self._trees, len(self._fit.table))
+        sheets = self._sheets(redaction)
         extent = self._extent(sheets)
         packed = _packed(self._content(sheets, extent))
         while len(packed) > _MOST_BYTES and extent.cards > 1:
@@ -116,13 +117,13 @@ class View:
     def _title(self) -> str:
         return f"Decision tree for {self._model.schema.target.name}"
 
-    def _sheets(self, discretion: Discretion) -> list[Sheets]:
+    def _sheets(self, redaction: Redaction) -> list[Sheets]:
         fit, schema = self._fit, self._model.schema
         chosen = NO_FOCUS.by_rows(self._model, fit.table) if fit else NO_FOCUS
         focus = chosen.position(schema.classes, self._model.totals)
         rounding = Rounding(fit.table, self.test) if fit else EXACT
         return [
-            Sheets(tree, fit, self.test, focus, rounding, self.note, discretion)
+            Sheets(tree, fit, self.test, focus, rounding, self.note, redaction)
             for tree in self._trees[:MOST_TREES]
         ]
 
@@ -136,7 +137,7 @@ class View:
         if model.rule_set:
             rules = _first(numbered_rules(model.rule_set), _MOST_RULES)
             source = "The rules make the predictions. They were simplified from this tree."
-            remarks += [*[source] * bool(sheets), model.how_it_decides]
+            remarks += [*([source] if sheets else []), model.how_it_decides]
         elif n_trees > 1:
             remarks.append(
                 f"{n_trees:,} trees vote. After the first, counts are weights: rows that earlier "
@@ -158,15 +159,16 @@ class View:
             f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
             '<meta name="viewport" content="width=device-width, initial-scale=1">'
             f'<link rel="icon" href="data:,"><title>{html.escape(self._title)}</title>'
-            f"<style>{bundle.stylesheet()}{bundle.asset('view.css')}</style></head><body>"
-            f"<script>{bundle.script()}{bundle.asset('view.js')}\nshowView({content});</script>"
+            f"<style>{bundle.stylesheet()}{asset('viewer', 'view.css')}</style></head><body>"
+            f"<script>{bundle.script('view.js', 'showView, unpacked')}\n"
+            f"showView({content});</script>"
             "</body></html>"
         )
 
 
 def _first(lines: list[str], most: int) -> list[str]:
     rest = len(lines) - most
-    return [*lines[:most], f"… {formatting.counted(rest, 'more line')}"] if rest > 0 else lines
+    return [*lines[:most], f"… {formatting.plural(rest, 'more line')}"] if rest > 0 else lines
 
 
 def _packed(content: object) -> str:

@@ -8,7 +8,7 @@ from dtcore.learn.options import Costs, Options
 from dtcore.model.address import address
 from dtcore.model.models import Node
 from dtcore.samples import Sample
-from dtcore.workspace.state import File, Scoring, Settings, Setup, State, Undecided, Viewpoint
+from dtcore.workspace.state import File, FileToScore, Settings, Setup, State, Undecided, Viewpoint
 from dtcore.workspace.workspace import MAIN_CHART, MOST_CONTENDERS, Workspace
 
 MOST_TYPED = 1_000_000  # characters, which fit any browser's storage for a tab
@@ -28,7 +28,7 @@ def turn_to(workspace: Workspace, setup: Setup, undecided: Undecided | None = No
         workspace.querying.resume()
     if setup.file != state.setup.file:
         view = Viewpoint(tabs=state.view.tabs, shows_pruned=state.view.shows_pruned)
-        state = replace(state, view=view, scoring=None, undecided=None)
+        state = replace(state, view=view, to_score=None, undecided=None)
         workspace.clear_cache("reading", "origin")  # which make way for the next, unless it is this
     undecided = undecided or state.undecided
     workspace.state = replace(state, setups=(*others, setup), undecided=undecided)
@@ -59,7 +59,7 @@ def release_files(workspace: Workspace) -> None:
     edited = [history.setup for history in state.histories if history.timeline.edits]
     held = [state.setup, *typed, *uploads[-_UPLOADS_HELD:], *saved, *edited]
     wanted = [file for setup in held for file in setup.files]
-    wanted += [part.file for part in (state.opened, state.scoring) if part]
+    wanted += [part.file for part in (state.opened, state.to_score) if part]
     if state.undecided:
         wanted += [state.undecided.saved, *state.undecided.setup.files]
     digests = {file.digest for file in wanted}
@@ -158,15 +158,15 @@ def remove_contender(workspace: Workspace, position: int) -> None:
     set_contenders(workspace, contenders[:position] + contenders[position + 1 :])
 
 
-def set_scoring(workspace: Workspace, scoring: Scoring) -> None:
-    workspace.state = replace(workspace.state, scoring=scoring)
+def set_file_to_score(workspace: Workspace, to_score: FileToScore) -> None:
+    workspace.state = replace(workspace.state, to_score=to_score)
     release_files(workspace)
 
 
 def read_file_to_score(workspace: Workspace, option: str, value: Any) -> None:
-    if scoring := workspace.state.scoring:
-        options = replace(scoring.read_options, **{option: value})
-        set_scoring(workspace, replace(scoring, read_options=options))
+    if to_score := workspace.state.to_score:
+        options = replace(to_score.read_options, **{option: value})
+        set_file_to_score(workspace, replace(to_score, read_options=options))
 
 
 def look(workspace: Workspace, **changes: Any) -> None:

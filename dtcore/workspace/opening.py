@@ -7,7 +7,7 @@ from dataclasses import replace
 from dtcore.data.holdout import Holdout
 from dtcore.data.read import sort_uploads
 from dtcore.data.reading.layout import name_key
-from dtcore.data.weighing import size_of
+from dtcore.data.table import size_of
 from dtcore.errors import UserError
 from dtcore.learn.fitting import fit
 from dtcore.samples import SAMPLES
@@ -15,7 +15,7 @@ from dtcore.saving.project import Project, is_saved_work, load
 from dtcore.study import rejoining
 from dtcore.study.work import Problem, Work, edit_again
 from dtcore.workspace import actions, editing
-from dtcore.workspace.state import PASTED, File, Opened, Scoring, Settings, Setup, Undecided
+from dtcore.workspace.state import PASTED, File, FileToScore, Opened, Settings, Setup, Undecided
 from dtcore.workspace.workspace import Workspace
 
 
@@ -27,7 +27,7 @@ def open_files(workspace: Workspace, given: Sequence[tuple[str, bytes]]) -> str:
     files = {File.of(name, data): data for name, data in given}
     saved, table, companion = sort_files(files)
     state = workspace.state
-    named = [*state.setup.files, *([state.scoring.file] if state.scoring else [])]
+    named = [*state.setup.files, *([state.to_score.file] if state.to_score else [])]
     awaited = [file for file in named if not workspace.holds(file)]
     workspace.files |= {file.digest: data for file, data in files.items()}
     if all(file in awaited for file in files):
@@ -105,10 +105,10 @@ def open_test_file(workspace: Workspace, name: str, data: bytes) -> None:
 
 
 def open_file_to_score(workspace: Workspace, name: str, data: bytes) -> None:
-    file, scoring = _hold(workspace, name, data), workspace.state.scoring
-    if not scoring or scoring.file != file:
+    file, to_score = _hold(workspace, name, data), workspace.state.to_score
+    if not to_score or to_score.file != file:
         trained = (workspace.saved() or workspace.state.setup).read_options
-        actions.set_scoring(workspace, Scoring(file, trained.for_second_file()))
+        actions.set_file_to_score(workspace, FileToScore(file, trained.for_second_file()))
 
 
 def differences(workspace: Workspace, work: Work) -> list[str]:

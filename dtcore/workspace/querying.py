@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
-from dtcore.data.sources.source import Source
+from dtcore.database.source import Source
 from dtcore.errors import SourceError
 
 if TYPE_CHECKING:
-    from dtcore.data.sources.origin import Origin
+    from dtcore.database.origin import Origin
 
 STOPPED = "You stopped the query."
 
@@ -31,7 +31,7 @@ class Querying:
         self.halt = ""
 
     def origin(self, digest: str) -> "Origin":
-        from dtcore.data.sources.origin import Origin  # late, as its libraries are slow to import
+        from dtcore.database.origin import Origin
 
         return Origin(self.sources[digest], self._watching)
 

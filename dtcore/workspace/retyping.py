@@ -12,7 +12,7 @@ from dtcore.data.read import Reading, read_bytes
 from dtcore.errors import UserError
 from dtcore.model.change import change_sentence
 from dtcore.study.work import Problem, Work
-from dtcore.workspace import actions, asking, editing
+from dtcore.workspace import actions, choosing, editing
 from dtcore.workspace.state import History, Setup
 from dtcore.workspace.workspace import Workspace
 
@@ -24,7 +24,7 @@ def can_change(workspace: Workspace) -> bool:
     with suppress(UserError):
         reading = workspace.reading()
         fits = len(reading.frame) <= MOST_ROWS and len(reading.columns) <= MOST_COLUMNS
-        return is_changed(workspace) or (fits and not reading.drawn)
+        return is_changed(workspace) or (fits and not reading.sampled)
     return False
 
 
@@ -86,7 +86,7 @@ def _with_same_split(workspace: Workspace, before: Problem | None, origins: pd.I
     setup = workspace.state.setup
     if setup.imported:
         return setup
-    choices, tested = asking.on_this_target(workspace), setup.choices.holdout.rows
+    choices, tested = choosing.on_this_target(workspace), setup.choices.holdout.rows
     if before:
         setup = replace(setup, automatic=workspace.begins_automatic())
         if before.question.holdout.kind == "random" and not before.question.count:

@@ -10,12 +10,12 @@ import msgspec
 
 from dtcore.data.options import ReadOptions
 from dtcore.data.question import Choices
-from dtcore.data.sources.source import Source
+from dtcore.database.source import Source
 from dtcore.edits.timeline import Timeline
 from dtcore.errors import without_secrets
-from dtcore.evaluate.focus import Focus
 from dtcore.learn.options import AUTOMATIC, Costs, Options, options_for
 from dtcore.model.address import Address
+from dtcore.results.focus import Focus
 from dtcore.samples import SAMPLES, Sample
 from dtcore.saving.project import is_saved_work
 
@@ -126,7 +126,7 @@ class Undecided:
 
 
 @dataclass(frozen=True)
-class Scoring:
+class FileToScore:
     file: File
     read_options: ReadOptions = field(default_factory=ReadOptions)
 
@@ -165,7 +165,7 @@ class State:
     contenders_beside: Settings | None = None
     opened: Opened | None = None
     undecided: Undecided | None = None
-    scoring: Scoring | None = None
+    to_score: FileToScore | None = None
     typed: dict[str, str] = field(default_factory=dict)
     view: Viewpoint = field(default_factory=Viewpoint)
 

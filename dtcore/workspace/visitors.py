@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from weakref import WeakSet
 
-from dtcore.data.sources.source import Source
+from dtcore.database.source import Source
 from dtcore.errors import UserError
 from dtcore.workspace import opening
 from dtcore.workspace.state import File, State

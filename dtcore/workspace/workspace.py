@@ -32,7 +32,8 @@ from dtcore.workspace.querying import Querying
 from dtcore.workspace.state import File, Settings, Setup, State
 
 if TYPE_CHECKING:
-    from dtcore.data.sources.origin import Origin
+    from dtcore.database.counting.paging import PageOfRows
+    from dtcore.database.origin import Origin
 
 T = TypeVar("T")
 MAIN_CHART = "tree"
@@ -271,6 +272,19 @@ class Workspace:
         """The model's answers on the test rows, or on the training rows if there are none."""
         table = work.dataset.scored or work.dataset.train
         return self.memo("predicted", work.key, lambda: work.fit.model.predict(table.values))
+
+    def page_at(self, work: Work, node: Node, first: int, size: int) -> "PageOfRows | None":
+        """A node's test rows, where they are still in their source."""
+        from dtcore.database.counting.paging import fetch
+        from dtcore.database.counting.rows_left import RowsLeft
+
+        def page() -> "PageOfRows | None":
+            origin = self.origin(self.state.setup.file)
+            with origin.connected(work.read_options) as database:
+                left = RowsLeft(database, work.reading, work.question, work.dataset)
+                return fetch(left, node, first, size)
+
+        return self.memo("page of rows", (work.data_key, node, first, size), page)
 
     def trial(self, n_trees: int) -> int:
         return min(self.state.view.trial, n_trees - 1)

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from dtcore.commands.app import is_listening
+from dtcore.cli.app import is_listening
 from dtcore.ui.feedback import UNEXPECTED
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from dtcore.data.read import TableFile
-from dtcore.export.report import to_report
+from dtcore.report.full import to_report
 from dtcore.study.rejoining import regrown, rejoin
 from tests.rules.helpers import as_frame
 from tests.saving.cases import project

@@ -1,6 +1,6 @@
+from dtcore.compare.contenders import contenders
+from dtcore.compare.held_out import compare
 from dtcore.data.holdout import Holdout, prepare
-from dtcore.evaluate.contenders import contenders
-from dtcore.evaluate.held_out import compare
 from dtcore.learn.options import options_for
 
 ID3_AND_C45 = ("id3", "c4.5")

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtcore.evaluate import differences
-from dtcore.evaluate.contenders import contenders
-from dtcore.evaluate.held_out import compare
+from dtcore.compare import differences
+from dtcore.compare.contenders import contenders
+from dtcore.compare.held_out import compare
 from dtcore.learn.options import options_for
 from tests.comparing.helpers import compared, split
 from tests.trees import sample, typed

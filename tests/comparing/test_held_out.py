@@ -12,18 +12,19 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from dtcore import C45Classifier, ID3Classifier
+from dtcore.compare import tables
+from dtcore.compare.contenders import Contender, contenders
+from dtcore.compare.held_out import always_holding_out, compare
 from dtcore.data.encoding import categorical_column
 from dtcore.data.holdout import Holdout
 from dtcore.data.schema import Schema
 from dtcore.data.table import Table
 from dtcore.edits import Resize, apply
 from dtcore.errors import UserError
-from dtcore.evaluate import metrics, tables
-from dtcore.evaluate.contenders import Contender, contenders
-from dtcore.evaluate.gains import Gains
-from dtcore.evaluate.headline import headline
-from dtcore.evaluate.held_out import always_holding_out, compare
 from dtcore.learn.options import options_for
+from dtcore.results import metrics
+from dtcore.results.gains import Gains
+from dtcore.results.headline import headline
 from tests.comparing.helpers import compared, field, split
 from tests.trees import sample, typed
 
@@ -37,7 +38,7 @@ def test_a_class_that_is_never_predicted():
     for outcome in comparison.outcomes:
         assert outcome.scores.test == pytest.approx(0.8)
         assert outcome.scores.figures.counts.tolist() == [[2, 0, 0], [0, 2, 0], [1, 0, 0]]
-        assert tables.class_table(comparison, outcome)[1:] == [
+        assert tables.class_table(outcome.scores.figures)[1:] == [
             ["A", "2", "0.667", "1.000", "0.800"],
             ["B", "2", "1.000", "1.000", "1.000"],
             ["C", "1", "–", "0.000", "0.000"],

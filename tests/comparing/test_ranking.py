@@ -10,18 +10,18 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.verdicts import SMALL, noise, pocket, threshold
 from dtcore.cli import main
-from dtcore.evaluate import tables
-from dtcore.evaluate.auc import Auc
-from dtcore.evaluate.contenders import contenders
-from dtcore.evaluate.cross_validation import cross_validate
-from dtcore.evaluate.curves import learning_curve, size_curve
-from dtcore.evaluate.differences import importances
-from dtcore.evaluate.focus import Focus
-from dtcore.evaluate.folds import Folds
-from dtcore.evaluate.held_out import compare
-from dtcore.evaluate.search import find_good_tree
+from dtcore.compare import tables
+from dtcore.compare.auc import Auc
+from dtcore.compare.contenders import contenders
+from dtcore.compare.cross_validation import cross_validate
+from dtcore.compare.curves import learning_curve, size_curve
+from dtcore.compare.differences import importances
+from dtcore.compare.folds import Folds
+from dtcore.compare.held_out import compare
+from dtcore.compare.search import find_good_tree
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
+from dtcore.results.focus import Focus
 from tests.comparing.helpers import split
 
 PAIR = contenders([SMALL, options_for("c4.5")])

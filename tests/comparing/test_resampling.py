@@ -10,12 +10,12 @@ from sklearn.tree import DecisionTreeRegressor
 
 from benchmarks.verdicts import noise, threshold
 from dtcore import C45Classifier, C50Classifier, CARTClassifier, ID3Classifier
+from dtcore.compare.contenders import Contender, contenders
+from dtcore.compare.cross_validation import cross_validate
+from dtcore.compare.curves import learning_curve, size_curve
+from dtcore.compare.folds import Folds
+from dtcore.compare.search import find_good_tree
 from dtcore.errors import UserError
-from dtcore.evaluate.contenders import Contender, contenders
-from dtcore.evaluate.cross_validation import cross_validate
-from dtcore.evaluate.curves import learning_curve, size_curve
-from dtcore.evaluate.folds import Folds
-from dtcore.evaluate.search import find_good_tree
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
 from dtcore.model.text import to_text
@@ -24,7 +24,7 @@ from tests.trees import ALGORITHMS, random_frame, sample, typed
 
 
 def rows_of(folds, table):
-    return [(kept.rows, held.rows) for kept, held in folds.deals(table)]
+    return [(kept.rows, held.rows) for kept, held in folds.partitions(table)]
 
 
 @pytest.mark.parametrize("regression", [False, True])

@@ -9,19 +9,19 @@ from scipy import stats
 from sklearn import metrics
 
 from benchmarks.verdicts import BY_ID, marked, panel
+from dtcore.compare import tables
+from dtcore.compare.cross_validation import cross_validate
+from dtcore.compare.curves import learning_curve, size_curve
+from dtcore.compare.differences import importances
+from dtcore.compare.folds import Folds
+from dtcore.compare.held_out import compare
+from dtcore.compare.search import find_good_tree
 from dtcore.data.holdout import NO_ROLES, Holdout, prepare
 from dtcore.data.roles import Roles
 from dtcore.errors import UserError
-from dtcore.evaluate import tables
-from dtcore.evaluate.cross_validation import cross_validate
-from dtcore.evaluate.curves import learning_curve, size_curve
-from dtcore.evaluate.differences import importances
-from dtcore.evaluate.folds import Folds
-from dtcore.evaluate.headline import headline
-from dtcore.evaluate.held_out import compare
-from dtcore.evaluate.search import find_good_tree
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
+from dtcore.results.headline import headline
 from dtcore.rule_tables import RuleReport
 from dtcore.rules import RuleBook
 from tests.comparing.helpers import field, split
@@ -144,7 +144,7 @@ def test_every_use_of_folds_takes_those_that_the_table_can_fill(marks, text):
     table, options = replace(data.train, **marks), lineup[1].options
     crossed = cross_validate(table, lineup, Folds(5, 3))
     assert str(crossed.folds) == text
-    assert crossed.scores.shape == (2, len([*crossed.folds.deals(table)]))
+    assert crossed.scores.shape == (2, len([*crossed.folds.partitions(table)]))
     folds = Folds(5)
     whole = crossed.scores[1, : crossed.folds.n_folds].mean()
     assert learning_curve(table, options, folds).validation[-1] == pytest.approx(whole)
@@ -167,7 +167,7 @@ def test_copies_of_training_rows_are_scored_apart_and_a_giveaway_is_named():
     roles = Roles(copies=("x", "y"))
     data = prepare(frame, "y", ["x"], Holdout("file"), test_frame=second, roles=roles)
     lineup = field("cart", "c4.5", prune=False, min_samples_leaf=1)
-    found = compare(data.train, data.test, lineup, copies=data.copies, giveaways=["x"])
+    found = compare(data.train, data.test, lineup, copies=data.copies, leaks=["x"])
     own = found.outcomes[0]
     assert (own.scores.copies, own.scores.test) == pytest.approx(
         (1, 7 / 20)

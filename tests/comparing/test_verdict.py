@@ -5,11 +5,11 @@ import pytest
 from scipy import stats
 
 from benchmarks.verdicts import C45, Case, equals, noise, threshold
+from dtcore.compare import paired
+from dtcore.compare.contenders import Contender
+from dtcore.compare.verdict import Entry, Judge
 from dtcore.data.schema import Column, Kind, Schema
-from dtcore.evaluate import paired
-from dtcore.evaluate.contenders import Contender
-from dtcore.evaluate.measure import Measure
-from dtcore.evaluate.verdict import Entry, Judge
+from dtcore.results.measure import Measure
 
 ACCURACY = Measure(Schema((), Column("y", Kind.NOMINAL, ("no", "yes"))))
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dtcore.data.options import ReadOptions
-from dtcore.scoring.batch import score_file
+from dtcore.predict.batch import score_file
 from tests.saving.cases import project
 
 _COLLATED = {

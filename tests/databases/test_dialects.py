@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import sqlglot
 
-from dtcore.dialects import DIALECTS, dialect_named
 from dtcore.errors import UserError
+from dtcore.export.sql.dialects import DIALECTS, dialect_named
 from tests.databases.fixtures import SOURCES, on
 
 TEXTS = [

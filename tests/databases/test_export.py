@@ -14,8 +14,8 @@ from sqlglot import exp
 
 from dtcore import explore
 from dtcore.cli import main
-from dtcore.dialects import DIALECTS
 from dtcore.errors import UserError
+from dtcore.export.sql.dialects import DIALECTS
 from dtcore.export.sql.query import to_sql
 from tests.databases.fixtures import SOURCES, later, on
 from tests.databases.tables import COLUMNS, expected_of, labelled, numbered

@@ -10,11 +10,10 @@ import pytest
 
 from dtcore.cli import main
 from dtcore.data.options import ReadOptions
-from dtcore.data.sources.engines import connect
-from dtcore.data.sources.source import source_of
-from dtcore.export.sql import into
+from dtcore.database import into, stream
+from dtcore.database.drivers import connect
+from dtcore.database.source import source_of
 from dtcore.saving.project import load_file, save
-from dtcore.scoring import stream
 from tests.databases.fixtures import later, on
 from tests.databases.tables import COLUMNS, expected_of, labelled, numbered
 from tests.saving.cases import CLASSES, case, mixed, project

@@ -6,7 +6,7 @@ import pytest
 
 from dtcore.data.encoding import encode
 from dtcore.data.holdout import Holdout, prepare
-from dtcore.data.table import scoring_table
+from dtcore.data.table import labelled_table
 from dtcore.edits import ForceSplit, apply
 from dtcore.engine.candidates import Standing
 from dtcore.engine.run import Run
@@ -14,7 +14,7 @@ from dtcore.errors import UserError
 from dtcore.explain import explain
 from dtcore.explain.explanation import root_only_reason
 from dtcore.explain.node_rows import outcome_figures
-from dtcore.kernels.error_pruning import extra_errors
+from dtcore.kernels.error_estimates import extra_errors
 from dtcore.model.address import Step
 from dtcore.model.tree import Fate
 from tests.trees import ALGORITHMS, fitted, nodes, sample, typed
@@ -97,7 +97,7 @@ def test_grouped_levels_have_their_names(algorithm):
 def test_a_leaf_without_test_rows_says_so(algorithm):
     model = fitted(typed("g,y", ("u,A", 4), ("v,B", 4)), algorithm).model
     test = typed("g,y", ("u,A", 1), ("u,B", 1))
-    stats = model.stats_of(scoring_table(test, test.y, model.schema))
+    stats = model.stats_of(labelled_table(test, test.y, model.schema))
     u, v = model.node().children
     assert outcome_figures(u, u.stats) == {"Correct": "4 of 4 (100%)"}
     assert outcome_figures(u, stats[u.id]) == {"Correct": "1 of 2 (50%)"}

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
-from dtcore.data.dealing import Deck
+from dtcore.data.splitting import Splitter
 from dtcore.engine.significance import log_bonferroni, log_p_value
 from dtcore.explain import as_text, explain, worksheet
 from dtcore.explain.significance_working import outcome
@@ -116,7 +116,7 @@ def test_the_size_curve_is_what_refitting_each_fold_gives(regression):
     frame = random_frame(2, 120, regression)
     fit = fitted(frame, "cart", regression)
     curve, learner, folds = fit.curve, fit.learner, np.empty(len(fit.table), int)
-    for fold, deal in enumerate(Deck.by_content(fit.table).folds(10, np.random.default_rng(0))):
+    for fold, deal in enumerate(Splitter.by_content(fit.table).folds(10, np.random.default_rng(0))):
         folds[deal.held.rows] = fold
     for step in range(0, len(curve.cp) - 1, len(curve.cp) // 4):
         losses = []

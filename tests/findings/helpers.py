@@ -10,10 +10,10 @@ from dtcore.data.asking import ask
 from dtcore.data.options import ReadOptions
 from dtcore.data.question import NONE, Choices
 from dtcore.data.read import read_bytes
-from dtcore.evaluate.focus import NO_FOCUS
-from dtcore.findings import Findings
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
+from dtcore.results import Findings
+from dtcore.results.focus import NO_FOCUS
 from dtcore.saving.project import Project
 
 MODELS = {

@@ -12,15 +12,14 @@ import pytest
 from dtcore import edits
 from dtcore.data.holdout import Holdout
 from dtcore.errors import UserError
-from dtcore.evaluate.focus import Focus
-from dtcore.evaluate.focusing import focused
-from dtcore.evaluate.gains import Contact, Gains
-from dtcore.evaluate.headline import beats_baseline, headline
-from dtcore.findings import Findings, contact_sentences, overview
+from dtcore.predict.batch import score, score_file
+from dtcore.predict.case import answer
+from dtcore.predict.ranked import ranked_list
+from dtcore.results import Findings, contact_sentences, overview
+from dtcore.results.focus import Focus, focused
+from dtcore.results.gains import Contact, Gains
+from dtcore.results.headline import beats_baseline, headline
 from dtcore.saving.project import load, load_file, save
-from dtcore.scoring.batch import score, score_file
-from dtcore.scoring.case import answer
-from dtcore.scoring.ranked import ranked_list
 from dtcore.study import rejoining
 from tests.findings.helpers import MODELS, customers, study
 from tests.saving.cases import fitted_on
@@ -167,7 +166,7 @@ def test_a_model_of_format_1_says_that_its_range_is_an_estimate():
     scored = score_file(old.model, old.formats, (VERSION_1 / "rows.csv").read_bytes(), "rows.csv")
     assert scored.frame.eval("usual_low <= prediction <= usual_high").all()
     assert any("estimated" in note for note in scored.notes)
-    assert any("estimated" in note for note in Findings.of_saved(old).segments.notes)
+    assert any("estimated" in note for note in old.findings().segments.notes)
     assert load(save(old)).model.ranges is None
 
 

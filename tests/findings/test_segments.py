@@ -11,10 +11,9 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from dtcore import explore
 from dtcore.cli import main
 from dtcore.data.holdout import Holdout
-from dtcore.evaluate.focus import Focus
-from dtcore.findings import Findings, overview
-from dtcore.findings.findings import WEIGHTED
-from dtcore.findings.importance import importances
+from dtcore.results import Findings, overview
+from dtcore.results.findings import WEIGHTED, importances
+from dtcore.results.focus import Focus
 from dtcore.rule_tables import RuleReport
 from dtcore.rules import RuleBook
 from dtcore.saving.project import load, save
@@ -93,7 +92,7 @@ def test_every_kind_of_model_parts_the_rows_and_remembers_them(model):
     assert len(frame) > 2
     assert frame["training_rate"].dropna().is_monotonic_decreasing
     assert list(frame[["training_rows", "test_rows"]].sum()) == pytest.approx([1_050, 450])
-    saved = Findings.of_saved(load(save(made.project)))
+    saved = load(save(made.project)).findings()
     own = ["segment", "rule", "training_rows", "training_rate"]
     pd.testing.assert_frame_equal(saved.segments.frame()[own], frame[own])
     assert saved.gains is saved.confusion is saved.contact(0.1) is None
@@ -107,7 +106,10 @@ def test_any_class_can_be_ranked_and_the_rarest_is_the_guess():
     assert Findings.of(made.learned).label == made.train["plan"].value_counts().idxmin()
     said = np.take(made.found.confusion.classes, made.found.predicted)
     counted = pd.crosstab(made.test["plan"].to_numpy(), said)
-    assert made.found.confusion.counts.tolist() == counted.to_numpy().tolist()
+    assert (
+        made.found.confusion.counts.tolist()
+        == counted.reindex(columns=counted.index, fill_value=0).values.tolist()
+    )
 
 
 def test_the_overview_quotes_the_best_and_worst_segment_that_held():

@@ -17,7 +17,7 @@ from dtcore import explore
 from dtcore.data.encoding import encode
 from dtcore.explain import as_text, explain, full_worksheet
 from dtcore.explain.node_rows import reaching
-from dtcore.learn.imported.joining import caution
+from dtcore.from_sklearn.joining import caution
 from dtcore.saving.project import load, save
 from tests.importing.pipelines import (
     NUMBERS,

@@ -21,10 +21,10 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from dtcore import C45Classifier, C50Classifier, CARTClassifier, CARTRegressor, explore
 from dtcore.errors import UserError
 from dtcore.explain import explain
-from dtcore.learn.imported.joining import caution
+from dtcore.from_sklearn.joining import caution
 from dtcore.model.text import to_text
-from dtcore.scoring.case import answer
-from dtcore.scoring.moves import new_values
+from dtcore.predict.case import answer
+from dtcore.predict.moves import new_values
 from tests.importing.pipelines import NUMBERS, customers
 
 X, KIND = load_iris(return_X_y=True, as_frame=True)
@@ -170,8 +170,9 @@ def test_a_forests_tree_gets_back_its_bootstrap_its_classes_and_its_names(class_
     rows, y = X[20:], NAME[20:]
     forest = ensemble.RandomForestClassifier(2, class_weight=class_weight, random_state=0)
     tree = forest.fit(rows, y).estimators_[1]
-    for view in explore(tree, rows, y), explore(forest, rows, y, tree=1):
-        assert not caution(view.fit)
+    alone, whole = explore(tree, rows, y), explore(forest, rows, y, tree=1)
+    assert ("tree=" in caution(alone.fit), caution(whole.fit)) == (True, "")
+    for view in alone, whole:
         assert view.model.schema.sources == tuple(X)
         assert np.array_equal(view.predict(X), forest.classes_[tree.predict(X.values).astype(int)])
 

@@ -14,10 +14,9 @@ from sklearn.tree import DecisionTreeClassifier
 from dtcore import CARTClassifier, cli, explore, read_table
 from dtcore.data.schema import Column, Kind
 from dtcore.explain import explain
-from dtcore.findings import Findings
+from dtcore.predict.moves import _beside
 from dtcore.saving.project import load_file, save
-from dtcore.scoring.moves import _beside
-from dtcore.workspace import asking, opening
+from dtcore.workspace import choosing, opening
 from dtcore.workspace.workspace import Workspace
 from tests.importing.pipelines import customers, usual_pipeline
 from tests.page.visitor import Visitor
@@ -100,7 +99,7 @@ def test_a_word_for_missing_that_the_tree_knows_as_a_value_stays_one(tmp_path):
 
 def test_another_question_gets_a_tree_of_its_own(kept):
     workspace = opened(kept[1] / "tree.json", ("all.csv", TABLE))
-    asking.choose_target(workspace, "city")
+    choosing.choose_target(workspace, "city")
     assert (workspace.work().target, workspace.work().options.title) == ("city", "CART")
 
 
@@ -158,7 +157,7 @@ def test_class_weights_do_not_change_the_class_of_interest(tmp_path, rare):
     tree = DecisionTreeClassifier(class_weight="balanced")
     view = explore(make_pipeline(OneHotEncoder(handle_unknown="ignore"), tree).fit(X, y), X, y)
     view.save(tmp_path / "tree.json")
-    assert Findings.of_saved(load_file(tmp_path / "tree.json")).label == rare
+    assert load_file(tmp_path / "tree.json").findings().label == rare
     assert "(other)" not in repr(view)
     assert "sex ≠ " in repr(view)
 

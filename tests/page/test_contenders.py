@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks.verdicts import pocket
-from dtcore.evaluate.names import name_of
+from dtcore.compare.contenders import name_of
 from dtcore.learn.options import options_for
 from dtcore.workspace import actions
 from dtcore.workspace.workspace import Workspace

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtcore.workspace import asking
+from dtcore.workspace import choosing
 from tests.page.visitor import Visitor
 from tests.reading.helpers import INPUTS
 
@@ -34,7 +34,7 @@ def test_guesses_are_shown_overridden_and_undone(visitor):
     assert "size: merged the spellings “LOW” into “low”." in visitor.text()
     assert "1.234 to 3.456" in visitor.text()
     assert "1234 to 3456" in visitor.set("Decimal mark", "Comma: 1.234,5").text()
-    asking.read_columns(visitor.workspace, ["size"], kind="ordered")
+    choosing.read_columns(visitor.workspace, ["size"], kind="ordered")
     assert "low < high" in visitor.set("Column", "size").text()
     assert "high < low" in visitor.set("Order", ["high"]).text()
 
@@ -59,7 +59,7 @@ def test_a_test_set_with_another_mix_gets_a_notice(visitor):
 def test_a_code_is_declared_missing_and_a_row_is_left_out(visitor):
     visitor.upload("age,y\n" + "20,A\n30,A\n60,B\n70,B\n" * 2 + "999,A\n")
     assert "20 to 70" in visitor.set("Values that mean missing", ["999"]).text()
-    asking.use_rows(visitor.workspace, [2, 6], False)
+    choosing.use_rows(visitor.workspace, [2, 6], False)
     assert "30 to 70" in visitor.run().text()
     assert "2 rows left out" in visitor.text()
 
@@ -85,9 +85,9 @@ def test_each_guess_is_one_click_from_its_remedy(visitor):
 
 def test_a_role_moves_from_column_to_column_and_the_target_stays(visitor):
     workspace = visitor.upload(visits()).workspace
-    asking.give_role(workspace, "dose", "weight")
-    asking.give_role(workspace, "patient_id", None)
-    asking.use_columns(workspace, ["seen", "outcome"], False)
+    choosing.give_role(workspace, "dose", "weight")
+    choosing.give_role(workspace, "patient_id", None)
+    choosing.use_columns(workspace, ["seen", "outcome"], False)
     question = workspace.problem().question
     assert (question.target, question.weight, question.group) == ("outcome", "dose", None)
     assert not {"dose", "seen"} & {*question.predictors}

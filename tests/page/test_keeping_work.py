@@ -121,7 +121,7 @@ def test_next_months_file_is_scored_by_the_saved_model_with_its_edits():
     later.upload(GOLF.rsplit("\n", 5)[0], "next.csv")
     assert later.results() == first.results()
     opening.score_undecided(later.workspace)
-    assert later.workspace.state.scoring.file.name == "next.csv"
+    assert later.workspace.state.to_score.file.name == "next.csv"
     assert later.run().results() == first.results()
     assert "next.csv is not the table" not in later.text()
 

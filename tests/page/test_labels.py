@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dtcore import formatting
-from dtcore.charts import embedding, palette, results
+from dtcore.charts import embedding, model_charts, palette
 from dtcore.data.read import read_table
 from dtcore.data.table import training_table
 from dtcore.explain.blanks import beyond_the_rule, unmet
@@ -159,17 +159,17 @@ def test_rows_that_the_rule_does_not_select_are_counted_and_marked(algorithm):
 
 
 def test_the_cut_off_lies_on_the_gains_curve():
-    figure = results.gains(np.array([0, 0.1, 1]), np.array([0, 0.4, 1]), "yes", cut=0.55)
+    figure = model_charts.gains(np.array([0, 0.1, 1]), np.array([0, 0.4, 1]), "yes", cut=0.55)
     assert figure.data[-1].name == "Top 55%: 70% found"
 
 
 def test_importance_is_sorted_and_its_tail_summed():
     shares = np.arange(14) / 91
-    (bars,) = results.column_importance(list("abcdefghijklmn"), shares).data
+    (bars,) = model_charts.column_importance(list("abcdefghijklmn"), shares).data
     assert list(bars.hovertext) == [*"nmlkjihgfe", "3 other columns"]
     assert bars.x[-1] == pytest.approx(6 / 91)
 
 
 def test_a_title_cannot_end_the_script():
-    figure = results.column_importance(["</script>"], np.ones(1), "</script>")
+    figure = model_charts.column_importance(["</script>"], np.ones(1), "</script>")
     assert embedding.figure_html(figure, "x").count("</script>") == 1

@@ -72,7 +72,8 @@ def test_the_best_segment_has_the_figures_of_its_rows(visitor):
     )
     best = entries(opened(visitor, "Segments"))[0]
     assert best.startswith("1 region = north held")
-    assert f"{north.sum() / (tested.buys == 'yes').sum():.0%} {north.mean():.1%}" in best
+    assert f" {north.mean():.1%} " in best
+    assert best.endswith(f"{north.sum() / (tested.buys == 'yes').sum():.0%}")
     assert "north" not in entries(visitor.set("Class of interest", "no"))[0]
 
 

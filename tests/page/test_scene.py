@@ -8,13 +8,13 @@ from sklearn import metrics
 
 from dtcore.data.holdout import Holdout, prepare
 from dtcore.data.read import read_table
-from dtcore.evaluate.headline import headline
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
 from dtcore.model.address import address, deepest
 from dtcore.model.models import TreeModel
 from dtcore.resources import home
-from dtcore.viewer.scene import NO_OVERLAY, scene
+from dtcore.results.headline import headline
+from dtcore.viewer.scene import NO_OVERLAY, Overlay, scene
 
 
 def fitted(name, algorithm, regression=False, **settings):
@@ -87,8 +87,8 @@ def test_regression_scores_equal_scikit_learns():
 
 def test_cards_count_a_sources_test_rows_in_place_of_its_sample():
     found, test = fitted("credit-g.csv", "c4.5", prune=False)
-    counted = replace(test, counts=np.full(len(test), 1_000.0), examples=test)
-    cards = scene(found.model, NO_OVERLAY.counting(counted), budget=10_000, focus=0)["cards"]
+    counted = replace(test, counts=np.full(len(test), 1_000.0))
+    cards = scene(found.model, Overlay(counted=counted), budget=10_000, focus=0)["cards"]
     stats = 1_000 * found.model.stats_of(test)
     assert (cards[0]["rows"], cards[0]["side"]) == ("300,000", "Test")
     assert [card["weight"] for card in cards] == pytest.approx(stats.sum(axis=1))

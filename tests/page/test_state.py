@@ -5,11 +5,12 @@ import gc
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from dtcore.data import read
 from dtcore.data.read import Reading
 from dtcore.errors import UserError
 from dtcore.resources import home
+from dtcore.study import work
 from dtcore.ui.feedback import UNEXPECTED
-from dtcore.workspace import workspace
 from dtcore.workspace.memo import Memo
 
 
@@ -28,8 +29,8 @@ def test_only_a_change_reads_or_fits_again(app, monkeypatch):
     def counted(function):
         return lambda *given, **named: calls.append(function.__name__) or function(*given, **named)
 
-    monkeypatch.setattr(workspace, "read_bytes", counted(workspace.read_bytes))
-    monkeypatch.setattr(workspace, "fit", counted(workspace.fit))
+    monkeypatch.setattr(read, "read_bytes", counted(read.read_bytes))
+    monkeypatch.setattr(work, "fit", counted(work.fit))
     app.run()
     assert calls == []
     select(app, "Criterion", "gini")
@@ -51,7 +52,7 @@ def test_earlier_uploads_are_let_go(app):
 
 
 def test_a_fault_of_ours_is_a_calm_message(app, monkeypatch):
-    monkeypatch.setattr(workspace, "fit", lambda *arguments, **keywords: 1 / 0)
+    monkeypatch.setattr(work, "fit", lambda *arguments, **keywords: 1 / 0)
     select(app, "Criterion", "gini")
     assert not app.exception
     assert app.error[0].value.startswith(UNEXPECTED)

@@ -26,7 +26,7 @@ def test_a_column_whose_blanks_give_the_answer_is_left_out_until_put_back():
         assert result.question.predictors == ("sex", "age")
     (remedy,) = notice(result, "Left out rescue_boat").remedies
     assert remedy.flag == "--use rescue_boat"
-    assert ask(reading, remedy.choices).giveaways == ("rescue_boat",)
+    assert ask(reading, remedy.choices).leaks == ("rescue_boat",)
 
 
 def test_blanks_that_only_hint_are_kept():
@@ -42,10 +42,10 @@ def test_blanks_can_give_an_amount_away():
 def test_a_column_whose_values_give_the_answer_stays_and_is_named():
     copy = np.where(YES ^ (np.arange(1000) < 3), "p", "q")
     result = asked(beside(FRAME, copy=copy, refund=YES * 5 + RNG.random(1000)))
-    assert result.giveaways == result.question.predictors[:2] == ("copy", "refund")
+    assert result.leaks == result.question.predictors[:2] == ("copy", "refund")
     warning = notice(result, "copy, refund each all but give away outcome")
     assert [remedy.flag for remedy in warning.remedies] == ["--ignore copy", "--ignore refund"]
-    assert asked(FRAME.assign(tax=FRAME.x / 5), target="x").giveaways == ("tax",)
+    assert asked(FRAME.assign(tax=FRAME.x / 5), target="x").leaks == ("tax",)
 
 
 @pytest.mark.parametrize(

@@ -44,4 +44,4 @@ def test_a_reference_set_keeps_its_columns(name):
     result = ask(reading, Choices(last.name))
     assert result.question.predictors == tuple(c.name for c in others if c.distinct > 1 or c.used)
     assert not any(getattr(result.question, role) for role in ROLES)
-    assert result.giveaways == (("odor",) if name == "mushroom" else ())
+    assert result.leaks == (("odor",) if name == "mushroom" else ())

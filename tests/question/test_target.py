@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from dtcore.data.asking import ask
+from dtcore.data.guessing.task import is_continuous
 from dtcore.data.read import read_file
-from dtcore.data.target import is_continuous
 from dtcore.samples import SAMPLES
 from tests.question.helpers import FAULTS, asked, beside, days, ordinary
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import openpyxl
 
-from dtcore.commands import describe
+from dtcore.cli import describe
 from dtcore.data.read import ReadOptions, read_bytes
 
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"

@@ -10,7 +10,7 @@ import pyreadstat
 import pytest
 
 from dtcore.data.read import read_bytes, read_file, read_like, sort_uploads
-from dtcore.data.reading import readstat_process
+from dtcore.data.reading.formats import readstat_process
 from dtcore.errors import UserError
 from tests.reading.helpers import FORMATS, read, values, workbook
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from dtcore.data.asking import ask
-from dtcore.data.cautions import word_among_numbers
+from dtcore.data.guessing.cautions import word_among_numbers
 from dtcore.data.holdout import Holdout, prepare
 from tests.reading.helpers import one_column, read, values
 from tests.trees import ROOT

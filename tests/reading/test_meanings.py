@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dtcore.data.encoding import describe_features, encode, encode_column
-from dtcore.data.missing_codes import suggested_codes
+from dtcore.data.guessing.missing_codes import suggested_codes
 from dtcore.data.options import ColumnOptions
 from dtcore.data.read import read_like
 from dtcore.data.schema import Schema
 from dtcore.errors import UserError
-from dtcore.scoring.case import encode_case
+from dtcore.predict.case import encode_case
 from tests.reading.helpers import one_column, read, values
 
 

@@ -5,7 +5,7 @@ import argparse
 import pandas as pd
 import pytest
 
-from dtcore.commands.reading import add_read_arguments, read_options
+from dtcore.cli.read_options import add_read_arguments, read_options
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import read_file, read_like
 from dtcore.errors import UserError

@@ -6,11 +6,10 @@ import pytest
 
 from dtcore.data.holdout import Holdout, prepare
 from dtcore.data.read import read_bytes
-from dtcore.evaluate.focus import NO_FOCUS
-from dtcore.evaluate.focusing import focused
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
-from dtcore.scoring.batch import score_file
+from dtcore.predict.batch import score_file
+from dtcore.results.focus import NO_FOCUS, focused
 
 TREES = {
     "id3": ("id3", {}),

@@ -6,11 +6,11 @@ import pytest
 
 from dtcore.data.encoding import categorical_column, describe_features
 from dtcore.data.schema import Schema
-from dtcore.data.table import scoring_table
+from dtcore.data.table import labelled_table
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
-from dtcore.scoring.case import answer, encode_case
-from dtcore.scoring.change import smallest_change
+from dtcore.predict.case import answer, encode_case
+from dtcore.predict.smallest_change import smallest_change
 from tests.rules.helpers import MODELS, TREES, Trained, every_model, every_tree, noisy, rows
 
 
@@ -134,7 +134,7 @@ def test_a_weekday_changes_only_with_its_date(kind):
     days = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=200)})
     is_open = (days.day.dt.day_of_week < 5) | (days.day > "2024-06-01")
     schema = Schema(describe_features(days, derive=True), categorical_column(is_open))
-    table, (algorithm, settings) = scoring_table(days, is_open, schema), MODELS[kind]
+    table, (algorithm, settings) = labelled_table(days, is_open, schema), MODELS[kind]
     model = fit(table, options_for(algorithm, **settings)).model
     answers = model.predict(table.values)
     for row in (9, 12, 190):

@@ -18,7 +18,7 @@ from dtcore.data.table import training_table
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
 from dtcore.model.models import CutOff, Model, TreeModel
-from dtcore.saving.decoding import decode
+from dtcore.saving.from_records import decode
 from dtcore.saving.project import Project
 from dtcore.saving.records import ModelRecord
 

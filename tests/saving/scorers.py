@@ -6,7 +6,7 @@ from contextlib import closing
 import duckdb
 import pandas as pd
 
-from dtcore.dialects import DIALECTS
+from dtcore.export.sql.dialects import DIALECTS
 from dtcore.export.sql.query import to_sql
 
 

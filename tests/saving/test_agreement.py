@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from dtcore.export.pmml import to_pmml
+from dtcore.export.pmml.document import to_pmml
 from dtcore.export.python import to_python
 from dtcore.model.models import Ensemble
 from dtcore.model.ruleset import RuleSet

@@ -12,13 +12,13 @@ import pytest
 
 from dtcore.cli import main
 from dtcore.data.read import read_table
-from dtcore.dialects import DIALECTS
 from dtcore.export.formats import FORMATS
-from dtcore.export.pmml import to_pmml
+from dtcore.export.pmml.document import to_pmml
+from dtcore.export.sql.dialects import DIALECTS
 from dtcore.export.sql.query import to_sql
 from dtcore.model.text import to_text
+from dtcore.predict.batch import score_file
 from dtcore.saving.project import load_file, save
-from dtcore.scoring.batch import score_file
 from tests.saving.cases import fitted_on, project
 from tests.saving.scorers import in_duckdb, in_sqlite, python_module
 

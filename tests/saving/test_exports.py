@@ -20,12 +20,12 @@ from hypothesis import strategies as st
 from dtcore.data.encoding import encode
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import read_like
-from dtcore.dialects import DIALECTS
 from dtcore.errors import UserError
 from dtcore.export.dot import to_dot
 from dtcore.export.formats import FORMATS
-from dtcore.export.pmml import to_pmml
+from dtcore.export.pmml.document import to_pmml
 from dtcore.export.python import to_python
+from dtcore.export.sql.dialects import DIALECTS
 from dtcore.export.sql.query import to_sql
 from dtcore.model.text import to_text
 from tests.saving.cases import AWKWARD, CLASSES, TEXT, case, fitted_on, project

@@ -10,8 +10,8 @@ import pytest
 
 from dtcore.data.question import Question
 from dtcore.data.read import TableFile, read_file
+from dtcore.predict.batch import score_file
 from dtcore.saving.project import load, load_file, save
-from dtcore.scoring.batch import score_file
 from dtcore.study import rejoining
 from dtcore.study.work import solve
 

@@ -13,9 +13,9 @@ from dtcore.data.options import ReadOptions
 from dtcore.data.read import read_like
 from dtcore.data.spellings import key
 from dtcore.export.formats import FORMATS
-from dtcore.export.routing import asked_columns
+from dtcore.model.routing import asked_columns
+from dtcore.predict.batch import score_file
 from dtcore.saving.project import load, save
-from dtcore.scoring.batch import score_file
 from tests.databases.fixtures import SOURCES, later, on
 from tests.databases.test_export import scored
 from tests.saving import messy

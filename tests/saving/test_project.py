@@ -17,16 +17,16 @@ from dtcore.data.read import TableFile, read_like
 from dtcore.data.table import encode as encode_rows
 from dtcore.errors import UserError
 from dtcore.export.formats import FORMATS
-from dtcore.learn.imported.joining import caution
+from dtcore.from_sklearn.joining import caution
 from dtcore.model.text import to_text
 from dtcore.model.tree import Fate
-from dtcore.saving.decoding import decode
-from dtcore.saving.encoding import encode
-from dtcore.saving.imported import rejoined
+from dtcore.predict.batch import score_file
+from dtcore.saving.from_records import decode
 from dtcore.saving.project import load, load_file, save
 from dtcore.saving.records import FATES, ModelRecord
-from dtcore.scoring.batch import score_file
+from dtcore.saving.to_records import encode
 from dtcore.study import rejoining
+from dtcore.study.imported_rows import rejoined
 from dtcore.study.work import solve
 from dtcore.workspace import opening
 from dtcore.workspace.workspace import Workspace

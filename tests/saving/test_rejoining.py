@@ -16,6 +16,7 @@ SAVED = {path.stem: path for path in (Path(__file__).parent / "version-1-reading
 MISREAD_THEN = {
     "autosum.xlsx": ["90 rows, where it had 91", "Skipped as a total: row 93."],
     "subtotals.xlsx": ["Skipped as a total: rows 34, 65, 96, 97."],
+    "stray-ab.xlsx": ["no column column_28"],
     "orange.tab": ["16 rows, where it had 18", "saved no longer has “class”, “d”."],
     "survey-header.csv": ["24 rows, where it had 25", "Qualtrics' header: lines 2, 3."],
 }

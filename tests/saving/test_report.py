@@ -11,12 +11,12 @@ import pytest
 from dtcore import edits
 from dtcore.cli import main
 from dtcore.data.read import TableFile
-from dtcore.evaluate.focus import Focus
 from dtcore.export.formats import FORMATS
-from dtcore.export.report import to_report
-from dtcore.findings import overview
 from dtcore.model.split import SplitQuestion
+from dtcore.report.full import to_report
 from dtcore.resources import home
+from dtcore.results import overview
+from dtcore.results.focus import Focus
 from dtcore.saving.project import load_file
 from dtcore.study.rejoining import regrown, rejoin
 from tests.findings.helpers import study
@@ -63,7 +63,9 @@ def test_the_report_on_play_golf_has_the_textbook_figures(export):
     assert (status, notices) == (0, "")
     for expected in ("0.9403", "0.2467", "0.1518", "0.0481", "0.0292", "No rows were held out"):
         assert expected in words(page)
-    assert re.search(r"Outlook = Overcast Yes 4 28.6% 100.0% 1.56", words(page), re.IGNORECASE)
+    assert re.search(
+        r"Outlook = Overcast Yes 4 4 right 28.6% 100.0% 1.56", words(page), re.IGNORECASE
+    )
     assert re.search(r"Comparison .*grown again.* ID3 .* C4\.5 .* Baseline", words(page))
 
 

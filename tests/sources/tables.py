@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from dtcore.counting.counted import counted
 from dtcore.data.asking import ask
 from dtcore.data.options import ReadOptions
 from dtcore.data.question import Choices
 from dtcore.data.read import read_bytes
-from dtcore.data.sources.origin import Origin
-from dtcore.data.sources.source import source_of
-from dtcore.data.table import scoring_table
+from dtcore.data.table import labelled_table
+from dtcore.database.counting.count import counted
+from dtcore.database.origin import Origin
+from dtcore.database.source import source_of
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
 
@@ -75,7 +75,7 @@ class Run:
         frame, question = read_bytes(stream.getvalue(), "t").frame, self.asked.question
         kept = ~frame["row_id"].isin(self.learned["row_id"]) & frame[question.target].notna()
         frame = frame[kept if is_tested is None else kept & is_tested(frame)]
-        test = scoring_table(frame, frame[question.target], self.dataset.train.schema)
+        test = labelled_table(frame, frame[question.target], self.dataset.train.schema)
         counts, weights = (
             frame[n].to_numpy() if n else None for n in (question.count, question.weight)
         )

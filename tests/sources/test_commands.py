@@ -13,10 +13,10 @@ import pytest
 
 from dtcore.cli import main
 from dtcore.data.reading import limits, parts
-from dtcore.data.sources import engines
-from dtcore.data.sources.engines import connect
-from dtcore.data.sources.engines.sqlite import uri_of
-from dtcore.data.sources.source import source_of
+from dtcore.database import drivers
+from dtcore.database.drivers import connect
+from dtcore.database.drivers.sqlite import uri_of
+from dtcore.database.source import source_of
 from dtcore.errors import SourceError
 from tests.databases.fixtures import on
 from tests.sources.tables import customers
@@ -143,7 +143,7 @@ def test_a_file_past_the_limits_is_sampled_and_counted(tmp_path, monkeypatch, dt
     monkeypatch.setattr(limits, "MAX_ROWS", 2_000)
     monkeypatch.setattr(parts, "_SURELY_SMALL", 0)
     monkeypatch.setattr(parts, "_PART_BYTES", 50_000)
-    monkeypatch.setattr("dtcore.data.sources.origin.USUAL_SAMPLE", 500)
+    monkeypatch.setattr("dtcore.database.origin.USUAL_SAMPLE", 500)
     table, path, saved = customers(blanks=0), tmp_path / name, tmp_path / "model.json"
     table.to_csv(path, index=False) if name.endswith("csv") else table.to_parquet(path)
     described = json.loads(dtcore("describe", path, "--json", "--target", "churn")[1])
@@ -281,7 +281,7 @@ def test_a_server_that_is_not_there(dtcore, address, words):
 
 
 def test_a_missing_driver_gives_its_command(dtcore, monkeypatch):
-    monkeypatch.setattr(engines, "find_spec", lambda name: None)
+    monkeypatch.setattr(drivers, "find_spec", lambda name: None)
     assert 'pip install "psycopg[binary]"' in refusal(dtcore("fit", "postgresql://127.0.0.1/shop"))
     assert 'pip install "pyspark-client<' in refusal(dtcore("fit", "sc://127.0.0.1"))
 

@@ -6,19 +6,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtcore.counting import count, paging, stand_ins
-from dtcore.counting.counted import counted
-from dtcore.counting.rows_left import RowsLeft
 from dtcore.data.holdout import Holdout
 from dtcore.data.options import ReadOptions
-from dtcore.data.sources.engine import Engine
-from dtcore.data.table import CountedTable
-from dtcore.data.weighing import class_totals, size_of
-from dtcore.evaluate.headline import headline
+from dtcore.data.table import CountedTable, class_totals, size_of
+from dtcore.database.connection import Connection
+from dtcore.database.counting import count, paging, stand_ins
+from dtcore.database.counting.count import counted
+from dtcore.database.counting.rows_left import RowsLeft
 from dtcore.explain.node_rows import reaching
-from dtcore.findings import Findings
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
+from dtcore.results import Findings
+from dtcore.results.headline import headline
 from tests.databases.fixtures import on
 from tests.sources.tables import customers, run
 
@@ -72,8 +71,10 @@ def test_a_number_keeps_its_squared_and_absolute_errors(database):
 
 def test_a_complete_table_takes_one_query(database, monkeypatch):
     table = customers(blanks=0)
-    found, asked, batches = run(database.url, database.load(table)), [], Engine.batches
-    monkeypatch.setattr(Engine, "batches", lambda *given: asked.append(given[1]) or batches(*given))
+    found, asked, batches = run(database.url, database.load(table)), [], Connection.batches
+    monkeypatch.setattr(
+        Connection, "batches", lambda *given: asked.append(given[1]) or batches(*given)
+    )
     assert_alike(*recounted(found, "auto", {}), found.in_memory(table))
     assert len([sql for sql in asked if "LIMIT 0" not in sql]) == 1
 
@@ -188,7 +189,7 @@ def test_files_in_place(tmp_path, form):
 @on("duckdb")
 def test_a_model_too_large_for_sql_has_its_rows_streamed(database, monkeypatch, limit, value):
     monkeypatch.setattr(count, limit, value)
-    monkeypatch.setattr("dtcore.data.sources.engines.duckdb.BATCH_ROWS", 400)
+    monkeypatch.setattr("dtcore.database.drivers.duckdb.BATCH_ROWS", 400)
     table = customers()
     found = run(database.url, database.load(table))
     assert_alike(found.fit, found.dataset.scored, found.in_memory(table))

@@ -10,8 +10,8 @@ from dtcore.cli import main
 from dtcore.data.options import ReadOptions
 from dtcore.data.read import read_bytes, read_file
 from dtcore.data.reading import limits, parts
-from dtcore.data.sources.origin import Origin
-from dtcore.data.sources.source import source_of
+from dtcore.database.origin import Origin
+from dtcore.database.source import source_of
 from dtcore.errors import UserError
 
 CITIES = ["München", "Köln", "Düsseldorf"]

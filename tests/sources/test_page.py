@@ -4,9 +4,9 @@ from unittest.mock import patch
 
 import pytest
 
-from dtcore.data.sources.engine import Engine
-from dtcore.data.sources.source import source_of
-from dtcore.data.weighing import size_of
+from dtcore.data.table import size_of
+from dtcore.database.connection import Connection
+from dtcore.database.source import source_of
 from dtcore.edits import Prune
 from dtcore.errors import SourceError
 from dtcore.model.address import address
@@ -58,7 +58,7 @@ def test_saved_work_joins_its_source_again(offering):
     prune_a_branch(first)
     saved = save(first.work().project())
     visitors = offering(("saved.json", saved.encode()))
-    with patch.object(Engine, "open", side_effect=SystemExit), pytest.raises(SystemExit):
+    with patch.object(Connection, "open", side_effect=SystemExit), pytest.raises(SystemExit):
         visitors.hand_out(again, "a")  # as when a newer run of the page ends this one
     visitors.hand_out(again, "a")
     assert again.work().edits == first.work().edits
@@ -78,7 +78,7 @@ def test_every_page_and_a_count_that_fails(offering, monkeypatch):
         raise SourceError("The connection was lost.")
 
     with monkeypatch.context() as patched:
-        patched.setattr(Engine, "open", dropped)
+        patched.setattr(Connection, "open", dropped)
         prune_a_branch(visitor.workspace)
         assert "was lost. The test figures come from a sample" in visitor.run().text()
     assert not visitor.workspace.work().dataset.counted

@@ -15,7 +15,7 @@ from dtcore.learn.options import options_for
 from dtcore.model.text import to_text
 from dtcore.samples import SAMPLES
 from dtcore.saving.project import save
-from dtcore.workspace import actions, asking, editing, opening, retyping
+from dtcore.workspace import actions, choosing, editing, opening, retyping
 from dtcore.workspace.state import PASTED, Settings, State
 from dtcore.workspace.workspace import FileNeeded, Workspace
 
@@ -126,13 +126,13 @@ class Visitor(RuleBasedStateMachine):
         with self.changing(
             *((part, self.file) for part in ("target", "regression", "costs", "focus"))
         ):
-            asking.choose_target(self.workspace, name)
+            choosing.choose_target(self.workspace, name)
         assert self.workspace.work().target == name
 
     @rule(share=st.sampled_from([0.3, 0.35, 0.0]))
     def choose_share(self, share):
         with self.changing(("holdout", self.file)):
-            asking.change_holdout(self.workspace, share=share)
+            choosing.change_holdout(self.workspace, share=share)
 
     @rule(costs=st.sampled_from([None, "balanced", (), (("yes", "no", 3.0),)]))
     def set_costs(self, costs):

@@ -4,41 +4,41 @@
 const PAGE_INK = "rgb(1, 2, 3)";
 const HOVER = { bgcolor: "#2b3445", bordercolor: "#2b3445", font: { color: "#fff" } };
 const FIGURE_CONFIG = { displayModeBar: false, showSendToCloud: false }; // that button would upload the chart
-const THEMES = {
+export const THEMES = {
   light: { page: "#ffffff", card: "#ffffff", line: "#c5cdda", ink: "#1d2636", soft: "#566176" },
   dark: { page: "#11151d", card: "#1d2430", line: "#465267", ink: "#e6eaf2", soft: "#a6b0c2" },
 };
-const PICTURE = { font: "Arial, Helvetica, sans-serif", narrowest: 720, titleSize: 17, titleRoom: 44 };
+export const PICTURE = { font: "Arial, Helvetica, sans-serif", narrowest: 720, titleSize: 17, titleRoom: 44 };
 const SWATCH = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
 
 /** Light text means a dark theme. It is painted, since a colour may be written in many ways. */
-function themeOf(part) {
+export function themeOf(part) {
   SWATCH.reset();
   SWATCH.fillStyle = getComputedStyle(part).color;
   SWATCH.fillRect(0, 0, 1, 1);
   return SWATCH.getImageData(0, 0, 1, 1).data[1] > 128 ? THEMES.dark : THEMES.light;
 }
 
-function escapeText(text) {
+export function escapeText(text) {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
-function element(tag, className, ...content) {
+export function element(tag, className, ...content) {
   const made = document.createElement(tag);
   made.className = className;
   made.append(...content);
   return made;
 }
 
-function sharpness(width, height) {
+export function sharpness(width, height) {
   return width * height < 8e6 ? 2 : 1;
 }
 
-function fileName(title) {
+export function fileName(title) {
   return (title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["chart"]).join("-").slice(0, 60);
 }
 
-function saveButtons(save) {
+export function saveButtons(save) {
   return ["PNG", "SVG"].map((kind) => {
     const name = `Download as ${kind}`;
     const own = { type: "button", title: name, ariaLabel: name, onclick: () => save(kind.toLowerCase()) };
@@ -66,7 +66,7 @@ function downloadPicture({ data, layout }, title, theme, format) {
 }
 
 /** Draws a figure's JSON as wide as its host, once `loading` ends. Gives a function that stops it. */
-function showFigure(host, { figure, title }, onPoint = null, loading = null) {
+export function showFigure(host, { figure, title }, onPoint = null, loading = null) {
   const { data, layout } = JSON.parse(figure);
   layout.font = { ...layout.font, family: getComputedStyle(host).fontFamily, color: PAGE_INK };
   layout.hoverlabel = HOVER;

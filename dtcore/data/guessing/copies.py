@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dtcore.data.row_keys import Keys, cell_keys, row_keys
+from dtcore.data.roles import Keys, cell_keys, row_keys
 
 _FEWEST_COPIES = 8
 _FEWEST_ORIGINALS = 20

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from dtcore.data.guessing.columns import codes_of, is_whole, is_words, n_pairs
-from dtcore.data.guessing.names import CALENDAR, Vocabulary, words
+from dtcore.data.guessing.column_facts import codes_of, is_whole, is_words, n_pairs
+from dtcore.data.guessing.vocabulary import CALENDAR, Vocabulary, words
 from dtcore.data.read import ColumnInfo, Reading
 from dtcore.data.roles import MOST_COUNTED
 

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 from dtcore.arrays import Ints
-from dtcore.data.guessing import names
-from dtcore.data.guessing.columns import GLANCE, codes_of, is_whole, is_words, n_pairs
+from dtcore.data.guessing import vocabulary
+from dtcore.data.guessing.column_facts import GLANCE, codes_of, is_whole, is_words, n_pairs
 from dtcore.data.read import ColumnInfo, Reading
 
 FEWEST_GROUPS = 15
 _FEWEST_NAMED = 8
 _MOST_COMPARED = 60
 _MOST_THINNED = 2  # each takes a query
-_CLUSTER = names.Vocabulary(
+_CLUSTER = vocabulary.Vocabulary(
     "cluster psu district village community commune county town site centre center class plot pair"
 )
-_NEVER_AN_AMOUNT = names.Vocabulary(
+_NEVER_AN_AMOUNT = vocabulary.Vocabulary(
     """patient participant respondent subj customer client user proband paciente cliente usuario
     paziente pacjent pasien responden kunde klant пациент клиент"""
 )
@@ -34,7 +34,7 @@ def group_candidates(reading: Reading) -> list[str]:
         may_group = repeats and is_nominal and column.missing <= 0.2 * len(series)
         if may_group and (sureness := _Grouping(reading, column).sureness()):
             found.append((-sureness, -column.distinct, len(found), column.name))
-    thinned = [reading.drawn.group] if reading.drawn and reading.drawn.group else []
+    thinned = [reading.sampled.group] if reading.sampled and reading.sampled.group else []
     return [*dict.fromkeys([*thinned, *(name for *_, name in sorted(found))])]
 
 
@@ -43,7 +43,7 @@ def thinned_candidates(reading: Reading) -> list[str]:
     found = []
     for column in reading.columns:
         name, filled = column.name, len(reading.frame) - column.missing
-        is_named = names.identified(name) is not None or names.is_member(name)
+        is_named = vocabulary.identified(name) is not None or vocabulary.is_member(name)
         is_nominal = column.kind == "categorical" or is_whole(reading.frame[name])
         if is_named and is_nominal and filled / 4 < column.distinct < filled:
             found.append(name)
@@ -66,14 +66,14 @@ class _Grouping:
 
     def sureness(self) -> int:
         """2 if its name speaks for it, 1 if only the table's layout does, and 0 for no group."""
-        name, thing = self.column.name, names.identified(self.column.name)
-        if thing is None and names.is_about_time(name):
+        name, thing = self.column.name, vocabulary.identified(self.column.name)
+        if thing is None and vocabulary.is_about_time(name):
             return 0
-        is_key = thing == "" or names.is_member(thing or "")
+        is_key = thing == "" or vocabulary.is_member(thing or "")
         if self.column.distinct < FEWEST_GROUPS:
-            is_named = is_key or names.is_member(name)
+            is_named = is_key or vocabulary.is_member(name)
             return 2 * (is_named and self.lie_together and self.are_even and self._holds_codes)
-        if is_key or (names.is_member(name) and self._bears_out_name):
+        if is_key or (vocabulary.is_member(name) and self._bears_out_name):
             return 2 * self.are_spread
         is_code = thing is not None or _CLUSTER.is_all_of(name) or name.lower().endswith("id")
         if is_code and self._holds_codes and self.lie_together:
@@ -92,9 +92,11 @@ class _Grouping:
         """`school` may be years at school, `family` its size, and `subject` what is taught."""
         if _NEVER_AN_AMOUNT.is_all_of(self.column.name):
             return True
-        if is_words(self.series) and names.PERSON.is_all_of(self.column.name):
+        if is_words(self.series) and vocabulary.PERSON.is_all_of(self.column.name):
             return (
-                names.words(self.column.name) != ("subject",) or self._holds_codes or self.is_panel
+                vocabulary.words(self.column.name) != ("subject",)
+                or self._holds_codes
+                or self.is_panel
             )
         return self.lie_together or self.are_even or self.is_panel or self.n_fixed > 1
 
@@ -164,7 +166,7 @@ class _Grouping:
         return [
             column
             for column in self.reading.columns
-            if (column.kind == "date" or names.is_about_time(column.name))
+            if (column.kind == "date" or vocabulary.is_about_time(column.name))
             and 0.8 * n_rows / self.column.distinct <= column.distinct <= n_rows / 3
         ]
 

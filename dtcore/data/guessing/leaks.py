@@ -28,7 +28,7 @@ def blank_leaks(rows: Rows, names: Sequence[str], target: str, regression: bool)
     ]
 
 
-def giveaways(rows: Rows, names: Sequence[str], target: str, regression: bool) -> list[str]:
+def value_leaks(rows: Rows, names: Sequence[str], target: str, regression: bool) -> list[str]:
     """Those that do so either way."""
     if len(rows) < _FEWEST_ROWS:
         return []

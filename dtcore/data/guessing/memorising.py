@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from dtcore.arrays import Floats, Ints
-from dtcore.data.guessing import names
-from dtcore.data.guessing.columns import are_whole, codes_of, glance, is_words
+from dtcore.data.guessing import vocabulary
+from dtcore.data.guessing.column_facts import are_whole, codes_of, glance, is_words
 from dtcore.data.read import ColumnInfo
 from dtcore.data.reading.usage import IDENTIFIER, MANY_VALUES
 from dtcore.data.roles import Rows
@@ -34,12 +34,14 @@ def why_memorising(train: Rows, column: ColumnInfo, target: str, regression: boo
     codes = codes[codes >= 0]
     distinct = np.count_nonzero(np.bincount(codes))
     if is_text and distinct == filled.size:
-        is_named = names.NUMBERING.is_in(column.name) or names.PERSON.is_all_of(column.name)
+        is_named = vocabulary.NUMBERING.is_in(column.name) or vocabulary.PERSON.is_all_of(
+            column.name
+        )
         return IDENTIFIER if distinct >= (3 if is_named else _FEWEST_NAMES) else ""
     if not any(distinct > many and filled.size < each * distinct for many, each in _ROWS_PER_VALUE):
         return ""
     is_thin = filled.size < 2 * distinct
-    if is_thin and (is_text or names.identified(column.name) is not None):
+    if is_thin and (is_text or vocabulary.identified(column.name) is not None):
         return MANY_VALUES if is_text else IDENTIFIER
     outcome = filled[target].to_numpy(float) if regression else codes_of(filled[target])
     ways = [] if is_thin else [codes]
@@ -53,16 +55,16 @@ def why_memorising(train: Rows, column: ColumnInfo, target: str, regression: boo
 def _are_codes(series: pd.Series, train: Rows) -> bool:
     """Whole numbers that are named as identifiers, or all differ and are long or named as codes."""
     name = str(series.name)
-    if series.dtype != np.float64 or names.is_about_time(name):
+    if series.dtype != np.float64 or vocabulary.is_about_time(name):
         return False
     cells = series.to_numpy()[glance(train.positions)]
     cells = cells[~np.isnan(cells)]
     if not are_whole(cells):
         return False
-    last = names.words(name)[-1:]
-    if names.identified(name) is not None:
+    last = vocabulary.words(name)[-1:]
+    if vocabulary.identified(name) is not None:
         return True
-    if any(word in names.NUMBERING for word in last):
+    if any(word in vocabulary.NUMBERING for word in last):
         return bool(len(pd.unique(cells)) >= 0.9 * len(cells))
     is_long = cells.min() >= _LONG_NUMBER and np.ptp(np.log10(cells) // 1) == 0
     return bool(is_long and len(pd.unique(cells)) == len(cells) and (cells % 10 == 0).mean() < 0.5)

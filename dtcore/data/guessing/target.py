@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from dtcore.data.guessing import names
-from dtcore.data.guessing.columns import GLANCE, codes_of, is_whole, n_pairs
-from dtcore.data.guessing.names import Vocabulary, words
+from dtcore.data.guessing import vocabulary
+from dtcore.data.guessing.column_facts import GLANCE, codes_of, is_whole, n_pairs
+from dtcore.data.guessing.vocabulary import Vocabulary, words
 from dtcore.data.read import ColumnInfo, Reading
 from dtcore.data.schema import MAX_CLASSES
 
@@ -201,10 +201,10 @@ class _Candidates:
         name = column.name
         if is_named_as_target(name) or any(v.is_in(name) for v in (_EVENT, _EITHER)):
             return False
-        is_when = names.CALENDAR.is_in(name) or names.OCCASION.is_all_of(name)
+        is_when = vocabulary.CALENDAR.is_in(name) or vocabulary.OCCASION.is_all_of(name)
         if words(name) == ("time",) and column.distinct * 2 > self.n_rows:
             is_when = self.top[name].is_monotonic_increasing  # or else it is how long a thing took
-        is_who = names.identified(name) is not None or names.PERSON.is_all_of(name)
+        is_who = vocabulary.identified(name) is not None or vocabulary.PERSON.is_all_of(name)
         is_what = _BACKGROUND.is_in(name) or (words(name) == ("state",) and column.distinct > 3)
         if _MEASURE.is_in(name) and len(words(name)) > 1:  # price_per_day, but not marital_status
             return is_what and column.kind != "numeric"

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from dtcore.data.guessing.columns import glance
-from dtcore.data.guessing.names import Vocabulary, words
+from dtcore.data.guessing.column_facts import glance
+from dtcore.data.guessing.vocabulary import Vocabulary, words
 from dtcore.data.read import Reading
 
 _WEIGHT = "weights?|wt|wgt|wght|gewicht|peso|poids|bobot|waga|вес|权重"

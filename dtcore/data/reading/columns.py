@@ -264,7 +264,7 @@ def _finish(
         notes.append(
             raw.note(
                 "unreadable",
-                f"{formatting.counted(len(rows), 'cell')} could not be read as a "
+                f"{formatting.plural(len(rows), 'cell')} could not be read as a "
                 f"{values.NOUNS[form.kind]} and became missing "
                 f"({'first ' if len(rows) > 1 else ''}{raw.example(failed)}).",
             )

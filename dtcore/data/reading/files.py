@@ -17,13 +17,14 @@ from typing import Any
 import pyarrow.compute as pc
 
 from dtcore.data.options import ReadOptions
-from dtcore.data.reading import arff, limits, rows, statistical
+from dtcore.data.reading import limits, rows
 from dtcore.data.reading.cells import is_blank
-from dtcore.data.reading.delimited import read_delimited
-from dtcore.data.reading.dialect import NOT_A_TABLE, to_utf8
+from dtcore.data.reading.formats import arff, statistical
+from dtcore.data.reading.formats.csv_dialect import NOT_A_TABLE, to_utf8
+from dtcore.data.reading.formats.delimited import read_delimited
+from dtcore.data.reading.formats.names_file import read_with_names
 from dtcore.data.reading.grid import Grid, NoRows, damaged
 from dtcore.data.reading.layout import filled
-from dtcore.data.reading.names_file import read_with_names
 from dtcore.errors import UserError
 from dtcore.formatting import listed
 
@@ -88,7 +89,7 @@ def sheet_names(data: bytes) -> tuple[str, ...]:
     with suppress(UserError), unpacking():
         data = _unpack(data)[0]
         if data.startswith(_WORKBOOK_STARTS):
-            from dtcore.data.reading.workbooks import excel
+            from dtcore.data.reading.formats import excel
 
             return excel.sheet_names(data)
     return ()
@@ -107,11 +108,11 @@ def _read(
     data: bytes, options: ReadOptions, expected: Sequence[str], companion: bytes | None
 ) -> Grid:
     if data.startswith(_WORKBOOK_STARTS):
-        from dtcore.data.reading.workbooks import excel
+        from dtcore.data.reading.formats import excel
 
         return excel.read_workbook(data, options, expected)
     if data.startswith(b"PAR1") and b"\0" in data:
-        from dtcore.data.reading.parquet import read_parquet
+        from dtcore.data.reading.formats.parquet import read_parquet
 
         return read_parquet(data, options.metadata)
     if found := statistical.statistical_format(data):
@@ -218,7 +219,9 @@ def companion_names(table: PurePath) -> list[str]:
     """The files that may describe this one: C4.5's names, or SAS's value labels."""
     endings = [ending for ending, tables in COMPANIONS.items() if table.suffix.lower() in tables]
     found = [table.with_suffix(e.upper() if table.suffix.isupper() else e) for e in endings]
-    return list(map(str, found + [table.with_name("formats.sas7bcat")] * (".sas7bcat" in endings)))
+    return list(
+        map(str, found + ([table.with_name("formats.sas7bcat")] if ".sas7bcat" in endings else []))
+    )
 
 
 def is_table(path: PurePath) -> bool:

@@ -121,7 +121,7 @@ def _of_header_rows(
 
 def _line_after(record: Row, word: str) -> int:
     breaks = sum(len(re.findall(r"\r\n?|\n", cell)) for cell in record.cells)
-    return record.line + 1 + breaks * (word == "line")
+    return record.line + 1 + (breaks if word == "line" else 0)
 
 
 def _row_with_names(records: Sequence[Row], expected: Sequence[str]) -> int | None:

@@ -41,7 +41,7 @@ def check_shape(rows: int, columns: int) -> None:
         (rows * columns, MAX_CELLS, "cells"),
     ):
         if count > limit:
-            remedy = f" {_IN_PLACE}" * (noun != "columns")
+            remedy = f" {_IN_PLACE}" if noun != "columns" else ""
             raise UserError(f"The table has {count:,} {noun}, and the limit is {limit:,}.{remedy}")
 
 

@@ -14,8 +14,8 @@ import pyarrow as pa
 
 from dtcore.data.options import ReadOptions
 from dtcore.data.reading import files, limits, rows, totals
-from dtcore.data.reading.delimited import read_delimited
-from dtcore.data.reading.dialect import to_utf8
+from dtcore.data.reading.formats.csv_dialect import to_utf8
+from dtcore.data.reading.formats.delimited import read_delimited
 from dtcore.data.reading.grid import Grid, NoRows
 from dtcore.data.reading.layout import HEAD_ROWS
 from dtcore.errors import UserError

@@ -41,11 +41,11 @@ def data_rows(grid: Grid, keep_rows: Sequence[int], known: Collection[str] | Non
     is_data = np.isin(grid.lines, keep_rows)
     notes, skipped = [], []
     if not keeps_gaps and (inside := int(np.trim_zeros(~blank).size - (~blank).sum())):
-        notes.append(f"Skipped {formatting.counted(inside, 'blank row')}.")
+        notes.append(f"Skipped {formatting.plural(inside, 'blank row')}.")
     keep = ~blank
     if grid.header and (again := _headers_again(grid, grid.header) & ~is_data).any():
         where = f"{grid.line_word} {grid.lines[again.argmax()]}"
-        count = formatting.counted(int(again.sum()), "repeat")
+        count = formatting.plural(int(again.sum()), "repeat")
         notes.append(f"Skipped {count} of the header, starting on {where}.")
         skipped += _listed_rows(grid, again, "the header again")
         keep &= ~again
@@ -56,7 +56,7 @@ def data_rows(grid: Grid, keep_rows: Sequence[int], known: Collection[str] | Non
         found = _listed_rows(grid, totals, TOTAL)
         places = listed([f"{grid.line_word} {row.line} ({quoted(row.text, 25)})" for row in found])
         done = "Set aside" if keeps_gaps else "Skipped"
-        notes.append(f"{done} {formatting.counted(len(found), 'total')}: {places}.")
+        notes.append(f"{done} {formatting.plural(len(found), 'total')}: {places}.")
         skipped += found
     for row in _listed_rows(grid, footers, NOTE):
         notes.append(f"Skipped {grid.line_word} {row.line} below the table ({quoted(row.text)}).")
@@ -89,7 +89,7 @@ def chosen_rows(grid: Grid, skip_rows: Sequence[int]) -> Grid:
     absent = sorted(set(skip_rows) - {row.line for row in (*grid.skipped, *skipped)})
     notes = [
         sentence.format(
-            f"{grid.line_word}{'s' * (len(found) > 1)} {listed(list(map(str, found)), 5)}"
+            f"{grid.line_word}{'s' if len(found) > 1 else ''} {listed(list(map(str, found)), 5)}"
         )
         for sentence, found in (
             ("Left out {}, as you chose.", lines),

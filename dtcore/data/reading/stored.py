@@ -50,7 +50,8 @@ def duration_text(span: timedelta) -> str:
     """As a spreadsheet shows it, with hours past 24."""
     minutes, rest = divmod(abs(span), timedelta(minutes=1))
     fraction = f".{rest.microseconds:06}".rstrip("0").rstrip(".")
-    return f"{'-' * (span.days < 0)}{minutes // 60}:{minutes % 60:02}:{rest.seconds:02}{fraction}"
+    sign = "-" if span.days < 0 else ""
+    return f"{sign}{minutes // 60}:{minutes % 60:02}:{rest.seconds:02}{fraction}"
 
 
 def _written(value: Any) -> str:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dtcore.dialects import double
-from dtcore.export import routing
+from dtcore.export.sql.dialects import double
 from dtcore.export.sql.expressions import BREAK, Outcome, Values, case, chain
 from dtcore.export.sql.steps import Steps
 from dtcore.export.sql.trees import blend, choice
+from dtcore.model import routing
 from dtcore.model.models import TIE, CutOff, Ensemble, Model, TreeModel
 from dtcore.model.ruleset import RuleSet
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 from dtcore.data.reading.layout import name_key
-from dtcore.dialects import Dialect
 from dtcore.errors import UserError
+from dtcore.export.sql.dialects import Dialect
 from dtcore.export.sql.expressions import BREAK, Outcome, indented, laid_out
 from dtcore.formatting import free_name
 

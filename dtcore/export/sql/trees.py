@@ -8,8 +8,7 @@ from itertools import zip_longest
 import numpy as np
 
 from dtcore.arrays import Floats
-from dtcore.dialects import double
-from dtcore.export import routing
+from dtcore.export.sql.dialects import double
 from dtcore.export.sql.expressions import (
     BREAK,
     Case,
@@ -21,6 +20,7 @@ from dtcore.export.sql.expressions import (
     either,
     indented,
 )
+from dtcore.model import routing
 from dtcore.model.models import Node, TreeModel
 from dtcore.model.split import Condition, Split, SplitQuestion
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from dtcore.errors import UserError
 from dtcore.learn.options.base import CRITERIA, Options
-from dtcore.learn.setting import setting_field
+from dtcore.learn.options.setting import setting_field
 
 _IMPURITIES = ("entropy", "gain_ratio", "gini")
 

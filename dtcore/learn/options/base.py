@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from dtcore.data.encoding import level_text
 from dtcore.errors import UserError
-from dtcore.learn.setting import Setting, setting_field
+from dtcore.learn.options.setting import Setting, setting_field
 
 CRITERIA = {
     "entropy": "Information gain",
@@ -124,7 +124,9 @@ class Options:
     def automatic_sentence(self) -> str:
         """What Automatic stands for. Empty for any other settings."""
         by = "its error on" if self.regression else "how good its probabilities are for"
-        return self.is_automatic * (
+        if not self.is_automatic:
+            return ""
+        return (
             f"Automatic chose {self.title} with at most {self.max_leaves} leaves, sized by {by} "
             "rows that it did not learn from."
         )

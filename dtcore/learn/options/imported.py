@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dtcore.learn.options.base import CRITERIA, Options
-from dtcore.learn.setting import setting_field
+from dtcore.learn.options.setting import setting_field
 
 
 def _criterion(*allowed: str) -> Any:

@@ -11,7 +11,7 @@ from dtcore.errors import UserError
 from dtcore.learn.c45 import C45
 from dtcore.learn.c50 import C50
 from dtcore.learn.learner import Learned
-from dtcore.learn.rules.candidates import RowSets
+from dtcore.learn.rules.candidate_rules import RowSets
 from dtcore.learn.rules.ordered import ordered_rules
 from dtcore.learn.rules.voting import voting_rules
 from dtcore.model.ruleset import RuleSet
@@ -41,8 +41,8 @@ def learn_rules(run: Run, learner: C45, growths: list[Growth]) -> tuple[Learned,
 
     source = f"{'pruned' if voting and learner.options.prune else 'unpruned'} tree"
     note = (
-        f"The model is a set of {formatting.counted(rules.n_leaves, 'rule')} and a default class, "
-        f"simplified from the {source} of {formatting.counted(tree.n_leaves, 'leaf', 'leaves')}. "
+        f"The model is a set of {formatting.plural(rules.n_leaves, 'rule')} and a default class, "
+        f"simplified from the {source} of {formatting.plural(tree.n_leaves, 'leaf', 'leaves')}. "
         "Results and predictions are the rules', not the tree's."
     )
     if len(nodes) > MAX_CANDIDATES:

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import special
 
 from dtcore.arrays import Bools, Floats, Ints
-from dtcore.data.weighing import amounts_of
+from dtcore.data.table import amounts_of
 from dtcore.engine.run import Run
-from dtcore.kernels.error_pruning import PruningSettings, extra_errors
-from dtcore.learn.rules.candidates import (
+from dtcore.kernels.error_estimates import PruningSettings, extra_errors
+from dtcore.learn.rules.candidate_rules import (
     ROUNDING,
     Coverage,
     DraftRule,

@@ -9,7 +9,7 @@ from scipy import special
 from dtcore.arrays import Floats, Ints
 from dtcore.data.schema import Kind
 from dtcore.engine.run import Run
-from dtcore.learn.rules.candidates import (
+from dtcore.learn.rules.candidate_rules import (
     ROUNDING,
     Coverage,
     DraftRule,

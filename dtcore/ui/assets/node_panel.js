@@ -1,6 +1,8 @@
 // Joins a NodePanel to Streamlit and to its chart. Two elements run this: the panel, which brings
 // the selected node's sheet, and the hidden one through which other sheets are asked for and come.
 
+import { afterPaint, linkOf, serial } from "./link.js";
+
 const MOST_AHEAD = 100; // of the unfolded cards
 const QUIET = 300; // ms since the last key or press
 

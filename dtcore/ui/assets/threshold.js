@@ -12,7 +12,7 @@ export default function ({ data, parentElement, setStateValue }) {
     view.innerHTML = data.views[slider.value]; // escaped by the server
   };
   slider.onchange = () => setStateValue("stop", Number(slider.value));
-  slider.oninput();
+  slider.dispatchEvent(new Event("input"));
   box.append(slider, view);
   parentElement.append(box);
 }

@@ -1,5 +1,10 @@
 // Joins a TreeChart to Streamlit, which calls the default export again whenever its data changes.
 
+import { TreeChart } from "../../viewer/assets/chart.js";
+import { NodePanel } from "../../viewer/assets/panel.js";
+import { afterPaint, linkOf, serial } from "./link.js";
+import { loadPlotly } from "./plotly.js";
+
 function connect(link, host) {
   const onSelect = (id) => {
     const click = (link.click = { id, tree: link.data.tree, serial: serial() });

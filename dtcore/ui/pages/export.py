@@ -6,18 +6,18 @@ from typing import Any
 
 import streamlit as st
 
-from dtcore.dialects import DIALECTS, Dialect
 from dtcore.errors import UserError
 from dtcore.export.formats import FORMATS, sql_format
-from dtcore.export.report import to_report
+from dtcore.export.sql.dialects import DIALECTS, Dialect
 from dtcore.export.sql.query import TABLE
+from dtcore.report.full import to_report
 from dtcore.saving.project import Project, load, save
 from dtcore.study.work import Work, digest
 from dtcore.ui import feedback, pages, reminders
 from dtcore.ui.feedback import guard, progress
+from dtcore.ui.markdown import plain
 from dtcore.ui.pages.compare import lineup
 from dtcore.ui.session import current_model, memo, workspace
-from dtcore.ui.text import plain
 from dtcore.ui.widgets import download, drop_box
 from dtcore.workspace import opening
 

@@ -5,15 +5,16 @@ from functools import partial
 
 import streamlit as st
 
+from dtcore.charts import model_charts
 from dtcore.errors import UserError
 from dtcore.model.models import TreeModel
 from dtcore.saving.project import Project
 from dtcore.study.work import Work
-from dtcore.ui import cell_editor, headline, panel, reminders, size_curve, tab
+from dtcore.ui import cell_editor, figures, panel, reminders, results_line, tab
 from dtcore.ui.feedback import guard
-from dtcore.ui.panel import lecture
+from dtcore.ui.markdown import plain
+from dtcore.ui.panel import stepping
 from dtcore.ui.session import current_work, fragment, workspace
-from dtcore.ui.text import plain
 from dtcore.ui.tree_view import tree_view
 from dtcore.workspace import retyping
 from dtcore.workspace.workspace import MAIN_CHART
@@ -35,9 +36,9 @@ def render() -> None:
     with st.container():
         reminders.of_edits(work)
         reminders.of_saved_work(work)
-        headline.render(work)
+        results_line.render(work)
     _explorer(work)
-    size_curve.render(work)
+    _size_curve(work)
 
 
 @fragment
@@ -45,13 +46,15 @@ def _explorer(work: Work) -> None:
     """A click reruns only this."""
     with st.container(key="explorer"):
         chart, beside = st.columns([3, 2])
-        is_stepping = lecture.is_on(work)
-        start = partial(lecture.start, work) if lecture.can_step(work) and not is_stepping else None
-        work, trial = lecture.shown(work), workspace().trial(len(work.fit.trees))
+        is_stepping = stepping.is_on(work)
+        start = (
+            partial(stepping.start, work) if stepping.can_step(work) and not is_stepping else None
+        )
+        work, trial = stepping.shown(work), workspace().trial(len(work.fit.trees))
         # Without a subject, each step's tree is fitted afresh.
         subject = None if is_stepping else f"{work.base_key} {trial}"
         with chart:
-            model, overlay = work.fit.trees[trial], lecture.overlay(work, trial)
+            model, overlay = work.fit.trees[trial], stepping.overlay(work, trial)
             overlay = replace(overlay, counted=work.dataset.counted)
             node = tree_view(model, MAIN_CHART, None, overlay, subject, start)
         own = panel.of_work(work, model)
@@ -64,7 +67,7 @@ def _explorer(work: Work) -> None:
 def _saved(project: Project) -> None:
     with st.container():
         reminders.of_edits(None)
-        headline.render_saved(project)
+        results_line.render_saved(project)
     _stored_explorer(project.trees[workspace().trial(len(project.trees))])
 
 
@@ -79,3 +82,11 @@ def _stored_explorer(model: TreeModel) -> None:
             own.show(node)
         tab.keep("explorer")
         own.send_ahead()
+
+
+def _size_curve(work: Work) -> None:
+    if curve := work.learned.curve:
+        with st.columns(2)[0]:
+            st.markdown("**How the size was chosen**")
+            st.caption(curve.sentence)
+            figures.show(model_charts.size_curve(curve), "size curve")

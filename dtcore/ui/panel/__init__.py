@@ -6,9 +6,9 @@ from dtcore.data.sentence import sample_note
 from dtcore.model.models import TreeModel
 from dtcore.model.regions import numeric_features
 from dtcore.study.work import Work
-from dtcore.ui import reading_aids
+from dtcore.ui import session
 from dtcore.ui.feedback import guard
-from dtcore.ui.panel import edit, lecture, rows
+from dtcore.ui.panel import edit, rows_here, stepping
 from dtcore.ui.panel.sheet import NodePanel
 from dtcore.viewer.sheets import Sheets
 from dtcore.workspace.workspace import MAIN_CHART
@@ -16,7 +16,7 @@ from dtcore.workspace.workspace import MAIN_CHART
 
 def of_work(work: Work, model: TreeModel) -> NodePanel:
     def sheets() -> Sheets:
-        rounding, note = reading_aids.rounding(), sample_note(work.dataset)
+        rounding, note = session.rounding(), sample_note(work.dataset)
         return Sheets(
             model,
             work.fit,
@@ -31,25 +31,25 @@ def of_work(work: Work, model: TreeModel) -> NodePanel:
 
 
 def of_saved(model: TreeModel) -> NodePanel:
-    focus = reading_aids.focus(model)
+    focus = session.focus(model)
     return NodePanel.kept(MAIN_CHART, (model, focus), lambda: Sheets(model, focus=focus))
 
 
 def render(work: Work, panel: NodePanel, node_id: int) -> None:
     node = panel.sheets.model.node(node_id)
-    is_lecture = lecture.controls(work)
-    tabs = ["Why", "Rows", "Edit", *["Regions"] * (len(numeric_features(node.model)) >= 2)]
+    is_stepping = stepping.controls(work)
+    tabs = ["Why", "Rows", "Edit", *(["Regions"] if len(numeric_features(node.model)) >= 2 else [])]
     tab = tabs[panel.show(node_id, tabs)]
     if tab == "Why":
         return
     with st.container(key="served"), guard():
         if tab == "Rows":
-            rows.render(work, node)
+            rows_here.render(work, node)
         elif tab == "Regions":
             from dtcore.ui.panel import regions  # late, as Plotly is slow to import
 
             regions.render(work, node)
-        elif is_lecture:
+        elif is_stepping:
             st.caption("Press Finish to edit the tree.")
         else:
             edit.render(work, panel.sheets.why(node_id))

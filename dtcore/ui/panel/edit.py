@@ -5,9 +5,9 @@ import streamlit as st
 from dtcore import formatting
 from dtcore.edits import Edit, GrowLevel, Prune, Regrow, Resize, address, can_edit
 from dtcore.edits.sizes import Sizes
-from dtcore.evaluate.headline import figures_to_compare
 from dtcore.explain import Explanation
 from dtcore.explain.stability import RESAMPLES, Stability, stability
+from dtcore.results.headline import figures_to_compare
 from dtcore.study.work import Work, counted
 from dtcore.ui.feedback import guard, progress
 from dtcore.ui.panel import force, markup
@@ -66,7 +66,7 @@ def _history(work: Work) -> None:
     )
     yours = memo("edited results", work.key, lambda: figures_to_compare(work.edited, test))
     table = [("", f"{work.options.title}'s own", "Yours"), *((n, own[n], yours[n]) for n in own)]
-    last = f"{formatting.counted(len(work.edits), 'edit')}. The last: {work.edits[-1]}."
+    last = f"{formatting.plural(len(work.edits), 'edit')}. The last: {work.edits[-1]}."
     flatters = "Using the test rows to guide your edits flatters the test result."
     st.html(
         markup.table(table) + markup.lead("", [last, *([flatters] if test is not None else [])])

@@ -3,14 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from functools import cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 from msgspec import structs
-from streamlit.components.v2 import component
 
 from dtcore.arrays import Floats
 from dtcore.data.encoding import encode_column
@@ -22,7 +19,7 @@ from dtcore.errors import UserError
 from dtcore.explain import Explanation
 from dtcore.explain.column import ColumnWork
 from dtcore.study.work import Work
-from dtcore.ui.figures import asset
+from dtcore.ui.figures import element
 from dtcore.ui.panel import markup
 from dtcore.ui.session import ask_for_edit, memo
 from dtcore.ui.widgets import bound
@@ -107,7 +104,9 @@ def _threshold(
         for text, seen in zip(texts, stops.values(), strict=True)
     ]
     data = {"views": views, "texts": texts, "start": start}
-    moved = _slider()(key=f"cut_{key}_{typed.turn}", data=data, on_stop_change=lambda: None)
+    moved = element("threshold")(
+        key=f"cut_{key}_{typed.turn}", data=data, on_stop_change=lambda: None
+    )
     is_moved = moved.get("stop") in range(len(cuts))
     is_typed = typed.cut is not None and not is_moved
     cut = typed.cut if is_typed else cuts[moved["stop"] if is_moved else start]
@@ -159,9 +158,3 @@ def _groups(column: ColumnWork, edit: ForceSplit, key: str) -> ForceSplit:
         groups.append(tuple(chosen))
         left = [level for level in left if level not in chosen]
     return structs.replace(edit, groups=tuple(groups))
-
-
-@cache
-def _slider() -> Any:
-    script = asset("threshold.js")
-    return component("threshold", js=script, isolate_styles=False)

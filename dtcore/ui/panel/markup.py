@@ -41,7 +41,7 @@ def branches(labels: Sequence[str], seen: Preview, score_name: str) -> str:
             mix = f"<span class=dt-mix>{parts}</span>"
         else:
             mix = f"<span>mean {formatting.rounded(outcome)}</span>"
-        name, rows = escape(label), formatting.counted(weight, "row")
+        name, rows = escape(label), formatting.plural(weight, "row")
         lines.append(
             f"<div class=dt-side><span title='{name}'>{name}</span> {mix} <span>{rows}</span></div>"
         )

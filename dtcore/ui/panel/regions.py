@@ -58,7 +58,7 @@ def _axes(work: Work, node: Node) -> list[int]:
 
 
 def _caption(plane: Plane, n_rows: int, n_blank: int) -> str:
-    rows = formatting.counted(n_rows, "training row")
+    rows = formatting.plural(n_rows, "training row")
     drawn = min(n_rows - n_blank, MOST_POINTS)
     rows = f"{drawn:,} of the {rows}" if drawn < n_rows else f"The {rows}"
     if plane.is_whole:
@@ -71,5 +71,5 @@ def _caption(plane: Plane, n_rows: int, n_blank: int) -> str:
             f"Where it is hatched, the tree goes on to ask about {formatting.listed(names)}."
         )
     if n_blank:
-        parts.append(f"Not drawn: {formatting.counted(n_blank, 'row')} without both values.")
+        parts.append(f"Not drawn: {formatting.plural(n_blank, 'row')} without both values.")
     return " ".join(parts)

@@ -8,15 +8,13 @@ import json
 import secrets
 import time
 from collections.abc import Callable, Hashable, Sequence
-from functools import cache
 from typing import Any
 
 import streamlit as st
-from streamlit.components.v2 import component
 
 from dtcore.engine.grow import CONTESTS_KEPT
 from dtcore.ui.feedback import guard
-from dtcore.ui.figures import asset, ignore
+from dtcore.ui.figures import element, ignore
 from dtcore.ui.session import fragment, lent, memo, workspace
 from dtcore.ui.tree_view import tree_token
 from dtcore.viewer.sheets import Sheet, Sheets
@@ -72,7 +70,7 @@ class NodePanel:
             "tab": position,
             "answered": chosen().get("serial"),
         }
-        _component()(key=key, data=data, on_tab_change=lent(open_tab))
+        element("node_panel")(key=key, data=data, on_tab_change=lent(open_tab))
         return position
 
     def send_ahead(self) -> None:
@@ -88,7 +86,7 @@ class NodePanel:
         serial = asked.get("serial")
         sheets = self._answers.get(serial, lambda: json.dumps(self._answer(asked)), 1)
         data = {"chart": self.chart, "source": self._source, "sheets": sheets, "answered": serial}
-        _component()(key=key, data=data, on_asked_change=ignore)
+        element("node_panel")(key=key, data=data, on_asked_change=ignore)
 
     def _answer(self, asked: dict[str, Any]) -> list[tuple[int, Sheet | None]]:
         if asked.get("column"):
@@ -124,9 +122,3 @@ def _supply(panel: NodePanel, drawn: State) -> None:
         st.rerun()
     with guard():
         panel.supply()
-
-
-@cache
-def _component() -> Any:
-    script = f"{asset('link.js')}\n{asset('node_panel.js')}"
-    return component("node_panel", js=script, isolate_styles=False)

@@ -6,19 +6,19 @@ import streamlit as st
 
 from dtcore.errors import UserError
 from dtcore.ui.session import act, workspace
-from dtcore.ui.sidebar import costs, question, settings, table
-from dtcore.workspace import actions, asking
+from dtcore.ui.sidebar import costs, question, settings, your_table
+from dtcore.workspace import actions, choosing
 
 _WITHOUT_THE_TREE = ("Compare", "Data")  # where its settings would seem to do nothing
 _AFRESH = "Forget every table, setting and edit in this tab."
 
 
 def render(page: str = "Tree") -> None:
-    table.choose()
+    your_table.choose()
     # A file that cannot be used leaves nothing more to choose, and the page says why.
     with st.container(), suppress(UserError):
         if project := workspace().saved():
-            table.describe_saved(project)
+            your_table.describe_saved(project)
         elif file := workspace().state.setup.imported:
             settings.describe_imported(file.name)
         else:
@@ -39,7 +39,7 @@ def _choices(has_tree: bool) -> None:
             settings.choose_algorithm()
     question.choose_holdout()
     with st.container():
-        if has_tree or asking.split_kind(workspace()) == "random":
+        if has_tree or choosing.split_kind(workspace()) == "random":
             with st.expander("More settings"):
                 if has_tree:
                     settings.choose_details()

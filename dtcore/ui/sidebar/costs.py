@@ -8,8 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from dtcore.learn.options import Costs
+from dtcore.ui.markdown import plain
 from dtcore.ui.session import workspace
-from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound, bound_table, file_key
 from dtcore.workspace import actions
 

@@ -7,13 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from dtcore import formatting
-from dtcore.data.drawn import LEARNED_PART, Draw
 from dtcore.data.holdout import DEFAULT_SHARE
+from dtcore.data.sampling import LEARNED_PART, SamplingPlan
 from dtcore.errors import UserError
+from dtcore.ui.markdown import plain
 from dtcore.ui.session import act, workspace
-from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound, drop_box, file_key
-from dtcore.workspace import asking, opening
+from dtcore.workspace import choosing, opening
 
 _SPLITS = {
     "random": "Random rows",
@@ -34,7 +34,7 @@ def choose_target() -> None:
         "Target",
         target,
         file_key("target"),
-        act(asking.choose_target),
+        act(choosing.choose_target),
         options=list(reading.frame.columns),
         help="The column to predict. The Data page sets which others are used.",
     )
@@ -45,7 +45,7 @@ def choose_target() -> None:
             "Task",
             question.regression,
             file_key("task"),
-            act(asking.choose_task),
+            act(choosing.choose_task),
             options=[False, True],
             format_func={False: "Classes", True: "A number"}.get,
             horizontal=True,
@@ -57,24 +57,24 @@ def choose_holdout() -> None:
     reading, question, kind = (
         workspace().reading(),
         workspace().roles(),
-        asking.split_kind(workspace()),
+        choosing.split_kind(workspace()),
     )
     names = dict(_SPLITS)
-    if not question.time and not asking.date_columns(workspace()):
+    if not question.time and not choosing.date_columns(workspace()):
         del names["latest"]
-    if reading.drawn:
+    if reading.sampled:
         del names["last"]
         names["random"] = "All other rows"
     if question.group:
         names["random"] = (
-            f"{'All other' if reading.drawn else 'Random, whole'} {question.group} groups"
+            f"{'All other' if reading.sampled else 'Random, whole'} {question.group} groups"
         )
     bound(
         st.selectbox,
         "Test split",
         kind,
         file_key("split", question.group),
-        act(asking.choose_split),
+        act(choosing.choose_split),
         options=list(names),
         format_func=names.get,
         help="The tree never sees the test rows, so they show whether it holds on new data. "
@@ -82,9 +82,9 @@ def choose_holdout() -> None:
     )
     holdout = workspace().state.setup.choices.holdout
     with st.container():
-        if reading.drawn:
-            _choose_sample(reading.drawn.draw)
-        has_share = kind == "latest" or (kind == "random" and not reading.drawn)
+        if reading.sampled:
+            _choose_sample(reading.sampled.plan)
+        has_share = kind == "latest" or (kind == "random" and not reading.sampled)
         if has_share and holdout.since is None:
             _choose_share()
         if kind == "latest" and reading.frame[question.time].dtype.kind == "M":
@@ -96,7 +96,7 @@ def choose_holdout() -> None:
                 f"Last rows, of {formatting.count(rows)}",
                 holdout.last,
                 file_key("last"),
-                lambda last: asking.change_holdout(workspace(), last=last),
+                lambda last: choosing.change_holdout(workspace(), last=last),
                 min_value=1,
                 max_value=max(rows - 1, holdout.last),
             )
@@ -105,26 +105,26 @@ def choose_holdout() -> None:
 
 
 def choose_seed() -> None:
-    if asking.split_kind(workspace()) == "random":
+    if choosing.split_kind(workspace()) == "random":
         bound(
             st.number_input,
             "Seed of the test split",
             workspace().state.setup.choices.holdout.seed,
             file_key("seed"),
-            lambda seed: asking.change_holdout(workspace(), seed=seed),
+            lambda seed: choosing.change_holdout(workspace(), seed=seed),
             min_value=0,
             help="Another seed holds out other rows. The same seed always gives the same rows.",
         )
 
 
-def _choose_sample(draw: Draw) -> None:
-    sizes = {draw.size, *(size for size in _SAMPLES if size < LEARNED_PART * draw.n_rows)}
+def _choose_sample(plan: SamplingPlan) -> None:
+    sizes = {plan.size, *(size for size in _SAMPLES if size < LEARNED_PART * plan.n_rows)}
     bound(
         st.selectbox,
         "Rows to learn from",
-        draw.size,
+        plan.size,
         file_key("sample"),
-        lambda size: asking.change_holdout(workspace(), sample=size),
+        lambda size: choosing.change_holdout(workspace(), sample=size),
         options=sorted(sizes),
         format_func="About {:,}".format,
         help="They are drawn from the whole table. The same seed always draws the same rows.",
@@ -143,7 +143,7 @@ def _choose_share() -> None:
         "Share to test on",
         percent,
         file_key("share"),
-        lambda chosen: asking.change_holdout(workspace(), share=chosen / 100),
+        lambda chosen: choosing.change_holdout(workspace(), share=chosen / 100),
         min_value=0,
         max_value=max(90, percent),
         step=5,
@@ -153,7 +153,7 @@ def _choose_share() -> None:
 
 def _choose_date(times: pd.Series, since: str | None) -> None:
     def choose(day: date | None) -> None:
-        asking.change_holdout(workspace(), kind="latest", since=day and day.isoformat())
+        choosing.change_holdout(workspace(), kind="latest", since=day and day.isoformat())
 
     shown = pd.Timestamp(since).date() if since else None
     days = [times.min().date(), times.max().date(), *filter(None, [shown])]

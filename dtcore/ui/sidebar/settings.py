@@ -7,11 +7,11 @@ from typing import Any
 
 import streamlit as st
 
-from dtcore.evaluate.names import name_of
+from dtcore.compare.contenders import name_of
 from dtcore.learn.options import AUTOMATIC, CLASSIFIERS, REGRESSORS, Options
-from dtcore.learn.setting import Setting
+from dtcore.learn.options.setting import Setting
+from dtcore.ui.markdown import plain
 from dtcore.ui.session import act, workspace
-from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound
 from dtcore.workspace import actions
 

@@ -1,5 +1,14 @@
 // The tree chart: what is selected, folded and in view.
 
+import { PICTURE, themeOf } from "../../charts/assets/plot.js";
+import { Drawing, pictureOf } from "./figure.js";
+import { LARGEST_FIT, MARGIN, READING_SCALE, SQUEEZED_SCALE, WHOLE_SCALE, firstSight, linkCards, loosened, mostReadable, openNewCards, pathTo, scaleToFit } from "./folds.js";
+import { Frame } from "./frame.js";
+import { listen } from "./input.js";
+import { Ruler, STYLES, layOut, shift } from "./layout.js";
+import { Overview } from "./overview.js";
+import { downloadSketch, paint } from "./painters.js";
+
 const ZOOM = { least: 0.08, most: 2.5 };
 const PANEL_FIRST = 60; // ms
 
@@ -8,9 +17,12 @@ const PANEL_FIRST = 60; // ms
  * onStep() for the button that `canStep` shows, and onDrawn().
  * `memory` holds the folds and the view, and may be handed on to a later chart.
  */
-class TreeChart {
+export class TreeChart {
   constructor(host, hooks = {}, memory = {}) {
-    Object.assign(this, { hooks, memory });
+    this.hooks = hooks;
+    this.memory = memory;
+    this.ruler = null;
+    this.isPressed = false;
     this.frame = new Frame(host, this);
     this.overview = new Overview(this.frame.stage, (x, y) => this.moveTo(x, y));
     this.watcher = new ResizeObserver(() => this.resized());

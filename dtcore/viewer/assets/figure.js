@@ -1,8 +1,11 @@
 // A layout as a Plotly figure. A view is { x, y, scale }: the top left corner, and the zoom.
 
+import { READING_SCALE, SQUEEZED_SCALE } from "./folds.js";
+import { DENSE_BAR, FONT, PADDING, WIDEST_CARD, branchOf, foldLabel, longestCount, titleOf } from "./layout.js";
+
 const WIDEST_EDGE = 22;
 const THINNEST_EDGE = 1.5;
-const DEEPEST_TINT = 0.48; // that text still reads on
+export const DEEPEST_TINT = 0.48; // that text still reads on
 const CLEAR = "rgba(0,0,0,0)";
 
 function blend(colour, ground, amount) {
@@ -17,7 +20,7 @@ function shadeOf([colour, tint], theme) {
 }
 
 /** Collects rectangles, ribbons, lines and words, and turns them into a few batched traces. */
-class Sketch {
+export class Sketch {
   constructor() {
     this.traces = new Map();
   }
@@ -77,9 +80,16 @@ class Sketch {
 }
 
 /** Draws one view. Zoomed out, text is shortened and then left out, but never made small. */
-class Drawing {
+export class Drawing {
+  theme; path; selected; ruler; legend; isPicture; // given by the look
+
   constructor(layout, view, size, look) {
-    Object.assign(this, look, { layout, view, size, style: layout.style, scale: view.scale });
+    this.layout = layout;
+    this.style = layout.style;
+    this.view = view;
+    this.scale = view.scale;
+    this.size = size;
+    Object.assign(this, look);
     this.sketch = new Sketch();
     this.handles = [];
     this.isTracing = layout.boxes[0].card.share !== undefined;
@@ -289,7 +299,8 @@ class Drawing {
 }
 
 /** An S-curve and then a straight stretch to `end`, as a closed outline of [along, across]. */
-function ribbonOutline([along0, across0], [along1, across1], end, width) {
+function ribbonOutline(from, to, end, width) {
+  const [along0, across0, along1, across1] = [...from, ...to];
   const sides = [[], []];
   const [run, rise] = [along1 - along0, across1 - across0];
   const steps = 24;
@@ -315,7 +326,7 @@ function legendEntries({ legend: { classes, name, ramp, ends }, theme }) {
 }
 
 /** All that is unfolded, at full size if that stays within what a browser can paint. */
-function pictureOf(layout, look) {
+export function pictureOf(layout, look) {
   const { left, top, right, bottom } = layout.bounds;
   const scale = Math.min(1, 8000 / (right - left), 8000 / (bottom - top));
   const entries = legendEntries(look);

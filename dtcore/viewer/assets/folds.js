@@ -1,15 +1,17 @@
 // Which cards are open, and the way of drawing that shows most of the tree at reading size.
 
-const READING_SCALE = 0.86;
-const SQUEEZED_SCALE = 0.8;
-const WHOLE_SCALE = 0.5; // the least at which a tree opens, rather than be cut off
-const LARGEST_FIT = 1.15;
-const MARGIN = 14;
+import { STYLES, layOut } from "./layout.js";
+
+export const READING_SCALE = 0.86;
+export const SQUEEZED_SCALE = 0.8;
+export const WHOLE_SCALE = 0.5; // the least at which a tree opens, rather than be cut off
+export const LARGEST_FIT = 1.15;
+export const MARGIN = 14;
 const MOST_CARDS_AT_FIRST = 45;
-const MOST_CARDS_IN_SIGHT = 1500;
+export const MOST_CARDS_IN_SIGHT = 1500;
 
 /** Gives each card its `children` and the card `above` it, and returns the cards by key. */
-function linkCards(cards) {
+export function linkCards(cards) {
   const byKey = new Map();
   for (const card of cards) {
     card.children = [];
@@ -20,13 +22,13 @@ function linkCards(cards) {
   return byKey;
 }
 
-function pathTo(card) {
+export function pathTo(card) {
   const path = [];
   for (let step = card; step; step = step.above) path.push(step);
   return path.reverse();
 }
 
-function scaleToFit({ bounds }, size) {
+export function scaleToFit({ bounds }, size) {
   const across = (size.width - 2 * MARGIN) / (bounds.right - bounds.left);
   return Math.min(across, (size.height - 2 * MARGIN) / (bounds.bottom - bounds.top));
 }
@@ -62,7 +64,7 @@ function openToFit(root, needed, style, size, ruler) {
 }
 
 /** The style with longer branches and wider gaps, as far as there is room to spare. */
-function loosened(layout, size) {
+export function loosened(layout, size) {
   const { style, bounds, boxes } = layout;
   const scale = Math.min(Math.max(scaleToFit(layout, size), READING_SCALE), LARGEST_FIT);
   const wide = (size.width - 4 * MARGIN) / scale - (bounds.right - bounds.left);
@@ -77,7 +79,7 @@ function loosened(layout, size) {
 }
 
 /** The first sight of a tree. Top-down is preferred, unless sideways shows clearly more. */
-function firstSight(root, needed, size, ruler, chosenStyle) {
+export function firstSight(root, needed, size, ruler, chosenStyle) {
   const attempt = (style) => openToFit(root, needed, style, size, ruler);
   const sideways = () => {
     const right = attempt(STYLES.right);
@@ -93,14 +95,14 @@ function firstSight(root, needed, size, ruler, chosenStyle) {
 }
 
 /** The first of these layouts that fits at reading size, or else the nearest to it. */
-function mostReadable(layouts, size) {
+export function mostReadable(layouts, size) {
   const merit = (layout) => scaleToFit(layout, size) / layout.style.leastScale;
   const readable = layouts.find((layout) => scaleToFit(layout, size) >= READING_SCALE);
   return readable ?? layouts.reduce((a, b) => (merit(b) > merit(a) ? b : a));
 }
 
 /** In a changed tree: opens the selected card if it is new, and other new ones while all `fits`. */
-function openNewCards(root, folds, selected, fits) {
+export function openNewCards(root, folds, selected, fits) {
   const inSight = [root];
   for (const card of inSight) {
     if (card.leaves && !folds.has(card.key)) {

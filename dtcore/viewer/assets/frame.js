@@ -1,5 +1,9 @@
 // The controls around the figure. Users' text enters the page only as `textContent`.
 
+import { element } from "../../charts/assets/plot.js";
+import { DEEPEST_TINT } from "./figure.js";
+import { MOST_CARDS_IN_SIGHT } from "./folds.js";
+
 const ICONS = {
   out: "M7 2.5a4.5 4.5 0 100 9 4.5 4.5 0 000-9zM10.3 10.3L14 14M5 7h4",
   in: "M7 2.5a4.5 4.5 0 100 9 4.5 4.5 0 000-9zM10.3 10.3L14 14M5 7h4M7 5v4",
@@ -15,13 +19,13 @@ function button(content, name, act) {
   return made;
 }
 
-function swatch(background) {
+export function swatch(background) {
   const made = element("i", "dt-swatch");
   made.style.background = background ?? "none";
   return made;
 }
 
-class Frame {
+export class Frame {
   constructor(host, chart) {
     this.legend = element("div", "dt-legend");
     this.crumbs = element("nav", "dt-crumbs");

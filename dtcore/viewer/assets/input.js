@@ -1,8 +1,8 @@
 // The mouse and the keys.
 
-const CLICK_SLOP = 6;
+export const CLICK_SLOP = 6;
 
-function listen(chart) {
+export function listen(chart) {
   const { stage, tip, root } = chart.frame;
   stage.addEventListener("pointerdown", (event) => event.button || press(chart, event), true);
   stage.addEventListener("pointermove", (event) => {

@@ -1,13 +1,13 @@
 // Where each card goes. Units are pixels at full size, and y runs down the page.
 
-const FONT = { title: 13.5, label: 12.8, count: 11.5, smallest: 11 };
-const PADDING = 10;
+export const FONT = { title: 13.5, label: 12.8, count: 11.5, smallest: 11 };
+export const PADDING = 10;
 const LINE = 15;
-const DENSE_BAR = 34;
+export const DENSE_BAR = 34;
 
 // "down" is the textbook's way, "right" suits bushy trees and "dense" very wide splits.
 // Under `leastScale`, too little of a title is left to be of use.
-const STYLES = {
+export const STYLES = {
   down: {
     down: true, height: 46, narrowest: 78, gap: 12, curve: 46, label: 132, lines: 2, leastScale: 0.4,
   },
@@ -19,10 +19,10 @@ const STYLES = {
     dense: true,
   },
 };
-const WIDEST_CARD = 196;
+export const WIDEST_CARD = 196;
 
 /** Measures text in the page's font, and shortens or wraps it to a width. */
-class Ruler {
+export class Ruler {
   constructor(family) {
     this.family = family;
     this.pen = document.createElement("canvas").getContext("2d");
@@ -65,27 +65,27 @@ class Ruler {
   }
 }
 
-function titleOf(card) {
+export function titleOf(card) {
   return card.rest ?? card.title;
 }
 
-function branchOf(card) {
+export function branchOf(card) {
   const partly = card.parent && card.share < 0.9995;
   return partly ? `${card.branch} · ${Math.round(card.share * 100) || "<1"}%` : card.branch;
 }
 
 /** Among siblings, so that their bars line up. */
-function longestCount({ above, rows }) {
+export function longestCount({ above, rows }) {
   const longer = (most, card) => (card.rows.length > most.length ? card.rows : most);
   return above ? (above.longestBelow ??= above.children.reduce(longer, "")) : rows;
 }
 
-function foldLabel(card) {
+export function foldLabel(card) {
   return `+${card.leaves.toLocaleString("en")} ${card.removed ? "pruned" : "leaves"}`;
 }
 
 /** The boxes of the cards that are in sight, parents first, and the bounds of them all. */
-function layOut(root, isOpen, style, ruler) {
+export function layOut(root, isOpen, style, ruler) {
   const boxes = [measure(root, null, isOpen, style, ruler)];
   for (const box of boxes) {
     if (!box.open) continue;
@@ -113,7 +113,7 @@ function layOut(root, isOpen, style, ruler) {
   return { boxes, bounds, style, byKey: new Map(boxes.map((box) => [box.card.key, box])) };
 }
 
-function shift({ boxes, bounds, style }, [right, down]) {
+export function shift({ boxes, bounds, style }, [right, down]) {
   for (const box of boxes) {
     box.x += right;
     box.y += down;

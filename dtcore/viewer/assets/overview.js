@@ -1,8 +1,10 @@
 // A thumbnail of a tree that is larger than the view. A click or a drag on it moves the view.
 
+import { element } from "../../charts/assets/plot.js";
+
 const THUMBNAIL = { width: 132, height: 96, least: 36, padding: 5 };
 
-class Overview {
+export class Overview {
   constructor(stage, moveTo) {
     this.canvas = Object.assign(element("canvas", "dt-thumbnail"), { hidden: true });
     this.canvas.title = "The whole tree. Click to go to a part of it.";

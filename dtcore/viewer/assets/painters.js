@@ -2,6 +2,10 @@
 // serves until then, in notebooks, where each output would carry megabytes of plotly.js, and for
 // the panel's plots and pictures.
 
+import { PICTURE, escapeText, fileName, sharpness } from "../../charts/assets/plot.js";
+import { CLICK_SLOP } from "./input.js";
+import { Ruler } from "./layout.js";
+
 const PLOT_CONFIG = {
   displayModeBar: false, showSendToCloud: false, doubleClick: false, scrollZoom: false,
   showTips: false, showAxisDragHandles: false,
@@ -10,7 +14,7 @@ const ANCHORS = { "middle left": "end", "middle center": "middle", "middle right
 const NOT_IN_XML = /[\0-\b\v\f\x0e-\x1f\ufffe\uffff]/g;
 
 /** `onPan(x, y)` is given the top left corner at the end of a drag. */
-function paint(plot, figure, onPan) {
+export function paint(plot, figure, onPan) {
   if (!window.Plotly) return paintPlain(plot, figure, onPan);
   const isFirst = !plot.on;
   if (isFirst) Object.assign(plot, { textContent: "", onpointerdown: null });
@@ -49,7 +53,7 @@ function shape(tag, attributes, ...content) {
 }
 
 /** In Plotly's order: filled shapes, then rectangles, then lines and words. */
-function svgOf({ data, layout }) {
+export function svgOf({ data, layout }) {
   const { width, height, xaxis, yaxis, font } = layout;
   const scale = width / (xaxis.range[1] - xaxis.range[0]);
   const length = (amount) => Math.round(amount * scale * 100) / 100;
@@ -83,7 +87,7 @@ function svgOf({ data, layout }) {
 }
 
 /** Downloads the figure under a title, on a ground of its own and as wide as the title needs. */
-async function downloadSketch(figure, title, theme, format) {
+export async function downloadSketch(figure, title, theme, format) {
   const wide = new Ruler(PICTURE.font).width(title, PICTURE.titleSize, 600) + 48;
   const [width, height] = [Math.ceil(Math.max(figure.layout.width, wide)), figure.layout.height + PICTURE.titleRoom];
   const drawn = svgOf(figure);

@@ -1,5 +1,10 @@
 // A node's panel, from a sheet of sheets.py. Users' text enters the page only as text nodes.
 
+import { element } from "../../charts/assets/plot.js";
+import { swatch } from "./frame.js";
+import { Ruler } from "./layout.js";
+import { plotElement } from "./plots.js";
+
 const RANKED_AT_FIRST = 6;
 const LONG_PREMISE = 120; // characters
 
@@ -7,7 +12,9 @@ const LONG_PREMISE = 120; // characters
  * `hooks` may have onTab(position) for the tabs after Why, whose content is the host's to show, and
  * onNeed(feature) to ask for a column's working that the sheet lacks.
  */
-class NodePanel {
+export class NodePanel {
+  sheet; ruler;
+
   constructor(host, hooks = {}) {
     this.hooks = hooks;
     this.top = element("div", "dt-top");
@@ -106,16 +113,16 @@ class NodePanel {
   }
 }
 
-function aside(text) {
+export function aside(text) {
   return text ? [element("p", "dt-aside", text)] : [];
 }
 
-function folded(title, content, className = "dt-fold") {
+export function folded(title, content, className = "dt-fold") {
   return element("details", className, element("summary", "", title), ...content);
 }
 
 /** A name that may be cut short, and is whole under the pointer. */
-function named(tag, { name, short }, ...before) {
+function named(tag, { name, short = null }, ...before) {
   return Object.assign(element(tag, "", ...before, short ?? name), { title: name });
 }
 

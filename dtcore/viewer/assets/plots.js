@@ -1,9 +1,16 @@
 // A plot of plots.py. It is plain SVG, so that it is there in the same frame as the words around it.
 
+import { PICTURE, element, saveButtons, themeOf } from "../../charts/assets/plot.js";
+import { Sketch } from "./figure.js";
+import { Ruler } from "./layout.js";
+import { downloadSketch, svgOf } from "./painters.js";
+import { numberText, ticksOf, valueText } from "./ticks.js";
+
 const PLOT = { font: 12, line: 18, margin: 10, grid: "rgba(141, 152, 170, 0.22)", reach: 24 };
 const INK = { size: PLOT.font, colour: "currentColor" };
 
 /** The least and the most, with some room beyond. Halves keep the largest numbers finite. */
+/** @returns {[number, number]} */
 function rangeOf(values, room) {
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const spare = (high / 2 - low / 2) * 2 * room || (low === high ? Math.abs(low) / 10 || 1 : 0);
@@ -21,8 +28,13 @@ function heightsOf({ series, isStacked }) {
 
 /** Lays a plot out from the top down. `probes` are what the pointer can read, with their places. */
 class PlotDrawing {
+  plot; width; ruler; margin; left; right;
+  sketch = new Sketch();
+  probes = [];
+  y = 0;
+
   constructor(plot, width, ruler, margin = 0) {
-    Object.assign(this, { plot, width, ruler, margin, sketch: new Sketch(), probes: [], y: 0 });
+    Object.assign(this, { plot, width, ruler, margin });
     this.sketch.layer("bars", 0);
     this.sketch.layer("dots", 4);
     const axes = plot.parts.map((part) => this.upright(part));
@@ -134,7 +146,7 @@ class PlotDrawing {
 }
 
 /** An element for the plot, whose `draw(width, ruler)` fills it. */
-function plotElement(plot) {
+export function plotElement(plot) {
   const [canvas, tip] = [element("div", "dt-sketch"), element("div", "dt-reading")];
   const save = (format) => {
     const picture = new PlotDrawing(plot, PICTURE.narrowest, new Ruler(PICTURE.font), 24);

@@ -15,7 +15,7 @@ function multiples(step, low, high) {
 }
 
 /** With the digits that tell it from a number one `step` away. */
-function numberText(value, step) {
+export function numberText(value, step) {
   const size = Math.abs(value);
   const digits = Math.min(Math.max(Math.floor(Math.log10(size || step)) - Math.floor(Math.log10(step)) + 1, 1), 17);
   const isFar = size && (size < 1e-5 || size >= 1e15);
@@ -24,14 +24,14 @@ function numberText(value, step) {
   return value.toLocaleString("en", { notation, maximumSignificantDigits: digits }).replaceAll("-", "−");
 }
 
-function valueText(kind, value, step) {
+export function valueText(kind, value, step) {
   if (kind === "number" || (kind === "time" && step < 1 && Math.abs(value) < 60)) return numberText(value, step);
   if (kind === "date") return new Date(value * 1e3).toISOString().slice(0, step >= DAY ? 10 : step >= 60 ? 16 : 19).replace("T", " ");
   const clock = new Date(Math.round(Math.abs(value)) * 1e3);
-  return `${value < 0 ? "−" : ""}${Math.floor(clock / 3.6e6)}${clock.toISOString().slice(13, step >= 60 ? 16 : 19)}`;
+  return `${value < 0 ? "−" : ""}${Math.floor(clock.getTime() / 3.6e6)}${clock.toISOString().slice(13, step >= 60 ? 16 : 19)}`;
 }
 
-function ticksOf(kind, [low, high], most) {
+export function ticksOf(kind, [low, high], most) {
   const least = high / most - low / most;
   if (kind === "date" && least > 14 * DAY) {
     const months = [1, 2, 3, 6].find((n) => n * 31 * DAY >= least) ?? 12 * Math.max(roundStep(least / 366 / DAY), 1);

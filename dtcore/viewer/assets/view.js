@@ -1,6 +1,10 @@
 // A document that holds only the viewer: a notebook's frame, or a saved file.
 
-async function unpacked(packed) {
+import { THEMES, element, themeOf } from "../../charts/assets/plot.js";
+import { aside, folded } from "./panel.js";
+import { showViewer } from "./viewer.js";
+
+export async function unpacked(packed) {
   const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
@@ -17,7 +21,7 @@ function followTheme() {
   follow();
 }
 
-async function showView(content) {
+export async function showView(content) {
   followTheme();
   const { results, remarks, rules, trees } = await content;
   const { body } = document;
@@ -39,6 +43,6 @@ async function showView(content) {
     body.append(Object.assign(folded("The rules", [list]), { open: !trees.length }));
   }
   if (trees.length) show(0);
-  const fit = () => body.offsetHeight && (frameElement.style.height = `${body.offsetHeight + 1}px`);
+  const fit = () => body.offsetHeight && (/** @type {HTMLElement} */ (frameElement).style.height = `${body.offsetHeight + 1}px`);
   if (frameElement) new ResizeObserver(() => requestAnimationFrame(fit)).observe(body);
 }

@@ -1,6 +1,10 @@
 // The chart beside its panel, with every sheet at hand. Without a `height` it fills the window.
 
-function showViewer(host, { scene, sheets, nodes }, height = null) {
+import { element } from "../../charts/assets/plot.js";
+import { TreeChart } from "./chart.js";
+import { NodePanel, aside } from "./panel.js";
+
+export function showViewer(host, { scene, sheets, nodes }, height = null) {
   const [left, right] = [element("div", ""), element("aside", "dt-beside")];
   if (height) right.style.setProperty("--dt-height", `${height}px`);
   const [drawn, all] = [Object.keys(sheets).length, nodes].map((n) => n.toLocaleString("en"));

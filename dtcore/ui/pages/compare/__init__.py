@@ -1,10 +1,9 @@
 """The Compare page: the contenders, the verdict and the main table, and the rest on demand."""
 
-from importlib.resources import files
-
 import streamlit as st
 
-from dtcore.evaluate import tables
+from dtcore.compare import tables
+from dtcore.resources import asset
 from dtcore.ui import question_line
 from dtcore.ui.feedback import guard
 from dtcore.ui.pages.compare import (
@@ -12,10 +11,10 @@ from dtcore.ui.pages.compare import (
     contest,
     differences,
     lineup,
-    markup,
     overfitting,
+    scoreboards,
     search,
-    trees,
+    side_by_side,
     validation,
 )
 from dtcore.ui.pages.compare.contest import Match
@@ -23,7 +22,7 @@ from dtcore.ui.widgets import open_tab
 
 
 def render() -> None:
-    style = (files(__name__) / "compare.css").read_text(encoding="utf-8")
+    style = asset("ui", "compare.css")
     st.html(f"<style>{style}</style>")
     rows = contest.rows()
     with st.container(key="headline"):
@@ -42,14 +41,14 @@ def _summary(current: Match) -> None:
         surer = crossed.by_measure[0].verdict
         more.append(f"Cross-validation, the surer guide, says: {surer.sentence}")
     remarks = [*current.notes, *comparison.cautions]
-    table = markup.scoreboard(tables.main_table(comparison))
-    st.html(markup.verdict(first, remarks, *more) + table)
+    table = scoreboards.scoreboard(tables.main_table(comparison))
+    st.html(scoreboards.verdict(first, remarks, *more) + table)
 
 
 def _details(current: Match) -> None:
     is_regression = current.comparison.measure.schema.is_regression
     parts = {
-        "Trees": trees.render,
+        "Trees": side_by_side.render,
         "Errors" if is_regression else "By class": by_class.render,
         "Where they differ": differences.render,
         "Cross-validation": validation.render,

@@ -5,17 +5,17 @@ import pandas as pd
 import streamlit as st
 
 from dtcore.arrays import Floats
-from dtcore.charts import evaluation, results
-from dtcore.data.weighing import amounts_of, class_totals
-from dtcore.evaluate import tables
-from dtcore.evaluate.held_out import Outcome
-from dtcore.evaluate.metrics import Confusion
+from dtcore.charts import comparison_charts, model_charts
+from dtcore.compare import tables
+from dtcore.compare.held_out import Outcome
+from dtcore.data.table import amounts_of, class_totals
+from dtcore.results.metrics import Confusion
 from dtcore.ui import figures
 from dtcore.ui.confusion import show as show_confusion
-from dtcore.ui.pages.compare import markup
+from dtcore.ui.markdown import plain
+from dtcore.ui.pages.compare import scoreboards
 from dtcore.ui.pages.compare.contest import Match
 from dtcore.ui.session import memo
-from dtcore.ui.text import plain
 
 _CLASSES_IN_A_TABLE = 10
 _ROWS_FOR_A_CURVE = 5
@@ -38,7 +38,7 @@ def confusion(contest: Match, outcome: Outcome) -> None:
     counts, position = matrix.counts, contest.comparison.outcomes.index(outcome)
     aside = f"confusion matrix: right on {counts.trace():,} of {counts.sum():,}"
     with st.container(gap=None):
-        st.html(markup.heading(position, outcome.name, aside))
+        st.html(scoreboards.heading(position, outcome.name, aside))
         show_confusion(matrix)
 
 
@@ -51,7 +51,7 @@ def _classes(contest: Match, outcome: Outcome) -> None:
     confusion(contest, outcome)
     head, *lines = tables.class_table(_matrix(outcome))
     if len(lines) <= _CLASSES_IN_A_TABLE:
-        st.html(markup.table([head, *lines]))
+        st.html(scoreboards.table([head, *lines]))
     else:
         st.dataframe(pd.DataFrame(lines, columns=head), height=250, hide_index=True)
 
@@ -59,8 +59,10 @@ def _classes(contest: Match, outcome: Outcome) -> None:
 def _predictions(contest: Match, outcome: Outcome) -> None:
     comparison = contest.comparison
     position = comparison.outcomes.index(outcome)
-    st.html(markup.heading(position, outcome.name, "predicted against actual, on the test rows"))
-    figure = results.predicted_against_actual(
+    st.html(
+        scoreboards.heading(position, outcome.name, "predicted against actual, on the test rows")
+    )
+    figure = model_charts.predicted_against_actual(
         contest.problem.target,
         comparison.test.target,
         outcome.scores.predicted,
@@ -98,7 +100,7 @@ def _curves(contest: Match) -> None:
     left, right = st.columns(2, gap="large")
     left.caption(f"**ROC**: the nearer the top left, the better it tells {name} from the rest.")
     with left:
-        figures.show(evaluation.roc(rankings, classes[chosen]), "roc")
+        figures.show(comparison_charts.roc(rankings, classes[chosen]), "roc")
     right.caption(f"**Lift**: how many times its share of {name} the likeliest rows hold.")
     with right:
-        figures.show(evaluation.lift(rankings, classes[chosen]), "lift")
+        figures.show(comparison_charts.lift(rankings, classes[chosen]), "lift")

@@ -9,14 +9,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dtcore import warm_up
+from dtcore.compare.held_out import Comparison, Outcome
 from dtcore.errors import UserError
-from dtcore.evaluate.focus import Focus
-from dtcore.evaluate.held_out import Comparison, Outcome
 from dtcore.learn.options import Options
+from dtcore.results.focus import Focus
 from dtcore.study.comparing import compared, with_test_rows
 from dtcore.study.work import Problem
 from dtcore.ui.feedback import Report, progress
-from dtcore.ui.pages.compare import lineup, markup
+from dtcore.ui.pages.compare import lineup, scoreboards
 from dtcore.ui.session import current_work, memo, workspace
 from dtcore.ui.widgets import bound
 from dtcore.workspace.workspace import COMPILING
@@ -66,12 +66,12 @@ def choose_pair(contest: Match, places: Sequence[DeltaGenerator]) -> tuple[Outco
         offered = [name for name in names if name not in chosen[:side]]
         shown = chosen[side] = chosen[side] if chosen[side] in offered else offered[0]
         if len(names) == 2:
-            places[side].html(markup.heading(side, shown))
+            places[side].html(scoreboards.heading(side, shown))
             continue
         with places[side].container(
             key=f"side_{side}", horizontal=True, vertical_alignment="center"
         ):
-            st.html(markup.dot(names.index(shown)), width="content")
+            st.html(scoreboards.dot(names.index(shown)), width="content")
             key = f"compare_side_{side}_{hash(tuple(offered))}"
             looks: dict[str, Any] = {"options": offered, "label_visibility": "collapsed"}
             bound(st.selectbox, label, shown, key, partial(chosen.__setitem__, side), **looks)

@@ -6,21 +6,20 @@ import streamlit as st
 
 from dtcore import formatting
 from dtcore.arrays import Ints
-from dtcore.charts import evaluation
+from dtcore.charts import comparison_charts
+from dtcore.compare import differences
+from dtcore.compare.differences import Parting
+from dtcore.compare.held_out import Outcome
 from dtcore.data.spreadsheet import to_csv
-from dtcore.data.weighing import counts_of, size_of
-from dtcore.evaluate import differences
-from dtcore.evaluate.differences import Parting
-from dtcore.evaluate.held_out import Outcome
+from dtcore.data.table import counts_of, size_of
 from dtcore.formatting import free_name
 from dtcore.model.wording import PLAIN
 from dtcore.ui import figures
 from dtcore.ui.feedback import progress
-from dtcore.ui.pages.compare import markup, trees
+from dtcore.ui.pages.compare import scoreboards, side_by_side
 from dtcore.ui.pages.compare.contest import Match, choose_pair
 from dtcore.ui.panel.markup import lead
-from dtcore.ui.reading_aids import rounding
-from dtcore.ui.session import fragment, memo, workspace
+from dtcore.ui.session import fragment, memo, rounding, workspace
 from dtcore.ui.tree_view import tree_view
 from dtcore.ui.widgets import download
 from dtcore.viewer.scene import Overlay
@@ -42,15 +41,17 @@ def render(contest: Match) -> None:
 
 
 def _parting(contest: Match, pair: Pair, parting: Parting | None) -> None:
-    sources = [f"For {o.name}, this is {trees.what_is_drawn(o)}." for o in pair if _is_more(o)]
+    sources = [
+        f"For {o.name}, this is {side_by_side.what_is_drawn(o)}." for o in pair if _is_more(o)
+    ]
     sentence = (
         parting.sentence if parting else "The trees divide the training rows alike throughout."
     )
-    st.html(markup.statement(sentence, " ".join(sources)))
+    st.html(scoreboards.statement(sentence, " ".join(sources)))
     if parting:
         for outcome, reason, place in zip(pair, parting.reasons, st.columns(2), strict=True):
             position = contest.comparison.outcomes.index(outcome)
-            place.html(markup.heading(position, outcome.name) + lead(reason))
+            place.html(scoreboards.heading(position, outcome.name) + lead(reason))
 
 
 def _is_more(outcome: Outcome) -> bool:
@@ -64,7 +65,7 @@ def _rows_and_paths(contest: Match, pair: Pair, parting: Parting | None) -> None
     for side, (outcome, place) in enumerate(zip(pair, st.columns(2), strict=True)):
         marks = {parting.nodes[side].id: "parts here"} if parting else {}
         with place:
-            _path(contest, outcome, row, marks, f"differ_{trees.SIDES[side]}")
+            _path(contest, outcome, row, marks, f"differ_{side_by_side.SIDES[side]}")
 
 
 def _choose_row(contest: Match, pair: Pair) -> int | None:
@@ -82,9 +83,9 @@ def _choose_row(contest: Match, pair: Pair) -> int | None:
     )
     if len(rows) > _ROWS_SHOWN:
         aside += f" The first {_ROWS_SHOWN:,} are listed."
-    title = f"They disagree on {counts.sum():,.0f} of {formatting.counted(of, 'test row')}."
+    title = f"They disagree on {counts.sum():,.0f} of {formatting.plural(of, 'test row')}."
     with st.container(key="led_rows", horizontal=True, vertical_alignment="center"):
-        st.html(markup.statement(title, aside))
+        st.html(scoreboards.statement(title, aside))
         download(
             "Download",
             "disagreements.csv",
@@ -131,18 +132,20 @@ def _path(
     contest: Match, outcome: Outcome, row: int | None, marks: dict[int, str], chart: str
 ) -> None:
     comparison, model = contest.comparison, outcome.fit.trees[0]
-    aside, paths = trees.what_is_drawn(outcome), {}
+    aside, paths = side_by_side.what_is_drawn(outcome), {}
     if row is not None:
         paths = differences.ends(model, comparison.test, row)
         number, schema = _lines(contest, np.array([row]))[0], comparison.test.schema
         said = outcome.scores.predicted[row]
         answer = formatting.rounded(said) if schema.is_regression else schema.classes[said]
-        aside = f"says {answer} for line {number:,}" + f"; this is {aside}" * _is_more(outcome)
+        aside = f"says {answer} for line {number:,}" + (
+            f"; this is {aside}" if _is_more(outcome) else ""
+        )
         end = model.node(max(paths, key=paths.__getitem__))
         # Selecting the end brings it into view, once for each row.
         memo(f"{chart} row", (model, row), lambda: actions.select(workspace(), end, chart))
     with st.container(gap=None):
-        st.html(markup.heading(comparison.outcomes.index(outcome), outcome.name, aside))
+        st.html(scoreboards.heading(comparison.outcomes.index(outcome), outcome.name, aside))
         chosen = tree_view(model, chart, _HEIGHT, Overlay(paths=paths, marks=marks))
         node = model.node(chosen)
         st.html(lead("", [PLAIN.rule(rounding().conditions(node.conditions), node.outcome)]))
@@ -151,7 +154,7 @@ def _path(
 def _importance(contest: Match) -> None:
     comparison = contest.comparison
     st.html(
-        markup.statement(
+        scoreboards.statement(
             "The columns that each relies on",
             "How much worse the test score gets when one column is shuffled (permutation "
             "importance). Below zero, the model did better without the column.",
@@ -166,5 +169,5 @@ def _importance(contest: Match) -> None:
         return
     names = [outcome.name for outcome in comparison.outcomes]
     columns = [column.name for column in comparison.test.schema.features]
-    figure = evaluation.importance(worse, names, columns, comparison.leading)
+    figure = comparison_charts.importance(worse, names, columns, comparison.leading)
     figures.show(figure, "importance")

@@ -5,13 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from dtcore.evaluate.contenders import Contender, contenders
-from dtcore.evaluate.names import name_of
+from dtcore.compare.contenders import Contender, contenders, name_of
 from dtcore.learn.options import CLASSIFIERS, REGRESSORS, VARIANTS, Options, automatic, options_for
-from dtcore.ui.pages.compare import markup
+from dtcore.ui.markdown import plain
+from dtcore.ui.pages.compare import scoreboards
 from dtcore.ui.session import act, workspace
 from dtcore.ui.sidebar.settings import choose_setting
-from dtcore.ui.text import plain
 from dtcore.workspace import actions
 from dtcore.workspace.state import Settings
 from dtcore.workspace.workspace import MOST_CONTENDERS
@@ -49,7 +48,7 @@ def _contender(position: int, contender: Contender, n_contenders: int) -> None:
         ["criterion"] if n_contenders <= _MOST_WITH_CRITERIA and not options.is_automatic else []
     )
     with st.container(key=key, horizontal=True, vertical_alignment="center", width="content"):
-        st.html(markup.dot(position), width="content")
+        st.html(scoreboards.dot(position), width="content")
         title = f"**{plain(name_of(options).partition(' (')[0])}**"
         if options == workspace().settings().options() and not workspace().state.setup.imported:
             title += " :gray[your tree]"

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import streamlit as st
 
-from dtcore.charts import evaluation
-from dtcore.evaluate.auc import leading_measure
-from dtcore.evaluate.contenders import step
-from dtcore.evaluate.curves import Curve, learning_curve, size_curve, size_sentence
-from dtcore.evaluate.folds import Folds
+from dtcore.charts import comparison_charts
+from dtcore.compare.auc import leading_measure
+from dtcore.compare.curves import Curve, learning_curve, size_curve, size_sentence
+from dtcore.compare.folds import Folds
+from dtcore.engine.run import step
 from dtcore.ui import figures
 from dtcore.ui.feedback import Report
-from dtcore.ui.pages.compare import markup, trees
+from dtcore.ui.pages.compare import scoreboards, side_by_side
 from dtcore.ui.pages.compare.contest import Match, on_request
 
 
@@ -43,11 +43,13 @@ def render(contest: Match) -> None:
         tree = outcome.fit.trees[0]
         aside = size_sentence(by_size, measure)
         if outcome.fit.model is not tree:
-            aside += f" The sizes are of {trees.what_is_drawn(outcome)}."
-        st.html(markup.heading(position, outcome.name, aside))
+            aside += f" The sizes are of {side_by_side.what_is_drawn(outcome)}."
+        st.html(scoreboards.heading(position, outcome.name, aside))
         pair = (
-            evaluation.score_curve(by_size, measure, "Leaves", tree.n_leaves),
-            evaluation.score_curve(by_rows, measure, "Rows learned from (the learning curve)"),
+            comparison_charts.score_curve(by_size, measure, "Leaves", tree.n_leaves),
+            comparison_charts.score_curve(
+                by_rows, measure, "Rows learned from (the learning curve)"
+            ),
         )
         for side, place in enumerate(st.columns(2, gap="large")):
             with place:

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from dtcore import formatting
-from dtcore.charts import evaluation
-from dtcore.evaluate.folds import Folds
-from dtcore.evaluate.search import Trial, find_good_tree
+from dtcore.charts import comparison_charts
+from dtcore.compare.folds import Folds
+from dtcore.compare.search import Trial, find_good_tree
 from dtcore.ui import figures, pages
-from dtcore.ui.pages.compare import lineup, markup
+from dtcore.ui.pages.compare import lineup, scoreboards
 from dtcore.ui.pages.compare.contest import Match, on_request
 from dtcore.ui.session import act, workspace
 from dtcore.workspace import actions
@@ -29,7 +29,7 @@ def render(contest: Match) -> None:
     if found is None:
         return
     aside = (
-        f"Tried {formatting.counted(len(found.trials), 'tree')}; {found.baseline_text} scores "
+        f"Tried {formatting.plural(len(found.trials), 'tree')}; {found.baseline_text} scores "
         f"{found.measure.text(found.trials[0].score)}. Click any point to open its tree."
     )
     if any(trial.has_idle_split for trial in found.trials):
@@ -40,7 +40,7 @@ def render(contest: Match) -> None:
     if chosen.options == workspace().options():
         aside = f"That is your tree already. {aside}"
     with st.container(key="led_search", horizontal=True, vertical_alignment="center"):
-        st.html(markup.statement(found.sentence, aside))
+        st.html(scoreboards.statement(found.sentence, aside))
         icon = ":material/account_tree:"
         st.button("Open it", type="primary", icon=icon, on_click=_open, args=(chosen,))
         st.button(
@@ -48,7 +48,7 @@ def render(contest: Match) -> None:
             on_click=act(actions.add_contenders, chosen.options),
             disabled=not lineup.can_add(chosen.options),
         )
-    if point := figures.show(evaluation.search_results(found), "search", clickable=True):
+    if point := figures.show(comparison_charts.search_results(found), "search", clickable=True):
         _open(found.trials[point[0]])
 
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import streamlit as st
 
-from dtcore.charts import evaluation
-from dtcore.evaluate import tables
-from dtcore.evaluate.contenders import contenders
-from dtcore.evaluate.cross_validation import CrossValidation, cross_validate
-from dtcore.evaluate.folds import MOST_FOLDS, MOST_REPEATS, Folds
-from dtcore.evaluate.units import Units
+from dtcore.charts import comparison_charts
+from dtcore.compare import tables
+from dtcore.compare.contenders import contenders
+from dtcore.compare.cross_validation import CrossValidation, cross_validate
+from dtcore.compare.folds import MOST_FOLDS, MOST_REPEATS, Folds
+from dtcore.data.units import Units
 from dtcore.ui import figures
-from dtcore.ui.pages.compare import markup
+from dtcore.ui.pages.compare import scoreboards
 from dtcore.ui.pages.compare.contest import Match, kept, on_request
 from dtcore.ui.panel.markup import folded
 from dtcore.ui.session import workspace
@@ -41,16 +41,16 @@ def render(contest: Match) -> None:
                 contenders(contest.settings),
                 folds,
                 report,
-                giveaways=contest.problem.asked.giveaways,
+                leaks=contest.problem.asked.leaks,
                 focus=contest.focus,
             ),
         )
     for number, part in enumerate(result.by_measure if result else ()):
-        sentence = f"By {part.measure.name}: " * bool(number) + part.verdict.sentence
-        verdict = markup.statement(sentence, part.verdict.method)
-        st.html(verdict + markup.scoreboard(tables.fold_table(part)))
-        figures.show(evaluation.fold_scores(part), f"folds_{part.measure.name}")
-        tests = markup.table(tables.pair_table(part.verdict, part.measure))
+        sentence = (f"By {part.measure.name}: " if number else "") + part.verdict.sentence
+        verdict = scoreboards.statement(sentence, part.verdict.method)
+        st.html(verdict + scoreboards.scoreboard(tables.fold_table(part)))
+        figures.show(comparison_charts.fold_scores(part), f"folds_{part.measure.name}")
+        tests = scoreboards.table(tables.pair_table(part.verdict, part.measure))
         st.html(folded("Every test behind this verdict", tests))
 
 

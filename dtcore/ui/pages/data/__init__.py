@@ -7,13 +7,13 @@ from dtcore.data.read import Reading
 from dtcore.data.reading.files import first_lines
 from dtcore.data.summary import how_read
 from dtcore.errors import SourceError, UserError
-from dtcore.formatting import counted
+from dtcore.formatting import plural
 from dtcore.ui import question_line
 from dtcore.ui.feedback import guard
+from dtcore.ui.markdown import plain
 from dtcore.ui.pages.data import columns, overrides, rows
 from dtcore.ui.session import act, workspace
-from dtcore.ui.text import plain
-from dtcore.workspace import asking
+from dtcore.workspace import choosing
 from dtcore.workspace.workspace import FileNeeded
 
 _NOTES_IN_SIGHT = 3
@@ -29,9 +29,9 @@ def render() -> None:
             raise
         _unreadable(error)
         return
-    size = f"{counted(len(reading.frame), 'row')}, {counted(len(reading.columns), 'column')}"
-    if reading.drawn:
-        size = f"{reading.drawn.draw.n_rows:,} rows. This page shows a sample of {size}"
+    size = f"{plural(len(reading.frame), 'row')}, {plural(len(reading.columns), 'column')}"
+    if reading.sampled:
+        size = f"{reading.sampled.plan.n_rows:,} rows. This page shows a sample of {size}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"#### {plain(file.name)} &nbsp; :gray[:small[{size}]]", anchors=False)
         _offer_to_undo()
@@ -57,9 +57,9 @@ def _question() -> None:
 
 
 def _offer_to_undo() -> None:
-    if asking.has_overrides(workspace()):
+    if choosing.has_overrides(workspace()):
         tip = "Guess again how to read the file and use its columns. The target and split stay."
-        undo = act(asking.guess_again)
+        undo = act(choosing.guess_again)
         st.button("Undo all my changes", help=tip, on_click=undo, icon=":material/undo:")
 
 

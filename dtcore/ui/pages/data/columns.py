@@ -17,11 +17,11 @@ from dtcore.data.roles import ROLES
 from dtcore.data.summary import values_text
 from dtcore.errors import UserError
 from dtcore.ui import figures
+from dtcore.ui.markdown import plain
 from dtcore.ui.pages.data import overrides
 from dtcore.ui.session import act, lent, memo, workspace
-from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound, bound_table, file_key
-from dtcore.workspace import asking
+from dtcore.workspace import choosing
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -69,13 +69,13 @@ def _table(reading: Reading, question: Question | None, chosen: dict[str, Any]) 
     def change(row: int, column: str, value: Any) -> None:
         name, choice = names[row], str(value).lower()
         if column == "Use":
-            asking.use_columns(workspace(), [name], value)
+            choosing.use_columns(workspace(), [name], value)
         elif column == "Kind":
-            asking.read_columns(workspace(), [name], kind=choice)
+            choosing.read_columns(workspace(), [name], kind=choice)
         elif choice == "target":
-            asking.choose_target(workspace(), name)
+            choosing.choose_target(workspace(), name)
         elif name != target:
-            asking.give_role(workspace(), name, next((r for r in ROLES if r == choice), None))
+            choosing.give_role(workspace(), name, next((r for r in ROLES if r == choice), None))
 
     def look_at() -> None:
         chosen["one"] = names[st.session_state["column_clicked"].row]
@@ -135,7 +135,7 @@ def _derived(reading: Reading) -> None:
             "Also use a date's weekday, month and hour, and each ticked answer on its own",
             workspace().state.setup.choices.derived,
             file_key("derived"),
-            act(asking.use_derived),
+            act(choosing.use_derived),
         )
 
 
@@ -146,18 +146,18 @@ def _several(names: list[str], chosen: dict[str, Any]) -> None:
     some = chosen["several"] = [name for name in chosen.get("several", ()) if name in names]
 
     def use_only() -> None:
-        asking.use_columns(workspace(), names, False)
-        asking.use_columns(workspace(), some, True)
+        choosing.use_columns(workspace(), names, False)
+        choosing.use_columns(workspace(), some, True)
 
     def read_as() -> None:
-        asking.read_columns(workspace(), some, kind=st.session_state["read_as"])
+        choosing.read_columns(workspace(), some, kind=st.session_state["read_as"])
 
     with folded:
         choose = partial(some.__setitem__, slice(None))
         bound(st.multiselect, "Columns", some, "several_columns", choose, options=names, width=420)
         with st.container(horizontal=True):
             for label, use in (("Use", True), ("Leave out", False)):
-                st.button(label, on_click=act(asking.use_columns, some, use), disabled=not some)
+                st.button(label, on_click=act(choosing.use_columns, some, use), disabled=not some)
             st.button("Use only these", disabled=not some, on_click=lent(use_only))
             st.menu_button(
                 "Read as",

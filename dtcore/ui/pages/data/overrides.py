@@ -11,7 +11,7 @@ from dtcore.data.read import ColumnInfo, Reading
 from dtcore.data.reading.files import sheet_names
 from dtcore.ui.session import workspace
 from dtcore.ui.widgets import bound, file_key
-from dtcore.workspace import asking
+from dtcore.workspace import choosing
 
 AUTOMATIC = "Automatic"
 _MOST_LISTED = 200
@@ -55,7 +55,7 @@ def for_file(reading: Reading | None) -> None:
 
     def choose(field: str, label: str, choices: Mapping[Any, str], help: str | None = None) -> None:
         def change(value: Any) -> None:
-            asking.read_file(workspace(), **{field: value})
+            choosing.read_file(workspace(), **{field: value})
 
         _select(label, getattr(setup.read_options, field), choices, change, field, help=help)
 
@@ -79,7 +79,7 @@ def for_file(reading: Reading | None) -> None:
         "Use the file's own labels and flags",
         setup.read_options.metadata,
         file_key("metadata"),
-        lambda use: asking.read_file(workspace(), metadata=use),
+        lambda use: choosing.read_file(workspace(), metadata=use),
         help="Such as value labels, a survey's questions, Orange's flags or a C4.5 names file.",
     )
 
@@ -88,7 +88,7 @@ def for_column(column: ColumnInfo, series: pd.Series) -> None:
     name, now = column.name, workspace().state.setup.read_options.column(column.name)
 
     def change(field: str) -> Callable[[Any], None]:
-        return lambda value: asking.read_columns(workspace(), [name], **{field: value})
+        return lambda value: choosing.read_columns(workspace(), [name], **{field: value})
 
     levels = [] if series.dtype != "category" else list(series.cat.categories[: _MOST_LISTED + 1])
     if column.kind == "ordered" and len(levels) <= _MOST_LISTED:
@@ -97,7 +97,7 @@ def for_column(column: ColumnInfo, series: pd.Series) -> None:
             "Order",
             list(now.order),
             file_key("order", name),
-            lambda order: asking.read_columns(workspace(), [name], kind="ordered", order=order),
+            lambda order: choosing.read_columns(workspace(), [name], kind="ordered", order=order),
             options=list(dict.fromkeys([*levels, *now.order])),
             placeholder="Pick from lowest to highest",
         )

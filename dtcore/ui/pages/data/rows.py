@@ -12,7 +12,7 @@ from dtcore.data.read import Reading
 from dtcore.ui import cell_editor
 from dtcore.ui.session import act, lent
 from dtcore.ui.widgets import file_key
-from dtcore.workspace import asking
+from dtcore.workspace import choosing
 
 _ROWS_SHOWN = 100
 _COLUMNS_SHOWN = 100
@@ -43,25 +43,25 @@ def render(reading: Reading) -> None:
     }
     table = pd.DataFrame({name: _as_text(series) for name, series in table.items()})
     table.index = pd.Index(reading.lines[first : first + _ROWS_SHOWN])
-    if reading.drawn:
+    if reading.sampled:
         st.dataframe(table, placeholder="", column_config=config)
         return
     lines = _ticked(reading, table, f"rows_{first}", config)
-    label = f"Leave out {formatting.counted(len(lines), 'row')}" if lines else "Leave out rows"
-    tip, leave_out = "Tick them at the left of the table.", act(asking.use_rows, lines, False)
+    label = f"Leave out {formatting.plural(len(lines), 'row')}" if lines else "Leave out rows"
+    tip, leave_out = "Tick them at the left of the table.", act(choosing.use_rows, lines, False)
     top.button(label, disabled=not lines, help=tip, on_click=lent(leave_out))
 
 
 def _skipped(reading: Reading) -> None:
     skipped = reading.skipped[:_SKIPPED_SHOWN]
-    title = f"{formatting.counted(len(reading.skipped), 'row')} left out"
+    title = f"{formatting.plural(len(reading.skipped), 'row')} left out"
     with st.expander(title, icon=":material/playlist_remove:"):
         cells = {"Why": [row.why for row in skipped], "Text": [row.text for row in skipped]}
         ticked = _ticked(reading, pd.DataFrame(cells, [row.line for row in skipped]), "skipped", {})
         lines = [row.line for row in skipped if row.can_keep and row.line in ticked]
         tip = "Tick them at the left. A title or a note that has not the table's shape stays out."
         st.button(
-            "Put back", disabled=not lines, help=tip, on_click=act(asking.use_rows, lines, True)
+            "Put back", disabled=not lines, help=tip, on_click=act(choosing.use_rows, lines, True)
         )
 
 

@@ -11,9 +11,9 @@ from dtcore.arrays import Floats
 from dtcore.charts.palette import class_colour
 from dtcore.formatting import listed
 from dtcore.model.ruleset import RuleSet
+from dtcore.predict.case import Answer, answer
+from dtcore.predict.smallest_change import smallest_change
 from dtcore.rules import RuleBook
-from dtcore.scoring.case import Answer, answer
-from dtcore.scoring.change import smallest_change
 from dtcore.ui.pages.predict import form
 from dtcore.ui.rule_markup import class_html, meter, rule_html
 from dtcore.ui.session import fragment, memo, workspace

@@ -10,16 +10,16 @@ import streamlit as st
 
 from dtcore import formatting
 from dtcore.data.reading.files import sheet_names
-from dtcore.evaluate.headline import Result
 from dtcore.formatting import listed
-from dtcore.scoring.batch import Scored, read_to_score, score
+from dtcore.predict.batch import Scored, read_to_score, score
+from dtcore.results.headline import Result
 from dtcore.ui import confusion
+from dtcore.ui.markdown import plain
 from dtcore.ui.session import act, memo, workspace
-from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound, download, drop_box
 from dtcore.workspace import actions
 from dtcore.workspace.opening import open_file_to_score
-from dtcore.workspace.state import Scoring
+from dtcore.workspace.state import FileToScore
 from dtcore.workspace.workspace import Shown
 
 PREVIEW_ROWS = 200
@@ -31,11 +31,11 @@ _CONVENTIONS: dict[str, tuple[str, dict[object, str]]] = {
 
 
 def render(current: Shown) -> None:
-    schema, scoring = current.model.schema, workspace().state.scoring
+    schema, to_score = current.model.schema, workspace().state.to_score
     if drop_box("File to score", "score", lambda files: open_file_to_score(workspace(), *files[0])):
         st.rerun()
-    if scoring:
-        _score(current, scoring)
+    if to_score:
+        _score(current, to_score)
     else:
         needed = list(
             dict.fromkeys(schema.features[j].source for j in sorted(current.model.used_features))
@@ -45,20 +45,20 @@ def render(current: Shown) -> None:
         st.caption(plain(f"Any kind of file that the sidebar takes. {columns}{target}"))
 
 
-def _score(current: Shown, scoring: Scoring) -> None:
-    file, options = scoring.file, scoring.read_options
+def _score(current: Shown, to_score: FileToScore) -> None:
+    file, options = to_score.file, to_score.read_options
     data = workspace().data(file, "here, under File to score")
     top = st.container(horizontal=True, vertical_alignment="center")
     summary = top.empty()
     with top:  # first, since another sheet may be what mends a refusal
-        _choose_conventions(scoring, memo("sheets to score", file, lambda: sheet_names(data)))
+        _choose_conventions(to_score, memo("sheets to score", file, lambda: sheet_names(data)))
     with st.spinner(f"Reading {plain(file.name)}"):
         reading = memo(
             "reading to score",
-            (scoring, current.formats, current.model.schema, current.model.used_features),
+            (to_score, current.formats, current.model.schema, current.model.used_features),
             lambda: read_to_score(current.model, current.formats, data, file.name, options),
         )
-    with st.spinner(f"Scoring {formatting.counted(len(reading.frame), 'row')}"):
+    with st.spinner(f"Scoring {formatting.plural(len(reading.frame), 'row')}"):
         focus = workspace().state.setup.focus
         key = current.key, reading, focus.label
         scored = memo(
@@ -82,10 +82,10 @@ def _score(current: Shown, scoring: Scoring) -> None:
         confusion.show(scored.confusion)
 
 
-def _choose_conventions(scoring: Scoring, sheets: tuple[str, ...]) -> None:
+def _choose_conventions(to_score: FileToScore, sheets: tuple[str, ...]) -> None:
     def choose(name: str, label: str, choices: Mapping[Any, str], **looks: Any) -> None:
         change = act(actions.read_file_to_score, name)
-        value, key = getattr(scoring.read_options, name), f"score_{name}_{scoring.file.digest}"
+        value, key = getattr(to_score.read_options, name), f"score_{name}_{to_score.file.digest}"
         looks |= {"options": list(choices), "format_func": choices.get, "optional": True}
         bound(st.selectbox, label, value, key, change, placeholder="Automatic", **looks)
 
@@ -99,7 +99,7 @@ def _choose_conventions(scoring: Scoring, sheets: tuple[str, ...]) -> None:
 def _preview(scored: Scored) -> None:
     rows = np.arange(len(scored.frame))
     n_flagged = int(scored.flagged.sum())
-    if n_flagged and st.toggle(f"Only the {formatting.counted(n_flagged, 'flagged row')}"):
+    if n_flagged and st.toggle(f"Only the {formatting.plural(n_flagged, 'flagged row')}"):
         rows = rows[scored.flagged]
     prediction, *chances, rule, flags = scored.added
     chances = chances if len(chances) <= _PREVIEW_CLASSES else []

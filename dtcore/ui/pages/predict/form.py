@@ -14,10 +14,10 @@ from dtcore.data.encoding import UNSEEN, level_text
 from dtcore.data.read import Reading
 from dtcore.data.reading import ticks
 from dtcore.data.schema import Column, Schema
-from dtcore.scoring.case import encode_case
+from dtcore.predict.case import encode_case
 from dtcore.study.work import Work
+from dtcore.ui.markdown import plain
 from dtcore.ui.session import memo, workspace
-from dtcore.ui.text import plain
 from dtcore.ui.widgets import bound
 from dtcore.workspace.workspace import Shown
 
@@ -76,7 +76,7 @@ def _choose_row(work: Work) -> int:
     )
     reading, position = _place(work, kept["row"] - 1)
     where = f"Line {reading.lines[position]:,} of {plain(reading.name)}."
-    if reading.drawn:
+    if reading.sampled:
         where = f"From the sample of {plain(reading.name)}."
     st.caption(f"{where} Change any value, or clear it to make it missing.")
     return kept["row"] - 1

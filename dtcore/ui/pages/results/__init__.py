@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from dtcore.findings import Findings
+from dtcore.results import Findings
 from dtcore.ui import question_line, reminders
 from dtcore.ui.feedback import guard
-from dtcore.ui.pages.results import gains, overview, rules, segments
+from dtcore.ui.pages.results import cut_off, overview, rules, segments
 from dtcore.ui.rule_markup import load_styles
 from dtcore.ui.session import current_model, memo, workspace
 from dtcore.ui.widgets import bound, file_key, open_tab
@@ -21,7 +21,7 @@ def render() -> None:
             reminders.of_saved_work(current.work)
             question_line.with_notices(current.work)
     found = _findings(current)
-    parts = {"Overview": overview, "Segments": segments, "Cut-off": gains, "Rules": rules}
+    parts = {"Overview": overview, "Segments": segments, "Cut-off": cut_off, "Rules": rules}
     if found.position is None or not current.work:
         del parts["Cut-off"]
     with st.container(key="results_tabs"):
@@ -40,7 +40,7 @@ def _findings(current: Shown) -> Findings:
     def find() -> Findings:
         if work:
             return work.findings()
-        return Findings.of_saved(workspace().project(setup.file), setup.focus)
+        return workspace().project(setup.file).findings(setup.focus)
 
     return memo("findings", (current.key, setup.focus), find)
 

@@ -4,11 +4,11 @@ import html
 
 import streamlit as st
 
-from dtcore.charts import results
-from dtcore.data.weighing import amounts_of
-from dtcore.findings import Findings, importance, overview
+from dtcore.charts import model_charts
+from dtcore.data.table import amounts_of
+from dtcore.results import Findings, findings, overview
 from dtcore.ui import confusion, figures
-from dtcore.ui.text import plain
+from dtcore.ui.markdown import plain
 from dtcore.workspace.workspace import Shown
 
 
@@ -19,15 +19,15 @@ def render(current: Shown, found: Findings) -> None:
     target, (names, shares) = found.model.schema.target.name, found.importance
     if names:
         with left:
-            st.markdown("**The columns that matter**", help=importance.MEANING)
-            figures.show(results.column_importance(names, shares, target), "column importance")
+            st.markdown("**The columns that matter**", help=findings.MEANING)
+            figures.show(model_charts.column_importance(names, shares, target), "column importance")
     if (real := found.examples) is None:
         return
     with right:
         if found.confusion is None:
             which = "the" if real is found.table else "a sample of the"
             st.markdown(f"**Predicted against actual**, on {which} {found.kind} rows")
-            figure = results.predicted_against_actual(
+            figure = model_charts.predicted_against_actual(
                 target, real.target, found.model.predict(real.values), amounts_of(real)
             )
             figures.show(figure, "predictions")

@@ -14,16 +14,16 @@ import streamlit as st
 from dtcore import formatting
 from dtcore.arrays import Ints
 from dtcore.data.spreadsheet import to_csv
-from dtcore.findings import Findings
-from dtcore.findings.listing import rule_parts
-from dtcore.findings.segments import DID_NOT_HOLD
 from dtcore.learn.costs import costs_note
 from dtcore.model.models import TreeModel
 from dtcore.model.ruleset import RuleSet
+from dtcore.results import Findings
+from dtcore.results.listing import rule_parts
+from dtcore.results.segments import DID_NOT_HOLD
 from dtcore.rule_tables import RuleReport
 from dtcore.rules import NOTABLE_FALL, RuleBook, did_not_hold
-from dtcore.ui import headline, reading_aids
-from dtcore.ui.pages.results import listing
+from dtcore.ui import results_line, session
+from dtcore.ui.pages.results import paged_list
 from dtcore.ui.rule_markup import (
     keyword,
     outcome_html,
@@ -95,7 +95,7 @@ def render(current: Shown, found: Findings) -> None:
 
 
 def _choose_model(current: Shown) -> TreeModel | RuleSet:
-    trial = headline.choose_trial(len(current.trees))
+    trial = results_line.choose_trial(len(current.trees))
     options = current.work.options if current.work else None
     if options and options.has_effect("rules"):
         setting = options.settings()["rules"]
@@ -115,7 +115,7 @@ def _summary(current: Shown, report: RuleReport) -> str:
     n, is_set = model.n_leaves, model.rule_set is not None
     parts = [(f"{n:,}", "rule" if n == 1 else "rules", "and a default" if is_set else "")]
     if (work := current.work) and len(current.trees) == 1:
-        score = headline.results(work)[0]
+        score = results_line.results(work)[0]
         parts.append((score.value, score.name, score.baseline))
     if report.test and not model.schema.is_regression:
         parts.append((f"{report.failed.sum():,}", "did not hold", "on the test rows"))
@@ -126,7 +126,7 @@ def _summary(current: Shown, report: RuleReport) -> str:
 def _note(current: Shown, report: RuleReport) -> str:
     model = current.model
     if model.rule_set:
-        leaves = formatting.counted(current.trees[0].n_leaves, "leaf", "leaves")
+        leaves = formatting.plural(current.trees[0].n_leaves, "leaf", "leaves")
         return (
             f"Simplified from a tree of {leaves}. {model.how_it_decides} Rules can overlap, and a "
             "missing value meets no condition."
@@ -212,20 +212,20 @@ def _table(report: RuleReport, choices: _Choices) -> pd.DataFrame:
 
 def _rules(report: RuleReport, positions: Ints, key: str) -> None:
     book, parts = report.book, rule_parts(report.in_training, report.in_test)
-    rounding = reading_aids.rounding()
+    rounding = session.rounding()
 
     def row(i: int) -> str:
         text = rule_html(book, i, rounding)
         if book.votes is not None and not book.is_default(i):
             text += f" <small>votes with {book.votes[i]:.3f}</small>"
-        return listing.entry(i + 1, text, parts, i, DID_NOT_HOLD if report.failed[i] else "")
+        return paged_list.entry(i + 1, text, parts, i, DID_NOT_HOLD if report.failed[i] else "")
 
-    head = listing.header("Rule", parts)
-    listing.render(positions, "rule", key, head, row, book, workspace().state.view.trial)
+    head = paged_list.header("Rule", parts)
+    paged_list.render(positions, "rule", key, head, row, book, workspace().state.view.trial)
 
 
 def _classes(report: RuleReport, positions: Ints, key: str) -> None:
-    book, (training, test), rounding = report.book, report.by_class, reading_aids.rounding()
+    book, (training, test), rounding = report.book, report.by_class, session.rounding()
     parts = rule_parts(training, test)
     failed = did_not_hold(training, test) if training and test else np.zeros(len(report.classes))
 
@@ -239,8 +239,8 @@ def _classes(report: RuleReport, positions: Ints, key: str) -> None:
         if more := len(own) - len(lines):
             lines.append(f"{keyword('OR')} <em>{more:,} smaller ones, all in the download</em>")
         text = outcome_html(book, own[0]) + "".join(f"<p>{line}</p>" for line in lines)
-        entry = listing.entry("", text, parts, i, DID_NOT_HOLD if failed[i] else "")
+        entry = paged_list.entry("", text, parts, i, DID_NOT_HOLD if failed[i] else "")
         return f'<div class="dt-by-class">{entry}</div>'
 
-    head = listing.header("A class's rules, joined", parts)
-    listing.render(positions, "class", key, head, row)
+    head = paged_list.header("A class's rules, joined", parts)
+    paged_list.render(positions, "class", key, head, row)

@@ -5,15 +5,15 @@ from pathlib import Path
 import streamlit as st
 
 from dtcore.data.spreadsheet import to_csv
-from dtcore.findings import Findings
-from dtcore.findings.listing import segment_parts
-from dtcore.findings.segments import overall_of
 from dtcore.formatting import rounded, share
-from dtcore.scoring.ranked import ranked_list
-from dtcore.ui import reading_aids
-from dtcore.ui.pages.results import listing
+from dtcore.predict.ranked import ranked_list
+from dtcore.results import Findings
+from dtcore.results.listing import segment_parts
+from dtcore.results.segments import overall_of
+from dtcore.ui import session
+from dtcore.ui.markdown import plain
+from dtcore.ui.pages.results import paged_list
 from dtcore.ui.rule_markup import premise_html
-from dtcore.ui.text import plain
 from dtcore.ui.widgets import download
 from dtcore.workspace.workspace import Shown
 
@@ -38,21 +38,21 @@ def render(current: Shown, found: Findings) -> None:
         offer_ranked_list(current, found)
     if found.segment_notes:
         st.caption(plain(" ".join(found.segment_notes)))
-    parts, rounding = segment_parts(segments, found.label), reading_aids.rounding()
+    parts, rounding = segment_parts(segments, found.label), session.rounding()
 
     def row(i: int) -> str:
         text = premise_html(segments.book, i, rounding)
-        return listing.entry(segments.numbers[i], text, parts, i, segments.verdicts[i])
+        return paged_list.entry(segments.numbers[i], text, parts, i, segments.verdicts[i])
 
-    key, head = (current.key, found.position), listing.header("Segment", parts)
-    listing.render(segments.order, "segment", key, head, row, segments.book)
+    key, head = (current.key, found.position), paged_list.header("Segment", parts)
+    paged_list.render(segments.order, "segment", key, head, row, segments.book)
 
 
 def offer_ranked_list(current: Shown, found: Findings) -> None:
     if current.work is None:
         return
     work, tip = current.work, "best first, with each row's segment"
-    is_sample = bool(work.reading.drawn)
+    is_sample = bool(work.reading.sampled)
     download(
         "Download the sample, ranked" if is_sample else "Download the ranked list",
         f"{Path(work.reading.name).name.partition('.')[0]}-ranked.csv",

@@ -1,0 +1,1 @@
+"""Several models, or one grown many times: held-out tests, folds, curves and the search."""

@@ -1,0 +1,1 @@
+"""PMML, the exchange format that scoring engines read."""

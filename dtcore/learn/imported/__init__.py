@@ -1,1 +1,0 @@
-"""A tree that scikit-learn grew, joined to rows so that its splits can be scored again."""

@@ -1,0 +1,222 @@
+"""A model's segments, ranked by their training share of a class or by their mean.
+
+They are a tree's leaves, the first of the boosted trees' leaves, or the rows that each rule of a
+rule set decides. So no row is in two, unless it was shared out for a missing value.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, special
+
+from dtcore.arrays import Floats, Ints, owners_of
+from dtcore.data.table import Table, amounts_of, counts_of, weights_of
+from dtcore.data.units import LEVEL, Units, ratio
+from dtcore.model import ranges
+from dtcore.model.models import Ensemble, Model, TreeModel
+from dtcore.model.rounding import EXACT, Rounding
+from dtcore.model.ruleset import RuleSet
+from dtcore.model.tree import MEAN
+from dtcore.model.wording import PLAIN, Wording
+from dtcore.rules import Figures, RuleBook
+
+HELD, DID_NOT_HOLD, NO_TEST_ROWS = "held", "did not hold", "no test rows"
+FEWEST_TO_JUDGE = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    """`position` is the class, or None for a number. Arrays go by position in the `book`."""
+
+    model: Model
+    position: int | None
+    test: Table | None = None
+    rounding: Rounding = EXACT
+
+    def __len__(self) -> int:
+        return len(self.book)
+
+    @cached_property
+    def book(self) -> RuleBook:
+        return RuleBook(self.model.segmented)
+
+    @cached_property
+    def order(self) -> Ints:
+        """The positions, best first. Of equal segments, that with more rows is first."""
+        values = value_of(self.in_training)
+        level = values if self.position is None else values.round(12)
+        return np.lexsort((-self.in_training.covered, -level))
+
+    @cached_property
+    def numbers(self) -> Ints:
+        """What each is called: 1 is the best."""
+        return np.argsort(self.order) + 1
+
+    @cached_property
+    def by_end(self) -> Ints:
+        """The number of each rule, or of each node of the tree. A node above the leaves has 0."""
+        if isinstance(model := self.book.model, RuleSet):
+            return self.numbers
+        numbers = np.zeros(len(model.tree), np.int64)
+        numbers[self.book.nodes] = self.numbers
+        return numbers
+
+    @cached_property
+    def in_training(self) -> Figures:
+        """Their `confidence`, `lift` and `interval` are those of the class of interest."""
+        figures, model = self._aimed(self.book.figures()), self.model
+        if isinstance(model, RuleSet) and model.segment_counts is not None:
+            return replace(figures, stats=model.segment_counts)
+        if isinstance(model, Ensemble) and model.segment_counts is not None:
+            stats = model.segment_counts[self.book.nodes]
+            return replace(figures, stats=stats, totals=model.totals)
+        return figures
+
+    @cached_property
+    def in_test(self) -> Figures | None:
+        if self.test is None:
+            return None
+        if self.position is None or not self.book.needs_rows(self.test):
+            return self._aimed(self.book.figures(self.test))
+        return Figures.of(self.test, self._members(self.test), self.in_training.outcomes)
+
+    @cached_property
+    def interval(self) -> tuple[Floats, Floats]:
+        """The 95% interval of each test share or mean. NaN where the test rows give none."""
+        if self.test is None or self.in_test is None:
+            return np.full(len(self), np.nan), np.full(len(self), np.nan)
+        if self.position is not None:
+            return self.in_test.interval
+        means = self.in_test.mean
+        reach = _reach(self.test, self._members(self.test), means)
+        return means - reach, means + reach
+
+    @cached_property
+    def usual(self) -> Floats:
+        """For a number: segments × (low, high)."""
+        return self.model.trees[0].usual[self.book.nodes]
+
+    @cached_property
+    def sides(self) -> Ints:
+        """1 for those above the overall figure in training, and -1 for those below it."""
+        values, overall = value_of(self.in_training), overall_of(self.in_training)
+        is_level = np.isclose(values, overall, rtol=1e-12, atol=0) | np.isnan(values)
+        return np.where(is_level, 0, np.where(values > overall, 1, -1))
+
+    @cached_property
+    def verdicts(self) -> np.ndarray:
+        """A segment held if its whole test interval is on the same side of the overall figure as
+        it was in training, and did not if it is all on the other. Too few rows get no verdict."""
+        if self.in_test is None:
+            return np.full(len(self), "")
+        (low, high), overall = self.interval, overall_of(self.in_test)
+        agreement = self.sides * ((low > overall + 1e-12).astype(int) - (high < overall - 1e-12))
+        agreement *= self.in_test.covered >= FEWEST_TO_JUDGE
+        cases = [self.in_test.covered == 0, agreement > 0, agreement < 0]
+        return np.select(cases, [NO_TEST_ROWS, HELD, DID_NOT_HOLD], "")
+
+    def extreme(self, side: int) -> int | None:
+        """The best (1) or worst (-1) segment: of those that held, if there are test rows."""
+        stands = (self.sides == side) & ((self.verdicts == HELD) | (self.test is None))
+        return next((int(p) for p in self.order[::side] if stands[p]), None)
+
+    def running(self, figures: Figures) -> tuple[Floats, Floats]:
+        """The shares of all rows, and of the class, that are in each segment or a better one."""
+        assert self.position is not None
+        rows, found = (a[self.order].cumsum() for a in (figures.covered, figures.right))
+        wholes = np.full(len(self), figures.totals[self.position])
+        return (rows / figures.n_rows)[self.numbers - 1], ratio(found, wholes)[self.numbers - 1]
+
+    def premise(self, position: int, wording: Wording = PLAIN) -> str:
+        """Who is in it, rounded for reading: 'age > 30 AND job = none'."""
+        terms = self.book.terms(position)
+        return wording.premise(
+            t if isinstance(t, str) else self.rounding.condition(t) for t in terms
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        """What to know of these segments, if they are not simply the leaves' rows."""
+        model, notes = self.model, []
+        if isinstance(model, RuleSet) and model.segment_counts is None:
+            notes.append("Training figures are of all the rows that a rule fits, so they overlap.")
+        elif isinstance(model, RuleSet):
+            notes.append("A segment is the rows that its rule decides, and not all that it fits.")
+        elif isinstance(model, Ensemble):
+            notes.append("These are the first tree's leaves. All the trees together rank the rows.")
+        elif isinstance(model, TreeModel) and self.position is None:
+            notes.append(ranges.ESTIMATED if model.ranges is None else ranges.MEASURED)
+        if self.test is not None and self.in_test is not None:
+            if self.in_test.covered.sum() < self.in_test.n_rows * (1 - 1e-9):
+                notes.append("Test rows with a value that has no branch are in no segment.")
+            notes += Units(self.test).notes
+        return notes
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each segment, best first. Rates are fractions, and thresholds exact."""
+        premises = [PLAIN.premise(self.book.terms(position)) for position in range(len(self))]
+        training, blank = self.in_training, np.full(len(self), np.nan)
+        test = self.in_test or replace(training, stats=np.zeros_like(training.stats))
+        what = "mean" if self.position is None else "rate"
+        columns = {
+            "segment": self.numbers,
+            "rule": premises,
+            "training_rows": training.covered,
+            f"training_{what}": value_of(training),
+            "test_rows": test.covered,
+            f"test_{what}": value_of(test) if self.in_test else blank,
+        }
+        if self.position is not None:
+            columns["test_lift"] = test.lift
+        columns[f"test_{what}_low"], columns[f"test_{what}_high"] = self.interval
+        if self.position is None:
+            columns["usual_low"], columns["usual_high"] = self.usual.T
+        else:
+            columns["training_lift"] = training.lift
+            for part, figures in (("training", training), ("test", self.in_test)):
+                running = self.running(figures) if figures else (blank, blank)
+                columns[f"{part}_cumulative_share"], columns[f"{part}_cumulative_gain"] = running
+        columns["verdict"] = self.verdicts
+        return pd.DataFrame(columns).iloc[self.order].reset_index(drop=True)
+
+    def _aimed(self, figures: Figures) -> Figures:
+        if self.position is None:
+            return figures
+        return replace(figures, outcomes=np.full(len(self), self.position))
+
+    def _members(self, table: Table) -> sparse.csr_array:
+        """Segments × rows: the part of each row that is in each."""
+        if not isinstance(self.model, RuleSet):
+            return self.book.covers(table)
+        places = self.model.deciding_rules(table.values), np.arange(len(table))
+        return sparse.csr_array((np.ones(len(table)), places), (len(self), len(table)))
+
+
+def value_of(figures: Figures) -> Floats:
+    """Each segment's share of the class, or its mean."""
+    return figures.mean if figures.is_regression else figures.confidence
+
+
+def overall_of(figures: Figures) -> float:
+    """The same for all the rows."""
+    if figures.is_regression:
+        return float(figures.totals[MEAN])
+    return float(figures.totals[figures.outcomes[0]] / figures.n_rows)
+
+
+def _reach(table: Table, members: sparse.csr_array, means: Floats) -> Floats:
+    """Half the width of Student's interval for each segment's mean, counting independent units."""
+    rows, deviations = np.arange(len(table)), members.copy()
+    deviations.data *= table.target[members.indices] - means[owners_of(members.indptr)]
+    if table.groups is None:
+        units, weights, repeats = rows, weights_of(table), counts_of(table)
+    else:
+        units, weights = np.unique(table.groups, return_inverse=True)[1], amounts_of(table)
+        repeats = np.ones(units.max() + 1)
+    by_unit = sparse.csr_array((weights, (rows, units)))
+    n = ((members @ by_unit) > 0) @ repeats
+    squares = ratio(((deviations @ by_unit).power(2) @ repeats) * n, n - 1)
+    error = ratio(np.sqrt(squares), members @ amounts_of(table))
+    return special.stdtrit(np.maximum(n - 1, 1), (1 + LEVEL) / 2) * error
