@@ -93,7 +93,8 @@ def _why_this_size(record: np.void, fit: Fit | None) -> str:
     if curve and curve.cp is None and most != 1:
         if curve.chosen_leaves == 1:
             return "in cross-validation no tree did better than a single leaf"
-        size = f"{curve.chosen_leaves:,} leaves{', the most allowed' if curve.chosen_leaves == most else ''}"
+        size = f"{curve.chosen_leaves:,} leaves"
+        size += ", the most allowed" if curve.chosen_leaves == most else ""
         return f"cross-validation chose {size}, and the best tree of that size goes without it"
     if most is None or (most > 1 and record["as_subtree"] >= record["as_leaf"]):
         return f"it did not lower the {fit.learner.loss_name}"

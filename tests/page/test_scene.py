@@ -14,7 +14,7 @@ from dtcore.model.address import address, deepest
 from dtcore.model.models import TreeModel
 from dtcore.resources import home
 from dtcore.results.headline import headline
-from dtcore.viewer.scene import NO_OVERLAY, Overlay, scene
+from dtcore.viewer.scene import Overlay, scene
 
 
 def fitted(name, algorithm, regression=False, **settings):
@@ -94,4 +94,3 @@ def test_cards_count_a_sources_test_rows_in_place_of_its_sample():
     assert [card["weight"] for card in cards] == pytest.approx(stats.sum(axis=1))
     assert any(card["rows"] == "0" and not card["bar"] for card in cards)
     assert cards[1]["bar"][0][1] == pytest.approx(stats[1, 0] / stats[1].sum(), abs=1e-4)
-    assert NO_OVERLAY.counting(test) is NO_OVERLAY

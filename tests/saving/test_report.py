@@ -66,7 +66,7 @@ def test_the_report_on_play_golf_has_the_textbook_figures(export):
     assert re.search(
         r"Outlook = Overcast Yes 4 4 right 28.6% 100.0% 1.56", words(page), re.IGNORECASE
     )
-    assert re.search(r"Comparison .*grown again.* ID3 .* C4\.5 .* Baseline", words(page))
+    assert re.search(r"Comparison .*needs unseen rows.* ID3 .* C4\.5 .* Baseline", words(page))
 
 
 @pytest.mark.parametrize(
