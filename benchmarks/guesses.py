@@ -20,8 +20,9 @@ import pyarrow.csv
 
 from benchmarks import workloads
 from dtcore.data.asking import Asked, ask, outline
+from dtcore.data.guessing.memorising import is_serial
 from dtcore.data.guessing.weights import offered_weight
-from dtcore.data.notices import BLANK_LEAK
+from dtcore.data.notices import BLANK_LEAK, FOLLOW_UP, TWIN
 from dtcore.data.question import Choices
 from dtcore.data.read import Reading, read_bytes
 from dtcore.errors import UserError
@@ -98,6 +99,23 @@ def role_marks(role: str, guessed: str | None, label: str) -> Iterator[str]:
             yield f"{role}s found"
 
 
+def rule_marks(reading: Reading, asked: Asked) -> Iterator[str]:
+    """The rules that have no labels. `--list` names their tables, to be judged one by one."""
+    reasons, formats = asked.left_out.values(), reading.formats
+    made = {asked.question.group, asked.question.time} - {None, *reading.frame}
+    found = {
+        "leaks by blankness": BLANK_LEAK in reasons,
+        "twins of the target": TWIN in reasons,
+        "follow-up times": FOLLOW_UP in reasons,
+        "serial numbers": any(c.used and is_serial(reading.frame[c.name]) for c in reading.columns),
+        "made groups or times": made,
+        "tick boxes": any(form.tick_box for form in formats),
+        "units": any(form.unit for form in formats),
+        "packed dates": any(form.packed for form in formats),
+    }
+    return (mark for mark, is_found in found.items() if is_found)
+
+
 def r_marks(line: str) -> Iterator[str]:
     key, target, group, count, time = line.split()
     reading = r_table(key)
@@ -115,8 +133,7 @@ def r_marks(line: str) -> Iterator[str]:
         yield from role_marks(role, getattr(asked.question, role), label)
     if asked.question.copies:
         yield "copies kept together"
-    if BLANK_LEAK in asked.left_out.values():
-        yield "leaks by blankness"
+    yield from rule_marks(reading, asked)
     if offered_weight(reading, asked.question.predictors):
         yield "weights offered"
 
@@ -166,13 +183,19 @@ def speed(rows: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--speed", type=int, metavar="ROWS", help="time the guesses instead")
-    if rows := parser.parse_args().speed:
-        return speed(rows)
+    parser.add_argument("--list", metavar="MARK", help="name the tables that have this mark")
+    args = parser.parse_args()
+    if args.speed:
+        return speed(args.speed)
     for file, marks_of in (("typed.txt", typed_marks), ("rdatasets.txt", r_marks)):
         for name, lines in sections(file).items():
             print(f"\n{name}")
-            for mark, n in Counter(mark for line in lines for mark in marks_of(line)).items():
-                print(f"{n:5} {mark}")
+            marked = [(mark, line.split()[0]) for line in lines for mark in marks_of(line)]
+            for mark, n in Counter(mark for mark, _ in marked).items():
+                names = [
+                    name for own, name in marked if own == mark and args.list and args.list in mark
+                ]
+                print(f"{n:5} {mark}", *names)
 
 
 if __name__ == "__main__":

@@ -91,8 +91,8 @@ class TreeEstimator(BaseEstimator):
         check_consistent_length(frame, target)
         frame = frame if has_names(X) else frame.add_prefix("x")  # a bare number reads as a value
         weights = None if sample_weight is None else sample_weights_of(sample_weight, len(target))
-        table = training_rows(frame, target, weights, is_regressor(self))
         settings = self.get_params()
+        table = training_rows(frame, target, weights, is_regressor(self), settings.pop("weights"))
         n_jobs = settings.pop("n_jobs")
         for name, least in ("min_samples_leaf", 1), ("min_samples_split", 2):
             if isinstance(share := settings.get(name), float) and 0 < share < 1:
@@ -120,15 +120,18 @@ class TreeEstimator(BaseEstimator):
 
 
 def training_rows(
-    frame: pd.DataFrame, target: pd.Series, weights: Floats | None, regression: bool
+    frame: pd.DataFrame, target: pd.Series, weights: Floats | None, regression: bool, meaning: str
 ) -> Table:
-    """Whole weights are counts of rows, as scikit-learn has it. Any others are sampling weights."""
+    """With the `meaning` "auto", whole weights are counts of rows, as scikit-learn has it."""
+    if meaning not in ("auto", "counts", "sampling"):
+        raise UserError('weights must be "auto", "counts" or "sampling".')
     target = _numbers(target) if regression else target
     if weights is None:
         return training_table(_with_numbers(frame), target, regression)
     kept = weights > 0
     table = training_table(_with_numbers(frame[kept]), target[kept], regression)
-    if not (weights % 1).any() and weights.sum() <= MOST_COUNTED:
+    are_whole = not (weights % 1).any() and weights.sum() <= MOST_COUNTED
+    if meaning == "counts" or (meaning == "auto" and are_whole):
         return replace(table, counts=weights[kept])
     return replace(table, weights=weights[kept])
 
@@ -202,7 +205,9 @@ class ID3Classifier(_Classifier):
         max_leaves: int | None = None,
         min_samples_leaf: int = 1,
         bins: int = 4,
+        stop_at_zero_gain: bool = True,
         costs: Costs = None,
+        weights: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         _store(locals())
@@ -225,6 +230,7 @@ class C45Classifier(_Classifier):
         safeguards: bool = True,
         rules: bool = False,
         costs: Costs = None,
+        weights: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         _store(locals())
@@ -251,6 +257,7 @@ class C50Classifier(_Classifier):
         winnow: bool = False,
         trials: int = 1,
         costs: Costs = None,
+        weights: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         _store(locals())
@@ -278,6 +285,7 @@ class CARTClassifier(_Classifier):
         size_rule: str = "lowest",
         surrogates: int = 5,
         costs: Costs = None,
+        weights: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         _store(locals())
@@ -301,6 +309,7 @@ class CARTRegressor(_Regressor):
         size_by: str = "errors",
         size_rule: str = "lowest",
         surrogates: int = 5,
+        weights: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         _store(locals())
@@ -323,6 +332,7 @@ class CHAIDClassifier(_Classifier):
         alpha_split: float = 0.05,
         bonferroni: bool = True,
         costs: Costs = None,
+        weights: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         _store(locals())
@@ -344,6 +354,7 @@ class CHAIDRegressor(_Regressor):
         alpha_merge: float = 0.05,
         alpha_split: float = 0.05,
         bonferroni: bool = True,
+        weights: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         _store(locals())

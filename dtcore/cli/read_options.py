@@ -39,6 +39,7 @@ def add_read_arguments(parser: argparse.ArgumentParser) -> None:
         ("--kind", "COL=KIND", f"a column's kind: {', '.join(KINDS)}"),
         ("--order", "COL=A,B,C", "make a column ordered, from low to high"),
         ("--missing", "COL=A,B", "values that mean missing, such as age=999,-99"),
+        ("--latest-year", "COL=YEAR", "the last year that two digits stand for, such as born=2010"),
         ("--skip-rows", "LINES", "leave out the rows on these lines, such as 7,20-25"),
         ("--keep-rows", "LINES", "put back rows that were skipped as totals or notes"),
     ):
@@ -69,6 +70,11 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
     for item in args.missing:
         name, codes = _values(item, "--missing", "999,-99")
         options = options.with_column(name, missing=(*options.column(name).missing, *codes))
+    for item in args.latest_year:
+        name, _, year = item.rpartition("=")
+        if not (name and year.isdecimal()):
+            raise UserError("Write --latest-year as COL=YEAR, such as --latest-year born=2010.")
+        options = options.with_column(name, latest_year=int(year))
     return options
 
 

@@ -13,7 +13,15 @@ from dtcore.data.guessing.target import TargetRanking, is_named_as_target, rank_
 from dtcore.data.guessing.task import check_target, is_continuous
 from dtcore.data.guessing.time_order import guess_time
 from dtcore.data.holdout import Dataset, SplitRows, divide
-from dtcore.data.notices import BLANK_LEAK, CHOSEN, ROLE_REASONS, Notice, notices_of
+from dtcore.data.notices import (
+    BLANK_LEAK,
+    CHOSEN,
+    FOLLOW_UP,
+    ROLE_REASONS,
+    TWIN,
+    Notice,
+    notices_of,
+)
 from dtcore.data.question import Choices, Question
 from dtcore.data.read import Reading, unknown_column
 from dtcore.data.roles import ROLES
@@ -28,17 +36,21 @@ GUESS_ALL = Choices()
 class Asked:
     """`left_out` gives the reason for each column that is neither target nor predictor.
 
-    `leaks` are the predictors whose values all but give the answer. `other_targets` are the
-    next best guesses, which are worth offering if `is_unsure`.
+    `leaks` are the predictors whose values all but give the answer. `candidates` are all the
+    other columns that could be the target, best first. They are worth offering if `is_unsure`.
     """
 
     question: Question
     rows: SplitRows | Dataset
     left_out: Mapping[str, str] = field(default_factory=dict)
     leaks: tuple[str, ...] = ()
-    other_targets: tuple[str, ...] = ()
+    candidates: tuple[str, ...] = ()
     is_unsure: bool = False
     notices: tuple[Notice, ...] = ()
+
+    @property
+    def other_targets(self) -> tuple[str, ...]:
+        return self.candidates[:2]
 
     @property
     def dataset(self) -> Dataset:
@@ -97,7 +109,9 @@ def target_and_roles(reading: Reading, choices: Choices) -> Question:
     if group is None:
         group = next((name for name in groups if name not in {*taken, target}), None)
         is_last = usable <= {group, target, count, weight} and group not in choices.use
-        if is_last or (group and not regression and is_class_of_its_own(frame, group, target)):
+        if is_last or (
+            group and not regression and is_class_of_its_own(reading.role(group), outcome)
+        ):
             group = None
     if time is None and not count:
         time = _free(guess_time(reading, bool(group)), {*taken, group, target})
@@ -118,7 +132,9 @@ def _first_guesses(
     taken, count, weight = {getattr(choices, role) for role in ROLES}, choices.count, choices.weight
     usable = {c.name for c in reading.columns if c.used or c.name in choices.use}
     if count is None:
-        count = _free(guess_count(reading), {*taken, choices.target, *choices.use})
+        count = _free(
+            _declared_count(reading) or guess_count(reading), {*taken, choices.target, *choices.use}
+        )
         count = count if len(usable - {count}) > 1 else None
     if weight is None:
         weight = _free(reading.weight, {*taken, count, choices.target, *choices.use})
@@ -156,7 +172,7 @@ def outline(
         rows,
         left_out,
         tuple(leaks.value_leaks(rows.train.sample(), predictors, target, regression)),
-        tuple(name for name in ranked if name != target)[:2],
+        tuple(name for name in ranked if name != target),
         choices.target is None and is_unsure,
     )
     return replace(asked, notices=notices_of(reading, choices, asked))
@@ -173,13 +189,20 @@ def _unusable(message: str, reading: Reading, left_out: Mapping[str, str]) -> Us
 
 def _check(reading: Reading, choices: Choices) -> None:
     chosen = {role: name for role in ("target", *ROLES) if (name := getattr(choices, role))}
+    made = {n for n in (choices.group, choices.time) if n and reading.can_make(n)}
     for name in (*chosen.values(), *choices.use, *choices.ignore, *(choices.copies or ())):
-        if name not in reading.frame:
+        if name not in reading.frame and (name not in made or name == choices.target):
             raise unknown_column(name, list(reading.frame))
     first: dict[str, str] = {}
     for role, name in chosen.items():
         if first.setdefault(name, role) != role:
             raise UserError(f"{name} is the {first[name]}, so it cannot be the {role} too.")
+
+
+def _declared_count(reading: Reading) -> str | None:
+    """SPSS's weights are frequencies, wherever they are whole numbers."""
+    is_spss = reading.weight and reading.file_type == "spss"
+    return reading.weight if is_spss and not (reading.role(reading.weight) % 1 > 0).any() else None
 
 
 def _free(name: str | None, taken: set[str | None]) -> str | None:
@@ -229,9 +252,15 @@ def _left_out(
         elif name != question.time:
             doubted[name] = column
     with_blanks = [name for name, column in doubted.items() if column.missing]
-    leaking = leaks.blank_leaks(train.sample(), with_blanks, target, question.regression)
-    guessed = dict.fromkeys(leaking, BLANK_LEAK)
-    for name in doubted.keys() - leaking - ticked:
+    sample, regression = train.sample(), question.regression
+    n_classes = next(column.distinct for column in reading.columns if column.name == target)
+    few = [
+        name for name, column in doubted.items() if regression or column.distinct <= 2 * n_classes
+    ]
+    guessed = dict.fromkeys(leaks.follow_up_times(sample, list(doubted), target), FOLLOW_UP)
+    guessed |= dict.fromkeys(leaks.twins(sample, few, target, regression), TWIN)
+    guessed |= dict.fromkeys(leaks.blank_leaks(sample, with_blanks, target, regression), BLANK_LEAK)
+    for name in doubted.keys() - guessed.keys() - ticked:
         if reason := why_memorising(train, doubted[name], target, question.regression):
             guessed[name] = reason
     if len(reasons) + len(guessed) < len(reading.columns) - 1:  # a guess never takes the last one

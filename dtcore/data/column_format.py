@@ -6,6 +6,8 @@ from typing import Literal
 from dtcore.data.options import ColumnKind
 
 Clock = Literal["h:m", "h:m:s", "m:s"]
+USUAL_LATEST_YEAR = 2049
+UNTICKED = "not ticked"
 
 
 @dataclass(frozen=True)
@@ -44,5 +46,15 @@ class ColumnFormat:
     """What its numbers had besides digits and a point, or rare letters of merged spellings."""
     blanks: tuple[str, ...] = ()
     """The words that it had for a missing value."""
+    unit: str = ""
+    """The word after its numbers, such as kg, in lower case and without a plural's s."""
+    latest_year: int = USUAL_LATEST_YEAR
+    """The last that a year of two digits can stand for."""
+    packed: bool = False
+    """Its dates are written as 20241231."""
+    zoned: bool = False
+    """Its moments had a time zone, so its hour and weekday are those in UTC."""
+    tick_box: bool = False
+    """It has one value beside blanks, and a blank is the value UNTICKED."""
     header: str = ""
     """Its name as the file writes it, if that has stray spaces."""

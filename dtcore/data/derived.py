@@ -27,8 +27,9 @@ PARTS: dict[Part, tuple[Kind, tuple[str, ...]]] = {
 
 def date_parts(date: Column, seconds: Floats) -> list[Column]:
     """Those that vary in these rows. Dates that only name a month have no weekday."""
+    zone = " in UTC" if date.format.zoned else ""
     parts = [
-        Column(f"{date.name} ({part})", *PARTS[part], date.format, part)
+        Column(f"{date.name} ({part}{zone})", *PARTS[part], date.format, part)
         for part in PARTS
         if part != "answer"
     ]

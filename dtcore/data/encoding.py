@@ -15,7 +15,7 @@ from pandas.api import types
 from dtcore import formatting
 from dtcore.arrays import Floats, Ints
 from dtcore.data import derived
-from dtcore.data.column_format import ColumnFormat
+from dtcore.data.column_format import UNTICKED, ColumnFormat
 from dtcore.data.options import ColumnKind
 from dtcore.data.reading import times, values
 from dtcore.data.reading.cells import tidy
@@ -129,7 +129,10 @@ def _encode_source(series: pd.Series, columns: Sequence[Column], out: Floats) ->
         out[0] = np.where(series.isna(), np.nan, UNSEEN)
     else:
         texts, codes = _texts(series)
-        np.array([*_match(texts, first), np.nan]).take(codes, out=out[0], mode="wrap")
+        places = np.array([*_match(texts, first), np.nan])
+        if first.format.tick_box:
+            places[np.isnan(places)] = _match([UNTICKED], first)[0]
+        places.take(codes, out=out[0], mode="wrap")
     return out
 
 

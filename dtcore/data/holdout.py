@@ -10,6 +10,7 @@ import pandas as pd
 
 from dtcore.arrays import Ints
 from dtcore.data.column_format import ColumnFormat
+from dtcore.data.reading.limits import SMALL_TABLE
 from dtcore.data.roles import Roles, Rows, labelled_rows, moment, row_keys
 from dtcore.data.sampling import NOT_COUNTED, Sampled
 from dtcore.data.splitting import Splitter
@@ -17,7 +18,6 @@ from dtcore.data.table import CountedTable, Table, labelled_table, training_tabl
 from dtcore.errors import UserError
 from dtcore.formatting import listed
 
-SMALL_TABLE = 30
 DEFAULT_SHARE = 0.3
 TOO_SMALL = f"Nothing was held out: a table under {SMALL_TABLE} rows trains on them all."
 NO_ROLES = Roles()
@@ -246,7 +246,7 @@ def _split(
     if regression and rows.frame[target].dtype.kind in "fiu":
         strata = rows[target]
     splitter = Splitter(strata.to_numpy(float), regression, rows.counts, rows.groups, rows.times)
-    since = None if holdout.since is None else moment(rows.frame[roles.time], holdout.since)
+    since = None if holdout.since is None else moment(rows[str(roles.time)], holdout.since)
     split = splitter.split(holdout.share or DEFAULT_SHARE, holdout.seed, since)
     train, test = (rows.take(part.rows, part.counts) for part in split)
     if since is not None and not (len(train) and len(test)):

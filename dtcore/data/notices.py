@@ -16,6 +16,7 @@ from dtcore.data.options import ColumnOptions
 from dtcore.data.question import NONE, Choices
 from dtcore.data.read import Reading
 from dtcore.data.reading.raw_column import ColumnNote
+from dtcore.data.role_columns import column_for_role
 from dtcore.data.roles import Role
 from dtcore.data.sentence import group_noun
 from dtcore.formatting import listed, plural, quoted
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 CHOSEN = "your choice"
 BLANK_LEAK = "its being blank all but gives the answer"
+TWIN = "the target under other names"
+FOLLOW_UP = "the follow-up time"
 ROLE_REASONS = {"count": "the count", "weight": "the weight", "group": "the group"}
 _MOST_REMEDIES = 3
 
@@ -99,6 +102,14 @@ class _Notices:
                 True,
                 self._using(names, True),
             )
+        if names := self._left_out_for(FOLLOW_UP):
+            yield Notice(
+                f"Left out {listed(names, 5)}: it looks like the follow-up time of {target}, which "
+                f"is known only afterwards. A tree of {target} ignores how long each was followed, "
+                "so it is no survival analysis.",
+                True,
+                self._using(names, True),
+            )
         if names := list(self.asked.leaks):
             verb, it = ("all but gives", "it") if len(names) == 1 else ("each all but give", "one")
             yield Notice(
@@ -127,7 +138,7 @@ class _Notices:
             )
 
     def roles(self) -> Iterator[Notice]:
-        question, choices, frame = self.question, self.choices, self.reading.frame
+        question, choices = self.question, self.choices
         if question.count and choices.count is None:
             where = "the sample" if self.reading.sampled else "all"
             yield Notice(
@@ -147,7 +158,7 @@ class _Notices:
                 remedies=(Remedy(f"Weigh rows by {name}", weigh, flag("weight", name)),),
             )
         if question.group and choices.group is None:
-            groups = plural(frame[question.group].nunique(), *group_noun(question))
+            groups = plural(self.reading.role(question.group).nunique(), *group_noun(question))
             groups += " in the sample" if self.reading.sampled else ""
             yield Notice(
                 f"{question.group} names {groups}. The rows of each stay on one side of every "
@@ -191,7 +202,7 @@ class _Notices:
             )
 
     def columns(self) -> Iterator[Notice]:
-        told = (BLANK_LEAK, CHOSEN, *ROLE_REASONS.values())
+        told = (BLANK_LEAK, FOLLOW_UP, CHOSEN, *ROLE_REASONS.values())
         for reason in dict.fromkeys(self.asked.left_out.values()):
             names = [n for n in self._left_out_for(reason) if n not in self.choices.ignore]
             if names and reason not in told:
@@ -262,7 +273,9 @@ class _Notices:
         question, train, test = self.question, self.split_rows.train, self.split_rows.test
         assert question.group is not None
         noun = group_noun(question)[0]
-        if question.holdout.kind in ("last", "file") and question.group in test.frame:
+        if question.holdout.kind in ("last", "file") and (
+            column_for_role(test.frame, question.group) is not None
+        ):
             known = pd.unique(train[question.group].dropna())
             if seen := test[question.group].isin(known).sum():
                 yield Notice(
@@ -286,7 +299,7 @@ class _Notices:
         test = self.split_rows.test
         if not test or test.times is None:
             return " that follow"
-        column = describe_column(self.reading.frame[self.question.time])
+        column = describe_column(self.reading.role(self.question.time))
         return f" from {column.text(float(test.times.min()))} on"
 
     def _left_out_for(self, reason: str) -> list[str]:

@@ -19,6 +19,8 @@ class ColumnOptions:
     `missing` lists the codes, such as 999, that stand for a missing value. `decimal` and
     `day_first` settle values that fit both ways. With `fractions`, 12.5% is 0.125.
     Without `whole_scale`, a model knows only the ordered values that its training rows have.
+    `latest_year` is the last that a year of two digits can stand for. With `says_utc`, the parts
+    of a date that has a time zone say in their names that they are in UTC.
     """
 
     name: str
@@ -30,6 +32,8 @@ class ColumnOptions:
     day_first: bool | None = None
     fractions: bool = False
     whole_scale: bool = True
+    latest_year: int | None = None
+    says_utc: bool = True
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "order", tuple(self.order))
@@ -37,6 +41,8 @@ class ColumnOptions:
         object.__setattr__(self, "missing", tuple(dict.fromkeys(str(c).strip() for c in codes)))
         if self.kind not in (None, *KINDS):
             raise UserError(f"The kind of {self.name} must be one of {', '.join(KINDS)}.")
+        if self.latest_year is not None and not 1_000 <= self.latest_year <= 9_999:
+            raise UserError(f"The latest year of {self.name} must have four digits, such as 2030.")
         _check_decimal(self.decimal)
 
 

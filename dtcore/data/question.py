@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from dtcore.data.holdout import Dataset, Holdout, divide
 from dtcore.data.read import Reading, unknown_column
+from dtcore.data.role_columns import column_for_role
 from dtcore.data.roles import ROLES, Role, Roles
 
 NONE = ""
@@ -75,7 +76,7 @@ class Question(Roles):
     def dataset(self, reading: Reading, test: Reading | None = None) -> Dataset:
         roles = filter(None, (getattr(self, role) for role in ROLES))
         for name in (self.target, *self.predictors, *roles):
-            if name not in reading.frame:
+            if column_for_role(reading.frame, name) is None:
                 raise unknown_column(name, list(reading.frame))
         frame, tested = reading.frame, test.frame if test else None
         split_rows = divide(

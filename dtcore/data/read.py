@@ -23,6 +23,7 @@ from dtcore.data.reading.columns import TypedColumn, column_notes, type_columns
 from dtcore.data.reading.files import COMPANIONS, companion_names, read_grid
 from dtcore.data.reading.grid import Grid, NoRows, SkippedRow
 from dtcore.data.reading.layout import column_names, name_key
+from dtcore.data.role_columns import column_for_role
 from dtcore.data.sampling import Sampled
 from dtcore.errors import UserError
 from dtcore.formatting import listed
@@ -83,6 +84,16 @@ class Reading:
     line_word: str
     sampled: Sampled | None = None
     guessed: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    def can_make(self, name: str) -> bool:
+        """Whether it names a time or a group that is made of other columns."""
+        return not self.sampled and column_for_role(self.frame, name) is not None
+
+    def role(self, name: str | None) -> pd.Series:
+        """The column that has a role, be it the file's own or one that is made."""
+        series = column_for_role(self.frame, name)
+        assert series is not None
+        return series
 
 
 class Input(ABC):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from dtcore import formatting
 from dtcore.arrays import Floats, Ints
 from dtcore.data.encoding import describe_column, encode_column
+from dtcore.data.role_columns import column_for_role
 from dtcore.data.schema import Kind
 from dtcore.errors import UserError
 
@@ -46,7 +47,10 @@ class Rows:
         return len(self.positions)
 
     def __getitem__(self, name: str) -> pd.Series:
-        return self.frame[name].take(self.positions)
+        series = column_for_role(self.frame, name)
+        if series is None:
+            raise KeyError(name)
+        return series.take(self.positions)
 
     @property
     def size(self) -> int:
@@ -77,7 +81,7 @@ def labelled_rows(frame: pd.DataFrame, target: str, roles: Roles) -> tuple[Rows,
 
     A role whose column the frame lacks, as a test file may, is passed over.
     """
-    count, weight, group, time = (frame.get(getattr(roles, role)) for role in ROLES)
+    count, weight, group, time = (column_for_role(frame, getattr(roles, role)) for role in ROLES)
     counts = None if count is None else _counts(count)
     weights = None if weight is None else _amounts(weight, "weight")
     kept, notes = np.ones(len(frame), bool), []

@@ -30,6 +30,8 @@ class Column:
     With a `part`, it is derived from the file's column that `format` describes: a part of a date,
     or whether `answer` is ticked.
 
+    `is_whole`: its training values are whole numbers. `is_binary`: they are 0 and 1.
+
     Two things are only for an imported tree. With `catch_all`, the last level stands for every
     value that is not among the others. `shown` has a short form of each exact threshold.
     """
@@ -42,6 +44,8 @@ class Column:
     answer: str = ""
     catch_all: bool = False
     shown: Mapping[float, float] = field(default_factory=dict, compare=False)
+    is_whole: bool = field(default=False, compare=False)
+    is_binary: bool = field(default=False, compare=False)
 
     @property
     def source(self) -> str:

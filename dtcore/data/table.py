@@ -19,9 +19,10 @@ from dtcore.data.encoding import (
     encode,
     encode_column,
 )
-from dtcore.data.schema import MAX_CLASSES, Schema
+from dtcore.data.schema import MAX_CLASSES, Column, Schema
 from dtcore.errors import UserError
 
+_GLANCE = 100
 _BY_ROW = ("target", "counts", "weights", "groups", "times")
 
 
@@ -99,7 +100,19 @@ def training_table(
             f"{outcome.name} has {len(outcome.levels):,} different values, and the limit is "
             f"{MAX_CLASSES:,} classes. Choose another target."
         )
-    return labelled_table(features, target, Schema(columns, outcome))
+    table = labelled_table(features, target, Schema(columns, outcome))
+    noted = tuple(map(_with_kind_of_number, columns, table.values))
+    return replace(table, schema=replace(table.schema, features=noted))
+
+
+def _with_kind_of_number(column: Column, values: Floats) -> Column:
+    if not column.is_numeric or column.is_date or column.is_time:
+        return column
+    for part in (values[:_GLANCE], values):  # most measurements show their decimals at once
+        if (np.floor(part) < part).any():
+            return column
+    low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+    return replace(column, is_whole=bool(max(-low, high) < 2**52), is_binary=(low, high) == (0, 1))
 
 
 def labelled_table(

@@ -6,6 +6,7 @@ from dtcore.explain.competition import Candidate, Competition
 from dtcore.explain.history import fate_sentence
 from dtcore.explain.sections import brief_score, score
 from dtcore.formatting import count, plural
+from dtcore.kernels.criteria import TINY
 from dtcore.model.tree import Author
 
 
@@ -14,6 +15,10 @@ def reason(why: Competition, candidate: Candidate) -> str:
     winner, name = why.winner, why.score_name
     best = winner.name if winner else ""
     match candidate.verdict:
+        case Standing.WINNER if (
+            not getattr(why.fit.options, "stop_at_zero_gain", True) and candidate.score < TINY
+        ):
+            return "gains nothing, like every column here. It is the first, and may help below"
         case Standing.WINNER:
             extreme = "lowest" if why.is_test else "highest"
             outdone = any(other.score > candidate.score for other in _barred(why))

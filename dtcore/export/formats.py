@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from dtcore.data.column_format import ColumnFormat
 from dtcore.export.dot import to_dot
 from dtcore.export.pmml.document import to_pmml
+from dtcore.export.pmml.fields import pmml_reads
 from dtcore.export.python import to_python
 from dtcore.export.sql.dialects import Dialect
 from dtcore.export.sql.query import SQLITE, TABLE, to_sql
@@ -87,7 +88,7 @@ FORMATS = {
         "application/xml",
         "The exchange format that scoring engines read.",
         lambda project: to_pmml(project.model),
-        lambda form: form.plain and not (form.kind == "numeric" and (form.marks or form.padded)),
+        pmml_reads,
     ),
 }
 """The report is not among them, as it can also take the data."""

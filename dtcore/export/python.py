@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dtcore.data.reading import dates, numbers, scales, times, values
+from dtcore.data.column_format import UNTICKED
+from dtcore.data.reading import dates, numbers, scales, times, unit_words, values
 from dtcore.data.reading.cells import SPACES
 from dtcore.data.schema import Column
 from dtcore.data.spellings import answer_key, missing_keys, missing_words, other_spellings
@@ -175,11 +176,15 @@ def _reader(column: Column) -> tuple[str, str]:
         levels = f"{{{', '.join(map(repr, column.levels))}}}"
         rest: dict[str, Any] = {"spellings": other_spellings(column.levels), **words}
         rest |= {"catch_all": column.levels[-1]} if column.catch_all else {}
+        rest |= {"blank": UNTICKED} if form.tick_box else {}
         return "level", f"{{'levels': {levels}, {repr(rest)[1:]}"
-    way, settings = {
-        "date": ("date", {"day_first": form.day_first}),
+    ways: dict[str, tuple[str, dict[str, Any]]] = {
+        "date": ("date", {"day_first": form.day_first, "latest_year": form.latest_year}),
         "time": ("time", {"in_minutes": form.clock == "m:s"}),
-    }.get(form.kind, ("number", {name: getattr(form, name) for name in _NUMBER_SETTINGS}))
+    }
+    number = "number", {name: getattr(form, name) for name in _NUMBER_SETTINGS}
+    way, settings = ways.get(form.kind, number)
+    settings |= {"unit": unit_words.pattern(form.unit)} if form.unit else {}
     codes = ", ".join(f"float('{code!r}')" for code in values.of_codes(form).tolist())
     return way, f"{repr(settings)[:-1]}, 'codes': [{codes}]}}"
 

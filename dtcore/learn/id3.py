@@ -14,6 +14,7 @@ from dtcore.engine.group_search import Grouping, GroupSearch, equal_frequency_ed
 from dtcore.engine.groupings import BranchPerLevel
 from dtcore.engine.method import Choice, Limits, Method
 from dtcore.engine.missing import OwnBranch
+from dtcore.kernels import choice
 from dtcore.kernels.criteria import TINY
 from dtcore.learn.learner import Learner
 from dtcore.learn.options import ChaidOptions, ID3Options
@@ -41,7 +42,8 @@ class Binned(Learner[Binning]):
             f"{self.options.title} has no thresholds, so each numeric column is cut into up to "
             f"{self.options.bins} bins with about as many training rows each."
         )
-        return ([binned] if len(self.columns(Kind.NUMERIC)) > 0 else []) + super().notes()
+        has_bins = any(c.is_numeric and not c.is_binary for c in self.table.schema.features)
+        return ([binned] if has_bins else []) + super().notes()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,8 @@ class ID3(Binned[ID3Options]):
             BranchPerLevel(self.minimum, in_every_branch=True), bins_join=False
         )
         limits = Limits(self.options.max_depth, 2 * self.minimum)
-        return Method(self.criterion, *searches, _choose, OwnBranch(), limits)
+        choose = _choose if self.options.stop_at_zero_gain else _choose_any
+        return Method(self.criterion, *searches, choose, OwnBranch(), limits)
 
     def missing_note(self, cells: str) -> str:
         return f"{cells} in the training rows: missing gets a branch of its own."
@@ -61,3 +64,11 @@ class ID3(Binned[ID3Options]):
 def _choose(candidates: Candidates, cases: Cases) -> Choice:
     candidates.rule_out(candidates.gain < TINY, Standing.NO_GAIN)
     return Choice(candidates.highest(np.full(cases.n_nodes, ROUNDING)))
+
+
+def _choose_any(candidates: Candidates, cases: Cases) -> Choice:
+    """Where no column gains, the first that can split at all."""
+    usable, margins = candidates.usable, np.full(cases.n_nodes, ROUNDING)
+    first = np.where(usable.any(axis=0), usable.argmax(axis=0), -1)
+    best = choice.first_best(candidates.score, candidates.verdict, margins)
+    return Choice(candidates.award(np.where(best < 0, first, best), margins))

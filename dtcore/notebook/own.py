@@ -62,7 +62,8 @@ def of_estimator(parts: Parts, train: Given | None, test: Given | None) -> Explo
     if train:
         target = train.target.rename(model.schema.target.name)
         with suppress(UserError):
-            table = training_rows(frames[0], target, train.amounts, options.regression)
+            meaning = estimator.get_params()["weights"]
+            table = training_rows(frames[0], target, train.amounts, options.regression, meaning)
             grown = fit(table, options, n_jobs=estimator.n_jobs, keep_contests=True)
         is_same = grown and grown.table.schema.sources == model.schema.sources
         grown = grown if grown and is_same and to_text(grown.model) == to_text(model) else None

@@ -176,8 +176,9 @@ def merits_of(model: Model, reading: Reading, focus: Focus) -> Floats:
 
 
 def _cases(model: Model, reading: Reading) -> tuple[Ints, pd.DataFrame, Floats]:
-    # In a file of one column, an empty row is a case whose value is missing.
-    spacers = reading.blank & (len(reading.columns) > 1)
+    # In a file of one column, or of tick boxes alone, an empty row is a case.
+    may_be_cases = len(reading.columns) == 1 or all(form.tick_box for form in reading.formats)
+    spacers = reading.blank & (not may_be_cases)
     cases = np.flatnonzero(~spacers)
     frame = reading.frame.iloc[cases] if spacers.any() else reading.frame
     return cases, frame, encode(frame, model.schema, model.used_features)

@@ -19,6 +19,8 @@ def overview(found: Findings) -> list[str]:
     extremes = [_segment(found, side) for side in (1, -1)]
     if not any(extremes) and len(found.segments) > 1 and found.test is not None:
         extremes = ["No segment differs from the whole by more than chance on the test rows."]
+        if found.segments.are_too_small:
+            extremes = ["There are too few test rows to judge the segments."]
     return [text for text in (_quality(found), _drivers(found), *extremes) if text]
 
 

@@ -117,6 +117,12 @@ class Segments:
         cases = [self.in_test.covered == 0, agreement > 0, agreement < 0]
         return np.select(cases, [NO_TEST_ROWS, HELD, DID_NOT_HOLD], "")
 
+    @property
+    def are_too_small(self) -> bool:
+        """Whether the test rows are too few for any verdict to be expected."""
+        covered = self.in_test.covered if self.in_test else np.zeros(1)
+        return bool(covered.max() < FEWEST_TO_JUDGE or covered.sum() < 3 * FEWEST_TO_JUDGE)
+
     def extreme(self, side: int) -> int | None:
         """The best (1) or worst (-1) segment: of those that held, if there are test rows."""
         stands = (self.sides == side) & ((self.verdicts == HELD) | (self.test is None))

@@ -66,6 +66,7 @@ def _column(record: records.ColumnRecord, formats: Mapping[str, ColumnFormat]) -
         raise Damaged("the model has a column that its data lacks")
     column = Column(name, record.kind, record.levels, form, record.part, record.answer)
     column = replace(column, catch_all=record.catch_all, shown=dict(record.shown))
+    column = replace(column, is_whole=record.is_whole, is_binary=record.is_binary)
     valid = len(set(column.levels)) == len(column.levels) >= column.catch_all
     if column.part:
         is_offered = form.separators if column.part == "answer" else form.kind == "date"

@@ -2,11 +2,12 @@
 
 Format 1 left the reader to guess again whenever the work met its table. The reader now guesses
 otherwise, so what it guessed then becomes options. Later formats only add fields with defaults,
-so formats 2 and 3 need nothing.
+so formats 2 and 3 need only `as_it_was_read`.
 """
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -16,6 +17,7 @@ from dtcore.data.column_format import ColumnFormat
 from dtcore.data.holdout import Holdout
 from dtcore.data.options import ColumnKind, ReadOptions
 from dtcore.data.question import Question
+from dtcore.data.read import Reading
 from dtcore.data.reading.cells import MISSING_AMONG_WORDS
 from dtcore.data.schema import Kind
 from dtcore.edits import Edit
@@ -148,3 +150,22 @@ def _cuts(model: _Model1) -> dict[str, list[float]]:
         for question in filter(None, (node.split, *node.surrogates)):
             cuts[question.column] += question.cuts or ()
     return cuts
+
+
+def as_it_was_read(
+    saved: Sequence[ColumnFormat], reading: Reading, options: ReadOptions
+) -> ReadOptions:
+    """The options that overrule what the reader now guesses otherwise than when the work was saved.
+
+    Numbers that the file itself declares to be dates were misread then, and stay dates.
+    """
+    now = {form.name: form for form in reading.formats}
+    for then in (form for form in saved if form.name in now):
+        name, found = then.name, now[then.name]
+        is_other = (then.kind, then.tick_box) != (found.kind, found.tick_box)
+        was_guess = then.kind in ("categorical", "ordered") or found.packed or found.tick_box
+        if is_other and was_guess and not then.tick_box and options.column(name).kind is None:
+            options = options.with_column(name, kind=then.kind)
+        if found.zoned and not then.zoned:
+            options = options.with_column(name, says_utc=False)
+    return options

@@ -56,6 +56,8 @@ class ColumnRecord(Record):
     answer: str = ""
     catch_all: bool = False
     shown: tuple[tuple[float, float], ...] = ()
+    is_whole: bool = False
+    is_binary: bool = False
 
 
 class SchemaRecord(Record):

@@ -45,13 +45,19 @@ def _features(model: Model, trees: Sequence[TreeModel]) -> list[records.ColumnRe
         if c.part is None and j in asked:
             shown = tuple(sorted(c.shown.items()))
             kept[c.name] = records.ColumnRecord(
-                c.name, c.kind, c.levels, catch_all=c.catch_all, shown=shown
+                c.name,
+                c.kind,
+                c.levels,
+                catch_all=c.catch_all,
+                shown=shown,
+                is_whole=c.is_whole,
+                is_binary=c.is_binary,
             )
         elif c.part is None:
             kept[c.name] = records.ColumnRecord(c.name, c.kind)
         elif j in named or c.part != "answer":
             kept[c.name] = records.ColumnRecord(
-                c.name, c.kind, c.levels, c.source, c.part, c.answer
+                c.name, c.kind, c.levels, c.source, c.part, c.answer, is_whole=c.is_whole
             )
         elif c.source not in sources:
             kept[c.source] = records.ColumnRecord(c.source, c.kind)

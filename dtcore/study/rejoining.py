@@ -1,6 +1,7 @@
 """Saved work joined by its data again, which gives back the calculations behind the tree."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from dtcore import formatting
@@ -15,6 +16,7 @@ from dtcore.from_sklearn.joining import caution
 from dtcore.learn.fitting import Fit
 from dtcore.model.text import to_text
 from dtcore.results.focus import focused
+from dtcore.saving.migrations import as_it_was_read
 from dtcore.saving.project import Project, fingerprint, present_levels
 from dtcore.study import imported_rows
 from dtcore.study.work import Problem, Work, pose, read_test, solve
@@ -68,8 +70,16 @@ def read_again(project: Project, source: Input) -> tuple[Reading, ReadOptions]:
             options, columns=tuple(c for c in options.columns if c.name in bare.frame)
         )
         reading = source.read(options)
+    if options.metadata and not {*project.columns_to_rejoin} <= {*reading.frame}:
+        with suppress(UserError):  # an earlier release took the names from one row of a header
+            plain = replace(options, metadata=False)
+            _check_columns(project, bare := source.read(plain, sample))
+            reading, options = bare, plain
     _check_columns(project, reading)
     start = options
+    if not project.provenance:
+        used = [form for form in project.formats if form.name in project.columns_to_rejoin]
+        options = as_it_was_read(used, reading, options)
     for column, ranks in project.ranks.items():
         levels = sorted(present_levels(reading, column))
         if levels and sorted(ranks) == list(range(len(levels))):
@@ -132,6 +142,16 @@ def table_changes(project: Project, reading: Reading, dataset: Dataset) -> list[
         changes.append(f"Skipped as {why}: {reading.line_word}{plural} {lines}.")
     if gone := [name for name in project.features if name not in reading.frame]:
         changes.append(f"It has no column {listed(gone)}.")
+    now_read = {form.name: form for form in reading.formats}
+    for then in (
+        f for f in project.formats if f.name in {*project.columns_to_rejoin} & {*now_read}
+    ):
+        if (found := now_read[then.name]).kind != then.kind:
+            changes.append(f"{then.name} is now read as {found.kind}, and was {then.kind}.")
+        elif found.latest_year != then.latest_year:
+            changes.append(
+                f"{then.name} has years up to {found.latest_year}, not {then.latest_year}."
+            )
     schema = project.model.schema
     for column in (schema.target, *schema.features):
         values = reading.frame.get(column.name)

@@ -5,18 +5,20 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from dtcore.data.asking import Asked
 from dtcore.data.notices import Notice, reading_notes
 from dtcore.data.sampling import NOT_COUNTED
-from dtcore.formatting import plural
+from dtcore.data.summary import values_text
+from dtcore.formatting import plural, shortened
 from dtcore.study.work import Problem, Work
 from dtcore.ui import pages
 from dtcore.ui.feedback import offer_again
 from dtcore.ui.markdown import plain
 from dtcore.ui.session import act, workspace
+from dtcore.ui.widgets import file_key
 from dtcore.workspace import choosing
 
 _MOST_NOTES = 12
+_MOST_TARGETS = 100
 
 
 def render(problem: Problem, folded: Sequence[Notice], offers_targets: bool = False) -> None:
@@ -27,7 +29,7 @@ def render(problem: Problem, folded: Sequence[Notice], offers_targets: bool = Fa
             sentence(asked.sentence)
             st.page_link(pages.page("Data"), label="Change", icon="")
             if offers_targets:
-                other_targets(asked)
+                other_targets(problem)
         if notes := [*folded, *_file_notes(problem)]:
             label = f"{plural(len(notes), 'note')} on the data"
             with st.popover(label, icon=":material/info:", type="tertiary"):
@@ -57,10 +59,25 @@ def sentence(text: str) -> None:
     st.html(f'<div class="dt-question">{html.escape(text)}</div>', width="content")
 
 
-def other_targets(asked: Asked) -> None:
-    for name in asked.other_targets if asked.is_unsure else ():
-        choose = act(choosing.choose_target, name)
-        st.button(f"Predict {plain(name)}", on_click=choose, help="The target is a guess.")
+def other_targets(problem: Problem) -> None:
+    """One click shows every column that could be the target, and one more picks it."""
+    names = problem.asked.candidates
+    if not (problem.asked.is_unsure and names):
+        return
+    tip = "The target is a guess."
+    folded = st.popover(
+        "Predict another column", help=tip, key=file_key("targets"), on_change="rerun"
+    )
+    if not folded.open:
+        return
+    with folded, st.container(gap="xsmall", width=560):
+        for number, name in enumerate(names[:_MOST_TARGETS]):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                choose = act(choosing.choose_target, name)
+                st.button(plain(name), f"target_{number}", on_click=choose, width=220)
+                st.caption(plain(shortened(values_text(problem.reading.frame[name]), 90)))
+        if len(names) > _MOST_TARGETS:
+            st.caption("The Target box in the sidebar has the rest, and can be searched.")
 
 
 def notice(note: Notice, key: str) -> None:

@@ -16,7 +16,7 @@ class Memo:
     """
 
     def __init__(self) -> None:
-        self._results: dict[Hashable, tuple[Any, str | None]] = {}
+        self._results: dict[Hashable, tuple[Any, UserError | None]] = {}
         self._lock = threading.RLock()  # an outdated run may still be at work beside the new one
 
     def get(self, key: Hashable, compute: Callable[[], T], keep: int) -> T:
@@ -30,11 +30,11 @@ class Memo:
                 except SourceError:
                     raise
                 except UserError as error:
-                    result = None, str(error)
+                    result = None, error.with_traceback(None)
             self._results[key] = result
         value, refusal = result
         if refusal is not None:
-            raise UserError(refusal)
+            raise refusal.with_traceback(None)
         return cast(T, value)
 
     def values(self) -> list[Any]:

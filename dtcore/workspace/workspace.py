@@ -311,7 +311,9 @@ class Workspace:
 def _within(choices: Choices, reading: Reading) -> Choices:
     """Less those of columns that the table lacks, now that it is read in another way."""
     known = {*reading.frame}
-    gone = [r for r in ("target", *ROLES) if (name := getattr(choices, r)) and name not in known]
+    made = {name for name in (choices.group, choices.time) if name and reading.can_make(name)}
+    named = {role: name for role in ("target", *ROLES) if (name := getattr(choices, role))}
+    gone = [role for role, name in named.items() if name not in known | made]
     changes: dict[str, Any] = dict.fromkeys(gone)
     if not known.issuperset(choices.copies or ()):
         changes["copies"] = None

@@ -35,6 +35,7 @@ def test_scikit_learns_checks(kind):
 def test_parameters_are_the_algorithms_options(kind):
     options = options_for(kind._algorithm, is_regressor(kind()))
     defaults = {name: p.default for name, p in inspect.signature(kind).parameters.items()}
+    assert defaults.pop("weights") == "auto"
     others = ["n_jobs"] if options.regression else ["n_jobs", "costs"]
     assert defaults == {n: getattr(options, n) for n in options.settings()} | dict.fromkeys(others)
 

@@ -35,7 +35,9 @@ def test_blanks_that_only_hint_are_kept():
 
 
 def test_blanks_can_give_an_amount_away():
-    frame = FRAME.assign(claim=np.where(YES, "a", None), paid=YES * 100 + RNG.random(1000))
+    frame = FRAME.assign(
+        claim=np.where(YES, RNG.choice(["a", "b"], 1000), None), paid=YES * 100 + RNG.random(1000)
+    )
     assert "claim" in asked(frame, target="paid").left_out
 
 

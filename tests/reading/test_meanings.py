@@ -193,7 +193,7 @@ def test_a_date_that_stands_for_never_is_suggested():
 )
 def test_common_scales_are_ordered_by_themselves(scale):
     steps = scale.split("|")
-    reading = one_column(sorted(steps) * 2)
+    reading = one_column(sorted(steps) * 10)
     assert (list(reading.frame.v.cat.categories), reading.columns[0].kind) == (steps, "ordered")
     assert "ordered" in reading.notes[0]
     chosen = one_column(steps, columns=(ColumnOptions("v", "categorical"),))

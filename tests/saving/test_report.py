@@ -125,7 +125,7 @@ def test_the_report_states_the_question_and_names_a_giveaway(export, tmp_path):
     data = tmp_path / "visits.csv"
     lines = (f"{k // 5},{k % 7},{'uv'[k // 5 % 2]},{'AB'[k // 5 % 2]}" for k in range(500))
     data.write_text("\n".join(["patient,x,code,y", *lines]))
-    run = export(data, "--target", "y", "--group", "patient", "--allow-copies")
+    run = export(data, "--target", "y", "--group", "patient", "--allow-copies", "--use", "code")
     said = words(run("--format", "html", "--data", data)[1])
     question = said.index("Predicting y from 2 columns, tested on 30 patients")
     assert question < said.index("code alone all but gives") < said.index("The tree")

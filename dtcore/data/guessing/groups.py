@@ -1,6 +1,8 @@
 """The column that names a person, firm or school with several rows."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,10 +12,12 @@ from dtcore.arrays import Ints
 from dtcore.data.guessing import vocabulary
 from dtcore.data.guessing.column_facts import GLANCE, codes_of, is_whole, is_words, n_pairs
 from dtcore.data.read import ColumnInfo, Reading
+from dtcore.data.role_columns import PIECE
 
 FEWEST_GROUPS = 15
 _FEWEST_NAMED = 8
 _MOST_COMPARED = 60
+_MOST_PIECES = 8
 _MOST_THINNED = 2  # each takes a query
 _CLUSTER = vocabulary.Vocabulary(
     "cluster psu district village community commune county town site centre center class plot pair"
@@ -35,7 +39,44 @@ def group_candidates(reading: Reading) -> list[str]:
         if may_group and (sureness := _Grouping(reading, column).sureness()):
             found.append((-sureness, -column.distinct, len(found), column.name))
     thinned = [reading.sampled.group] if reading.sampled and reading.sampled.group else []
-    return [*dict.fromkeys([*thinned, *(name for *_, name in sorted(found))])]
+    inside = [] if found or reading.sampled else _inside_identifiers(reading)
+    return [*dict.fromkeys([*thinned, *(name for *_, name in sorted(found)), *inside])]
+
+
+def _inside_identifiers(reading: Reading) -> list[str]:
+    """The person in rec_P07_3: a part that recurs, while the rest only numbers their rows.
+
+    Something must bear it out, as a label that never changes within a person does.
+    """
+    found: list[tuple[int, int, str]] = []
+    for column in reading.columns:
+        if column.kind != "categorical" or column.distinct < 0.9 * len(reading.frame):
+            continue
+        for name in _recurring_parts(reading.frame[column.name]):
+            series = reading.role(name)
+            made = replace(
+                column, name=name, distinct=series.nunique(), missing=series.isna().sum()
+            )
+            grouping = _Grouping(reading, made)
+            if grouping.are_spread and grouping.n_fixed:
+                found.append((-made.distinct, len(found), name))
+    return [name for *_, name in sorted(found)]
+
+
+def _recurring_parts(series: pd.Series) -> Iterator[str]:
+    pieces = [PIECE.findall(text) for text in series.head(GLANCE).dropna()]
+    n_pieces = min(map(len, pieces), default=0)
+    if not 2 <= n_pieces <= _MOST_PIECES:
+        return
+    ways = {f"part {k + 1}": (k, k + 1) for k in range(n_pieces)}
+    ways |= {f"first {k} parts": (0, k) for k in range(2, n_pieces)}
+    for words, (start, stop) in ways.items():
+        sizes = Counter(tuple(own[start:stop]) for own in pieces)
+        rests = {(*own[:start], *own[stop:]) for own in pieces}
+        if _FEWEST_NAMED <= len(sizes) <= 0.9 * len(pieces) and len(rests) <= 2 * max(
+            sizes.values()
+        ):
+            yield f"{series.name} ({words})"
 
 
 def thinned_candidates(reading: Reading) -> list[str]:
@@ -50,9 +91,9 @@ def thinned_candidates(reading: Reading) -> list[str]:
     return found[:_MOST_THINNED]
 
 
-def is_class_of_its_own(frame: pd.DataFrame, group: str, target: str) -> bool:
+def is_class_of_its_own(group: pd.Series, target: pd.Series) -> bool:
     """Whether most groups have a class to themselves, which no other group could teach."""
-    groups, classes = codes_of(frame[group]), codes_of(frame[target])
+    groups, classes = codes_of(group), codes_of(target)
     n_groups = len(pd.unique(groups))
     return 2 * len(pd.unique(classes)) > n_groups and n_pairs(groups, classes) <= 1.1 * n_groups
 
@@ -117,9 +158,9 @@ class _Grouping:
         fullest = 2 * len(series) / self.column.distinct
         return is_listing and any(c.distinct <= fullest for c in self._occasions) and self.is_panel
 
-    @property
+    @cached_property
     def series(self) -> pd.Series:
-        return self.reading.frame[self.column.name]
+        return self.reading.role(self.column.name)
 
     @cached_property
     def codes(self) -> Ints:

@@ -1,16 +1,29 @@
 """Columns that all but give the answer, by being blank or by their values. Pass training rows."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from dtcore.arrays import Ints
+from dtcore.data.guessing.column_facts import codes_of, n_pairs
+from dtcore.data.guessing.vocabulary import words
 from dtcore.data.roles import Rows
 
 FEW_ROWS = 5
 _FEWEST_ROWS = 20
+_ROWS_FOR_A_TWIN = 50
 _BINS = 64
+_ENDPOINT = "(?:fu|follow(?:up)?|surv(?:ival)?|(?:r|p|d|e)fs|os|obs|event|death|relapse|[sfdrp])"
+_EVENT = (
+    f"(?:{_ENDPOINT}|vital)?(?:stat(?:us)?|event|cens(?:or(?:ed)?)?|death|dead|died|delta|relapse)"
+)
+_SPAN = "(?:times?|days|weeks|months|years)"
+_FOLLOW_UP = (
+    f"{_ENDPOINT}?{_SPAN}|{_SPAN}(?:to|of)?{_ENDPOINT}"
+    f"|follow(?:up)?|(?:overall)?surv(?:ival)?{_SPAN}?"
+)
 
 
 def blank_leaks(rows: Rows, names: Sequence[str], target: str, regression: bool) -> list[str]:
@@ -81,3 +94,38 @@ def _tracks(column: pd.Series, target: pd.Series) -> bool:
         return False
     one, other = (series[both].rank().to_numpy() for series in (column, target))
     return bool(one.std() > 0 and other.std() > 0 and abs(np.corrcoef(one, other)[0, 1]) >= 0.995)
+
+
+def twins(rows: Rows, names: Sequence[str], target: str, regression: bool) -> list[str]:
+    """Those that are the target itself, with other names for its values or in another unit.
+
+    In a few rows, a good predictor can match it by chance.
+    """
+    if len(rows) < _ROWS_FOR_A_TWIN:
+        return []
+    outcome = rows[target]
+    if regression:
+        alike = (n for n in names if set(words(n)) & set(words(target)) and len(target) > 2)
+        return [
+            n for n in alike if rows[n].dtype == np.float64 and _has_same_order(rows[n], outcome)
+        ]
+    labels, classes = pd.factorize(outcome)
+    if not len(classes) > 1 or len(rows) - np.bincount(labels).max() < 2 * FEW_ROWS:
+        return []
+    alike = (name for name in names if rows[name].nunique(dropna=False) == len(classes))
+    return [name for name in alike if n_pairs(labels, codes_of(rows[name])) == len(classes)]
+
+
+def _has_same_order(column: pd.Series, target: pd.Series) -> bool:
+    return column.rank().equals(target.rank())
+
+
+def follow_up_times(rows: Rows, names: Sequence[str], target: str) -> list[str]:
+    """In a survival study, the time until the event or until the end of observation."""
+    is_event = re.fullmatch(_EVENT, "".join(words(target))) and rows[target].nunique() <= 3
+    timed = (n for n in names if is_event and re.fullmatch(_FOLLOW_UP, "".join(words(n))))
+    return [
+        n
+        for n in timed
+        if rows[n].dtype == np.float64 and rows[n].min() >= 0 and rows[n].nunique() > 2 * FEW_ROWS
+    ]

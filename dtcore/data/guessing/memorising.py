@@ -26,7 +26,9 @@ def why_memorising(train: Rows, column: ColumnInfo, target: str, regression: boo
         return ""
     if is_text and column.distinct < _SEVERAL and train.size > 4 * _SEVERAL and not column.missing:
         return ""
-    if not is_text and not _are_codes(whole, train):
+    if not is_text and is_serial(whole):
+        return IDENTIFIER
+    if not is_text and not are_codes(whole, train.positions):
         return ""
     series = train[column.name]
     codes = codes_of(series)
@@ -52,12 +54,26 @@ def why_memorising(train: Rows, column: ColumnInfo, target: str, regression: boo
     return MANY_VALUES if is_text else IDENTIFIER
 
 
-def _are_codes(series: pd.Series, train: Rows) -> bool:
+def is_serial(series: pd.Series) -> bool:
+    """Whole numbers that rise with the rows, as they are given out: by small steps from a large
+    start, or under a name that ends in ID. They tell only where a row is in the file."""
+    name, values = str(series.name), series.to_numpy()
+    if series.dtype != np.float64 or len(values) < 2 * _SEVERAL or vocabulary.is_about_time(name):
+        return False
+    if not ((values[1:] > values[:-1]).all() and are_whole(glance(values))):
+        return False
+    is_close = values[0] >= 10_000 and values[-1] - values[0] <= min(
+        0.1 * values[0], 20 * len(values)
+    )
+    return bool(is_close or name.endswith(("ID", "Id")) or vocabulary.NUMBERING.is_in(name))
+
+
+def are_codes(series: pd.Series, rows: Ints) -> bool:
     """Whole numbers that are named as identifiers, or all differ and are long or named as codes."""
     name = str(series.name)
     if series.dtype != np.float64 or vocabulary.is_about_time(name):
         return False
-    cells = series.to_numpy()[glance(train.positions)]
+    cells = series.to_numpy()[glance(rows)]
     cells = cells[~np.isnan(cells)]
     if not are_whole(cells):
         return False

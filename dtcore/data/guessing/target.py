@@ -1,5 +1,6 @@
 """The columns that a table may be meant to predict, by their names, places and kinds."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import pandas as pd
 
 from dtcore.data.guessing import vocabulary
 from dtcore.data.guessing.column_facts import GLANCE, codes_of, is_whole, n_pairs
+from dtcore.data.guessing.memorising import are_codes, is_serial
 from dtcore.data.guessing.vocabulary import Vocabulary, words
 from dtcore.data.read import ColumnInfo, Reading
 from dtcore.data.schema import MAX_CLASSES
@@ -51,11 +53,14 @@ _BACKGROUND = Vocabulary(
     ville idade sesso eta geslacht leeftijd kelamin umur usia kota cinsiyet yas пол возраст
     город 性别 年龄 性別 年齢 성별 나이"""
 )
+_POSTCODE = Vocabulary("zip zipcode postcode postal plz")
 _REMARK = Vocabulary("comment comments notes remark remarks description kommentar bemerkung")
 _FILLERS = ("is", "has", "was", "did", "will", "flag", "var", "variable", "value", "final")
 _TRANSFORMS = ("l", "ln", "log", "sq", "sqr", "squared", "sqrt")
 _SURE_LEAD = 2.0
+_NEAR = 1.0
 _FEW_CLASSES = 7
+_MOST_COMPARED = 20
 _TEXTBOOK_ROWS = 25
 
 
@@ -82,13 +87,27 @@ def rank_targets(
     ]
     usable = [column for column in usable if column.distinct > 1]
     usable = [column for column in usable if column.name not in passed_over] or usable
+    usable = [column for column in usable if not _identifies(reading.frame, column)] or usable
     table = _Candidates(reading.frame, usable, group)
     scores = {column.name: table.score(column) for column in reversed(usable)}
     if reading.target is not None:
         scores[reading.target] = np.inf
     ranked = sorted(scores, key=lambda name: -scores[name])
     lead = scores[ranked[0]] - scores[ranked[1]] if len(ranked) > 1 else np.inf
+    # Of the runners-up, one of two classes comes before any that is only a little likelier.
+    of_two = {c.name for c in table.plausible if c.distinct == 2 and not table.is_dummy(c)}
+    best = next((name for name in ranked[1:] if name in of_two), None)
+    if best in ranked[3:] and scores[str(best)] >= scores[ranked[2]] - _NEAR:
+        ranked.insert(2, ranked.pop(ranked.index(best)))
     return TargetRanking(tuple(ranked), lead < _SURE_LEAD)
+
+
+def _identifies(frame: pd.DataFrame, column: ColumnInfo) -> bool:
+    if column.kind != "numeric" or column.distinct <= 2 * _FEW_CLASSES:
+        return False
+    series = frame[column.name]
+    is_code = _POSTCODE.is_in(column.name) and is_whole(series)
+    return is_code or is_serial(series) or are_codes(series, np.arange(len(series)))
 
 
 class _Candidates:
@@ -98,19 +117,49 @@ class _Candidates:
         self.n_rows = len(frame)
         self.n_columns = len(columns)
         self.top = frame.head(GLANCE)
-        self.group = group
+        self.group = self.top.get(group)
         self.spelled = {"".join(words(column.name)) for column in columns}
         self.stems = Counter(words(column.name)[:1] for column in columns)
         self.n_dummies = sum(c.kind == "numeric" and c.distinct == 2 for c in columns)
         self.n_worded = sum(c.kind != "numeric" for c in columns)
         self.likely = [c for c in columns if not self._is_unlikely(c)] or columns
+        self.lone_classes = self._lone_classes(columns)
+        self.blank_for = self._blank_for(columns)
         self.given = {c.name for c in columns if self._is_given(c)}
         open_ended = [c for c in self.likely if c.name not in self.given]
         self.plausible = [c for c in open_ended if not self._is_background(c)] or self.likely
         self.varied = [c for c in self.plausible if c.kind == "numeric" and c.distinct > 12]
 
     def score(self, column: ColumnInfo) -> float:
-        return self._by_name(column) + self._by_place(column) + self._by_kind(column)
+        by_structure = (
+            (3.0, column is self.lone_classes),
+            (2.5, column.name in self.blank_for.values()),
+            (-3.0, column.name in self.blank_for),
+        )
+        points = sum(points for points, holds in by_structure if holds)
+        return points + self._by_name(column) + self._by_place(column) + self._by_kind(column)
+
+    def _lone_classes(self, columns: list[ColumnInfo]) -> ColumnInfo | None:
+        """Without a header: a first column of a few values, sorted, before measurements alone."""
+        if len(columns) < 4 or not all(re.fullmatch(r"column_\d+", c.name) for c in columns):
+            return None
+        first, *rest = columns
+        are_measured = all(c.kind == "numeric" and c.distinct > 2 * _FEW_CLASSES for c in rest)
+        is_sorted = first.distinct <= 2 * _FEW_CLASSES and self._is_sorted(first)
+        return first if are_measured and is_sorted else None
+
+    def _blank_for(self, columns: list[ColumnInfo]) -> dict[str, str]:
+        """The amounts that exist only for one of two classes, as a salary does for those who were
+        hired, with the column of those classes. The amount as a target would lose a whole class."""
+        found = {}
+        of_two = [c.name for c in columns if c.distinct == 2 and not c.missing][:_MOST_COMPARED]
+        for column in columns:
+            if of_two and column.kind == "numeric" and 0.05 < column.missing / self.n_rows < 0.8:
+                blank = self.top[column.name].isna().to_numpy(np.int64)
+                for name in of_two if 0 < blank.sum() < len(blank) else ():
+                    if n_pairs(blank, codes_of(self.top[name])) == 2:
+                        found[column.name] = name
+        return found
 
     def _by_name(self, column: ColumnInfo) -> float:
         name, is_binary = column.name, column.distinct == 2
@@ -160,14 +209,14 @@ class _Candidates:
                 0.5 if is_last else 1.0,
                 is_worded and column.distinct > 2 and not self._is_label(column),
             ),
-            (1.5, self._is_dummy(column) and self._by_name(column) <= 0 and not is_last),
+            (1.5, self.is_dummy(column) and self._by_name(column) <= 0 and not is_last),
             (1.5, column.name in self.given),
         )
         return -sum(points for points, holds in against if holds)
 
     def _has_classes(self, column: ColumnInfo) -> bool:
         if column.kind == "numeric":
-            return column.distinct == 2 and not self._is_dummy(column)
+            return column.distinct == 2 and not self.is_dummy(column)
         return column.distinct <= _FEW_CLASSES or self.n_worded == 1
 
     def _counts_events(self, column: ColumnInfo) -> bool:
@@ -181,7 +230,7 @@ class _Candidates:
         n_measurements = len(self.likely) - 1
         is_only = column.kind != "numeric" and self.n_worded == 1
         is_only = is_only and n_measurements >= (2 if column is self.likely[-1] else 3)
-        return is_only or is_named_as_target(column.name)
+        return is_only or is_named_as_target(column.name) or column is self.lone_classes
 
     def _is_given(self, column: ColumnInfo) -> bool:
         """Whether it looks laid down by a study's design, and not observed."""
@@ -194,7 +243,7 @@ class _Candidates:
             return self._is_set(column) and is_design
         return self._is_sorted(column) or self._is_set(column)
 
-    def _is_dummy(self, column: ColumnInfo) -> bool:
+    def is_dummy(self, column: ColumnInfo) -> bool:
         return column.kind == "numeric" and column.distinct == 2 and self.n_dummies > 3
 
     def _is_background(self, column: ColumnInfo) -> bool:
@@ -211,7 +260,7 @@ class _Candidates:
         return is_when or is_who or is_what
 
     def _is_unlikely(self, column: ColumnInfo) -> bool:
-        is_numbered = self._is_dummy(column) and column.name[-1].isdigit()
+        is_numbered = self.is_dummy(column) and column.name[-1].isdigit()
         is_one_hot = is_numbered and self.stems[words(column.name)[:1]] < self.n_columns
         return is_one_hot or self._is_hopeless(column) or self._is_transformed(column)
 
@@ -245,7 +294,7 @@ class _Candidates:
     def _is_fixed_in_groups(self, column: ColumnInfo) -> bool:
         if self.group is None:
             return False
-        groups = codes_of(self.top[self.group])
+        groups = codes_of(self.group)
         n_groups = len(np.unique(groups))
         is_fixed = n_pairs(groups, codes_of(self.top[column.name])) == n_groups
         return is_fixed and 1 < n_groups <= len(groups) / 2

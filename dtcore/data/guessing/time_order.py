@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from dtcore.data.guessing.column_facts import codes_of, glance, is_whole, n_pairs
-from dtcore.data.guessing.vocabulary import Vocabulary
+from dtcore.data.guessing.vocabulary import Vocabulary, words
 from dtcore.data.read import ColumnInfo, Reading
+from dtcore.data.role_columns import DATE_MARK, column_for_role
 
 FEWEST_ROWS = 100
 _FEWEST_TIMES = 5
@@ -17,20 +18,49 @@ _BIRTH = Vocabulary(
 _DATE = Vocabulary("date datetime timestamp datum fecha tanggal tarih дата 日期 日付 날짜")
 _YEAR = Vocabulary("year yr time jahr ano anio anno annee jaar tahun yil rok год 年份 年")
 _PART_OF_YEAR = Vocabulary("month quarter qtr week monat quartal mes mois mese maand bulan месяц")
+_MONTH = Vocabulary("month mo mon mnth monat mes mois mese maand bulan месяц 月")
+_DAY = Vocabulary("day tag dia jour giorno dag hari день 日")
+_WEEK = Vocabulary("week weekday time")
 
 
 def guess_time(reading: Reading, is_grouped: bool) -> str | None:
     """Oldest first or newest first. A few series, one below the other, are in order too."""
     if len(reading.frame) < FEWEST_ROWS:
         return None
+    has_dates = any(column.kind == "date" for column in reading.columns)
+    if not (has_dates or reading.sampled) and (name := _date_in_parts(reading)):
+        days = column_for_role(reading.frame, name)
+        is_filled = days is not None and days.count() >= 0.9 * len(days)
+        if is_filled and _is_a_time_order(days, is_grouped):
+            return name
     for column in sorted(reading.columns, key=lambda column: column.kind != "date"):
         series = reading.frame[column.name]
         is_filled = column.distinct >= _FEWEST_TIMES and column.missing <= 0.1 * len(series)
         if not is_filled or _BIRTH.is_in(column.name) or not _holds_dates(reading, column):
             continue
-        if _is_in_order(series) or (not is_grouped and _is_stacked(series)):
+        if _is_a_time_order(series, is_grouped):
             return column.name
     return None
+
+
+def _is_a_time_order(series: pd.Series, is_grouped: bool) -> bool:
+    if series.nunique() < _FEWEST_TIMES:
+        return False
+    return _is_in_order(series) or (not is_grouped and _is_stacked(series))
+
+
+def _date_in_parts(reading: Reading) -> str:
+    """The name for the columns of a year, a month and any day, taken together."""
+    found = []
+    for part in (_YEAR, _MONTH, _DAY):
+        own = [c.name for c in reading.columns if part.is_in(c.name) and not _BIRTH.is_in(c.name)]
+        own = [name for name in own if len(words(name)) < 4 and not _WEEK.is_in(name)]
+        found += sorted(own, key=len)[:1] or [""]
+    names = list(filter(None, found))
+    if not all(found[:2]) or len(set(names)) < len(names):
+        return ""
+    tried = (DATE_MARK.join(names[:n]) for n in (3, 2))
+    return next((name for name in tried if column_for_role(reading.frame, name) is not None), "")
 
 
 def _holds_dates(reading: Reading, column: ColumnInfo) -> bool:

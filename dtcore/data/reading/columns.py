@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,13 @@ import pyarrow as pa
 
 from dtcore import formatting
 from dtcore.arrays import Floats
-from dtcore.data.column_format import ColumnFormat
+from dtcore.data.column_format import USUAL_LATEST_YEAR, ColumnFormat
 from dtcore.data.options import ReadOptions
-from dtcore.data.reading import dates, numbers, times, values
-from dtcore.data.reading.categories import as_categories
-from dtcore.data.reading.cells import Mask, matches, only
+from dtcore.data.reading import dates, numbers, times, unit_words, values
+from dtcore.data.reading.categories import as_categories, is_tick_box
+from dtcore.data.reading.cells import Mask, among, matches, only
 from dtcore.data.reading.grid import Declared, Grid
+from dtcore.data.reading.levels import na_is_level
 from dtcore.data.reading.raw_column import RawColumn, TypedColumn, markers, survey
 from dtcore.formatting import listed, quoted
 
@@ -59,12 +60,20 @@ class _Typist:
         )
         self.day_first = _commonest([raw.day_first for raw in raws])
         self.semicolons = grid.guesses.delimiter == ";"
+        self.raws, self.na_is_missing = raws, cache(self._na_is_missing)
+
+    def _na_is_missing(self) -> bool:
+        """Whether some column has NA where it can be no code, as R writes a missing value."""
+        having = (raw for raw in self.raws if among(raw.cells.texts, ["NA"]).any())
+        return any(not (raw.declared.levels or na_is_level(raw.cells.texts)) for raw in having)
 
     def convert(self, raw: RawColumn) -> TypedColumn:
         readers = {"numeric": self._numbers, "date": self._dates, "time": self._times}
-        typed = readers[raw.kind](raw) if raw.kind in readers else ""
+        if is_tick_box(raw):
+            readers = {}
+        typed = readers[raw.kind](raw) if raw.kind in readers else _mixed_units(raw.units)
         if isinstance(typed, str):
-            typed = as_categories(raw, self.options.merge_spellings, typed)
+            typed = as_categories(raw, self.options.merge_spellings, typed, self.na_is_missing)
         form = replace(typed.format, padded=raw.cells.padded, blanks=tuple(sorted(typed.markers)))
         return replace(typed, format=form)
 
@@ -79,6 +88,7 @@ class _Typist:
             decimal,
             fractions=raw.chosen.fractions or bool(like and like.fractions),
             single=raw.declared.single,
+            unit=raw.units[0] if raw.units else "",
         )
         parsed = values.parse(texts, replace(form, decimal=".") if stored else form)
         failed = np.isnan(parsed)
@@ -105,6 +115,12 @@ class _Typist:
         if not plain or np.isinf(parsed).any():
             marks, plain = numbers.marks(only(texts, ~failed), decimal or ".")
             form = replace(form, marks=marks)
+        if form.unit:
+            spellings = unit_words.spellings(raw.cells.texts, form.unit)
+            form = replace(form, marks=tuple(sorted({*form.marks, *spellings})))
+            if not like:
+                unit = quoted(max(spellings, key=str.islower).strip())
+                notes.append(raw.note("unit", f"read as numbers, in the unit {unit}."))
         notes += _percent_notes(raw, form, parsed)
         return _finish(raw, replace(form, plain=plain), parsed, distinct, notes)
 
@@ -144,7 +160,7 @@ class _Typist:
             return f"it has codes such as {raw.example(coded)}"
         if raw.decimal == "," and not self.semicolons and numbers.are_lists(texts[:_SAMPLE]):
             return f"it has lists such as {raw.example(matches(texts, ','))}"
-        return f"it mixes units ({listed(units)})" if len(units) > 1 else ""
+        return _mixed_units([*raw.units, *units])
 
     def _dates(self, raw: RawColumn) -> TypedColumn | str:
         texts, like = raw.texts, raw.like.day_first if raw.like else None
@@ -162,8 +178,19 @@ class _Typist:
                     "date order if this is wrong.",
                 )
             )
-        form = ColumnFormat(raw.name, "date", day_first=known, plain=dates.are_plain(texts))
-        parsed = dates.parse(texts, bool(known))
+        plain = dates.are_plain(texts)
+        packed = not plain and dates.are_packed(texts)
+        form = ColumnFormat(raw.name, "date", day_first=known, plain=plain or packed, packed=packed)
+        form = replace(
+            form, zoned=raw.chosen.says_utc and (raw.declared.zoned or dates.are_zoned(texts))
+        )
+        if not form.plain:
+            form = replace(form, latest_year=_latest_year(raw, bool(known), notes))
+        parsed = (
+            dates.parse_numbered(texts)
+            if packed
+            else dates.parse(texts, bool(known), form.latest_year)
+        )
         if (odd := np.isnat(parsed)).any():
             if not raw.is_fixed and (reason := _why_not(raw, odd, "date")):
                 return reason
@@ -189,6 +216,23 @@ class _Typist:
             return reason
         spans = np.round(parsed * 1e6).astype("timedelta64[us]")
         return _finish(raw, form, spans, _count_distinct(parsed[~failed]), [])
+
+
+def _latest_year(raw: RawColumn, day_first: bool, notes: list[str]) -> int:
+    """Adds a note where the century had to be guessed."""
+    if given := raw.chosen.latest_year or (raw.like and raw.like.latest_year):
+        return given
+    if not len(short := dates.short_years(raw.texts, day_first)):
+        return USUAL_LATEST_YEAR
+    latest = dates.likely_latest_year(short, raw.name)
+    years = latest - (latest - short) % 100
+    text = f"years of two digits were read as {years.min()} to {years.max()}."
+    notes.append(raw.note("century", f"{text} Set its latest year if this is wrong."))
+    return latest
+
+
+def _mixed_units(units: list[str]) -> str:
+    return f"it mixes units ({listed(units)})" if len(units) > 1 else ""
 
 
 def _sample(raw: RawColumn) -> tuple[pa.Array, np.ndarray]:

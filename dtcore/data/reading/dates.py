@@ -7,6 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from dtcore.arrays import Ints
+from dtcore.data.column_format import USUAL_LATEST_YEAR
 from dtcore.data.reading.cells import Mask, integers, matches, microseconds
 
 Moments = NDArray[np.datetime64]
@@ -26,8 +28,8 @@ MONTH_NAMES = (
     "nov november novembre noviembre novembro",
     "dec december dez dezember déc décembre dic diciembre dezembro dicembre",
 )
-_MONTHS = {name: i + 1 for i, names in enumerate(MONTH_NAMES) for name in names.split()}
-NAME = f"(?P<name>{'|'.join(_MONTHS)})\\.?"
+MONTHS = {name: i + 1 for i, names in enumerate(MONTH_NAMES) for name in names.split()}
+NAME = f"(?P<name>{'|'.join(MONTHS)})\\.?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
@@ -51,6 +53,10 @@ _ONE_ORDER = (
     r"(?P<month>0[1-9]|1[0-2])/(?P<year>(?:19|20)\d\d)",
 )
 _VERSION = r"^(?:\d\.\d\d?|\d\d\.\d)\.\d\d$"
+_PACKED = r"^(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])$"
+_BIRTH = r"(?i)birth|born|dob|geb[uo]|nacim|nasci|naiss|lahir|рожд|出生|生年"
+_RECENT_YEAR = 2029  # fixed, so that a file is read alike whenever it is opened
+_NEAR = 4  # years
 
 
 def _whole(form: str) -> str:
@@ -89,6 +95,36 @@ def are_plain(texts: pa.Array) -> bool:
     return bool(matches(texts, rf"^\d{{4}}-\d\d-\d\d(?:{time})?$").all())
 
 
+def are_packed(texts: pa.Array) -> bool:
+    """Whether all are like 20241231. Serial numbers soon run past any month."""
+    if len(texts) < 3 or not matches(texts[:3], _PACKED).all() or not matches(texts, _PACKED).all():
+        return False
+    return not np.isnat(parse_numbered(texts)).any()
+
+
+def are_zoned(texts: pa.Array) -> bool:
+    return bool(matches(texts[:1_000], r"(?i):\d\d.*(?:z|utc|gmt|[+-]\d\d:?(?:\d\d)?)$").any())
+
+
+def short_years(texts: pa.Array, day_first: bool) -> Ints:
+    """The different years that are written with two digits, rising."""
+    texts = texts.filter(~matches(texts, r"\d{4}"))
+    years = parse(texts, day_first).astype("datetime64[Y]")
+    return np.unique((years[~np.isnat(years)].astype(np.int64) + 1970) % 100)
+
+
+def likely_latest_year(short: Ints, name: str) -> int:
+    """The century ends in the widest gap between the years, so that no run of them is torn."""
+    is_birth, usual = re.search(_BIRTH, name), USUAL_LATEST_YEAR % 100
+    sides = short[short <= usual] > usual - _NEAR, short[short > usual] <= usual + _NEAR
+    if not (is_birth or all(side.any() for side in sides)):
+        return USUAL_LATEST_YEAR
+    gaps = np.diff(short, append=short[0] + 100)
+    free = np.add.outer([1900, 2000], short[gaps.argmax()] + np.arange(gaps.max())).ravel()
+    free = free[free <= _RECENT_YEAR] if is_birth else free
+    return int(free[np.abs(free - _RECENT_YEAR).argmin()])
+
+
 def ambiguous(texts: pa.Array) -> Mask:
     """Texts that give one date with the day first and another with the month first."""
     found = matches(texts, r"^\d\d?[/.-] ?\d\d?[/.-]")
@@ -104,7 +140,7 @@ def shown_day_first(texts: pa.Array) -> bool | None:
     return None if days == months else bool(days > months)
 
 
-def parse(texts: pa.Array, day_first: bool) -> Moments:
+def parse(texts: pa.Array, day_first: bool, latest_year: int = USUAL_LATEST_YEAR) -> Moments:
     """NaT where a text is no date."""
     moments = np.full(len(texts), np.datetime64("NaT", "us"))
     for form in map(_whole, FORMS):
@@ -114,7 +150,7 @@ def parse(texts: pa.Array, day_first: bool) -> Moments:
         fits = rest[matches(texts.take(rest), form)]
         if len(fits):
             parts = pc.extract_regex(texts.take(fits), form)
-            moments[fits] = _days(parts, day_first) + _time_of_day(parts)
+            moments[fits] = _days(parts, day_first, latest_year) + _time_of_day(parts)
     return moments
 
 
@@ -127,11 +163,11 @@ def parse_numbered(texts: pa.Array) -> Moments:
     return moments
 
 
-def _days(parts: pa.StructArray, day_first: bool) -> Moments:
+def _days(parts: pa.StructArray, day_first: bool, latest_year: int) -> Moments:
     fields = {field.name for field in parts.type}
     year = integers(parts, "year")
     short = pc.utf8_length(parts.field("year")).to_numpy() == 2
-    year = np.where(short, year + np.where(year < 50, 2000, 1900), year)
+    year = np.where(short, latest_year - (latest_year - year) % 100, year)
     if "first" in fields:
         first, following = integers(parts, "first"), integers(parts, "next")
         day, month = (first, following) if day_first else (following, first)
@@ -139,7 +175,7 @@ def _days(parts: pa.StructArray, day_first: bool) -> Moments:
         day = integers(parts, "day") if "day" in fields else np.ones_like(year)
         if "name" in fields:
             names = pc.utf8_lower(parts.field("name")).to_pylist()
-            month = np.array([_MONTHS.get(name, 0) for name in names])
+            month = np.array([MONTHS.get(name, 0) for name in names])
         else:
             month = integers(parts, "month")
     start = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")

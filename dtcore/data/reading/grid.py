@@ -40,6 +40,7 @@ class Declared:
     """What the file itself says of a column.
 
     `stored`: its numbers are values, not typed text. `single`: they are 32-bit floats.
+    `missing` are its codes for no value, and `label` is a longer name, for people to read.
     """
 
     kind: ColumnKind | None = None
@@ -47,6 +48,9 @@ class Declared:
     stored: bool = False
     single: bool = False
     role: Literal["target", "weight", "aside", "index"] | None = None
+    missing: tuple[str, ...] = ()
+    zoned: bool = False
+    label: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,3 +116,11 @@ def to_columns(records: Iterable[Row], width: int) -> tuple[list[pa.ChunkedArray
 class NoRows(UserError):
     def __init__(self, message: str = "The file has column names but no rows of data.") -> None:
         super().__init__(message)
+
+
+class UnevenRows(UserError):
+    """The table can be read once these `lines` are left out."""
+
+    def __init__(self, lines: list[int], message: str) -> None:
+        super().__init__(message)
+        self.lines = lines

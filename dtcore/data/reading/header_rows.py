@@ -1,7 +1,7 @@
-"""Headers of several rows, as Orange, Qualtrics and SurveyMonkey write them."""
+"""Headers of several rows, as Orange, surveys and people with a spreadsheet write them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,6 +43,8 @@ def find_header_rows(records: Sequence[Row], metadata: bool) -> HeaderRows | Non
         or _survey_monkey(records)
         or _orange(records)
         or _flagged_names(records[0])
+        or _spanning(records)
+        or _questions(records)
     )
     return found if metadata or not found else HeaderRows(found.rows, [records[0]], found.what)
 
@@ -75,6 +77,51 @@ def _survey_monkey(records: Sequence[Row]) -> HeaderRows | None:
         names.append(question if part in ("", *_WHOLE_QUESTION) else f"{asked} {part}")
     what = "part of SurveyMonkey's header"
     return HeaderRows([questions, second], [Row(questions.line, names)], what)
+
+
+def _spanning(records: Sequence[Row]) -> HeaderRows | None:
+    """A name above several columns, such as Marks, with each one's own name below it."""
+    names, second = records[:2]
+    width = len(names.cells)
+    tops = [cell.strip() for cell in names.cells]
+    parts, *body = ([cell.strip() for cell in _padded(row, width)] for row in records[1:])
+    spanned = {j for j in range(1, width) if parts[j] and not tops[j] and parts[j - 1]}
+    spanned |= {j - 1 for j in spanned}
+    alone = [j for j in range(width) if j not in spanned and tops[j]]
+    if not (spanned and alone and body and tops[min(spanned)]):
+        return None
+    if any(parts[j] not in ("", tops[j]) for j in alone) or _are_values(parts, body, spanned):
+        return None
+    joined, above = [], ""
+    for j, top in enumerate(tops):
+        above = top or above
+        joined.append(f"{above} {parts[j]}" if j in spanned else top)
+    return HeaderRows([names, second], [Row(names.line, joined)], "the header's second row")
+
+
+def _questions(records: Sequence[Row]) -> HeaderRows | None:
+    """Short names, and below them the question that each stands for."""
+    names, second = records[:2]
+    questions, *body = (_padded(row, len(names.cells)) for row in records[1:])
+    if len(body) < 3 or not all(questions) or _are_values(questions, body, range(len(questions))):
+        return None
+    asked = 0
+    for question, *answers in zip(questions, *body, strict=True):
+        longest = max(len(answer.split()) for answer in answers)
+        asked += not any(answer.endswith("?") and answer != "?" for answer in answers) and (
+            question.endswith("?") or len(question.split()) >= max(4, 2 * longest)
+        )
+    if asked * 2 <= len(questions):
+        return None
+    declared = tuple(Declared(label=question.strip()) for question in questions)
+    return HeaderRows([names, second], [names, second], "the questions", declared)
+
+
+def _are_values(cells: list[str], body: list[list[str]], places: Collection[int]) -> bool:
+    """Whether any of these cells is a number, or recurs in its column."""
+    return any(
+        numbers.is_number(cells[j]) or any(row[j] == cells[j] for row in body) for j in places
+    )
 
 
 def _orange(records: Sequence[Row]) -> HeaderRows | None:
@@ -124,10 +171,12 @@ def _flagged_names(names: Row) -> HeaderRows | None:
 
 
 def _declared(kind: str, flags: list[str]) -> Declared:
-    role = next((_ROLES[flag] for flag in flags if flag in _ROLES), None)
+    role: Any = next((_ROLES[flag] for flag in flags if flag in _ROLES), None)
     if kind.lower() not in _KINDS:
-        return Declared("categorical", tuple(dict.fromkeys(_words(kind))), role=role)
-    return Declared(_KINDS[kind.lower()], role=role or ("aside" if kind.lower() in _TEXT else None))
+        levels = tuple(dict.fromkeys(_words(kind)))
+        return Declared("categorical", levels, role=role, missing=() if "." in levels else (".",))
+    role = role or ("aside" if kind.lower() in _TEXT else None)
+    return Declared(_KINDS[kind.lower()], role=role, missing=(".",))
 
 
 def _words(cell: str) -> list[str]:

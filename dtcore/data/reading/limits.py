@@ -5,6 +5,7 @@ from dtcore.errors import UserError
 MAX_FILE_BYTES = 1_000 * 2**20
 MAX_UNPACKED_BYTES = 2_000 * 2**20
 MAX_LINE_CHARACTERS = 10_000_000
+SMALL_TABLE = 30  # rows. A table with fewer is taken for a textbook's.
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 10_000
 MAX_CELLS = 250_000_000

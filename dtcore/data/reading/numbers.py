@@ -196,17 +196,24 @@ def has_leading_zero(texts: pa.Array, values: Floats) -> Mask:
     return found
 
 
+def is_named_as_code(name: str) -> bool:
+    return re.search(_CODE_NAME, _spaced(name)) is not None
+
+
+def _spaced(name: str) -> str:
+    return re.sub("(?<=[a-z])(?=[A-Z])|_", " ", name).lower()
+
+
 def are_padded_amounts(name: str, texts: pa.Array, values: Floats) -> bool:
     """Whether numbers with leading zeros are amounts (00290, the hour 09) and not codes.
 
     Amounts of a fixed width differ in size, so many have several zeros. Few postcodes do.
     """
-    words = re.sub("(?<=[a-z])(?=[A-Z])|_", " ", name).lower()
     padded = has_leading_zero(texts, values)
     widths = pc.utf8_length(texts.filter(padded)).unique().to_pylist()
-    if len(widths) > 1 or re.search(_CODE_NAME, words):
+    if len(widths) > 1 or is_named_as_code(name):
         return False
-    if re.search(_AMOUNT_NAME, words):
+    if re.search(_AMOUNT_NAME, _spaced(name)):
         return True
     if len(texts) < _FEW_CODES:
         return False

@@ -9,7 +9,7 @@ import pyarrow as pa
 from dtcore.arrays import Ints
 from dtcore.data.column_format import ColumnFormat
 from dtcore.data.options import ColumnKind, ColumnOptions
-from dtcore.data.reading import dates, levels, numbers, times
+from dtcore.data.reading import dates, levels, numbers, times, unit_words
 from dtcore.data.reading.cells import MISSING_AMONG_NUMBERS, Cells, Mask, among, only
 from dtcore.data.reading.grid import Declared, Grid
 from dtcore.formatting import quoted
@@ -38,7 +38,10 @@ class TypedColumn:
 
 @dataclass(frozen=True, eq=False)
 class RawColumn:
-    """`like` is the column's format in training. `filled` and `texts` omit missing markers."""
+    """`like` is the column's format in training. `filled` and `texts` omit missing markers.
+
+    `units` are the words after its numbers, the commonest first. `texts` are without that one.
+    """
 
     grid: Grid
     chosen: ColumnOptions
@@ -52,6 +55,7 @@ class RawColumn:
     is_fixed: bool
     decimal: str | None
     day_first: bool | None
+    units: list[str]
 
     @property
     def name(self) -> str:
@@ -87,15 +91,24 @@ def survey(
 ) -> RawColumn:
     cells = Cells.of(column)
     codes = tuple(dict.fromkeys((*(like.missing if like else ()), *chosen.missing)))
+    if declared.missing and among(cells.texts, declared.missing).any():
+        codes = tuple(dict.fromkeys((*codes, *declared.missing)))
     filled = ~among(cells.texts, MISSING_AMONG_NUMBERS) & ~levels.are_codes(cells.texts, codes)
     texts = only(cells.texts, filled)
     fixed = chosen.kind or (like.kind if like else declared.kind)
     kind = fixed or _likely_kind(texts[:_SAMPLE], cells.counts[np.flatnonzero(filled)[:_SAMPLE]])
+    units = [like.unit] if like and like.unit else []
+    if not like and (kind == "numeric" if fixed else kind == "categorical"):
+        units = unit_words.shown_units(texts, bool(fixed))
+    if units and (fixed or len(units) == 1):
+        kind, texts = "numeric", unit_words.without(texts, units[0])
+    elif not fixed and kind == "numeric" and dates.are_packed(texts):
+        kind = kind if numbers.is_named_as_code(chosen.name) else "date"
     decimal = numbers.shown_decimal(texts) if kind == "numeric" and not declared.stored else None
     day_first = dates.shown_day_first(texts) if kind == "date" else None
     return RawColumn(
         *(grid, chosen, declared, like, cells, codes, filled, texts),
-        *(kind, bool(fixed), decimal, day_first),
+        *(kind, bool(fixed), decimal, day_first, units),
     )
 
 

@@ -43,7 +43,9 @@ def declared_by(column: pa.ChunkedArray) -> Declared:
         return Declared(stored=True, single=types.is_float32(kind) or types.is_float16(kind))
     if types.is_duration(kind) or types.is_time(kind):
         return Declared("time")
-    return Declared("date" if types.is_timestamp(kind) or types.is_date(kind) else None)
+    if types.is_timestamp(kind):
+        return Declared("date", zoned=kind.tz is not None)
+    return Declared("date" if types.is_date(kind) else None)
 
 
 def duration_text(span: timedelta) -> str:

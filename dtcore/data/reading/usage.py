@@ -24,7 +24,7 @@ _SAMPLE = 1_000
 
 
 def why_useless(filled: int, rows: int, distinct: int) -> str:
-    """One value beside blanks is a tick box, which does tell rows apart."""
+    """One value beside blanks does tell rows apart."""
     if not filled:
         return "empty"
     return "only one value" if distinct == 1 and filled == rows else ""

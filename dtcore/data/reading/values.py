@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from dtcore.arrays import Floats
 from dtcore.data.column_format import ColumnFormat
-from dtcore.data.reading import dates, numbers, times
+from dtcore.data.reading import dates, numbers, times, unit_words
 from dtcore.data.reading.cells import MISSING_AMONG_NUMBERS, among, matches
 from dtcore.data.reading.levels import are_codes
 from dtcore.errors import UserError
@@ -21,7 +21,7 @@ def read(texts: pa.Array, form: ColumnFormat) -> Floats:
     """For cells that come without a file, where no note could tell of a guess or a typo."""
     found = np.full(len(texts), np.nan)
     filled = ~among(texts, MISSING_AMONG_NUMBERS) & ~are_codes(texts, form.missing)
-    texts = texts.filter(filled)
+    texts = unit_words.without(texts.filter(filled), form.unit)
     unsure = np.zeros(len(texts), bool)
     if form.kind == "numeric":
         decimal = numbers.shown_decimal(texts) or form.decimal or numbers.currency_decimal(texts)
@@ -52,14 +52,15 @@ def parse(texts: pa.Array, form: ColumnFormat) -> np.ndarray:
     if form.kind == "time":
         return times.parse(texts, form.clock)
     if form.kind == "date":
-        moments = dates.parse(texts, bool(form.day_first))
+        moments = dates.parse(texts, bool(form.day_first), form.latest_year)
         if (rest := np.isnat(moments)).any():
             others = texts.filter(rest)
-            found = dates.parse(others, not form.day_first)
+            found = dates.parse(others, not form.day_first, form.latest_year)
             digits = matches(others, r"^\d+(\.\d+)?$")
             found[digits] = dates.parse_numbered(others.filter(digits))
             moments[rest] = found
         return moments
+    texts = unit_words.without(texts, form.unit)
     values = numbers.parse(texts, form.decimal or ".", fractions=form.fractions)
     if (rest := np.isnan(values)).any():
         values[rest] = numbers.parse_truths(texts.filter(rest))

@@ -10,8 +10,9 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from dtcore.data.column_format import UNTICKED, ColumnFormat
 from dtcore.data.derived import EPOCH_WEEKDAY, PARTS
-from dtcore.data.reading import values
+from dtcore.data.reading import unit_words, values
 from dtcore.data.reading.cells import SPACES, tidy
 from dtcore.data.schema import Column
 from dtcore.data.spellings import answer_key, key, missing_keys, missing_words, other_spellings
@@ -45,7 +46,14 @@ def is_given_as_text(column: Column) -> bool:
     """A scorer would take 1.500 for one and a half where it is fifteen hundred."""
     form = column.format
     is_number = column.is_numeric and form.kind == "numeric"
-    return not is_number or (form.decimal == "," and not form.thousandths)
+    return not is_number or bool(form.unit) or (form.decimal == "," and not form.thousandths)
+
+
+def pmml_reads(form: ColumnFormat) -> bool:
+    """Whether the fields read every cell that is written as the training file's were."""
+    marks = [mark for mark in form.marks if not (form.unit and form.unit in mark.lower())]
+    is_dressed = form.kind == "numeric" and (marks or (form.padded and not form.unit))
+    return form.plain and not is_dressed
 
 
 class CellFields:
@@ -92,7 +100,9 @@ class _Cell:
     def _level(self, column: Column) -> str:
         levels, unseen = column.levels, routing.unseen_level(column)
         found = self._key(levels)
-        other = apply("if", self._is_known(found), _lookup(found, other_spellings(levels), unseen))
+        known = _lookup(found, other_spellings(levels), unseen)
+        blank = [string(UNTICKED)] if self.form.tick_box else []
+        other = apply("if", self._is_known(found), known, *blank)
         level = apply("if", _among(self.text, levels), ref(self.text), other)
         if untidy := [a for a, b in zip(levels, tidy(levels), strict=True) if a != b]:
             level = apply("if", _among(self.raw, untidy), ref(self.raw), level)
@@ -115,10 +125,15 @@ class _Cell:
 
     def _quantity(self) -> str:
         """A number, or seconds."""
-        kind = self.form.kind
-        exception = {"numeric": r"(?![+-]?[1-9]\d{0,2}\.\d{3}$)"}.get(
-            kind, ""
-        )  # it may be thousands
+        kind, changes = self.form.kind, {}
+        if self.form.unit:
+            changes[unit_words.pattern(self.form.unit).replace("(?i)", "(?iu)")] = "$1"
+        if self.form.packed:
+            changes[r"^(\d{4})(\d\d)(\d\d)(?:\.0)?$"] = "$1-$2-$3"
+        if changes:
+            self.text = self._add("plainly", _replaced(ref(self.text), changes), "string")
+        may_be_thousands = kind == "numeric" and self.form.decimal == ","
+        exception = r"(?![+-]?[1-9]\d{0,2}\.\d{3}$)" if may_be_thousands else ""
         exception += "(?=.*:.*:)" if self.form.clock == "m:s" else ""
         self.is_plain = self._add(
             "is plain", _matches(self.text, f"^{exception}{PLAIN[kind]}"), "boolean"

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dtcore.data.column_format import UNTICKED
 from dtcore.data.reading import numbers
 from dtcore.data.reading.cells import SPACES, tidy
 from dtcore.data.reading.values import of_codes
@@ -111,7 +112,7 @@ class Cells(Values):
                 ways.append((f"{digits} = '-' AND {text} NOT IN ('-', '–')", "0"))
             found = case(ways, dialect.read("numeric", digits, cell))
         else:
-            found = dialect.read(form.kind, text, cell)
+            found = dialect.read(form.kind, self._unpacked(column, text), cell)
             if form.clock == "m:s":
                 found = case([(dialect.fits(text, "*:*:*"), found)], "NULL")
         value = self._named(column.name, found)
@@ -119,12 +120,26 @@ class Cells(Values):
         self.doubts[column.source] = f"{value} IS NULL AND {text} NOT IN ({', '.join(blanks)})"
         return value
 
+    def _unpacked(self, column: Column, text: str) -> str:
+        if not column.format.packed:
+            return text
+        year, month, day = (f"SUBSTRING({text}, {at}, {n})" for at, n in ((1, 4), (5, 2), (7, 2)))
+        is_packed = self.dialect.fits(text, "[0-9]" * 8, "[0-9]" * 8 + ".0")
+        dashed = self._joined(year, "'-'", month, "'-'", day)
+        return self._named(f"{column.name} dashed", case([(is_packed, dashed)], text))
+
+    def _joined(self, *pieces: str) -> str:
+        is_sqlite = self.dialect.key == "sqlite"  # CONCAT came only with version 3.44
+        return " || ".join(pieces) if is_sqlite else f"CONCAT({', '.join(pieces)})"
+
     def _digits(self, column: Column, text: str) -> str:
         """Without the marks that the training file had around a number and within it."""
         form, point = column.format, column.format.decimal or "."
         group = numbers.other_mark(point)
         meanings = {"%": "e-2" if form.fractions else "", "(": "-", "−": "-", "–": "-"}
         meanings |= {suffix: f"e{power}" for suffix, power in numbers.POWERS.items()}
+        if form.unit:  # 5 m is a length
+            meanings = {m: text for m, text in meanings.items() if m.lower() != form.unit}
         gaps = [mark for mark in form.marks if mark.isspace() or mark in "'’"]
         units = sorted(set(form.marks) - {*gaps, point, group}, key=lambda m: (-len(m), m))
         if units or gaps:
@@ -154,9 +169,10 @@ class Cells(Values):
             ways.append((among(self.dialect.exact.format(raw), untidy), raw))
         if exact := list(map(string, self._spelled_exactly(column, spellings))):
             ways.append((among(text, exact), text))
-        ways.append((self._is_blank(column, text), "NULL"))
+        blank = string(UNTICKED) if column.format.tick_box else "NULL"
+        ways.append((self._is_blank(column, text), blank))
         results = {spelling: string(level) for spelling, level in spellings.items()}
-        results |= dict.fromkeys(missing_keys(column.format.missing), "NULL")
+        results |= dict.fromkeys(missing_keys(column.format.missing), blank)
         for spelling in [own for own in results if re.fullmatch(r"[0-9]{8,}\.0", own)]:
             digits = spelling.removesuffix(".0")  # Spark writes a double of 8 digits as 1.0E7
             short = f"{digits[0]}.{digits[1:].rstrip('0') or 0}e{len(digits) - 1}"
@@ -187,9 +203,7 @@ class Cells(Values):
         text = self._named(f"{column.name} text", self._trimmed(column))
         changes = [(" ", ""), *((other, mark) for other in others), (f".{mark}", mark)]
         folded = self._named(f"{column.name} folded", self._folded(column, text, answers))
-        pieces = self.string(mark), folded, self.string(mark)
-        is_joined = self.dialect.key == "sqlite"  # CONCAT came only with version 3.44
-        listed = " || ".join(pieces) if is_joined else f"CONCAT({', '.join(pieces)})"
+        listed = self._joined(self.string(mark), folded, self.string(mark))
         blanks = [self._is_blank(column, text)]
         if codes := missing_keys(column.format.missing):
             blanks.append(among(folded, list(map(self.string, codes))))

@@ -45,6 +45,13 @@ class ID3Options(Options):
     criterion: str = _criterion("entropy", _IMPURITIES)
     min_samples_leaf: int = _smallest_branch(1)
     bins: int = _bins(4)
+    stop_at_zero_gain: bool = setting_field(
+        True,
+        "Stop at zero gain",
+        "Stop where no column gains anything, as Weka does. Textbooks go on, and so learn XOR.",
+        bool,
+        brief="through zero gain",
+    )
 
     def way_of_splitting(self, is_numeric: bool) -> str:
         binned = "has no thresholds, so it gives a branch to each bin of a number"

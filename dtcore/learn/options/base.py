@@ -25,6 +25,7 @@ _SYNONYMS = {
 }
 _TEXTBOOK: dict[str, Any] = {
     "max_depth": None,
+    "stop_at_zero_gain": False,
     "min_samples_leaf": 1,
     "min_samples_split": 2,
     "safeguards": False,

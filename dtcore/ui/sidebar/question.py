@@ -87,8 +87,8 @@ def choose_holdout() -> None:
         has_share = kind == "latest" or (kind == "random" and not reading.sampled)
         if has_share and holdout.since is None:
             _choose_share()
-        if kind == "latest" and reading.frame[question.time].dtype.kind == "M":
-            _choose_date(reading.frame[question.time], holdout.since)
+        if kind == "latest" and reading.role(question.time).dtype.kind == "M":
+            _choose_date(reading.role(question.time), holdout.since)
         elif kind == "last":
             rows = int(reading.frame[question.target].count())
             bound(

@@ -15,13 +15,14 @@ from dtcore.data.options import DELIMITERS, ReadOptions
 from dtcore.data.reading import limits, numbers
 from dtcore.data.reading.formats.csv_dialect import find_dialect
 from dtcore.data.reading.formats.csv_records import CsvDialect, Records, line_count
-from dtcore.data.reading.grid import Grid, Row, skipped_row, to_columns
+from dtcore.data.reading.grid import Grid, Row, UnevenRows, skipped_row, to_columns
 from dtcore.data.reading.layout import HEAD_ROWS, Layout, filled, find_layout, name_key
 from dtcore.data.reading.rows import CHOSEN, MOST_FOOTERS, NOTE, blank_rows, is_remark
 from dtcore.errors import UserError
-from dtcore.formatting import quoted
+from dtcore.formatting import listed, quoted
 
 _SAMPLE_CHARACTERS = 2_000_000
+_MOST_NAMED = 30
 
 
 def read_delimited(
@@ -156,6 +157,7 @@ def _with_uneven(
     footers: list[Row] = []
     comments: list[Row] = []
     chosen: list[Row] = []
+    wrong: list[Row] = []
     for record in dialect.cells(body.uneven):
         line, cells = record
         after_blank = any(last_filled < gap < line for gap in gaps[:1] + gaps[-1:])
@@ -176,7 +178,10 @@ def _with_uneven(
         ):
             footers.append(record)
         else:
-            raise _uneven(footers[0] if footers else record, width, dialect)
+            wrong += [*footers, record]
+            footers = []
+    if wrong:
+        raise _uneven(wrong, width, dialect)
     if rows:
         more, lines = to_columns(rows, width)
         lines = np.concatenate([grid.lines, lines])
@@ -202,7 +207,10 @@ def _is_footer(cells: list[str], width: int, after_blank: bool, dialect: CsvDial
     return ":" in cells[0] or (after_blank and (is_remark(cells[0]) or len(cells) * 2 <= width))
 
 
-def _uneven(record: Row, width: int, dialect: CsvDialect) -> UserError:
+def _uneven(records: list[Row], width: int, dialect: CsvDialect) -> UserError:
+    record, lines = records[0], [str(own.line) for own in records]
+    others = f" {len(lines):,} lines do not fit: {listed(lines, _MOST_NAMED)}." if lines[1:] else ""
+    skip = f", or leave such lines out with --skip-rows {','.join(lines[:_MOST_NAMED])}"
     names = {mark: name for name, mark in DELIMITERS.items()}
     mark = names.get(dialect.delimiter, dialect.delimiter)
     advice = (
@@ -210,7 +218,9 @@ def _uneven(record: Row, width: int, dialect: CsvDialect) -> UserError:
         if len(record.cells) > width
         else f"Add the missing value, or a {mark} for an empty one"
     )
-    return UserError(
+    return UnevenRows(
+        [own.line for own in records],
         f"Line {record.line} has {formatting.plural(len(record.cells), 'field')} where the table "
-        f"has {width:,}: {quoted(dialect.delimiter.join(record.cells), 60)}. {advice}."
+        f"has {width:,}: {quoted(dialect.delimiter.join(record.cells), 60)}.{others} "
+        f"{advice}{skip}.",
     )

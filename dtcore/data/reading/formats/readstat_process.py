@@ -18,7 +18,8 @@ def read(data: bytes, form: str, encoding: str | None, catalog: bytes | None, ce
     if form != "por":
         settings["encoding"] = encoding
     width = reader(io.BytesIO(data), metadataonly=True, **settings)[1].number_columns
-    columns, about = reader(io.BytesIO(data), row_limit=cells // max(width, 1) + 1, **settings)
+    more = {"row_limit": cells // max(width, 1) + 1, "disable_datetime_conversion": True}
+    columns, about = reader(io.BytesIO(data), **more, **settings)
     if catalog:
         labels = pyreadstat.read_sas7bcat(io.BytesIO(catalog), **settings)[1]
         about.value_labels = labels.value_labels

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ import pyarrow.compute as pc
 
 from dtcore.data.options import ReadOptions
 from dtcore.data.reading import limits
-from dtcore.data.reading.formats import readstat_process
+from dtcore.data.reading.formats import readstat_process, statistical_dates
 from dtcore.data.reading.grid import Declared, Grid, NoRows, damaged
 from dtcore.data.reading.stored import as_text, declared_by
 from dtcore.formatting import listed, quoted
@@ -55,7 +56,10 @@ def read_statistical(
         raise NoRows("The file has no rows of data.")
     label_sets = about["value_labels"] if options.metadata else {}
     columns, declared, notes = [], [], []
+    written = about["original_variable_types"]
+    weight = _spss_weight(data, written) if form == "sav" and options.metadata else None
     for name, column in zip(table.column_names, table.columns, strict=True):
+        column = statistical_dates.converted(column, program, written.get(name) or "")
         if about["readstat_variable_types"].get(name) == "float" and column.type == pa.float64():
             column = column.cast(pa.float32())
         text, says = as_text(column), declared_by(column)
@@ -70,7 +74,9 @@ def read_statistical(
             text, levels = _labelled(column, present, labels)
             says = Declared("ordered" if measure == "ordinal" else "categorical", levels)
         columns.append(text)
-        declared.append(says)
+        label = about["column_names_to_labels"].get(name) if options.metadata else None
+        role: Any = "weight" if name == weight else None
+        declared.append(replace(says, role=role, label=(label or "").strip()))
     lines = np.arange(1, len(table) + 1)
     return Grid(
         program.lower(),
@@ -80,6 +86,20 @@ def read_statistical(
         notes=tuple(notes),
         declared=tuple(declared),
     )
+
+
+def _spss_weight(data: bytes, written: Mapping[str, str]) -> str | None:
+    """The variable of WEIGHT BY. The header gives its place among the 8-byte slots of a row."""
+    order: Any = "little" if data[64] else "big"  # by the layout code, which is 2 or 3
+    wanted, slot = int.from_bytes(data[76:80], order), 1
+    for name, declared in written.items():
+        if slot == wanted:
+            return name
+        text = re.fullmatch(r"A(\d+)", declared or "")
+        width = int(text[1]) if text else 8
+        more = (width - 1) // 252 if width > 255 else 0  # a long text is kept in parts
+        slot += 32 * more + -(-(width - 252 * more) // 8)
+    return None
 
 
 def _load(data: bytes, form: str, encoding: str | None, catalog: bytes | None) -> Any:

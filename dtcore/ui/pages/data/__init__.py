@@ -5,6 +5,7 @@ import streamlit as st
 from dtcore.data.notices import Notice
 from dtcore.data.read import Reading
 from dtcore.data.reading.files import first_lines
+from dtcore.data.reading.grid import UnevenRows
 from dtcore.data.summary import how_read
 from dtcore.errors import SourceError, UserError
 from dtcore.formatting import plural
@@ -51,7 +52,7 @@ def _question() -> None:
     asked = workspace().problem().asked
     with st.container(key="question", horizontal=True, vertical_alignment="center"):
         question_line.sentence(asked.sentence)
-        question_line.other_targets(asked)
+        question_line.other_targets(workspace().problem())
     for number, notice in enumerate(asked.notices):
         question_line.notice(notice, f"data_{number}")
 
@@ -67,6 +68,9 @@ def _unreadable(error: UserError) -> None:
     setup = workspace().state.setup
     st.markdown(f"#### {plain(setup.file.name)}", anchors=False)
     st.warning(plain(error), icon=":material/info:")
+    if isinstance(error, UnevenRows):
+        leave_out = act(choosing.use_rows, error.lines, False)
+        st.button(f"Leave out {plural(len(error.lines), 'line')}", on_click=leave_out)
     with st.container(border=True):
         st.caption("If the file is right and a guess is wrong, set it here.")
         overrides.for_file(None)

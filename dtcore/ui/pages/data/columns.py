@@ -13,6 +13,7 @@ from dtcore.charts.palette import NEUTRAL
 from dtcore.data.options import KINDS
 from dtcore.data.question import Question
 from dtcore.data.read import ColumnInfo, Reading
+from dtcore.data.reading.raw_column import ColumnNote
 from dtcore.data.roles import ROLES
 from dtcore.data.summary import values_text
 from dtcore.errors import UserError
@@ -178,7 +179,8 @@ def _one(reading: Reading, question: Question | None, chosen: dict[str, Any]) ->
         target = question.target if question and not question.regression else None
         key = reading, name, target, question.count if question else None
         figures.show(memo("data chart", key, lambda: _figure(*key)), "column")
-    overrides.for_column(columns[name], series)
+    kinds = {n.kind for n in reading.notes if isinstance(n, ColumnNote) and n.column == name}
+    overrides.for_column(columns[name], series, "century" in kinds)
 
 
 def _figure(reading: Reading, name: str, target: str | None, count: str | None) -> "Figure":

@@ -84,7 +84,7 @@ def for_file(reading: Reading | None) -> None:
     )
 
 
-def for_column(column: ColumnInfo, series: pd.Series) -> None:
+def for_column(column: ColumnInfo, series: pd.Series, has_short_years: bool) -> None:
     name, now = column.name, workspace().state.setup.read_options.column(column.name)
 
     def change(field: str) -> Callable[[Any], None]:
@@ -112,6 +112,18 @@ def for_column(column: ColumnInfo, series: pd.Series) -> None:
         placeholder="None",
         help=_MISSING_HELP,
     )
+    if now.latest_year or has_short_years:
+        looks: dict[str, Any] = {"min_value": 1900, "max_value": 2200, "placeholder": AUTOMATIC}
+        label, key = "Latest year that two digits stand for", file_key("latest year", name)
+        bound(
+            st.number_input,
+            label,
+            now.latest_year,
+            key,
+            change("latest_year"),
+            optional=True,
+            **looks,
+        )
     if levels:
         merge = change("merge_spellings")
         _select(
