@@ -52,6 +52,12 @@ def share_of(part: float, label: str) -> str:
     return f"{share(part)} {'' if label[:1].isalpha() else 'are '}{label}"
 
 
+def p_text(p_value: float) -> str:
+    if p_value < 0.001:
+        return "p < 0.001"
+    return f"p = {p_value:.{3 if p_value < 0.1 else 2}f}"
+
+
 def quoted(text: str, length: int = 40) -> str:
     """A cell as a message shows it."""
     text = " ".join(text.split())[: length + 1]

@@ -9,9 +9,11 @@ from scipy import sparse
 
 from dtcore.arrays import Bools, Floats, Ints
 from dtcore.data.table import Table
+from dtcore.model.rounding import WITHOUT_ROWS, Rounding
 from dtcore.model.ruleset import RuleSet
+from dtcore.model.trimming import unlabelled
 from dtcore.model.wording import PLAIN
-from dtcore.rules import Figures, RuleBook, did_not_hold
+from dtcore.rules import DID_NOT_HOLD, Figures, RuleBook, mean_interval, tidy_counts, verdicts
 
 _CLASS_FIGURES = ("covered", "right", "support", "confidence", "lift")
 _NUMBER_FIGURES = ("covered", "support", "mean", "error")
@@ -24,6 +26,7 @@ class RuleReport:
     book: RuleBook
     test: Table | None = None
     train: Table | None = None
+    rounding: Rounding = WITHOUT_ROWS
 
     @cached_property
     def in_training(self) -> Figures:
@@ -34,10 +37,20 @@ class RuleReport:
         return None if self.test is None else self.book.figures(self.test)
 
     @cached_property
+    def verdicts(self) -> np.ndarray:
+        """By the same test as the segments."""
+        training, test = self.in_training, self.in_test
+        if test is None or self.test is None:
+            return np.full(len(self.book), "")
+        if not test.is_regression:
+            return verdicts(training, test, test.interval)
+        return verdicts(
+            training, test, mean_interval(self.test, self.book.covers(self.test), test.mean)
+        )
+
+    @property
     def failed(self) -> Bools:
-        if self.in_test is None or self.in_test.is_regression:
-            return np.zeros(len(self.book), bool)
-        return did_not_hold(self.in_training, self.in_test)
+        return np.asarray(self.verdicts == DID_NOT_HOLD)
 
     @cached_property
     def orders(self) -> dict[str, Floats]:
@@ -77,8 +90,8 @@ class RuleReport:
         kept = (covered >= least_rows - 1e-9) & (self.failed | (not only_failed))
         if label is not None:
             kept &= self.book.outcomes == label
-        if wanted := containing.strip().casefold():
-            kept &= np.array([wanted in text.casefold() for text in self.texts])
+        if wanted := _as_typed(containing):
+            kept &= np.array([wanted in text for text in self._searched])
         last = np.zeros(len(self.book), bool)
         last[-1] = self.book.is_default(len(last) - 1)
         positions = np.lexsort((-covered, self.orders[order].round(12), last))
@@ -86,7 +99,16 @@ class RuleReport:
 
     @cached_property
     def texts(self) -> list[str]:
-        return [self.book.text(position) for position in range(len(self.book))]
+        """Exact, and in the file's own names."""
+        book = RuleBook(unlabelled(self.book.model))
+        return [book.text(position) for position in range(len(book))]
+
+    @cached_property
+    def _searched(self) -> list[str]:
+        """Each rule as it is shown, and as it is downloaded."""
+        book, shown = self.book, map(self.rounding.conditions, self.book.conditions)
+        words = (PLAIN.rule(terms, book.outcome(k), book.bare(k)) for k, terms in enumerate(shown))
+        return [f"{_as_typed(a)} {_as_typed(b)}" for a, b in zip(words, self.texts, strict=True)]
 
     def frame(self) -> pd.DataFrame:
         """A row for each rule. Support and confidence are shares, from 0 to 1."""
@@ -95,7 +117,11 @@ class RuleReport:
         names = {"number": np.arange(len(book)) + 1, "rule": self.texts, "prediction": answers}
         if book.votes is not None:
             names["vote"] = book.votes
-        return pd.DataFrame(names | _columns(self.in_training, self.in_test))
+        frame = pd.DataFrame(names | _columns(self.in_training, self.in_test))
+        for part, table in (("training", self.train), ("test", self.test)):
+            if any(outside := [book.outside(k, table) for k in range(len(book))]):
+                frame[f"{part}_rows_outside_rule"] = outside
+        return tidy_counts(frame)
 
     @cached_property
     def classes(self) -> Ints:
@@ -110,14 +136,14 @@ class RuleReport:
         return training, self._joined(self.in_test, self.test) if self.in_test else None
 
     def class_frame(self) -> pd.DataFrame:
-        book, schema = self.book, self.book.model.schema
-        texts = []
+        book = RuleBook(unlabelled(self.book.model))
+        schema, texts = book.model.schema, []
         for label in self.classes:
             positions = np.flatnonzero(book.outcomes == label).tolist()
-            outcome = f"{schema.target.name} = {schema.classes[label]}"
+            outcome = f"{schema.target.title} = {schema.class_titles[label]}"
             texts.append(PLAIN.any_of([book.terms(position) for position in positions], outcome))
-        names = {"prediction": np.take(schema.classes, self.classes), "rule": texts}
-        return pd.DataFrame(names | _columns(*self.by_class))
+        names = {"prediction": np.take(schema.class_titles, self.classes), "rule": texts}
+        return tidy_counts(pd.DataFrame(names | _columns(*self.by_class)))
 
     def _joined(self, figures: Figures, table: Table | None) -> Figures | None:
         book, rules = self.book, np.arange(len(self.book))
@@ -135,6 +161,10 @@ def rule_frame(book: RuleBook, test: Table | None = None) -> pd.DataFrame:
     return RuleReport(book, test).frame()
 
 
+def _as_typed(text: str) -> str:
+    return "".join(text.casefold().split()).replace("≤", "<=").replace("≥", ">=").replace("≠", "!=")
+
+
 def _columns(training: Figures | None, test: Figures | None) -> dict[str, np.ndarray]:
     columns: dict[str, np.ndarray] = {}
     for part, figures in (("training", training), ("test", test)):
@@ -144,6 +174,5 @@ def _columns(training: Figures | None, test: Figures | None) -> dict[str, np.nda
     if test and not test.is_regression:
         columns["test_confidence_low"], columns["test_confidence_high"] = test.interval
         if training:
-            verdicts = np.where(did_not_hold(training, test), "did not hold", "")
-            columns["verdict"] = np.where(test.covered > 0, verdicts, "no test rows")
+            columns["verdict"] = verdicts(training, test, test.interval)
     return columns

@@ -1,22 +1,31 @@
 """A tree's leaves, or a rule set, as numbered rules, and how well they hold on any rows."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
+import pandas as pd
+from scipy import sparse, special
 
 from dtcore import formatting
-from dtcore.arrays import Bools, Floats, Ints, offsets_of, owners_of
-from dtcore.data.table import Table, amounts_of, class_totals
-from dtcore.data.units import Units, ratio, wilson
+from dtcore.arrays import Floats, Ints, offsets_of, owners_of
+from dtcore.data.table import Table, amounts_of, class_totals, counts_of, weights_of
+from dtcore.data.units import LEVEL, Units, ratio, wilson
+from dtcore.explain.blanks import outside_the_rule
 from dtcore.model.models import TreeModel
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.split import Condition
 from dtcore.model.tree import MEAN, SQUARED_ERROR, WEIGHT
 from dtcore.model.wording import ALWAYS, OTHERWISE, PLAIN, Terms, Wording
 
-NOTABLE_FALL = 0.05
+HELD, DID_NOT_HOLD, UNCLEAR, TOO_FEW = "held", "did not hold", "unclear", "too few to judge"
+FEWEST_TO_JUDGE = 10
+VERDICT_MEANING = (
+    "On the test rows it held if its whole 95% interval is on the same side of the overall figure "
+    "as it was in training, and did not hold if that is all on the other side. Fewer than "
+    f"{FEWEST_TO_JUDGE} test rows are too few to judge."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +84,18 @@ class Figures:
     def interval(self) -> tuple[Floats, Floats]:
         """Wilson's 95% interval for the confidence."""
         return wilson(self.confidence, self.covered if self.effective is None else self.effective)
+
+    @property
+    def value(self) -> Floats:
+        """The share of the class, or the mean."""
+        return self.mean if self.is_regression else self.confidence
+
+    @property
+    def overall(self) -> Floats:
+        """The same for all the rows."""
+        if self.is_regression:
+            return np.full(len(self.stats), self.totals[MEAN])
+        return self.totals[self.outcomes] / self.n_rows
 
     @property
     def mean(self) -> Floats:
@@ -136,7 +157,7 @@ class RuleBook:
 
     def label(self, position: int) -> str:
         schema, outcome = self.model.schema, self.outcomes[position]
-        return formatting.rounded(outcome) if schema.is_regression else schema.classes[outcome]
+        return formatting.rounded(outcome) if schema.is_regression else schema.class_titles[outcome]
 
     def is_default(self, position: int) -> bool:
         return isinstance(self.model, RuleSet) and position == len(self.model.rules) > 0
@@ -150,7 +171,7 @@ class RuleBook:
         return wording.rule(conditions, outcome or self.outcome(position), self.bare(position))
 
     def outcome(self, position: int) -> str:
-        return f"{self.model.schema.target.name} = {self.label(position)}"
+        return f"{self.model.schema.target.title} = {self.label(position)}"
 
     def bare(self, position: int) -> str:
         """The rule's first word if it has no conditions."""
@@ -178,6 +199,12 @@ class RuleBook:
         stats = model.tree.stats if table is None else model.stats_of(table)
         return Figures(stats[self.nodes], stats[0], self.outcomes, is_regression)
 
+    def outside(self, position: int, table: Table | None) -> float:
+        """The rows that its leaf counts although they lack a value that the rule asks about."""
+        if table is None or isinstance(self.model, RuleSet) or not table.n_missing:
+            return 0.0
+        return outside_the_rule(self.model.node(self.nodes[position]), table)
+
     def needs_rows(self, table: Table | None) -> bool:
         """Whether figures take more than each leaf's totals: rules overlap, or rows are unlike."""
         if isinstance(self.model, RuleSet):
@@ -198,7 +225,41 @@ class RuleBook:
         return sparse.csr_array((np.ones(len(rows)), rows, starts), (len(self), len(table)))
 
 
-def did_not_hold(training: Figures, test: Figures) -> Bools:
-    """The rules whose confidence fell by more than chance explains, and by enough to matter."""
-    fall = training.confidence - test.confidence
-    return (test.interval[1] < training.confidence) & (fall > NOTABLE_FALL)
+def sides_of(training: Figures) -> Ints:
+    """1 where the share or the mean is above that of all the rows, and -1 where it is below."""
+    is_level = np.isclose(training.value, training.overall, rtol=1e-12, atol=0)
+    return np.where(is_level, 0, np.nan_to_num(np.sign(training.value - training.overall))).astype(
+        int
+    )
+
+
+def verdicts(training: Figures, test: Figures, interval: tuple[Floats, Floats]) -> np.ndarray:
+    """The one test of segments and rules: see VERDICT_MEANING."""
+    (low, high), overall = interval, test.overall
+    agreement = sides_of(training) * (
+        (low > overall + 1e-12).astype(int) - (high < overall - 1e-12)
+    )
+    cases = [test.covered < FEWEST_TO_JUDGE, agreement > 0, agreement < 0]
+    return np.select(cases, [TOO_FEW, HELD, DID_NOT_HOLD], UNCLEAR)
+
+
+def mean_interval(table: Table, members: sparse.csr_array, means: Floats) -> tuple[Floats, Floats]:
+    """Student's, counting independent units. `members` is sets × rows."""
+    rows, deviations = np.arange(len(table)), members.copy()
+    deviations.data *= table.target[members.indices] - means[owners_of(members.indptr)]
+    if table.groups is None:
+        units, weights, repeats = rows, weights_of(table), counts_of(table)
+    else:
+        units, weights = np.unique(table.groups, return_inverse=True)[1], amounts_of(table)
+        repeats = np.ones(units.max() + 1)
+    by_unit = sparse.csr_array((weights, (rows, units)))
+    n = ((members @ by_unit) > 0) @ repeats
+    squares = ratio(((deviations @ by_unit).power(2) @ repeats) * n, n - 1)
+    error = ratio(np.sqrt(squares), members @ amounts_of(table))
+    reach = special.stdtrit(np.maximum(n - 1, 1), (1 + LEVEL) / 2) * error
+    return means - reach, means + reach
+
+
+def tidy_counts(frame: pd.DataFrame) -> pd.DataFrame:
+    """Sums of shared rows end in rounding noise, as 173.0000000000002 does."""
+    return frame.round({name: 6 for name in frame if re.search("_(rows|covered|right)", name)})

@@ -69,7 +69,9 @@ def test_a_cut_gives_the_errors_that_decided_it():
     frame = typed("spending,y", ("n,D", 6), ("y,D", 9), ("u,R", 1))
     split, cut = steps_of(fitted(frame, "c4.5"))
     assert (split.fit.model.n_leaves, cut.fit.model.n_leaves) == (3, 1)
-    assert cut.sentence == "Estimated errors: 2.48 as a leaf, 3.27 with the split."
+    assert (
+        cut.sentence == "Estimated errors: 2.48 as one leaf, 3.27 with the split and its 3 leaves."
+    )
 
 
 def test_cart_cuts_the_weakest_link_first():

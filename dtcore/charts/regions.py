@@ -38,16 +38,16 @@ def decision_regions(plane: Plane, table: Table, rows: Ints, focus: int | None =
     sample = np.unique(np.linspace(0, len(rows) - 1, MOST_POINTS).round().astype(int))
     points = x.at(x.values[sample]), y.at(y.values[sample]), table.target[rows[sample]]
     dots = _amounts if table.schema.is_regression else _classes
-    names = [x.column.name, y.column.name]
+    names = [x.column.title, y.column.title]
     short = formatting.told_apart(names, 26)
     xaxis, yaxis = (
-        axis.labels(short.get(axis.column.name, "")) | {"range": axis.at(ends), "showgrid": False}
+        axis.labels(short.get(axis.column.title, "")) | {"range": axis.at(ends), "showgrid": False}
         for axis, ends in zip((x, y), frame, strict=True)
     )
     return style.figure(
         [*canvas.fills(shading), *dots(shading, *points), *canvas.outline(), canvas.words(shading)],
         290,
-        meta=f"Decision regions for {table.schema.target.name}: {' and '.join(names)}",
+        meta=f"Decision regions for {table.schema.target.title}: {' and '.join(names)}",
         showlegend=True,
         legend={"itemclick": False, "itemdoubleclick": False, "itemsizing": "constant"},
         hovermode="closest",
@@ -122,13 +122,13 @@ class _Canvas:
 def _says(leaf: Node, shading: Shading) -> str:
     if shading.rare is None:
         return leaf.label
-    label = leaf.model.schema.classes[shading.rare]
+    label = leaf.model.schema.class_titles[shading.rare]
     return formatting.share_of(leaf.model.answers[leaf.id, shading.rare], label)
 
 
 def _classes(shading: Shading, x: np.ndarray, y: np.ndarray, target: Floats) -> list[Trace]:
     """The commonest classes first, so that they do not hide the others."""
-    classes, labels = shading.model.schema.classes, target.astype(int)
+    classes, labels = shading.model.schema.class_titles, target.astype(int)
     common = largest(np.bincount(labels), len(_SYMBOLS))
     names = style.labels([classes[k] for k in common], 18)
     traces = []

@@ -51,26 +51,28 @@ class Shading:
         return min(max((mean / 2 - self.low / 2) / span, 0), 1) if span else 0.5
 
     def legend(self) -> dict[str, Any]:
-        """Either `classes`, or a `ramp` of (colour, tint) with its `name` and `ends`."""
+        """Either `classes`, or a `ramp` of (colour, tint) with its `name`, `ends` and `middle`."""
         schema = self.model.schema
         if schema.is_regression:
             return {
-                "name": f"Mean {schema.target.name}",
+                "name": f"Mean {schema.target.title}",
                 "ramp": [[colour, None] for colour in palette.SCALE],
                 "ends": [formatting.rounded(self.low), formatting.rounded(self.high)],
+                "middle": formatting.rounded(self.low / 2 + self.high / 2),
             }
         if self.rare is not None:
             overall = float(self.model.answers[0, self.rare])
             low, high = overall / _STRONGEST_LIFT, overall * _STRONGEST_LIFT
             leanings = -_DEEPEST_BELOW, -_DEEPEST_BELOW / 2, 0, 0.5, 1
             return {
-                "name": f"{formatting.share_of(overall, schema.classes[self.rare])} overall",
+                "name": f"{formatting.share_of(overall, schema.outcomes[self.rare])} overall",
                 "ramp": [[self._hue(leaning), abs(leaning)] for leaning in leanings],
+                "middle": formatting.share(overall),
                 "ends": [f"≤ {formatting.share(low)}", f"≥ {formatting.share(high)}"],
             }
         common = sorted(largest(self.model.tree.stats[0], _CLASSES_IN_LEGEND))
         return {
-            "classes": [[schema.classes[k], palette.class_colour(k)] for k in common],
+            "classes": [[schema.outcomes[k], palette.class_colour(k)] for k in common],
             "others": len(schema.classes) - len(common),
         }
 

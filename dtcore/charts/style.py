@@ -74,7 +74,7 @@ class Axis:
         return values / 3_600 if self.column.is_time else values
 
     def labels(self, name: str = "") -> dict[str, Any]:
-        title = style.label(name or self.column.name, _LONGEST_TITLE)
+        title = style.label(name or self.column.title, _LONGEST_TITLE)
         if self.is_clock:
             span = np.nanmax(self.values) - np.nanmin(self.values)
             clock = "%H:%M" if span > 600 else "%H:%M:%S"

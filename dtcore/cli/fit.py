@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
         write_whole(args.output, [project.save(work.project()).encode()])
     settings_options.notify(filter(None, notes))
     print(work.asked.sentence, end="\n\n")
-    print(to_text(work.fit.model).rstrip(), end="\n\n")
+    print(to_text(work.fit.model, work.findings().rounding).rstrip(), end="\n\n")
     print(*work.results(), sep="\n")
     if work.asked.leaks:
         print(leak_caution(work.asked.leaks))

@@ -39,11 +39,20 @@ def add_read_arguments(parser: argparse.ArgumentParser) -> None:
         ("--kind", "COL=KIND", f"a column's kind: {', '.join(KINDS)}"),
         ("--order", "COL=A,B,C", "make a column ordered, from low to high"),
         ("--missing", "COL=A,B", "values that mean missing, such as age=999,-99"),
+        ("--label", "COL=TEXT", "a name to show in place of a column's own"),
         ("--latest-year", "COL=YEAR", "the last year that two digits stand for, such as born=2010"),
         ("--skip-rows", "LINES", "leave out the rows on these lines, such as 7,20-25"),
         ("--keep-rows", "LINES", "put back rows that were skipped as totals or notes"),
     ):
         add(flag, action="append", default=[], metavar=metavar, help=f"{text} (repeatable)")
+    add(
+        "--value-label",
+        nargs=3,
+        action="append",
+        default=[],
+        metavar=("COL", "VALUE", "TEXT"),
+        help="a name to show in place of a value or a class (repeatable)",
+    )
 
 
 def read_options(args: argparse.Namespace) -> ReadOptions:
@@ -70,6 +79,14 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
     for item in args.missing:
         name, codes = _values(item, "--missing", "999,-99")
         options = options.with_column(name, missing=(*options.column(name).missing, *codes))
+    for item in args.label:
+        name, _, label = item.partition("=")
+        if not label:
+            raise UserError("Write --label as COL=TEXT, such as --label 'glu=Blood glucose'.")
+        options = options.with_column(name, label=label)
+    for name, value, label in args.value_label:
+        labels = (*options.column(name).value_labels, (value, label))
+        options = options.with_column(name, value_labels=labels)
     for item in args.latest_year:
         name, _, year = item.rpartition("=")
         if not (name and year.isdecimal()):

@@ -46,7 +46,7 @@ class AucMeasure(Measure):
 
     @property
     def label(self) -> str:
-        return self.schema.classes[self.position]
+        return self.schema.class_titles[self.position]
 
     @property
     def is_accuracy(self) -> bool:

@@ -72,7 +72,7 @@ def _change(name: str, setting: Setting, value: Any) -> str:
     if name == "criterion":
         return _in_a_sentence(CRITERIA[value])
     if setting.brief:
-        return setting.brief.format(value)
+        return setting.brief.format(value).replace("_", " ")
     if setting.type is bool:
         return f"{label} {'on' if value else 'off'}"
     return f"{label} {value if setting.choices else f'{value:g}'}"

@@ -72,7 +72,7 @@ def _matching_children(first: Node, second: Node, train: Table) -> list[tuple[No
 def _action(node: Node, rounding: Rounding) -> str:
     if not node.split:
         return f"stops and answers {node.label}"
-    name = node.split.question.column.name
+    name = node.split.question.column.title
     labels = [way.label(3) for way in rounding.conditions(node.ways)]
     if len(labels) > _BRANCHES_NAMED:
         return f"splits on {name} ({len(labels):,} branches)"

@@ -6,7 +6,8 @@ from dtcore import formatting
 from dtcore.compare.auc import GUESSING
 from dtcore.compare.cross_validation import CrossValidation
 from dtcore.compare.held_out import Comparison, Outcome, Ranked, Scores
-from dtcore.compare.verdict import Verdict, p_text
+from dtcore.compare.verdict import Verdict
+from dtcore.formatting import p_text
 from dtcore.results.measure import Measure
 from dtcore.results.metrics import Confusion
 
@@ -25,8 +26,6 @@ def main_table(comparison: Comparison) -> Rows:
         leads = comparison.leading is ranked.measure
         both = zip(_ranked(ranked), scored, strict=True)
         scored = [auc | rest if leads else rest | auc for auc, rest in both]
-        for cells in scored:
-            del cells["Kappa"]  # to make room; it is 0 for a tree that never answers the class
     names = [o.name for o in comparison.outcomes]
     names.append(f"{BASELINE}: {measure.baseline_text(comparison.train)}")
     lines = zip(names, scored, [*map(_size, comparison.outcomes), [NONE] * 3], strict=True)
@@ -65,7 +64,6 @@ def _scored(measure: Measure, scores: Scores) -> dict[str, str]:
     return cells | {
         "Test accuracy": formatting.percent(figures.accuracy),
         "Balanced accuracy": formatting.percent(figures.balanced_accuracy),
-        "Kappa": _decimal(figures.kappa),
     }
 
 
@@ -82,6 +80,10 @@ def class_table(matrix: Confusion, kind: str = "test") -> Rows:
         ["Class", f"{kind.capitalize()} rows", "Precision", "Recall", "F1"],
         *([name, f"{n:,}", *map(_decimal, row)] for name, n, row in lines),
     ]
+
+
+def kappa_sentence(matrix: Confusion) -> str:
+    return f"Cohen's kappa is {_decimal(matrix.kappa)}, where guessing gives 0 and no errors 1."
 
 
 def fold_table(result: CrossValidation) -> Rows:

@@ -12,7 +12,7 @@ from dtcore.compare.contenders import Contender, size_text
 from dtcore.data.holdout import SMALL_TABLE
 from dtcore.data.sentence import leak_caution
 from dtcore.data.units import Units
-from dtcore.formatting import plural
+from dtcore.formatting import p_text, plural
 from dtcore.results.measure import Measure
 
 ALPHA = 0.05
@@ -174,12 +174,6 @@ def too_few(units: Units, kind: str, label: str = "") -> str:
         return ""
     few = plural(units.size, f"{kind} {units.noun}") + (f" with “{label}”" if label else "")
     return f"{few} {'is' if units.size == 1 else 'are'}"
-
-
-def p_text(p_value: float) -> str:
-    if p_value < 0.001:
-        return "p < 0.001"
-    return f"p = {p_value:.{3 if p_value < 0.1 else 2}f}"
 
 
 def _smaller(level: Sequence[Entry]) -> str:

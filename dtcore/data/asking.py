@@ -47,6 +47,7 @@ class Asked:
     candidates: tuple[str, ...] = ()
     is_unsure: bool = False
     notices: tuple[Notice, ...] = ()
+    titles: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def other_targets(self) -> tuple[str, ...]:
@@ -59,7 +60,7 @@ class Asked:
 
     @property
     def sentence(self) -> str:
-        return sentence(self.question, self.rows)
+        return sentence(self.question, self.rows, self.titles)
 
     def on(self, dataset: Dataset) -> "Asked":
         """With its rows encoded or counted, and a warning for each note that this added."""
@@ -174,6 +175,7 @@ def outline(
         tuple(leaks.value_leaks(rows.train.sample(), predictors, target, regression)),
         tuple(name for name in ranked if name != target),
         choices.target is None and is_unsure,
+        titles=reading.titles,
     )
     return replace(asked, notices=notices_of(reading, choices, asked))
 

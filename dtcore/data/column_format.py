@@ -1,6 +1,6 @@
 """How a column is written, which decides what each of its cells means."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from dtcore.data.options import ColumnKind
@@ -56,5 +56,12 @@ class ColumnFormat:
     """Its moments had a time zone, so its hour and weekday are those in UTC."""
     tick_box: bool = False
     """It has one value beside blanks, and a blank is the value UNTICKED."""
+    label: str = field(default="", compare=False)
+    value_labels: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    """These two are for people to read. No cell's meaning depends on them."""
     header: str = ""
     """Its name as the file writes it, if that has stray spaces."""
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name

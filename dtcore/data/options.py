@@ -21,6 +21,7 @@ class ColumnOptions:
     Without `whole_scale`, a model knows only the ordered values that its training rows have.
     `latest_year` is the last that a year of two digits can stand for. With `says_utc`, the parts
     of a date that has a time zone say in their names that they are in UTC.
+    `label`, and the `value_labels` as (value, label), are shown to people in place of the file's.
     """
 
     name: str
@@ -34,9 +35,13 @@ class ColumnOptions:
     whole_scale: bool = True
     latest_year: int | None = None
     says_utc: bool = True
+    label: str = ""
+    value_labels: tuple[tuple[str, str], ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "order", tuple(self.order))
+        labels = {value: text.strip() for value, text in dict(self.value_labels).items()}
+        object.__setattr__(self, "value_labels", tuple(sorted(p for p in labels.items() if p[1])))
         codes = [self.missing] if isinstance(self.missing, str | int | float) else self.missing
         object.__setattr__(self, "missing", tuple(dict.fromkeys(str(c).strip() for c in codes)))
         if self.kind not in (None, *KINDS):

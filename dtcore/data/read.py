@@ -4,9 +4,11 @@ import difflib
 import hashlib
 import os
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -84,6 +86,11 @@ class Reading:
     line_word: str
     sampled: Sampled | None = None
     guessed: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """The columns that have a label, by name."""
+        return {form.name: form.label for form in self.formats if form.label}
 
     def can_make(self, name: str) -> bool:
         """Whether it names a time or a group that is made of other columns."""
@@ -295,6 +302,11 @@ def _reading(name: str, fingerprint: str, grid: Grid, typed: list[TypedColumn]) 
     formats = tuple(
         replace(column.format, header=header) if _has_stray_spaces(header) else column.format
         for column, header in zip(typed, headers, strict=True)
+    )
+    titles = Counter(form.title for form in formats)
+    formats = tuple(
+        replace(f, label=f"{f.label} ({f.name})") if f.label and titles[f.label] > 1 else f
+        for f in formats
     )
     guesses = replace(
         grid.guesses,

@@ -1,8 +1,10 @@
 """The columns that a model knows: their names, kinds and levels, and how each is read."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -14,6 +16,10 @@ from dtcore.formatting import free_name
 
 MAX_CLASSES = 1_000
 _PLAIN = ColumnFormat("", "numeric")
+_ANSWERS = {
+    **dict.fromkeys(("yes", "y", "true", "t", "1", "ja", "oui", "si", "sí"), True),
+    **dict.fromkeys(("no", "n", "false", "f", "0", "nein", "non"), False),
+}
 Part = Literal["weekday", "month", "hour", "answer"]
 
 
@@ -53,6 +59,21 @@ class Column:
         return self.format.name if self.part else self.name
 
     @property
+    def title(self) -> str:
+        """Its name for people to read."""
+        label = self.format.label
+        return label + self.name.removeprefix(self.source) if label else self.name
+
+    @cached_property
+    def level_titles(self) -> tuple[str, ...]:
+        labels = {} if self.part else dict(self.format.value_labels)
+        return tuple(labels.get(level, level) for level in self.levels) if labels else self.levels
+
+    @property
+    def unlabelled(self) -> "Column":
+        return replace(self, format=replace(self.format, label="", value_labels=()))
+
+    @property
     def is_numeric(self) -> bool:
         return self.kind is Kind.NUMERIC
 
@@ -71,7 +92,7 @@ class Column:
     def text(self, value: float) -> str:
         """An encoded value as a user writes it: a level's name, a date, a time or a number."""
         if not self.is_numeric:
-            return self.levels[int(value)]
+            return self.level_titles[int(value)]
         if self.is_date and np.isfinite(value):
             moment = np.datetime64(round(value * 1e6), "us")
             return str(np.datetime_as_string(moment, unit="auto")).replace("T", " ")
@@ -88,6 +109,20 @@ class Schema:
     @property
     def classes(self) -> tuple[str, ...]:
         return self.target.levels
+
+    @property
+    def class_titles(self) -> tuple[str, ...]:
+        return self.target.level_titles
+
+    @cached_property
+    def outcomes(self) -> tuple[str, ...]:
+        """The classes in words that stand alone: "not released" or "churn: 1" for No or 1."""
+        name, titles = self.target.title, self.class_titles
+        answers = [_ANSWERS.get(title.lower()) for title in titles]
+        if None not in answers and re.fullmatch(r"(?i)[a-z]{2,}[^e\W]ed", name):
+            return tuple(name if is_yes else f"not {name}" for is_yes in answers)
+        is_bare = (t.lower() in _ANSWERS or re.fullmatch(r"[-+.\d]+|\w", t) for t in titles)
+        return tuple(f"{name}: {title}" for title in titles) if all(is_bare) else titles
 
     @property
     def is_regression(self) -> bool:

@@ -1,6 +1,6 @@
 """A question in one plain sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -23,11 +23,12 @@ _NOUNS = {
 _OF_PEOPLE = vocabulary.Vocabulary("gender married marital education educ ethnicity occupation")
 
 
-def sentence(question: Question, rows: Dataset | SplitRows) -> str:
-    predictors = question.predictors
+def sentence(question: Question, rows: Dataset | SplitRows, titles: Mapping[str, str]) -> str:
+    """`titles` are the labels of the columns that have one."""
+    predictors = [titles.get(name, name) for name in question.predictors]
     columns = predictors[0] if len(predictors) == 1 else plural(len(predictors), "column")
     sample = f" of {len(rows.train):,} sampled rows" if rows.n_whole else ""
-    parts = [f"Predicting {question.target} from {columns}{sample}"]
+    parts = [f"Predicting {titles.get(question.target, question.target)} from {columns}{sample}"]
     if question.count:
         parts.append(f"counting each row {question.count} times")
     if question.weight:

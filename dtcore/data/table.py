@@ -60,8 +60,12 @@ class Table:
         return found.hexdigest()
 
     @cached_property
+    def missing_counts(self) -> Ints:
+        return np.array([np.count_nonzero(np.isnan(column)) for column in self.values], np.int64)
+
+    @property
     def n_missing(self) -> int:
-        return sum(int(np.count_nonzero(np.isnan(column))) for column in self.values)
+        return int(self.missing_counts.sum())
 
     def take(self, rows: Ints) -> Self:
         by_row = {name: getattr(self, name) for name in _BY_ROW}

@@ -1,6 +1,6 @@
 """The split that a user asks for, and how it would score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,12 +12,13 @@ from dtcore.engine.method import Method
 from dtcore.engine.significance import log_p_value
 from dtcore.errors import UserError
 from dtcore.explain.column import ColumnWork
+from dtcore.explain.gain_working import gains_by_missing_side
 from dtcore.explain.sections import brief_score, p_value
 from dtcore.kernels.criteria import VARIANCE
 from dtcore.kernels.descent import tally_nodes
 from dtcore.kernels.group_scores import GroupScores, score_groups
 from dtcore.kernels.merge_by_test import statistics
-from dtcore.kernels.splits import NO_BRANCH, Splits
+from dtcore.kernels.splits import Splits
 from dtcore.kernels.tallies import Tallies
 from dtcore.kernels.thresholds import midpoints
 from dtcore.model.tree import MEAN
@@ -45,15 +46,14 @@ def forced_split(method: Method, cases: Cases, edit: ForceSplit) -> Splits:
         raise UserError("That would send every row down the same branch.")
     if n_branches > 2 and method.is_binary:
         raise UserError("This algorithm's splits have two branches.")
-    has_own = len(known) < len(cases) and method.groups.missing_is_level
-    return Splits.one_each(
-        np.array([work.feature]),
-        not edit.cuts,
-        np.array([0, len(keys)]),
-        keys,
-        branches,
-        np.array([n_branches if has_own else NO_BRANCH]),
-    )
+    ends = np.array([0, len(keys)])
+    splits = Splits.one_each(np.array([work.feature]), not edit.cuts, ends, keys, branches)
+    if len(known) == len(cases) or not method.groups.missing_is_level:
+        return splits
+    side = n_branches
+    if method.cuts.places_missing:
+        side = int(np.argmax(gains_by_missing_side(replace(work, given=splits))))
+    return splits._replace(missing_branch=np.array([side]))
 
 
 def _by_cuts(known: Floats, edit: ForceSplit) -> tuple[Floats, Ints]:
@@ -114,7 +114,12 @@ def thresholds(work: ColumnWork, also: tuple[float, ...] = ()) -> dict[float, Pr
     if len(order) < len(work.cases) and work.method.groups.missing_is_level:
         lacking = np.flatnonzero(np.isnan(work.values))
         own = _tally(work, np.array([0, len(lacking)]), lacking)
-        tables = np.concatenate([tables, np.tile(own, (len(tables), 1, 1))], axis=1)
+        if work.method.cuts.places_missing:
+            both = [tables + own * np.eye(2)[side, :, None] for side in (0, 1)]
+            gains = [_group_scores(work, placed).gained for placed in both]
+            tables = np.where((gains[0] >= gains[1])[:, None, None], *both)
+        else:
+            tables = np.concatenate([tables, np.tile(own, (len(tables), 1, 1))], axis=1)
     return dict(zip(cuts[firsts].tolist(), _previews(work, tables), strict=True))
 
 
@@ -127,19 +132,29 @@ def _tally(work: ColumnWork, starts: Ints, chosen: Ints) -> Floats:
     return np.column_stack([tallies, squares])
 
 
-def _previews(work: ColumnWork, tables: Floats) -> list[Preview]:
-    """`tables` is splits × branches × `_tally`. They are scored by the kernels that growth uses."""
-    tables, squares = tables[..., :-1], tables[..., -1].flatten()
-    criterion, (n, n_branches, width) = work.method.criterion, tables.shape
-    group = np.tile(np.arange(n_branches), n)
-    tallies = Tallies(np.arange(n + 1) * n_branches, group.copy(), tables.reshape(-1, width).copy())
+def _as_tallies(tables: Floats) -> Tallies:
+    n, n_branches, width = tables.shape
+    counts = tables[..., :-1].reshape(-1, width - 1).copy()
+    return Tallies(np.arange(n + 1) * n_branches, np.tile(np.arange(n_branches), n), counts)
+
+
+def _group_scores(work: ColumnWork, tables: Floats) -> GroupScores:
+    found, tallies = GroupScores.blank(len(tables)), _as_tallies(tables)
+    impurity, cells = work.method.criterion.impurity, np.arange(len(tables))
+    score_groups(impurity, tallies, tallies.level.copy(), cells, found)
+    return found
+
+
+def _previews(work: ColumnWork, given: Floats) -> list[Preview]:
+    """`given` is splits × branches × `_tally`. They are scored by the kernels that growth uses."""
+    tables, squares, tallies = given[..., :-1], given[..., -1].flatten(), _as_tallies(given)
+    criterion, group = work.method.criterion, tallies.level.copy()
     regression = criterion.impurity == VARIANCE
     if criterion.is_test:
         statistic, dof, within_dof = statistics(criterion.impurity, tallies, squares, group)
         texts = map(p_value, log_p_value(statistic, dof, within_dof if regression else None))
     else:
-        found, scored = GroupScores.blank(n), Candidates.blank(1, n)
-        score_groups(criterion.impurity, tallies, group, np.arange(n), found)
+        found, scored = _group_scores(work, given), Candidates.blank(1, len(given))
         weight = work.cases.node_weights
         gain, column = found.gained / weight, np.array([0])
         scored.score_by_gain(criterion, column, gain, found.size_terms, found.known, weight)

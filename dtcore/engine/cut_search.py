@@ -35,6 +35,8 @@ class CutSearch:
 
     `skips_losers` leaves out the columns that gain less than another. It doubles the speed
     where the highest gain wins and only the winner is wanted.
+
+    With `places_missing`, missing values join the side where they score best, or are a side alone.
     """
 
     table: Table
@@ -46,6 +48,7 @@ class CutSearch:
     choices: Callable[["FoundCuts"], Floats] | None = None
     threshold: Callable[[Floats, Floats], Floats] = midpoints
     skips_losers: bool = False
+    places_missing: bool = False
 
     @cached_property
     def _by_count(self) -> Floats:
@@ -62,7 +65,7 @@ class CutSearch:
         cases, columns, criterion = frontier.cases, self.columns, self.criterion
         shape = len(columns), cases.n_nodes
         positions = np.full(shape, NO_ROOM, np.int32)
-        cuts = kernels.Cuts(positions, *np.empty((2, *shape), np.int32), *np.empty((3, *shape)))
+        cuts = kernels.Cuts(positions, *np.empty((3, *shape), np.int32), *np.empty((3, *shape)))
         found = FoundCuts(self, frontier, cuts)
         if not len(columns):
             return found
@@ -74,6 +77,7 @@ class CutSearch:
             minimum=float(self.minimum),
             minimum_share=self.minimum_share,
             skip_losers=self.skips_losers,
+            place_missing=self.places_missing,
             by_count=self._by_count,
             starts=cases.starts,
             sums=cases.sums,
@@ -125,14 +129,16 @@ class CutSearch:
     ) -> Splits:
         """The cuts just below some items. On ordered levels a cut lists the levels of each side."""
         columns = self.columns[lines]
-        thresholds = self.threshold(*frontier.values_at(lines, columns, (positions - 1, positions)))
-        n_levels = self._n_levels[columns]
-        by_level = n_levels > 0
-        if not by_level.any():
+        below, above = frontier.values_at(lines, columns, (positions - 1, positions))
+        thresholds = self.threshold(below, above)
+        n_levels, is_alone = self._n_levels[columns], np.isnan(above)
+        by_level, thresholds[is_alone] = n_levels > 0, np.inf  # only missing values lie above it
+        if not (by_level | is_alone).any():
             keys, branches = np.full(2 * len(lines), np.inf), np.empty(2 * len(lines), bool)
             keys[::2], branches[::2], branches[1::2] = thresholds, flipped, np.logical_not(flipped)
             return Splits.one_each(columns, False, np.arange(0, len(keys) + 1, 2), keys, branches)
-        first_key, numbers = ranges(np.zeros(len(lines), np.int64), np.where(by_level, n_levels, 2))
+        n_keys = np.where(by_level, n_levels, 2 - is_alone)
+        first_key, numbers = ranges(np.zeros(len(lines), np.int64), n_keys)
         owner = owners_of(first_key)
         keys = np.where(by_level[owner], numbers, np.where(numbers, np.inf, thresholds[owner]))
         branches = (keys > thresholds[owner]) ^ np.broadcast_to(flipped, len(lines))[owner]
@@ -162,7 +168,8 @@ class FoundCuts:
         return lines, self.cells - lines * n_nodes
 
     def splits(self, lines: Ints, nodes: Ints) -> Splits:
-        return self.search.splits_at(self.frontier, lines, self.cuts.position[lines, nodes])
+        splits = self.search.splits_at(self.frontier, lines, self.cuts.position[lines, nodes])
+        return splits._replace(missing_branch=self.cuts.missing[lines, nodes].astype(np.int64))
 
     def route(self, lines: Ints, nodes: Ints, branches: Ints) -> None:
         frontier, positions = self.frontier, self.cuts.position[lines, nodes]

@@ -60,13 +60,18 @@ def grow(
     effort = remaining = _effort(first.node_weights)
     shared_work = 0.0
     contests: dict[int, Contest] = {}
+    p_values: dict[int, float] = {}
     while waiting:
         run.report(1 - remaining / effort)
         frontier, ids = waiting.pop()()
         if opening:
             splits, branching, opening = opening, branching_of(frontier.cases, opening, run), None
         else:
-            splits, branching = _best_splits(frontier, method, ids, contests)
+            splits, branching, scores = _best_splits(frontier, method, ids, contests)
+            if method.criterion.is_test:
+                p_values.update(
+                    zip(ids.tolist(), np.minimum(10.0**-scores, 1).tolist(), strict=True)
+                )
         splits, branching, shares = method.missing.complete(frontier, splits, branching)
         children, sources = branching.children(shares)
         nodes.split(ids, splits, nodes.count + branching.first_child[:-1])
@@ -84,6 +89,9 @@ def grow(
         )
     tree, order = nodes.tree(roots.n_nodes)
     tree.history["growth"], tree.history["origin"] = len(growths), np.arange(len(tree))
+    if p_values:
+        tree.history["p_value"] = [p_values.get(made, np.nan) for made in order.tolist()]
+        tree.history["p_value"][tree.is_leaf] = np.nan
     top = enumerate(order[:CONTESTS_KEPT].tolist())
     contests = {node: contests[made] for node, made in top if made in contests}
     growths.append(Growth(tree, method, replace(roots), contests))
@@ -96,7 +104,8 @@ def _open(method: Method, cases: Cases) -> Ints:
 
 def _best_splits(
     frontier: Frontier, method: Method, ids: Ints, contests: dict[int, Contest]
-) -> tuple[Splits, Branching]:
+) -> tuple[Splits, Branching, Floats]:
+    """Also gives each node's winning score."""
     kept = ids[ids < CONTESTS_KEPT].tolist() if frontier.run.keeps_contests else []
     if method.shortcuts and not kept:
         method = replace(method, cuts=method.shortcuts[0], groups=method.shortcuts[1])
@@ -104,7 +113,9 @@ def _best_splits(
     contests.update((node, assessment.contest(index)) for index, node in enumerate(kept))
     splits = assessment.splits(assessment.choice.winners)
     first_child = offsets_of(splits.n_branches)
-    return splits, Branching(frontier.cases, first_child, assessment.branches(), frontier.run)
+    scores = assessment.candidates.score[assessment.choice.winners, np.arange(len(ids))]
+    branching = Branching(frontier.cases, first_child, assessment.branches(), frontier.run)
+    return splits, branching, scores
 
 
 def _effort(weights: Floats) -> float:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dtcore.arrays import Floats, Ints, offsets_of, owners_of, part_in, take_lists
+from dtcore.arrays import Bools, Floats, Ints, offsets_of, owners_of, part_in, take_lists
 from dtcore.engine.branching import Branching, branching_of
 from dtcore.engine.candidates import ROUNDING
 from dtcore.engine.cases import Cases
@@ -12,7 +12,7 @@ from dtcore.engine.cut_search import CutSearch
 from dtcore.engine.frontier import Frontier
 from dtcore.engine.group_search import GroupSearch
 from dtcore.kernels.criteria import GINI
-from dtcore.kernels.splits import SHARED, Splits
+from dtcore.kernels.splits import NO_BRANCH, SHARED, Splits
 from dtcore.kernels.surrogates import Imitations, best_imitators, branch_pulls, imitate
 
 _PULLS_A_ROW = 1 << 20  # how finely sampling weights are told apart
@@ -48,8 +48,37 @@ class Fractions(OwnBranch):
         return 2 * len(cases) if cases.table.n_missing else len(cases)
 
 
+class LargerBranch(OwnBranch):
+    """The row takes the larger of two branches."""
+
+    def shares(self, branching: Branching) -> Floats:
+        first, second = branching.placed.reshape(-1, 2).T
+        to_first = first >= second * (1 - ROUNDING)
+        return np.column_stack([to_first, ~to_first]).ravel().astype(np.float64)
+
+
 @dataclass(frozen=True, eq=False)
-class Surrogates(OwnBranch):
+class BestBranch(LargerBranch):
+    """The searches place missing values. Where a node has none, they take the larger branch.
+
+    A split says so if its column `has_missing` in training, so that rules select exactly.
+    """
+
+    has_missing: Bools
+
+    def complete(
+        self, frontier: Frontier, splits: Splits, branching: Branching
+    ) -> tuple[Splits, Branching, Floats]:
+        if (branching.branches == SHARED).any():
+            branching = branching_of(frontier.cases, splits, frontier.run)
+        shares = self.shares(branching)
+        is_open = (splits.missing_branch == NO_BRANCH) & self.has_missing[splits.column]
+        placed = np.where(is_open, shares[1::2].astype(np.int64), splits.missing_branch)
+        return splits._replace(missing_branch=placed), branching, shares
+
+
+@dataclass(frozen=True, eq=False)
+class Surrogates(LargerBranch):
     """The row follows the best stand-in that can place it, or else the larger of two branches.
 
     Stand-ins are judged by rows and their sampling weights, without the `class_weights` of costs.
@@ -59,11 +88,6 @@ class Surrogates(OwnBranch):
     groups: GroupSearch
     most: int
     class_weights: Floats
-
-    def shares(self, branching: Branching) -> Floats:
-        first, second = branching.placed.reshape(-1, 2).T
-        to_first = first >= second * (1 - ROUNDING)
-        return np.column_stack([to_first, ~to_first]).ravel().astype(np.float64)
 
     def complete(
         self, frontier: Frontier, splits: Splits, branching: Branching

@@ -115,17 +115,21 @@ class ColumnWork:
         if not self.is_cut:
             return None
         found, cases = self.assessment.cuts, self.cases
-        items = found.frontier.items[0, : found.cuts.known_end[0, 0]]
+        best, n_known = int(found.cuts.position[0, 0]), int(found.cuts.known_end[0, 0])
+        items = found.frontier.items[0, : len(cases) if found.search.places_missing else n_known]
+        n_before = len(items) - n_known if found.cuts.missing[0, 0] == 0 else 0
+        items = np.roll(items, n_before)  # missing values on the side that they won
         positions, gained, boundary = score_every_cut(
             self.method.criterion.impurity, items, cases.sums.shape[1], cases.target, cases.weights
         )
+        is_cut = (n_before < positions) & (positions < n_before + n_known)
+        positions, gained, boundary = positions[is_cut], gained[is_cut], boundary[is_cut]
         if not len(positions):
             return None
         low, high = (self.values[items[at] & CASE_MASK] for at in (positions - 1, positions))
         sizes = cases.sizes[items & CASE_MASK].cumsum()
         allowed = np.minimum(sizes, sizes[-1] - sizes)[positions - 1] > self.smallest_side - TINY
-        best = found.cuts.position[0, 0]
-        chosen = int(np.searchsorted(positions, best)) if best >= 0 else None
+        chosen = int(np.searchsorted(positions, best + n_before)) if 0 <= best < n_known else None
         return CutProfile(low, high, gained / cases.node_weights[0], allowed, boundary, chosen)
 
     def level_names(self, levels: Ints) -> list[str]:

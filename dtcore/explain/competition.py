@@ -17,7 +17,7 @@ from dtcore.model.models import Node
 from dtcore.model.tree import Author
 
 _VERDICTS = {
-    Standing.LOWER: "lower score",
+    Standing.LOWER: "",
     Standing.TIE: "tie",
     Standing.BELOW_AVERAGE: "below average gain",
     Standing.MORE_BRANCHES: "near tie",
@@ -112,7 +112,7 @@ class Competition:
             gain = float(found.gain[j])
             score = -np.inf if unscored else score
             ranked.append(
-                Candidate(j, column.name, score, "–" if unscored else shown, gain, verdict, text)
+                Candidate(j, column.title, score, "–" if unscored else shown, gain, verdict, text)
             )
         best = max((c.score for c in ranked if c.verdict is Standing.WINNER), default=0.0)
         ranked.sort(  # by rounded scores, so that equal ones stay in the table's order
@@ -126,8 +126,7 @@ class Competition:
     def _verdict_text(self, standing: Standing, feature: int) -> str:
         if standing is Standing.WINNER:
             return "chosen" if self.is_chosen else "best"
-        is_higher = self.is_test and standing is Standing.LOWER
-        return "higher p-value" if is_higher else _VERDICTS[standing]
+        return _VERDICTS[standing]
 
     @property
     def feature(self) -> int:

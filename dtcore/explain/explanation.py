@@ -68,4 +68,5 @@ def root_only_reason(fit: Fit) -> list[str]:
     """For a tree without a split, a sentence on which rule or setting made it so."""
     if len(fit.trees[0].tree) > 1:
         return []
-    return [f"The tree is only a root. {explain(fit).summary}"]
+    advice = "" if fit.options.is_automatic else " The Automatic algorithm may find splits."
+    return [f"The tree is a single leaf. {explain(fit).summary}{advice}"]

@@ -1,5 +1,7 @@
 """A split's gain worked out step by step, as a student would write it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from dtcore.arrays import Floats
@@ -99,6 +101,33 @@ def gain_sections(work: ColumnWork) -> list[Section]:
     return sections
 
 
+def gains_by_missing_side(work: ColumnWork) -> list[float]:
+    """Of a split in two, with the missing values in the first branch and then in the second."""
+    assert work.splits is not None
+    kind, gains = work.method.criterion.impurity, []
+    for side in (0, 1):
+        placed = replace(work, given=work.splits._replace(missing_branch=np.array([side])))
+        after = placed.branches.node_weights @ impurities(kind, placed.branches)
+        gains.append(float(impurities(kind, work.cases)[0] - after / work.cases.node_weights[0]))
+    return gains
+
+
+def missing_section(work: ColumnWork) -> list[Section]:
+    """Where the search itself places the missing values."""
+    lacking = work.cases.weights[np.isnan(work.values)].sum()
+    if not (work.method.cuts.places_missing and lacking and work.conditions):
+        return []
+    title, rows = "Missing values", f"{plural(lacking, 'row')} here"
+    if any(way.levels == frozenset() for way in work.conditions):
+        return [Section(title, f"The best split parts the {rows} with no value from all others.")]
+    table = [("With them in", _GAINS[work.method.criterion.impurity], "")]
+    for way, gain in zip(work.conditions, gains_by_missing_side(work), strict=True):
+        table.append(
+            (replace(way, missing=False).label(3), score(gain), "chosen" if way.missing else "")
+        )
+    return [Section(title, f"The {rows} with no value go to one branch together.", tuple(table))]
+
+
 def cut_section(work: ColumnWork) -> list[Section]:
     profile, column = work.profile, work.column
     if profile is None or work.given:
@@ -115,7 +144,9 @@ def cut_section(work: ColumnWork) -> list[Section]:
     best = int(np.argmax(profile.gain >= profile.gain.max() * (1 - 1e-9)))
     text += f". The best {name.lower()} is {score(profile.gain[best])}, {place(best)}."
     side = f"{plural(work.smallest_side, 'row')} on each side"
-    if profile.chosen is None:
+    if profile.chosen is None and work.splits is not None:
+        text += " Being missing tells more."
+    elif profile.chosen is None:
         text += f" No cut leaves {side}."
     elif not profile.allowed[best]:
         text += (

@@ -18,7 +18,7 @@ _ESTIMATED = Fate.GROWN, Fate.PRUNED, Fate.RAISED
 def fate_sentence(node: Node, fit: Fit | None = None) -> str:
     """What pruning or the user did here, or nothing for a node that is as it grew."""
     record, schema = node.model.tree.history[node.id], node.model.schema
-    column = schema.features[record["removed_column"]].name
+    column = schema.features[record["removed_column"]].title
     leaves = formatting.plural(record["removed_leaves"], "leaf", "leaves")
     number = formatting.rounded if schema.is_regression else formatting.count
     as_leaf, as_subtree = number(record["as_leaf"]), number(record["as_subtree"])
@@ -63,19 +63,31 @@ def figures_sentence(node: Node, fit: Fit) -> str:
     """What pruning compared when it cut this node, or raised a branch to it."""
     record = node.model.tree.history[node.id]
     number = formatting.rounded if node.model.schema.is_regression else formatting.count
+    leaves = formatting.plural(record["removed_leaves"], "leaf", "leaves")
     figures = [
-        f"{number(record['as_leaf'])} as a leaf",
-        f"{number(record['as_subtree'])} with the split",
+        f"{number(record['as_leaf'])} as one leaf",
+        f"{number(record['as_subtree'])} with the split and its {leaves}",
     ]
     if node.fate is Fate.RAISED:
         figures.append(f"{number(record['as_branch'])} with its largest branch raised")
-    sentence = f"{_measure(node, fit)}: {', '.join(figures)}."
+    return f"{_measure(node, fit)}: {', '.join(figures)}. {_why_cut(node, fit)}".strip()
+
+
+def _why_cut(node: Node, fit: Fit) -> str:
+    """Where the figures alone would seem to argue for the split."""
+    record, price = node.model.tree.history[node.id], fit.learner.price
+    taken = record["as_branch" if node.fate is Fate.RAISED else "as_leaf"]
+    if taken <= record["as_subtree"]:
+        return ""
     if node.fate is Fate.BEST_OF_SIZE:
-        leaves = formatting.plural(record["removed_leaves"], "leaf", "leaves")
-        return f"{sentence} At the size chosen, its {leaves} are not worth their place."
-    if node.fate is Fate.COST_COMPLEXITY and fit.learner.price:
-        return f"{sentence} Each added leaf must save more than {number(fit.learner.price)}."
-    return sentence
+        return f"It goes because {_why_this_size(record, fit)}."
+    if node.fate is Fate.COST_COMPLEXITY and price:
+        each = (taken - record["as_subtree"]) / max(record["removed_leaves"] - 1, 1)
+        each, needed = formatting.rounded(each), formatting.rounded(price)
+        return f"That saves {each} for each added leaf, and each must save more than {needed}."
+    if node.fate in (Fate.PRUNED, Fate.RAISED):
+        return f"The simpler form is taken unless it is worse by more than {ALLOWANCE}."
+    return "Of all the splits, it saves the least for each added leaf, so it goes next."
 
 
 def _measure(node: Node, fit: Fit | None) -> str:
@@ -182,13 +194,13 @@ def _surrogates(node: Node, hidden: Collection[int]) -> list[Section]:
     if node.split is None or not node.split.surrogates:
         return []
     own = node.split.question
-    table = [("Stand-in", f"Goes with {node.ways[0].label(2)}", "Agrees")] + [
+    table = [("Surrogate", f"Goes with {node.ways[0].label(2)}", "Agrees")] + [
         (
-            q.column.name,
+            q.column.title,
             "(not shown)" if q.feature in hidden else q.conditions()[0].label(3),
             formatting.percent(q.agreement),
         )
         for q in node.split.surrogates
     ]
-    text = f"A row without {own.column.name} follows the first of these that it has."
+    text = f"A row without {own.column.title} follows the first of these that it has."
     return [Section("Surrogate splits", text, tuple(table))]

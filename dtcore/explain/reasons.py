@@ -66,7 +66,7 @@ def summary(why: Competition) -> str:
         if why.winner and why.winner.feature == why.feature:
             own = f"The algorithm would split on {why.winner.name} too."
         return f"You chose this split. {own}".strip()
-    name = node.split.question.column.name
+    name = node.split.question.column.title
     stored = next((c for c in why.candidates if c.feature == why.feature), None)
     standing = f" On the rows here, {name} {reason(why, stored)}." if stored else ""
     return f"This split on {name} was chosen on other rows.{standing}"

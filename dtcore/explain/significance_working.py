@@ -64,7 +64,7 @@ def _worth(branches: Cases) -> Floats:
 def _chi_square(work: ColumnWork, statistic: float, dof: float, log_p: float) -> list[Section]:
     present = np.flatnonzero(work.known.sums[0])
     observed = work.branches.sums[:, present] * _worth(work.branches)[:, None]
-    classes = work.cases.table.schema.classes
+    classes = work.cases.table.schema.class_titles
     expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / observed.sum()
     table = [("", *(classes[k] for k in present[:MOST_LINES]))]
     for condition, seen, due in zip(work.conditions[:MOST_LINES], observed, expected, strict=False):

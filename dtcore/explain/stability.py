@@ -40,7 +40,7 @@ class Stability:
             spread = f"wandered from {least} to {most}; 8 in 10 times it lay from {low} to {high}"
             stayed = f"was always {least}"
             sentences.append(
-                f"The threshold on {column.name} {spread if least != most else stayed}."
+                f"The threshold on {column.title} {spread if least != most else stayed}."
             )
         return sentences
 
@@ -61,7 +61,7 @@ def stability(why: Explanation, progress: Progress | None = None) -> Stability:
         run.report(done / RESAMPLES)
         size = min(at_once, RESAMPLES - done)
         found = assess(method.frontier(run, _resampled(cases, size, rng)), method)
-        wins.update(features[j].name if j >= 0 else None for j in found.choice.winners)
+        wins.update(features[j].title if j >= 0 else None for j in found.choice.winners)
         if watched is not None:
             has_cut = found.cuts.cuts.position[np.searchsorted(method.cuts.columns, watched)] >= 0
             splits = method.publish(found.splits(np.where(has_cut, watched, -1)))

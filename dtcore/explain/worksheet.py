@@ -6,7 +6,7 @@ import numpy as np
 
 from dtcore.explain.column import ColumnWork
 from dtcore.explain.explanation import Explanation
-from dtcore.explain.gain_working import cut_section, gain_sections
+from dtcore.explain.gain_working import cut_section, gain_sections, missing_section
 from dtcore.explain.history import history_sections
 from dtcore.explain.reasons import reason
 from dtcore.explain.sections import MOST_LINES, Section, p_value, score
@@ -24,7 +24,7 @@ def worksheet(why: Explanation, feature: int) -> list[Section]:
     work = why.column(feature)
     if not work.is_searched and work.given is None:
         return [verdict]
-    search = [*cut_section(work), *_grouping(why, work)]
+    search = [*cut_section(work), *_grouping(why, work), *missing_section(work)]
     if work.splits is None:
         return [*search, verdict]
     working = significance_sections(work) if why.is_test else gain_sections(work)
@@ -73,8 +73,12 @@ def _count_table(work: ColumnWork) -> Section:
     header = ("Rows", "Mean", "Squared error")
     table = [
         (
-            work.column.name,
-            *(header if schema.is_regression else (*(schema.classes[k] for k in shown), "Rows")),
+            work.column.title,
+            *(
+                header
+                if schema.is_regression
+                else (*(schema.class_titles[k] for k in shown), "Rows")
+            ),
         )
     ]
     branches = zip(work.conditions[:_MOST_TABLE_ROWS], work.branches.stats, strict=False)

@@ -13,6 +13,7 @@ from dtcore.export.sql.query import SQLITE, TABLE, to_sql
 from dtcore.formatting import listed
 from dtcore.model.routing import asked_columns
 from dtcore.model.text import to_text
+from dtcore.model.trimming import unlabelled
 from dtcore.results.segments import Segments
 from dtcore.saving.project import Project
 
@@ -65,14 +66,14 @@ FORMATS = {
         "txt",
         "text/plain",
         "The model as indented lines, to read or to paste.",
-        lambda project: to_text(project.model),
+        lambda project: to_text(unlabelled(project.model)),
     ),
     "python": Format(
         "Python",
         "py",
         "text/x-python",
         "A predict(row) function that needs no packages.",
-        lambda project: to_python(project.model),
+        lambda project: to_python(unlabelled(project.model)),
     ),
     "sql": sql_format(),
     "dot": Format(
@@ -80,7 +81,7 @@ FORMATS = {
         "dot",
         "text/vnd.graphviz",
         "A drawing in the DOT language, to restyle or to print.",
-        lambda project: to_dot(project.model),
+        lambda project: to_dot(project.model, project.focus),
     ),
     "pmml": Format(
         "PMML",

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -47,6 +47,8 @@ def adopt(parts: Parts, batches: list[Batch], y: pd.Series | None) -> Adopted:
     """`y` belongs to the first batch. It only lends its name, and names to numbered classes."""
     tree, notes = parts.tree, []
     asked, options = set(tree.tree_.feature.tolist()), options_of(tree)
+    if parts.learns_residuals:
+        options = replace(options, boosting_stage=True)  # type: ignore[call-arg]
     inputs = inputs_of(parts.traces(batches), parts.names(batches), asked, batches)
     if sum(map(len, batches)) * len(inputs) > MOST_CELLS:
         n_before, inputs = len(inputs), [own for own in inputs if asked & own.traces.keys()]

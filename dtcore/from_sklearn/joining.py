@@ -55,7 +55,7 @@ class Provenance:
             if j not in model.used_features and column.levels:
                 levels = range(len(column.levels) - column.catch_all)
                 present = set(levels if table is None else np.unique(table.values[j]).tolist())
-                order = sorted(present.intersection(levels), key=lambda k: column.text(k).strip())
+                order = sorted(present.intersection(levels), key=lambda k: column.levels[k].strip())
                 offers[column.name] = tuple(offer.of_levels(order) for offer in offers[column.name])
         return replace(self, offers=offers)
 

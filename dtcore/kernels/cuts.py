@@ -7,9 +7,10 @@ import numpy as np
 from dtcore.arrays import Bools, Floats, Ints
 from dtcore.kernels import scans
 from dtcore.kernels.criteria import TINY, VARIANCE, add_case, set_row, weight_of
-from dtcore.kernels.items import MISSING_RANK, case_of, end_of_known, rank_of
+from dtcore.kernels.items import MISSING_RANK, RANK_SHIFT, case_of, end_of_known, rank_of
 from dtcore.kernels.jit import helper, kernel, span, unsigned
 from dtcore.kernels.scans import NO_ROOM, RIGHT, Found, Stretch
+from dtcore.kernels.splits import NO_BRANCH
 
 LARGEST_SCALED_MINIMUM = 25.0
 NO_GAP = NO_ROOM - 1
@@ -21,6 +22,7 @@ class CutTask(NamedTuple):
     minimum: float  # these two are for `smallest_side`
     minimum_share: float
     skip_losers: bool  # whether a column that gains less than another may be left out
+    place_missing: bool  # whether missing values are tried on each side, in place of being left out
     by_count: Floats  # n log n for each count n, or for VARIANCE 1 / n
     # For each node:
     starts: Ints
@@ -39,6 +41,7 @@ class Cuts(NamedTuple):
 
     position: Ints  # of the first item above the cut; or NO_ROOM, or NO_GAP
     known_end: Ints  # the position at which the missing values begin
+    missing: Ints  # their branch, or NO_BRANCH
     tries: Ints  # the number of cuts that were allowed
     gained: Floats  # the purity gained
     known: Floats  # the weight that has a value
@@ -57,6 +60,7 @@ def best_cuts(task: CutTask, items: Ints, first_node: int, end_node: int, out: C
     sides, counts = np.empty((4, width)), np.empty((2, width), np.int64)
     screens = task.skip_losers and task.impurity == VARIANCE
     excess, most_gain = np.empty(len(task.target) if screens else 0), np.empty(len(items))
+    spare = np.empty(items.shape[1] if task.place_missing else 0, np.int64)
     for node in range(first_node, end_node):
         for line in range(len(items)):
             most_gain[line] = np.inf
@@ -65,7 +69,8 @@ def best_cuts(task: CutTask, items: Ints, first_node: int, end_node: int, out: C
             hope = _screen(task, items, node, excess, most_gain)
         # First look only for a cut near the most that the screen allows, which is usually there.
         for floor in hope, 0.0:
-            if _search_node(task, items, node, floor, most_gain, sides, counts, out) or not floor:
+            room = sides, counts, spare
+            if _search_node(task, items, node, floor, most_gain, room, out) or not floor:
                 break
 
 
@@ -76,33 +81,55 @@ def _search_node(
     node: int,
     floor: float,
     most_gain: Floats,
-    sides: Floats,
-    counts: Ints,
+    room: tuple[Floats, Ints, Ints],
     out: Cuts,
 ) -> bool:
     """Enter each line's best cut, and say whether any has one that gains more than `floor`."""
-    start, stop = task.starts[node], task.starts[node + 1]
+    start, stop, (sides, counts, spare) = task.starts[node], task.starts[node + 1], room
     known, least, previous_end, is_found = 0.0, 0.0, -1, False
     for index in range(len(items)):
         if floor > 0 and most_gain[index] <= floor:
             continue
         line = items[index]
-        end = end_of_known(line, start, stop)
+        known_end = end_of_known(line, start, stop)
+        end = stop if task.place_missing else known_end
         if not end == previous_end == stop:  # lines with no missing values share these figures
             known, least = _tally_known(task, line, node, end, sides)
-        previous_end, found = end, (NO_GAP, 0, 0.0, 0.0)
+        previous_end, found, missing = end, (NO_GAP, 0, 0.0, 0.0), NO_BRANCH
         if end - start >= 2 and rank_of(line[start]) != rank_of(line[end - 1]):
-            found = _scan(task, line, node, end, least, floor, sides, counts)
+            # Missing values are sorted last, so the first scan has them above the cut.
+            for turn in range(1 + (known_end < end)):
+                if turn:
+                    line = spare
+                    _missing_first(items[index], start, known_end, stop, spare)
+                at, n_tried, gain, below = _scan(task, line, node, end, least, floor, sides, counts)
+                if not turn:
+                    found, missing = (at, n_tried, gain, below), 1 if known_end < end else NO_BRANCH
+                elif at > start + stop - known_end and (
+                    found[0] < 0 or gain > found[2] + task.margins[node]
+                ):
+                    found, missing = (at - (stop - known_end), n_tried, gain, below), 0
         position, tries, gained, left = found
         if position >= 0 or not task.skip_losers:
             out.position[index, node], out.tries[index, node] = position, tries
             out.gained[index, node], out.left[index, node] = gained, left
-            out.known[index, node], out.known_end[index, node] = known, end
+            out.known[index, node], out.known_end[index, node] = known, known_end
+            out.missing[index, node] = missing
         if position >= 0 and task.skip_losers:
             floor, is_found = max(floor, gained), True
             if stop - start == 2:  # two cases part in only one way
                 break
     return is_found
+
+
+@helper
+def _missing_first(line: Ints, start: int, known_end: int, stop: int, out: Ints) -> None:
+    """The node's items, with the missing values ranked below all others."""
+    n_missing = stop - known_end
+    for position in range(known_end, stop):
+        out[position - known_end + start] = line[position] & ((1 << RANK_SHIFT) - 1)
+    for position in range(start, known_end):
+        out[position + n_missing] = line[position] + (1 << RANK_SHIFT)
 
 
 @helper

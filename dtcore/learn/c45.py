@@ -79,8 +79,8 @@ class C45(Learner[Settings]):
 
     def missing_note(self, cells: str) -> str:
         return (
-            f"{cells} in the training rows: a row that lacks a split's value goes down every "
-            "branch in part, so counts can be fractional."
+            f"{cells} in the training rows: a row with a missing value is shared "
+            "between the branches, so counts can be fractional."
         )
 
     @cached_property

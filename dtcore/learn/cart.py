@@ -18,7 +18,7 @@ from dtcore.engine.group_search import GroupSearch
 from dtcore.engine.groupings import TwoSubsets
 from dtcore.engine.grow import Growth, grow
 from dtcore.engine.method import Choice, Limits, Method
-from dtcore.engine.missing import Surrogates
+from dtcore.engine.missing import BestBranch, OwnBranch, Surrogates
 from dtcore.engine.run import Run
 from dtcore.learn import size_curve
 from dtcore.learn.cost_complexity import Subtrees, growing_sizes
@@ -49,7 +49,13 @@ class Cart(Learner[CartOptions]):
         hopeless = options.cp * self.root_risk if options.prune and options.cp else 0.0
         least = max(options.min_samples_split * self.lightest, 2 * minimum)
         limits = Limits(options.max_depth, least, min_risk=hopeless)
-        missing = Surrogates(cuts, groups, options.surrogates, self.class_weights)
+        missing: OwnBranch = Surrogates(cuts, groups, options.surrogates, self.class_weights)
+        if options.on_missing == "best_branch":
+            cuts, groups = (
+                replace(cuts, places_missing=True),
+                replace(groups, missing_is_level=True),
+            )
+            missing = BestBranch(table.missing_counts > 0)
         quick = replace(cuts, skips_losers=not criterion.as_ratio), groups
         return Method(
             criterion, cuts, groups, _choose, missing, limits, shortcuts=quick, is_binary=True
@@ -145,6 +151,10 @@ class Cart(Learner[CartOptions]):
         return Subtrees.of(unpruned.build(run, self.root, []), self.options.regression)
 
     def missing_note(self, cells: str) -> str:
+        if self.options.on_missing == "best_branch":
+            return (
+                f"{cells} in the training rows: each split sends them to the side that scores best."
+            )
         stand_in = (
             "follows a stand-in question (a surrogate), or else " if self.options.surrogates else ""
         )

@@ -4,6 +4,7 @@ from collections import deque
 
 from dtcore.formatting import listed, plural
 from dtcore.model.models import Node, TreeModel
+from dtcore.model.rounding import WITHOUT_ROWS
 from dtcore.model.wording import PLAIN
 
 
@@ -24,7 +25,11 @@ def change_sentence(before: TreeModel, after: TreeModel) -> str:
 
 def _difference(old: Node, new: Node) -> str:
     was, now = _asked(old), _asked(new)
-    place = f"Where {PLAIN.premise(new.conditions)}, the tree" if new.id else "The tree"
+    place = (
+        f"Where {PLAIN.premise(WITHOUT_ROWS.conditions(new.conditions))}, the tree"
+        if new.id
+        else "The tree"
+    )
     if now is None:
         is_same = was is None and old.label == new.label
         before = f"It asked about {was}." if was else f"It answered {old.label}."
@@ -40,4 +45,4 @@ def _difference(old: Node, new: Node) -> str:
 
 
 def _asked(node: Node) -> str | None:
-    return node.split.question.column.name if node.split else None
+    return node.split.question.column.title if node.split else None

@@ -383,7 +383,9 @@ class Node:
         """The predicted class's name, or the mean."""
         prediction, schema = self.model.predictions[self.id], self.model.schema
         return (
-            formatting.rounded(prediction) if schema.is_regression else schema.classes[prediction]
+            formatting.rounded(prediction)
+            if schema.is_regression
+            else schema.class_titles[prediction]
         )
 
     @cached_property
@@ -437,7 +439,7 @@ class Node:
 
     @property
     def outcome(self) -> str:
-        return f"{self.model.schema.target.name} = {self.label}"
+        return f"{self.model.schema.target.title} = {self.label}"
 
     @property
     def rule(self) -> str:

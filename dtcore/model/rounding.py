@@ -1,4 +1,4 @@
-"""Thresholds rounded for reading, but never so that they part the rows differently."""
+"""Conditions worded and rounded for people, but never so that they part the rows differently."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -24,7 +24,8 @@ class Rounding:
     The conditions that it gives are only to be shown: another row may fall between the two cuts.
     """
 
-    def __init__(self, *tables: Table | None) -> None:
+    def __init__(self, *tables: Table | None, is_exact: bool = False) -> None:
+        self._is_exact = is_exact
         self._tables = [table for table in tables if table is not None]
         self._distinct: dict[int, Floats] = {}
 
@@ -32,8 +33,19 @@ class Rounding:
         return tuple(map(self.condition, conditions))
 
     def condition(self, condition: Condition) -> Condition:
+        if self._is_exact:
+            return condition
+        condition, column = replace(condition, spoken=True), condition.column
         if not self._tables or condition.levels is not None:
             return condition
+        if column.is_whole:
+            values = self._values(condition.feature)
+            is_whole = not (values % 1).any()
+            is_binary = column.is_binary and len(values) == 2
+            column = replace(column, is_whole=is_whole, is_binary=is_binary)
+            condition = replace(condition, column=column)
+            if is_whole:
+                return condition
         low, high = (
             None if cut is None else self._cut(condition.feature, condition.column, cut)
             for cut in (condition.low, condition.high)
@@ -61,7 +73,8 @@ class Rounding:
         return self._distinct[feature]
 
 
-EXACT = Rounding()
+EXACT = Rounding(is_exact=True)
+WITHOUT_ROWS = Rounding()
 
 
 def _is_short(cut: float) -> bool:

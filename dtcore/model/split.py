@@ -1,7 +1,9 @@
 """One node's split, and the conditions that its branches stand for, in the user's terms."""
 
+import math
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,7 +20,8 @@ _FEW_LEVELS = 3
 class Condition:
     """low < value ≤ high on a number, or one of `levels`; `missing` lets a missing value pass too.
 
-    An empty `levels` admits no known value, on a column of any kind.
+    An empty `levels` admits no known value, on a column of any kind. One that is `spoken` is worded
+    for people, so that ≤ 15.5 of whole numbers reads as ≤ 15.
     """
 
     feature: int
@@ -27,6 +30,7 @@ class Condition:
     high: float | None = None
     levels: frozenset[int] | None = None
     missing: bool = False
+    spoken: bool = field(default=False, compare=False)
 
     def __and__(self, other: "Condition") -> "Condition":
         low = max((c.low for c in (self, other) if c.low is not None), default=None)
@@ -41,11 +45,13 @@ class Condition:
         return Condition(self.feature, self.column, low, high, levels, missing)
 
     def within(self, path: Iterable["Condition"]) -> "Condition":
-        """A cut on ordered values lists them all, even those that the path has ruled out."""
-        if self.column.kind is Kind.ORDINAL and self.levels:
-            for earlier in path:
-                if earlier.feature == self.feature and (left := (earlier & self).levels):
-                    return replace(self, levels=left)
+        """Less what the path has ruled out: steps of a scale, and being missing."""
+        for earlier in (own for own in path if own.feature == self.feature):
+            both = earlier & self
+            if self.column.kind is Kind.ORDINAL and self.levels and both.levels:
+                return replace(self, levels=both.levels, missing=both.missing)
+            if self.missing and self.levels != frozenset():
+                return replace(self, missing=both.missing)
         return self
 
     def holds(self, values: Floats) -> Bools:
@@ -64,9 +70,16 @@ class Condition:
         if self.levels is not None:
             names = self._excluded or self._level_names()
             known = _listed(names[:most_levels]) if len(names) > 1 else "".join(names)
+            if self.spoken and 1 < len(names) <= (most_levels or len(names)):
+                known = _or(names)
             known = f"not {known}" if self._excluded else known
             if most_levels is not None and len(names) > most_levels:
                 known += f" +{len(names) - most_levels} more"
+        elif ends := self._whole_ends:
+            known = self._whole_text(*ends)
+            known = (
+                known if self.column.is_binary and known[2:].isdigit() else known.removeprefix("= ")
+            )
         else:
             bounds = ((">", self.low), ("≤", self.high))
             parts = [f"{sign} {self.column.text(cut)}" for sign, cut in bounds if cut is not None]
@@ -77,11 +90,13 @@ class Condition:
 
     def text(self) -> str:
         """The form for a rule: '30 < age ≤ 45', 'colour = red', 'band in {a, c}'."""
-        name = self.column.name
+        name = self.column.title
         if self.levels == frozenset():
             return f"{name} is missing" if self.missing else f"{name} has no possible value"
         known = self._levels_text() if self.levels is not None else self._interval_text()
-        return f"({known} or is missing)" if self.missing else known
+        if not self.missing:
+            return known
+        return f"({known} or missing)" if self.spoken else f"({known} or is missing)"
 
     @cached_property
     def is_long(self) -> bool:
@@ -89,7 +104,7 @@ class Condition:
         n = len(self.levels or ())
         if n > _LONGEST_LIST and self.column.kind is Kind.NOMINAL:
             return True
-        return n > 1 and len(self._levels_text()) > len(self.column.name) + _LONGEST_LIST
+        return n > 1 and len(self._levels_text()) > len(self.column.title) + _LONGEST_LIST
 
     def text_for(self, value: float) -> str:
         """As said of one row: in place of a long list, only the row's own value."""
@@ -98,22 +113,44 @@ class Condition:
         if not self.is_long:
             return self.text()
         if self.missing and np.isnan(value):
-            return f"{self.column.name} is missing"
+            return f"{self.column.title} is missing"
         if value in (self.levels or ()):
-            return f"{self.column.name} = {self.column.text(value)}"
-        return f"{self.column.name} in {{{len(self.levels or ()):,} values}}"
+            return f"{self.column.title} = {self.column.text(value)}"
+        return f"{self.column.title} in {{{len(self.levels or ()):,} values}}"
 
     def _misleads(self, cut: float, value: float) -> bool:
         """Whether the value lies between a threshold and its short form."""
         return (value <= cut) != (value <= self.column.shown.get(cut, cut))
 
     def _level_names(self) -> list[str]:
-        return [self.column.levels[level] for level in sorted(self.levels or ())]
+        names = [self.column.level_titles[level] for level in sorted(self.levels or ())]
+        are_numbers = (
+            self.spoken and self.column.kind is Kind.NOMINAL and all(map(str.isdecimal, names))
+        )
+        return sorted(names, key=int) if are_numbers else names
+
+    @property
+    def _whole_ends(self) -> tuple[int | None, int | None] | None:
+        """The least and the most whole number that meet it, if it is to be worded by them."""
+        if not (self.spoken and self.column.is_whole) or self.low is self.high is None:
+            return None
+        least = None if self.low is None else math.floor(self.low) + 1
+        most = None if self.high is None else math.floor(self.high)
+        if self.column.is_binary:
+            least, most = 0 if least is None else least, 1 if most is None else most
+        return None if least is not None and most is not None and least > most else (least, most)
+
+    def _whole_text(self, least: int | None, most: int | None) -> str:
+        if least == most:
+            return f"= {dict(self.column.format.value_labels).get(str(least), least)}"
+        if least is None or most is None:
+            return f"≤ {most}" if least is None else f"≥ {least}"
+        return f"{least} to {most}"
 
     @cached_property
     def _excluded(self) -> list[str]:
         """The levels that fail, where the catch-all passes and they are the shorter list."""
-        names, levels = self.column.levels, self.levels or ()
+        names, levels = self.column.level_titles, self.levels or ()
         is_open = self.column.catch_all and len(names) - 1 in levels
         is_one_of_two = (len(names), len(levels)) == (3, 2)
         if not is_open or (len(levels) <= max(len(names) / 2, _FEW_LEVELS) and not is_one_of_two):
@@ -121,22 +158,26 @@ class Condition:
         return [name for level, name in enumerate(names) if level not in levels]
 
     def _levels_text(self) -> str:
-        name, names = self.column.name, self._level_names()
+        name, names = self.column.title, self._level_names()
         if len(self._excluded) == 1:
             return f"{name} ≠ {self._excluded[0]}"
         if self._excluded:
             return f"{name} not in {{{_listed(self._excluded)}}}"
         if len(names) == 1:
-            return f"{name} = {names[0]}"
+            is_comparison = self.spoken and re.match(r"[<>=≤≥]+\W*\d", names[0])
+            return f"{name} {'is' if is_comparison else '='} {names[0]}"
         if self.column.kind is Kind.ORDINAL and len(names) > 3:
-            if tuple(names) == self.column.levels[: len(names)]:
+            if tuple(names) == self.column.level_titles[: len(names)]:
                 return f"{name} ≤ {names[-1]}"
-            if tuple(names) == self.column.levels[-len(names) :]:
+            if tuple(names) == self.column.level_titles[-len(names) :]:
                 return f"{name} ≥ {names[0]}"
-        return f"{name} in {{{_listed(names)}}}"
+        return f"{name} is {_or(names)}" if self.spoken else f"{name} in {{{_listed(names)}}}"
 
     def _interval_text(self) -> str:
-        name, text = self.column.name, self.column.text
+        name, text = self.column.title, self.column.text
+        if ends := self._whole_ends:
+            whole = self._whole_text(*ends)
+            return f"{name} {whole}" if whole[0] in "=≤≥" else f"{name} is {whole}"
         if self.high is None:
             return f"{name} is not missing" if self.low is None else f"{name} > {text(self.low)}"
         upper = f"{name} ≤ {text(self.high)}"
@@ -145,6 +186,10 @@ class Condition:
 
 def _listed(levels: Iterable[str]) -> str:
     return ", ".join(f'"{level}"' if "," in level else level for level in levels)
+
+
+def _or(levels: list[str]) -> str:
+    return f"{_listed(levels[:-1])} or {_listed(levels[-1:])}"
 
 
 def merge(conditions: Iterable[Condition]) -> tuple[Condition, ...]:

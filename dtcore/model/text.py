@@ -5,15 +5,16 @@ from collections.abc import Iterator
 
 from dtcore import formatting
 from dtcore.model.models import Model, Node
+from dtcore.model.rounding import EXACT, Rounding
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.wording import OTHERWISE, PLAIN
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
-def to_text(model: Model) -> str:
+def to_text(model: Model, rounding: Rounding = EXACT) -> str:
     """A leaf reads "yes (3 of 4)": of the 4 training rows that reach it, 3 have its class."""
-    lines = [*_lines(model), *(["", how_cut_off_decides(model)] if model.cut_off else [])]
+    lines = [*_lines(model, rounding), *(["", how_cut_off_decides(model)] if model.cut_off else [])]
     return "".join(one_line(line) + "\n" for line in lines)
 
 
@@ -30,7 +31,7 @@ def outcome(node: Node) -> str:
     return f"{node.label} ({formatting.count(right)} of {formatting.count(node.weight)})"
 
 
-def numbered_rules(model: RuleSet) -> list[str]:
+def numbered_rules(model: RuleSet, rounding: Rounding = EXACT) -> list[str]:
     """A line for each rule, and last the default."""
 
     def line(rule: Rule) -> str:
@@ -38,10 +39,13 @@ def numbered_rules(model: RuleSet) -> list[str]:
         figures = f"{formatting.count(right)} of {formatting.count(covered)}"
         if model.voting and rule is not model.default:
             figures += f", vote {rule.vote / 1000:.3f}"
-        return f"{model.schema.target.name} = {model.schema.classes[rule.label]} ({figures})"
+        return f"{model.schema.target.title} = {model.schema.class_titles[rule.label]} ({figures})"
 
     rules = enumerate(model.rules, 1)
-    lines = [f"{number}. {PLAIN.rule(rule.conditions, line(rule))}" for number, rule in rules]
+    lines = [
+        f"{number}. {PLAIN.rule(rounding.conditions(rule.conditions), line(rule))}"
+        for number, rule in rules
+    ]
     return [*lines, PLAIN.rule((), line(model.default), OTHERWISE)]
 
 
@@ -49,27 +53,27 @@ def how_cut_off_decides(model: Model) -> str:
     """Empty for a model without one."""
     if model.cut_off is None:
         return ""
-    label, chance = model.schema.classes[model.cut_off.position], model.cut_off.chance
-    return f"A cut-off has the last word: {label} if, and only if, its chance reaches {chance:.2%}."
+    label, chance = model.schema.class_titles[model.cut_off.position], model.cut_off.chance
+    return f"With the cut-off, it predicts {label} only where its probability reaches {chance:.2%}."
 
 
-def _lines(model: Model) -> Iterator[str]:
+def _lines(model: Model, rounding: Rounding) -> Iterator[str]:
     if model.how_it_decides:
         yield model.how_it_decides
     if model.rule_set:
-        yield from numbered_rules(model.rule_set)
+        yield from numbered_rules(model.rule_set, rounding)
     for number, tree in enumerate(model.trees, 1):
         if not model.is_one_tree:
             yield from ("", f"Tree {number} of {len(model.trees)}")
-        yield from _tree_lines(tree.node())
+        yield from _tree_lines(tree.node(), rounding)
 
 
-def _tree_lines(root: Node) -> Iterator[str]:
+def _tree_lines(root: Node, rounding: Rounding) -> Iterator[str]:
     if root.is_leaf:
-        yield PLAIN.rule((), f"{root.model.schema.target.name} = {outcome(root)}")
+        yield PLAIN.rule((), f"{root.model.schema.target.title} = {outcome(root)}")
     waiting = root.branches[::-1]
     while waiting:
         condition, node = waiting.pop()
-        line = "|   " * (node.depth - 1) + condition.text()
+        line = "|   " * (node.depth - 1) + rounding.condition(condition).text()
         yield f"{line}: {outcome(node)}" if node.is_leaf else line
         waiting += node.branches[::-1]

@@ -60,11 +60,12 @@ HISTORY = np.dtype(
         ("as_leaf", np.float64),  # the errors, counted or estimated, that pruning compared
         ("as_subtree", np.float64),
         ("as_branch", np.float64),
+        ("p_value", np.float64),  # of the split, where a test chose it
     ]
 )
 
 
-_BLANK = np.array([(-1, -1, Fate.GROWN, 0, -1, np.nan, np.nan, np.nan)], HISTORY)
+_BLANK = np.array([(-1, -1, Fate.GROWN, 0, -1, np.nan, np.nan, np.nan, np.nan)], HISTORY)
 
 
 def blank_history(n: int) -> np.ndarray:

@@ -126,3 +126,12 @@ def _with_lookalikes(column: Column, is_named: Bools) -> Ints:
 
 def _with_levels(column: Column, levels: Ints) -> Column:
     return replace(column, levels=tuple(column.levels[level] for level in levels))
+
+
+def unlabelled(model: AnyModel) -> AnyModel:
+    """In the file's own names, as scoring and code have it."""
+    schema = model.schema
+    if not any(c.format.label or c.format.value_labels for c in (*schema.features, schema.target)):
+        return model
+    features = tuple(column.unlabelled for column in schema.features)
+    return with_schema(model, Schema(features, schema.target.unlabelled))

@@ -20,6 +20,7 @@ from dtcore.formatting import free_name, quoted
 from dtcore.learn.options import Costs
 from dtcore.model.models import Model
 from dtcore.model.ranges import ESTIMATED
+from dtcore.model.trimming import unlabelled
 from dtcore.predict.deciding import costs_of, deciders, ranks, segment_numbers
 from dtcore.predict.tally import Tally, any_of
 from dtcore.results.focus import NO_FOCUS, Focus
@@ -104,7 +105,7 @@ def score(
         )
     cases, frame, values = _cases(model, reading)
     predicted = model.predict(values)
-    rules = deciders(model, values, predicted)
+    rules = deciders(unlabelled(model), values, predicted)
     flags, notes = tally.value_flags(reading, cases, values), tally.value_notes
     flags["no branch for one of its values"] = rules.stopped & ~any_of(flags, len(predicted))
     flags["shared among leaves, of which the rule is the main one"] = rules.shared

@@ -1,7 +1,7 @@
 """One case: the model's answer, and the reason in words."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -74,9 +74,9 @@ def answer(model: Model, case: Floats) -> Answer:
         low, high = tree.blend(case, tree.usual)[0].tolist()
         usual, reason = (low, high), reason + _range_reason(tree, low, high)
     elif model.cut_off:
-        reason += _cut_off_reason(model.schema.classes, model.cut_off, probabilities, label)
+        reason += _cut_off_reason(model.schema.class_titles, model.cut_off, probabilities, label)
     elif decide(probabilities) != predicted[0]:
-        likeliest = model.schema.classes[int(decide(probabilities))]
+        likeliest = model.schema.class_titles[int(decide(probabilities))]
         reason += f" {likeliest} is at least as likely, but with your costs {label} is cheaper."
     rules = deciders(model, case, predicted)
     cells = [(model.schema.features[j], case[j, 0]) for j in model.asked_features]
@@ -89,8 +89,8 @@ def answer(model: Model, case: Floats) -> Answer:
         paths,
         trial,
         fitting,
-        unseen=tuple(c.name for c, value in cells if not c.is_numeric and value == UNSEEN),
-        missing=tuple(c.name for c, value in cells if np.isnan(value)),
+        unseen=tuple(c.title for c, value in cells if not c.is_numeric and value == UNSEEN),
+        missing=tuple(c.title for c, value in cells if np.isnan(value)),
         usual=usual,
     )
 
@@ -110,8 +110,8 @@ def _cut_off_reason(
     chance = probabilities[cut_off.position]
     verb = "reaches" if chance >= cut_off.least else "is below"
     return (
-        f" Its chance of {classes[cut_off.position]}, {formatting.percent(chance)}, {verb} your "
-        f"cut-off of {formatting.percent(cut_off.chance)}, so the answer is {label}."
+        f" Its probability of {classes[cut_off.position]}, {formatting.percent(chance)}, {verb} "
+        f"your cut-off of {formatting.percent(cut_off.chance)}, so the answer is {label}."
     )
 
 
@@ -143,8 +143,8 @@ def _tree_reason(model: TreeModel, case: Floats, ends: dict[int, float], label: 
     else:
         ending = f"The tree has no split, and {rows}."
     if len(detours) > _DETOURS_TOLD:
-        names = listed([model.schema.features[j].name for j in detours])
-        return f"For want of {names}, the case follows stand-ins or most training rows. {ending}"
+        names = listed([model.schema.features[j].title for j in detours])
+        return f"Without {names}, the case follows surrogates or most training rows. {ending}"
     return " ".join([*detours.values(), ending])
 
 
@@ -163,12 +163,12 @@ def _detour(node: Node, condition: Condition, case: Floats) -> str:
 def _shared_reason(model: TreeModel, case: Floats, ends: dict[int, float], label: str) -> str:
     columns = model.tree.splits.main_column
     asked = dict.fromkeys(int(columns[n]) for end in ends for n in model.tree.path(end)[:-1])
-    names = [model.schema.features[j].name for j in asked if np.isnan(case[j, 0])]
+    names = [model.schema.features[j].title for j in asked if np.isnan(case[j, 0])]
     shares = [
         f"{formatting.percent(ends[end])} to {model.node(end).label}"
         for end in sorted(ends, key=lambda end: -ends[end])
     ]
-    chance = model.predict_proba(case)[0, model.schema.classes.index(label)]
+    chance = model.predict_proba(case)[0, model.schema.class_titles.index(label)]
     return (
         f"As {listed(names)} {'is' if len(names) == 1 else 'are'} missing, the case is shared "
         f"among {len(ends):,} leaves as the training rows were ({listed(shares)}). Together their "
@@ -178,18 +178,19 @@ def _shared_reason(model: TreeModel, case: Floats, ends: dict[int, float], label
 
 def _vote_reason(model: Model, case: Floats, predicted: int, trial: int) -> str:
     voters = sum(int(Ensemble.vote(member, case)[0][0] == predicted) for member in model.trees)
+    label = model.schema.class_titles[predicted]
     if not voters:
-        return f"None of the {len(model.trees)} trees votes for {model.schema.classes[predicted]}."
+        return f"None of the {len(model.trees)} trees votes for {label}."
     share = formatting.percent(model.predict_proba(case)[0, predicted])
     return (
-        f"{model.schema.classes[predicted]} gets the votes of {voters} of the "
+        f"{label} gets the votes of {voters} of the "
         f"{len(model.trees)} trees. Each vote counts by its confidence, which makes {share} of "
         f"the total, and trial {trial + 1} is the surest."
     )
 
 
 def _rule_set_reason(model: RuleSet, case: Floats, fitting: tuple[int, ...]) -> str:
-    classes, predicted = model.schema.classes, model.labels[model.deciding_rules(case)[0]]
+    classes, predicted = model.schema.class_titles, model.labels[model.deciding_rules(case)[0]]
     if not fitting and model.cut_off:
         return "No rule fits the case."
     if not fitting:
@@ -212,14 +213,16 @@ def _rule_set_reason(model: RuleSet, case: Floats, fitting: tuple[int, ...]) -> 
 
 def _lack(column: Column, value: float) -> str:
     if np.isnan(value):
-        return f"{column.name} is missing"
+        return f"{column.title} is missing"
     if value == UNSEEN:
-        return f"this {column.name} was never seen in training"
-    return f"{column.name} = {column.text(value)} has no branch"
+        return f"this {column.title} was never seen in training"
+    return f"{column.title} = {column.text(value)} has no branch"
 
 
 def _said(condition: Condition, case: Floats) -> str:
-    return condition.text_for(case[condition.feature, 0])
+    value = case[condition.feature, 0]
+    is_usual = value in (0, 1) if condition.column.is_binary else not value % 1 > 0
+    return replace(condition, spoken=is_usual).text_for(value)
 
 
 def _all_of(conditions: tuple[Condition, ...], case: Floats) -> str:

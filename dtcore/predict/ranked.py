@@ -30,7 +30,9 @@ def ranked_list(found: Findings, reading: Reading, asked: Asked) -> Scored:
         frame.loc[rows, rank] = ranks(-frame[rank].iloc[rows].to_numpy(float), counts[rows])
     (name,) = free_names(["trained_on"], list(frame.columns))
     frame[name] = pd.Categorical.from_codes(trained, ["no", "yes", "partly"])
-    rows = rows[np.argsort(scored.frame[rank].iloc[rows].to_numpy(np.int64), kind="stable")]
+    # A voting rule set's ranks go across its segments, and the list is to follow those.
+    keys = (rank, scored.ranking[0]) if found.model.rule_set else (rank,)
+    rows = rows[np.lexsort([scored.frame[key].iloc[rows].to_numpy(np.int64) for key in keys])]
     return replace(
         scored,
         frame=frame.iloc[rows].reset_index(drop=True),

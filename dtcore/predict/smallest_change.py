@@ -191,4 +191,4 @@ def _step(column: Column, old: float, new: float) -> str:
         was = "a missing value"
     else:
         was = "an unseen value" if old == UNSEEN and not column.is_numeric else column.text(old)
-    return f"{column.name} = {column.text(new)} instead of {was}"
+    return f"{column.title} = {column.text(new)} instead of {was}"

@@ -20,6 +20,7 @@ from dtcore.learn.options import Options, default_algorithms, options_for
 from dtcore.model.wording import PLAIN
 from dtcore.report import report_tables
 from dtcore.results import Findings, contact_sentences, findings, overview
+from dtcore.results.segments import leaf_numbers
 from dtcore.saving.project import Project
 from dtcore.study import comparing
 from dtcore.study.work import Work
@@ -72,9 +73,12 @@ def to_report(
     doing = step(progress, 1, 3, "Comparing algorithms")
     compared = _comparison(work, rivals or project.contenders, doing) if work else []
     test, counted = (dataset.test, dataset.counted) if dataset else (None, None)
+    numbers = leaf_numbers(found.model, focus)
     parts = [
         tree_part(
-            Sheets(tree, found.fit, test, position, found.rounding, "", redaction, counted),
+            Sheets(
+                tree, found.fit, test, position, found.rounding, "", redaction, counted, numbers
+            ),
             n_trees,
             step(progress, 2 * n_trees + k, n_steps, _DOING),
         )
@@ -126,7 +130,7 @@ def _comparison(work: Work, rivals: Sequence[Options], progress: Progress) -> li
 
 
 def _figures(found: Findings) -> Iterator[_Figure]:
-    target, rows = found.model.schema.target.name, f"{found.kind} rows"
+    target, rows = found.model.schema.target.title, f"{found.kind} rows"
     if (drivers := found.importance)[0]:
         drawn = figure_html(figures.column_importance(*drivers, target), "importance")
         yield _Figure("What matters most", findings.MEANING, drawn)

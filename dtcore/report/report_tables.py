@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from dtcore import formatting
-from dtcore.compare.tables import class_table
+from dtcore.compare.tables import class_table, kappa_sentence
 from dtcore.data.roles import ROLES
 from dtcore.data.units import Units
 from dtcore.explain import Section
@@ -13,9 +13,9 @@ from dtcore.formatting import listed, quoted
 from dtcore.model.text import how_cut_off_decides
 from dtcore.model.wording import PROSE
 from dtcore.results import Findings
-from dtcore.results.listing import Part, rule_parts, segment_parts
-from dtcore.results.segments import DID_NOT_HOLD, FEWEST_TO_JUDGE, overall_of
+from dtcore.results.listing import Part, outside_note, rule_parts, segment_parts
 from dtcore.rule_tables import RuleReport
+from dtcore.rules import VERDICT_MEANING
 from dtcore.saving.project import Project
 
 MOST_RULES = 500
@@ -36,7 +36,7 @@ def segments(found: Findings) -> Section:
     """Best first. Of very many, those at either end."""
     segments, order = found.segments, found.segments.order.tolist()
     training, test = segments.in_training, segments.in_test
-    is_number, target = training.is_regression, found.model.schema.target.name
+    is_number, target = training.is_regression, found.model.schema.target.title
     write = formatting.rounded if is_number else formatting.share
     parts, on = segment_parts(segments, formatting.shortened(found.label, 20)), found.kind
     n_between = len(order) - _BEST_SHOWN - _WORST_SHOWN
@@ -44,7 +44,7 @@ def segments(found: Findings) -> Section:
     table = [
         (
             str(segments.numbers[p]),
-            segments.premise(p, PROSE),
+            f"{segments.premise(p, PROSE)}\n{outside_note(parts, p)}".strip(),
             *_cells(parts, p),
             segments.verdicts[p],
         )
@@ -55,17 +55,14 @@ def segments(found: Findings) -> Section:
         gap = f"{n_between:,} more segments lie between these."
         table.insert(_BEST_SHOWN, ("…", gap, *[""] * (len(heads) - 2)))
     by = f"mean {target}" if is_number else f"share of {target} = {found.label}"
-    text = [f"Ranked by their {by} in training, which is {write(overall_of(training))} overall."]
+    text = [f"Ranked by their {by} in training, which is {write(training.overall[0])} overall."]
     if not is_number:
         text.append(
             "Lift is a segment's share over the overall one. Found so far is the part of all "
             f"{on} rows with that outcome that is in this segment or a higher one."
         )
     if test:
-        text.append(
-            f"A segment held if it has {FEWEST_TO_JUDGE} test rows or more, and their whole "
-            "interval stays on its side of the overall figure."
-        )
+        text.append(VERDICT_MEANING)
     return Section("", " ".join([*text, *found.segment_notes]), (heads, *table))
 
 
@@ -83,7 +80,9 @@ def by_class(found: Findings) -> list[Section]:
     """The confusion matrix, and each class's figures."""
     if (matrix := found.confusion) is None:
         return []
-    each = Section("Each class", table=tuple(map(tuple, class_table(matrix, found.kind))))
+    each = Section(
+        "Each class", kappa_sentence(matrix), tuple(map(tuple, class_table(matrix, found.kind)))
+    )
     if len(matrix.classes) > _WIDEST_MATRIX:
         return [each]
     lines = zip(matrix.classes, matrix.counts.tolist(), strict=True)
@@ -95,17 +94,21 @@ def by_class(found: Findings) -> list[Section]:
 def rules(found: Findings) -> Section:
     """The rules that cover most rows, in their own order. Of boosted trees, the first tree's."""
     model, book, test = found.model, found.segments.book, found.test
-    report = RuleReport(book, test)
+    report = RuleReport(book, test, found.segments.train)
     training, tested = report.in_training, report.in_test
     positions = np.sort(np.argsort(-training.covered, kind="stable")[:MOST_RULES])
-    parts = rule_parts(training, tested)
-    table = [("#", "If", f"Then {model.schema.target.name}", *_heads(parts), "")]
+    parts = rule_parts(report)
+    table = [("#", "If", f"Then {model.schema.target.title}", *_heads(parts), "")]
     for k in positions.tolist():
-        words = str(k + 1), found.segments.premise(k), book.label(k)
-        table.append((*words, *_cells(parts, k), DID_NOT_HOLD if report.failed[k] else ""))
+        words = (
+            str(k + 1),
+            f"{found.segments.premise(k)}\n{outside_note(parts, k)}".strip(),
+            book.label(k),
+        )
+        table.append((*words, *_cells(parts, k), report.verdicts[k]))
     text = [_NUMBER_DEFINITIONS if training.is_regression else _DEFINITIONS]
-    if tested and not tested.is_regression:
-        text.append("Test confidence has its 95% interval.")
+    if tested:
+        text.append(VERDICT_MEANING)
     text += Units(test).notes if test else []
     if model.rule_set:
         text.insert(0, model.how_it_decides)

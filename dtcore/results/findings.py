@@ -1,6 +1,6 @@
 """The figures of one model, each worked out when it is first asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ from dtcore.arrays import Floats
 from dtcore.data.table import CountedTable, Table, class_totals
 from dtcore.learn.fitting import Fit
 from dtcore.model.models import Model, TreeModel
-from dtcore.model.rounding import EXACT, Rounding
+from dtcore.model.rounding import WITHOUT_ROWS, Rounding
 from dtcore.model.ruleset import RuleSet
 from dtcore.results.focus import NO_FOCUS, Focus, focused
 from dtcore.results.gains import Contact, Gains
@@ -18,7 +18,7 @@ from dtcore.results.metrics import Confusion
 from dtcore.results.segments import Segments
 
 WEIGHTED = "Training figures have the weights that the tree was grown with; test figures do not."
-MEANING = "Each column's share of all that the model's questions tell apart in the training rows."
+MEANING = "Importance: each column's share of the fall in impurity over all of the model's splits."
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class Findings:
 
     @property
     def label(self) -> str:
-        return "" if self.position is None else self.model.schema.classes[self.position]
+        return "" if self.position is None else self.model.schema.class_titles[self.position]
 
     @property
     def table(self) -> Table | None:
@@ -70,7 +70,13 @@ class Findings:
 
     @cached_property
     def segments(self) -> Segments:
-        return Segments(self.model, self.position, self.test, self.rounding)
+        return Segments(
+            self.model,
+            self.position,
+            self.test,
+            self.rounding,
+            self.fit.table if self.fit else None,
+        )
 
     @property
     def segment_notes(self) -> list[str]:
@@ -85,7 +91,7 @@ class Findings:
     def rounding(self) -> Rounding:
         """Rows that were only counted could lie anywhere, so they keep thresholds exact."""
         if isinstance(self.test, CountedTable):
-            return EXACT
+            return WITHOUT_ROWS
         return Rounding(self.fit.table if self.fit else None, self.test)
 
     @cached_property
@@ -93,7 +99,7 @@ class Findings:
         """The columns that matter, most first, and their shares."""
         shares = importances(self.model)
         order = np.argsort(-shares.round(12), kind="stable")[: np.count_nonzero(shares > 1e-12)]
-        return [self.model.schema.features[j].name for j in order], shares[order]
+        return [self.model.schema.features[j].title for j in order], shares[order]
 
     @cached_property
     def confusion(self) -> Confusion | None:
@@ -105,6 +111,13 @@ class Findings:
     def gains(self) -> Gains | None:
         """In the `table`. None for a number, without data, or if no row has the class."""
         return self._training_gains if self.test is None else self._gains(self.test)
+
+    def cut_at(self, top: float) -> "Findings":
+        """As they would be with this cut-off in use."""
+        assert self.fit is not None
+        focus = replace(self.focus, top=top)
+        fit = focused(self.fit, focus)
+        return replace(self, model=fit.model, focus=focus, fit=fit)
 
     def contact(self, top: float) -> Contact | None:
         """What a cut-off at this share of the training rows does in the `table`."""

@@ -103,11 +103,13 @@ def focused(fit: AnyFit, focus: Focus) -> AnyFit:
 
 def cut_off_note(model: Model, training: Gains, top: float) -> str:
     """What a cut-off at the `top` share comes to."""
-    cut_off, label = training.cut_off(top), model.schema.classes[training.position]
+    cut_off, label = training.cut_off(top), model.schema.class_titles[training.position]
     wanted, real = share(top), share(training.contact(cut_off).share_contacted)
     answer = formatting.quoted(label)
     note = f"Cut-off at the top {wanted}: the answer is {answer} "
-    note += f"from a chance of {share(cut_off.chance)}." if cut_off.chance else "for every row."
+    note += (
+        f"from a probability of {share(cut_off.chance)}." if cut_off.chance else "for every row."
+    )
     if real == wanted:
         return note
     tied = "Leaves are taken whole" if model.is_one_tree else "Tied rows go together"

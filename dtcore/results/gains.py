@@ -100,9 +100,13 @@ class Gains:
     def cut_off(self, top: float) -> CutOff:
         """Tied rows go together, so it takes the share nearest to `top`, and at least one step.
 
-        It lies midway between two steps, where rounding cannot move a row across it.
+        A share of under half of `top` is passed over, unless the next one is all the rows. The
+        cut-off lies midway between two steps, where rounding cannot move a row across it.
         """
-        last = int(np.argmin(np.abs(self.share_of_rows[1:] - top).round(12)))
+        shares = self.share_of_rows[1:]
+        last = int(np.argmin(np.abs(shares - top).round(12)))
+        if shares[last] < top / 2 and last + 2 < len(shares):
+            last += 1
         around = self.chances[last : last + 2]
         return CutOff(self.position, float(around.mean()) if len(around) == 2 else 0.0)
 

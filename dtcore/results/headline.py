@@ -43,6 +43,8 @@ def headline(
     `predicted` is for a caller that already has the model's answers on those rows. `copies` are
     the held-out rows that copy a training row.
     """
+    if not fit.options.predicts_target:
+        return _size(fit)
     table, kind = (fit.table, "training") if test is None else (test, "test")
     predicted = fit.model.predict(table.values) if predicted is None else predicted
     score = _regression if table.schema.is_regression else _classification
@@ -99,20 +101,20 @@ def _ranking(fit: Fit, table: Table, focus: Focus, kind: str) -> list[Result]:
     position = class_to_rank(fit, focus)
     if position is None or (gains := Gains.of(fit.model, table, position)) is None:
         return []
-    label, among = table.schema.classes[position], "" if kind == "test" else " in training"
-    top, held, place = TOP, gains.held_by(TOP), "in the top tenth"
-    part = "the top tenth holds"
+    label, among = table.schema.outcomes[position], "" if kind == "test" else " in training"
+    top, held, part = TOP, gains.held_by(TOP), f"the top {share(TOP)}"
     if cut_off := fit.model.cut_off:
-        contact, place = gains.contact(cut_off), "above the cut-off"
+        contact = gains.contact(cut_off)
         top, held = contact.share_contacted, contact.share_caught
-        part = f"the {share(top)} above the cut-off hold"
+        part = f"the {share(top)} above the cut-off"
     return [
         Result(
             share(held),
-            f"of {formatting.quoted(label)} {place}{among}",
-            f"by chance {share(top)}",
-            f"With {_rows(table, kind)} ranked by their chance of {label}, {part} "
-            f"{share(held)} of the {gains.found[-1]:,.0f} that have it.",
+            f"of all {formatting.quoted(label)} are in {part}{among}",
+            "",
+            f"With {_rows(table, kind)} ranked by their probability of {label}, {part} include "
+            f"{share(held)} of the {gains.found[-1]:,.0f} that have it. A random pick would "
+            f"include {share(top)}.",
         )
     ]
 

@@ -1,7 +1,7 @@
 """Segments and rules as rows of figures, which the page and the report both set out."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from dtcore import formatting
 from dtcore.results.segments import Segments
+from dtcore.rule_tables import RuleReport
 from dtcore.rules import Figures
 
 
@@ -28,20 +29,40 @@ class Part:
     heads: tuple[str, ...]
     figures: Figures
     write: Callable[[int], list[Cell]]
+    outside: Callable[[int], float] = lambda _: 0.0
 
     def cells(self, position: int) -> list[Cell]:
         """None if no row is covered."""
         return self.write(position) if self.figures.covered[position] else []
 
 
-def rule_parts(training: Figures | None, test: Figures | None) -> list[Part]:
+def class_parts(training: Figures | None, test: Figures | None) -> list[Part]:
     kinds = ("training", training), ("test", test)
     return [_rule_part(kind, figures) for kind, figures in kinds if figures]
 
 
+def rule_parts(report: RuleReport) -> list[Part]:
+    return _with_rows(class_parts(report.in_training, report.in_test), report)
+
+
 def segment_parts(segments: Segments, label: str) -> list[Part]:
     kinds = ("training", segments.in_training), ("test", segments.in_test)
-    return [_segment_part(segments, label, kind, figures) for kind, figures in kinds if figures]
+    parts = [_segment_part(segments, label, kind, figures) for kind, figures in kinds if figures]
+    return _with_rows(parts, segments)
+
+
+def outside_note(parts: Sequence[Part], position: int) -> str:
+    """For a leaf that counts rows which its rule does not select."""
+    amounts = ((part.kind, part.outside(position)) for part in parts)
+    rows = " and ".join(f"{formatting.whole(n)} {kind}" for kind, n in amounts if n)
+    return rows and f"Also counts rows outside the rule, for a missing value: {rows}."
+
+
+def _with_rows(parts: list[Part], listed: RuleReport | Segments) -> list[Part]:
+    tables = zip(parts, (listed.train, listed.test), strict=False)
+    return [
+        replace(part, outside=partial(listed.book.outside, table=rows)) for part, rows in tables
+    ]
 
 
 def _rule_part(kind: str, figures: Figures) -> Part:

@@ -81,7 +81,7 @@ class Measure:
 
     def guess_text(self, train: Table) -> str:
         (guess,) = self.guesses(train, 1)
-        return self.text(guess) if self.schema.is_regression else self.schema.classes[guess]
+        return self.text(guess) if self.schema.is_regression else self.schema.class_titles[guess]
 
     def baseline_text(self, train: Table) -> str:
         answer = "the mean" if self.schema.is_regression else f"“{self.guess_text(train)}”"

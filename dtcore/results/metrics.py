@@ -22,7 +22,7 @@ class Confusion:
     def of(cls, table: Table, predicted: Ints) -> "Confusion":
         n = len(table.schema.classes)
         cells = np.bincount(table.labels * n + predicted, amounts_of(table), n * n)
-        return cls(table.schema.classes, cells.reshape(n, n).astype(np.float64))
+        return cls(table.schema.class_titles, cells.reshape(n, n).astype(np.float64))
 
     @property
     def counts(self) -> Ints:

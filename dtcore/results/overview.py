@@ -9,7 +9,6 @@ from dtcore.model.wording import PROSE
 from dtcore.results.findings import Findings
 from dtcore.results.headline import TOP, beats_chance, class_to_rank
 from dtcore.results.measure import Measure, NumberFigures
-from dtcore.results.segments import overall_of, value_of
 
 _MOST_DRIVERS = _MOST_VALUES = 3
 
@@ -56,7 +55,7 @@ def _earning(profit: float) -> str:
 
 
 def _outcome(found: Findings) -> str:
-    return f"{found.model.schema.target.name} = {found.label}"
+    return f"{found.model.schema.target.title} = {found.label}"
 
 
 def _noun(found: Findings) -> str:
@@ -68,7 +67,7 @@ def _quality(found: Findings) -> str:
         return f"As it was saved: {found.saved[0]}." if found.saved else ""
     rows = Units(found.table).text(found.kind)
     if found.test is None:
-        return f"On its own {rows}, which flatter it, the {_noun(found)} {_score(found)}."
+        return f"On its own {rows} the {_noun(found)} {_score(found)}. That is optimistic."
     return f"On {rows} that it never saw, the {_noun(found)} {_score(found)}."
 
 
@@ -99,13 +98,13 @@ def _ranking(found: Findings) -> str:
     gains, cut_off = found.gains, found.model.cut_off
     assert gains is not None
     if len(gains.chances) == 1:
-        return f"gives them all the same chance of {_outcome(found)}, so it cannot rank them"
-    top, held, part = TOP, gains.held_by(TOP), "the top tenth holds"
+        return f"gives them all the same probability of {_outcome(found)}, so it cannot rank them"
+    top, held, part = TOP, gains.held_by(TOP), f"the {share(TOP)} with the highest probability"
     if cut_off and (contact := gains.contact(cut_off)).contacted:
         top, held = contact.share_contacted, contact.share_caught
-        part = f"the {share(top)} above the cut-off hold"
+        part = f"the {share(top)} above the cut-off"
     text = (
-        f"ranks them so that {part} {share(held)} of those with {_outcome(found)}, "
+        f"ranks them so that {part} include {share(held)} of all those with {_outcome(found)}, "
         f"{held / top:.1f} times as many as a random pick"
     )
     if found.test is not None and not beats_chance(found.model, found.test, gains.position):
@@ -115,9 +114,9 @@ def _ranking(found: Findings) -> str:
 
 def _drivers(found: Findings) -> str:
     names, shares = found.importance
-    target, noun = found.model.schema.target.name, _noun(found)
+    target, noun = found.model.schema.target.title, _noun(found)
     if not names:
-        return f"The {noun} uses no column to tell {target} apart."
+        return f"The {noun} uses no column to predict {target}."
     if len(names) == 1:
         return f"It predicts {target} from one column alone, {names[0]}."
     rest = " and ".join(
@@ -125,7 +124,7 @@ def _drivers(found: Findings) -> str:
         for name, part in zip(names[1:_MOST_DRIVERS], shares[1:], strict=False)
     )
     return (
-        f"What tells most about {target} is {names[0]} ({share(shares[0])} of what the {noun} "
+        f"The strongest predictor of {target} is {names[0]} ({share(shares[0])} of what the {noun} "
         f"explains), followed by {rest}."
     )
 
@@ -135,7 +134,7 @@ def _segment(found: Findings, side: int) -> str:
     if (position := segments.extreme(side)) is None:
         return ""
     figures, kind = segments.in_test or segments.in_training, found.kind
-    value, overall = value_of(figures)[position], overall_of(figures)
+    value, overall = figures.value[position], figures.overall[0]
     rows = formatting.plural(max(round(figures.covered[position]), 1), f"{kind} row")
     if found.position is None:
         figure = f"a mean of {formatting.rounded(value)} in its {rows}"
@@ -154,5 +153,5 @@ def _briefly(term: Condition | str, found: Findings) -> Condition | str:
     if isinstance(term, str):
         return term
     if len(term.levels or ()) > _MOST_VALUES + 1 and term.column.kind is Kind.NOMINAL:
-        return f"{term.column.name} in {{{term.label(_MOST_VALUES)}}}"
+        return f"{term.column.title} is {found.rounding.condition(term).label(_MOST_VALUES)}"
     return found.rounding.condition(term)

@@ -9,21 +9,28 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+from scipy import sparse
 
-from dtcore.arrays import Floats, Ints, owners_of
-from dtcore.data.table import Table, amounts_of, counts_of, weights_of
-from dtcore.data.units import LEVEL, Units, ratio
+from dtcore.arrays import Floats, Ints
+from dtcore.data.table import Table
+from dtcore.data.units import Units, ratio
 from dtcore.model import ranges
 from dtcore.model.models import Ensemble, Model, TreeModel
-from dtcore.model.rounding import EXACT, Rounding
+from dtcore.model.rounding import WITHOUT_ROWS, Rounding
 from dtcore.model.ruleset import RuleSet
-from dtcore.model.tree import MEAN
-from dtcore.model.wording import PLAIN, Wording
-from dtcore.rules import Figures, RuleBook
-
-HELD, DID_NOT_HOLD, NO_TEST_ROWS = "held", "did not hold", "no test rows"
-FEWEST_TO_JUDGE = 10
+from dtcore.model.trimming import unlabelled
+from dtcore.model.wording import PLAIN, PROSE, Wording
+from dtcore.results.focus import Focus
+from dtcore.rules import (
+    FEWEST_TO_JUDGE,
+    HELD,
+    Figures,
+    RuleBook,
+    mean_interval,
+    sides_of,
+    tidy_counts,
+    verdicts,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +40,8 @@ class Segments:
     model: Model
     position: int | None
     test: Table | None = None
-    rounding: Rounding = EXACT
+    rounding: Rounding = WITHOUT_ROWS
+    train: Table | None = None
 
     def __len__(self) -> int:
         return len(self.book)
@@ -45,7 +53,7 @@ class Segments:
     @cached_property
     def order(self) -> Ints:
         """The positions, best first. Of equal segments, that with more rows is first."""
-        values = value_of(self.in_training)
+        values = self.in_training.value
         level = values if self.position is None else values.round(12)
         return np.lexsort((-self.in_training.covered, -level))
 
@@ -89,9 +97,7 @@ class Segments:
             return np.full(len(self), np.nan), np.full(len(self), np.nan)
         if self.position is not None:
             return self.in_test.interval
-        means = self.in_test.mean
-        reach = _reach(self.test, self._members(self.test), means)
-        return means - reach, means + reach
+        return mean_interval(self.test, self._members(self.test), self.in_test.mean)
 
     @cached_property
     def usual(self) -> Floats:
@@ -99,23 +105,10 @@ class Segments:
         return self.model.trees[0].usual[self.book.nodes]
 
     @cached_property
-    def sides(self) -> Ints:
-        """1 for those above the overall figure in training, and -1 for those below it."""
-        values, overall = value_of(self.in_training), overall_of(self.in_training)
-        is_level = np.isclose(values, overall, rtol=1e-12, atol=0) | np.isnan(values)
-        return np.where(is_level, 0, np.where(values > overall, 1, -1))
-
-    @cached_property
     def verdicts(self) -> np.ndarray:
-        """A segment held if its whole test interval is on the same side of the overall figure as
-        it was in training, and did not if it is all on the other. Too few rows get no verdict."""
         if self.in_test is None:
             return np.full(len(self), "")
-        (low, high), overall = self.interval, overall_of(self.in_test)
-        agreement = self.sides * ((low > overall + 1e-12).astype(int) - (high < overall - 1e-12))
-        agreement *= self.in_test.covered >= FEWEST_TO_JUDGE
-        cases = [self.in_test.covered == 0, agreement > 0, agreement < 0]
-        return np.select(cases, [NO_TEST_ROWS, HELD, DID_NOT_HOLD], "")
+        return verdicts(self.in_training, self.in_test, self.interval)
 
     @property
     def are_too_small(self) -> bool:
@@ -125,7 +118,9 @@ class Segments:
 
     def extreme(self, side: int) -> int | None:
         """The best (1) or worst (-1) segment: of those that held, if there are test rows."""
-        stands = (self.sides == side) & ((self.verdicts == HELD) | (self.test is None))
+        stands = (sides_of(self.in_training) == side) & (
+            (self.verdicts == HELD) | (self.test is None)
+        )
         return next((int(p) for p in self.order[::side] if stands[p]), None)
 
     def running(self, figures: Figures) -> tuple[Floats, Floats]:
@@ -162,7 +157,8 @@ class Segments:
 
     def frame(self) -> pd.DataFrame:
         """A row for each segment, best first. Rates are fractions, and thresholds exact."""
-        premises = [PLAIN.premise(self.book.terms(position)) for position in range(len(self))]
+        exact = RuleBook(unlabelled(self.book.model))
+        premises = [PLAIN.premise(exact.terms(position)) for position in range(len(self))]
         training, blank = self.in_training, np.full(len(self), np.nan)
         test = self.in_test or replace(training, stats=np.zeros_like(training.stats))
         what = "mean" if self.position is None else "rate"
@@ -170,9 +166,9 @@ class Segments:
             "segment": self.numbers,
             "rule": premises,
             "training_rows": training.covered,
-            f"training_{what}": value_of(training),
+            f"training_{what}": training.value,
             "test_rows": test.covered,
-            f"test_{what}": value_of(test) if self.in_test else blank,
+            f"test_{what}": test.value if self.in_test else blank,
         }
         if self.position is not None:
             columns["test_lift"] = test.lift
@@ -185,7 +181,11 @@ class Segments:
                 running = self.running(figures) if figures else (blank, blank)
                 columns[f"{part}_cumulative_share"], columns[f"{part}_cumulative_gain"] = running
         columns["verdict"] = self.verdicts
-        return pd.DataFrame(columns).iloc[self.order].reset_index(drop=True)
+        columns["description"] = [self.premise(position, PROSE) for position in range(len(self))]
+        for part, table in (("training", self.train), ("test", self.test)):
+            if any(outside := [self.book.outside(k, table) for k in range(len(self))]):
+                columns[f"{part}_rows_outside_rule"] = outside
+        return tidy_counts(pd.DataFrame(columns)).iloc[self.order].reset_index(drop=True)
 
     def _aimed(self, figures: Figures) -> Figures:
         if self.position is None:
@@ -200,29 +200,8 @@ class Segments:
         return sparse.csr_array((np.ones(len(table)), places), (len(self), len(table)))
 
 
-def value_of(figures: Figures) -> Floats:
-    """Each segment's share of the class, or its mean."""
-    return figures.mean if figures.is_regression else figures.confidence
-
-
-def overall_of(figures: Figures) -> float:
-    """The same for all the rows."""
-    if figures.is_regression:
-        return float(figures.totals[MEAN])
-    return float(figures.totals[figures.outcomes[0]] / figures.n_rows)
-
-
-def _reach(table: Table, members: sparse.csr_array, means: Floats) -> Floats:
-    """Half the width of Student's interval for each segment's mean, counting independent units."""
-    rows, deviations = np.arange(len(table)), members.copy()
-    deviations.data *= table.target[members.indices] - means[owners_of(members.indptr)]
-    if table.groups is None:
-        units, weights, repeats = rows, weights_of(table), counts_of(table)
-    else:
-        units, weights = np.unique(table.groups, return_inverse=True)[1], amounts_of(table)
-        repeats = np.ones(units.max() + 1)
-    by_unit = sparse.csr_array((weights, (rows, units)))
-    n = ((members @ by_unit) > 0) @ repeats
-    squares = ratio(((deviations @ by_unit).power(2) @ repeats) * n, n - 1)
-    error = ratio(np.sqrt(squares), members @ amounts_of(table))
-    return special.stdtrit(np.maximum(n - 1, 1), (1 + LEVEL) / 2) * error
+def leaf_numbers(model: Model, focus: Focus) -> tuple[int, ...]:
+    """Each node's segment, with 0 above the leaves. Empty unless one tree makes the predictions."""
+    if not model.is_one_tree:
+        return ()
+    return tuple(Segments(model, focus.ranked_class(model)).by_end.tolist())

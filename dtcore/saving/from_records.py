@@ -235,7 +235,7 @@ class _Decoder:
     def _history(self, record: records.HistoryRecord) -> tuple:
         _require(record.fate in _FATE_OF, "the fate is unknown")
         removed = -1 if record.removed_column is None else self._column(record.removed_column)[0]
-        errors = (record.as_leaf, record.as_subtree, record.as_branch)
+        errors = (record.as_leaf, record.as_subtree, record.as_branch, record.p_value)
         figures = (math.nan if error is None else error for error in errors)
         return -1, -1, _FATE_OF[record.fate], record.removed_leaves, removed, *figures
 

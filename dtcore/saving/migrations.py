@@ -2,7 +2,7 @@
 
 Format 1 left the reader to guess again whenever the work met its table. The reader now guesses
 otherwise, so what it guessed then becomes options. Later formats only add fields with defaults,
-so formats 2 and 3 need only `as_it_was_read`.
+so formats 2 and 3 need only `as_it_was_read` and `with_its_own_share`.
 """
 
 import re
@@ -21,6 +21,8 @@ from dtcore.data.read import Reading
 from dtcore.data.reading.cells import MISSING_AMONG_WORDS
 from dtcore.data.schema import Kind
 from dtcore.edits import Edit
+from dtcore.model.models import Model
+from dtcore.results.focus import Focus
 from dtcore.results.headline import Result
 from dtcore.saving import records
 from dtcore.saving.records import Position, Record
@@ -169,3 +171,13 @@ def as_it_was_read(
         if found.zoned and not then.zoned:
             options = options.with_column(name, says_utc=False)
     return options
+
+
+def with_its_own_share(focus: Focus, model: Model) -> Focus:
+    """Before format 4 a cut-off could come to under half of its `top`, which would now move it."""
+    if not (focus.top and model.cut_off and model.is_one_tree):
+        return focus
+    (tree,) = model.trees
+    passes = tree.tree.is_leaf & (tree.predictions == model.cut_off.position)
+    real = float(tree.weights[passes].sum() / tree.weights[0])
+    return replace(focus, top=real) if 0 < real < focus.top / 2 else focus

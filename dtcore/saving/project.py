@@ -32,7 +32,7 @@ from dtcore.results import Findings
 from dtcore.results.focus import NO_FOCUS, Focus, focused
 from dtcore.results.headline import Result, headline
 from dtcore.saving.from_records import Damaged, decode
-from dtcore.saving.migrations import File1, from_format_1
+from dtcore.saving.migrations import File1, from_format_1, with_its_own_share
 from dtcore.saving.records import DataRecord, FileRecord, Record, SettingsRecord
 from dtcore.saving.to_records import encode
 
@@ -96,7 +96,7 @@ class Project:
             fit.trees,
             fit.options,
             question,
-            sentence(question, dataset),
+            sentence(question, dataset, reading.titles),
             fit.edits if isinstance(fit, EditedFit) else (),
             Path(reading.name).name,
             fingerprint(dataset),
@@ -281,7 +281,7 @@ def _project(file: FileRecord) -> Project:
         data.test_rows,
         file.results,
         file.notes,
-        file.focus,
+        with_its_own_share(file.focus, model) if file.version < 4 else file.focus,
         file.provenance,
         contenders,
         data.table,

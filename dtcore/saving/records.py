@@ -83,6 +83,7 @@ class HistoryRecord(Record):
     as_leaf: float | None = None
     as_subtree: float | None = None
     as_branch: float | None = None
+    p_value: Share | None = None
 
 
 class NodeRecord(Record):

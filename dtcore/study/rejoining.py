@@ -15,6 +15,7 @@ from dtcore.formatting import listed, quoted
 from dtcore.from_sklearn.joining import caution
 from dtcore.learn.fitting import Fit
 from dtcore.model.text import to_text
+from dtcore.model.trimming import unlabelled
 from dtcore.results.focus import focused
 from dtcore.saving.migrations import as_it_was_read
 from dtcore.saving.project import Project, fingerprint, present_levels
@@ -113,7 +114,9 @@ def is_same_data(project: Project, dataset: Dataset) -> bool:
 
 def is_same_model(project: Project, fit: Fit) -> bool:
     """As printed, since the last digits of a count may differ from one computer to another."""
-    return to_text(focused(fit, project.focus).model) == to_text(project.model)
+    return to_text(unlabelled(focused(fit, project.focus).model)) == to_text(
+        unlabelled(project.model)
+    )
 
 
 def differences(project: Project, work: Work) -> list[str]:

@@ -77,7 +77,14 @@ class Problem:
     @property
     def data_key(self) -> str:
         dataset = self.dataset
-        return digest(self.train_key, dataset.test and dataset.test.digest, bool(dataset.counted))
+        tested = dataset.test and dataset.test.digest, bool(dataset.counted)
+        return digest(self.train_key, tested, self.labels)
+
+    @property
+    def labels(self) -> Hashable:
+        """They change no tree, so edits outlast them, but a fit carries them in its columns."""
+        labelled = (form for form in self.reading.formats if form.label or form.value_labels)
+        return tuple((form.name, form.label, form.value_labels) for form in labelled)
 
     def with_costs(self, options: Options) -> Options:
         """With the table's, less those of classes that the training rows lack."""
@@ -169,7 +176,7 @@ def solve(
         learned, options = problem.imported.fit, problem.imported.fit.options
     else:
         table, is_kept = problem.dataset.train, cache is not no_cache
-        key: Hashable = is_kept and problem.tree_key(options)
+        key: Hashable = is_kept and (problem.tree_key(options), problem.labels)
         learned = cache("fit", key, lambda: fit(table, options, progress, n_jobs, is_kept))
     edited, misfit = learned, ""
     if edits:

@@ -31,7 +31,7 @@ def render(problem: Problem, folded: Sequence[Notice], offers_targets: bool = Fa
             if offers_targets:
                 other_targets(problem)
         if notes := [*folded, *_file_notes(problem)]:
-            label = f"{plural(len(notes), 'note')} on the data"
+            label = plural(len(notes), "note")
             with st.popover(label, icon=":material/info:", type="tertiary"):
                 for number, note in enumerate(notes[:_MOST_NOTES]):
                     notice(note, f"note_{number}")

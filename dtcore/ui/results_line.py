@@ -29,21 +29,14 @@ def render(work: Work) -> None:
     stunted = memo("root only", work.key, lambda: root_only_reason(work.fit))
     poor = memo("no better", work.key, lambda: _no_better(work))
     own = [Notice(text, is_warning=True) for text in (*stunted, *poor)]
-    # What was done to get this tree is always in sight. The rest is a click away.
     first, rest = question_line.first_warning([*work.asked.notices, *own])
-    in_sight = [note for note in work.dataset.notes if not first or note != first.text]
     with st.container(key="headline"):
-        folded = [note for note in rest if note.text not in in_sight]
-        question_line.render(work, folded, offers_targets=True)
+        question_line.render(work, [*rest, *map(Notice, work.fit.notes)], offers_targets=True)
         line = "".join(map(_as_html, results(work))) + (_EDITED if work.edits else "")
         with st.container(key="scores", horizontal=True, vertical_alignment="center"):
             st.html(f'<div class="dt-results">{line}</div>', width="content")
-            _offer_textbook(work)
-        with st.container(key="done", horizontal=True, vertical_alignment="center"):
             choose_trial(len(work.fit.trees))
-            said = [*in_sight, work.options.automatic_sentence, *work.fit.notes, *_weighting(work)]
-            if done := " ".join(filter(None, said)):
-                st.html(f'<div class="dt-notice">{html.escape(done)}</div>')
+            _offer_textbook(work)
         if first:
             question_line.notice(first, "first")
 
@@ -88,7 +81,7 @@ def choose_trial(trials: int) -> int:
     return trial
 
 
-def _weighting(work: Work) -> list[str]:
+def weighting(work: Work) -> list[str]:
     """Says so where the counts on the cards are weights rather than rows."""
     trials = len(work.fit.trees)
     if workspace().trial(trials):

@@ -37,9 +37,9 @@ HTML = Wording(keyword, lambda term: f'<span class="dt-condition">{html.escape(t
 def outcome_html(book: RuleBook, position: int) -> str:
     schema = book.model.schema
     if schema.is_regression:
-        return f"{html.escape(schema.target.name)} = <b>{book.label(position)}</b>"
-    label = class_html(schema.classes, book.outcomes[position])
-    return f"{html.escape(schema.target.name)} = {label}"
+        return f"{html.escape(schema.target.title)} = <b>{book.label(position)}</b>"
+    label = class_html(schema.class_titles, book.outcomes[position])
+    return f"{html.escape(schema.target.title)} = {label}"
 
 
 def premise_html(book: RuleBook, position: int, rounding: Rounding) -> str:

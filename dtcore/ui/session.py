@@ -7,8 +7,9 @@ from typing import Any, ParamSpec, TypeVar, cast
 import streamlit as st
 
 from dtcore.edits import Edit
-from dtcore.model.models import TreeModel
-from dtcore.model.rounding import EXACT, Rounding
+from dtcore.model.models import Model, TreeModel
+from dtcore.model.rounding import WITHOUT_ROWS, Rounding
+from dtcore.results.segments import leaf_numbers
 from dtcore.study.work import Work
 from dtcore.ui.feedback import guard, progress
 from dtcore.workspace import editing
@@ -104,10 +105,16 @@ def focus(model: TreeModel) -> int | None:
 def rounding() -> Rounding:
     """Without all the rows at hand, thresholds stay exact."""
     if workspace().saved():
-        return EXACT
+        return WITHOUT_ROWS
     problem = workspace().problem()
     if problem.reading.sampled:
-        return EXACT
+        return WITHOUT_ROWS
     return memo(
         "rounding", problem.data_key, lambda: Rounding(problem.dataset.train, problem.dataset.test)
     )
+
+
+def segments(model: Model) -> tuple[int, ...]:
+    """The numbers that the Results page gives to the leaves."""
+    chosen = workspace().state.setup.focus
+    return memo("leaf numbers", (model, chosen.label), lambda: leaf_numbers(model, chosen))

@@ -28,13 +28,13 @@ def cut_plot(work: ColumnWork, score_name: str) -> Plot | None:
     if table.schema.is_regression:
         step = len(values) // _MOST_POINTS + 1
         dots = _series("dots", palette.faded(palette.ACCENT, 0.55), values[::step], target[::step])
-        rows = {"name": table.schema.target.name, "series": [dots]}
+        rows = {"name": table.schema.target.title, "series": [dots]}
     else:
         rows = _class_histogram(work, values, target, weights)
     cuts = [c.high for c in work.conditions if c.high is not None and np.isfinite(c.high)]
     return {
-        "title": f"Where to cut {column.name}",
-        "name": column.name,
+        "title": f"Where to cut {column.title}",
+        "name": column.title,
         "kind": "date" if column.is_date else "time" if column.is_time else "number",
         "rules": [[cut, palette.ACCENT] for cut in cuts],
         "parts": [rows | {"height": 120}, *_score_curve(work, score_name)],
@@ -62,7 +62,7 @@ def distribution(name: str, samples: dict[str, tuple[Floats, Floats]], mean: flo
 def _class_histogram(work: ColumnWork, values: Floats, labels: Floats, weights: Floats) -> Plot:
     edges, classes, sums = (
         bin_edges(values, _BINS),
-        work.cases.table.schema.classes,
+        work.cases.table.schema.class_titles,
         work.cases.sums[0],
     )
     common = sorted(k for k in np.argsort(-sums, kind="stable")[:_MOST_CLASSES] if sums[k])

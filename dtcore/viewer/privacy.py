@@ -42,7 +42,7 @@ class Redaction:
         # The name of a ticked answer's column holds the answer. Those that may stay are listed
         # too, since one name can begin another.
         names = {
-            column.name: f"an answer in {column.source}" if j in hidden else column.name
+            column.title: f"an answer in {column.source}" if j in hidden else column.title
             for j, column in enumerate(features)
             if column.part == "answer"
         }

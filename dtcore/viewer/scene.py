@@ -15,11 +15,12 @@ import numpy as np
 from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.charts import palette
+from dtcore.charts.card_text import as_question, card_text, how_to_read, significance
 from dtcore.charts.shading import Shading, largest
 from dtcore.data.table import Table
 from dtcore.model.address import Step
 from dtcore.model.models import Node, TreeModel
-from dtcore.model.rounding import EXACT, Rounding
+from dtcore.model.rounding import WITHOUT_ROWS, Rounding
 from dtcore.model.split import Condition
 from dtcore.model.tree import SQUARED_ERROR, Fate
 
@@ -31,7 +32,6 @@ _CLASSES_ON_A_CARD = 6
 _LONGEST_SET = 36  # characters
 _LONGEST_HOVER = 600
 _LONGEST_TITLE = 26
-_LONGEST_CLASS = 12  # beside a count
 _EDITS = {Fate.USER_SPLIT: "your split", Fate.USER_PRUNED: "you pruned", Fate.USER_GROWN: "regrown"}
 
 
@@ -43,6 +43,7 @@ class Overlay:
     `marks`: a word or two on a badge. `notes`: a sentence to read on hover.
     `ghosts`: for a leaf, the node of another tree whose branches hang faintly below it.
     `counted`: a source's test rows, which the cards then count in place of its sample.
+    `segments`: each leaf's number among the segments.
     """
 
     paths: Mapping[int, float] = field(default_factory=dict)
@@ -50,6 +51,7 @@ class Overlay:
     notes: Mapping[int, str] = field(default_factory=dict)
     ghosts: Mapping[int, Node] = field(default_factory=dict)
     counted: Table | None = None
+    segments: tuple[int, ...] = ()
 
 
 NO_OVERLAY = Overlay()
@@ -62,7 +64,7 @@ def scene(
     opened: Collection[str] = (),
     budget: int = FIRST_CARDS,
     focus: int | None = None,
-    rounding: Rounding = EXACT,
+    rounding: Rounding = WITHOUT_ROWS,
 ) -> dict[str, Any]:
     """The top `budget` cards, the ways to the nodes in `reach`, and what lies below `opened`.
 
@@ -90,9 +92,12 @@ def scene(
             waiting.append((child, cards[-1], ahead - 1))
         cards.extend(rest)
     return {
-        "title": f"Decision tree for {model.schema.target.name}",
+        "title": f"Decision tree for {model.schema.target.title}",
         "depth": model.depth,
         "legend": painter.shading.legend(),
+        "footnote": how_to_read(
+            model, painter.shading.rare, "test" if overlay.counted else "training"
+        ),
         "cards": cards,
     }
 
@@ -111,9 +116,9 @@ class _Painter:
         self.shading, self.counted = Shading(model, focus), None
         if test := overlay.counted:
             self.counted = TreeModel(test.schema, replace(model.tree, stats=model.stats_of(test)))
-        names = (column.name for column in model.schema.features)
+        names = (column.title for column in model.schema.features)
         self.short_names = formatting.told_apart(names, _LONGEST_TITLE)
-        self.short_classes = formatting.told_apart(model.schema.classes, _LONGEST_TITLE)
+        self.short_classes = formatting.told_apart(model.schema.outcomes, _LONGEST_TITLE)
         self.short_levels: dict[int, dict[str, str]] = {}
 
     def rows_at(self, node: Node) -> Node:
@@ -123,63 +128,58 @@ class _Painter:
     def card(
         self, node: Node, way: Condition | None, parent: Card | None, ghost: bool = False
     ) -> Card:
-        question = node.split.question.column.name if node.split else None
+        question = node.split.question.column.title if node.split else None
         rows = self.rows_at(node)
+        title, caption, count = card_text(node, rows, self.focus, self.shading.rare is not None)
+        if question in self.short_names:
+            title = as_question(self.short_names[question])
         card: Card = {
             "key": _key(parent["key"], Step.of(way)) if parent and way else "root",
             "parent": parent["key"] if parent else None,
             "id": parent["id"] if parent and ghost else node.id,
             "question": question,
             "answer": node.label,
-            "title": self.short_names.get(question, question)
-            if question is not None
-            else self.short_classes.get(node.label, node.label),
+            "title": self.short_classes.get(title, title),
+            "caption": caption,
             **_size(rows.weight),
+            "count": count,
             **({} if rows is node else {"side": "Test"}),
             "leaves": 0 if node.is_leaf else node.n_leaves,
             "colour": self.shading.colour(node),
             **(self._way(way) if way else {"branch": ""}),
             **(self._amount(node) if self.model.schema.is_regression else self._classes(rows)),
         }
-        if self.focus is not None and rows.weight:
-            card |= self._focused(node, self.focus)
+        if self.shading.rare is not None and rows.weight:
+            card |= self._rare(node, self.shading.rare)
         return card | ({"ghost": True} if ghost else self._overlaid(node))
 
     def _way(self, way: Condition) -> Card:
-        """`branch` labels the edge, `crumb` is a step of the path, and `condition` is exact."""
+        """`branch` labels the edge, `way` in full. `crumb` is a step, and `condition` is exact."""
         column, shown = way.column, self.rounding.condition(way)
         if way.feature not in self.short_levels:
-            self.short_levels[way.feature] = formatting.told_apart(column.levels, _LONGEST_SET)
+            self.short_levels[way.feature] = formatting.told_apart(
+                column.level_titles, _LONGEST_SET
+            )
         branch = _branch_label(shown)
-        named = replace(column, name=self.short_names.get(column.name, column.name))
+        named = shown.column
+        if column.title in self.short_names:
+            named = replace(
+                named.unlabelled, name=self.short_names[column.title], levels=named.level_titles
+            )
         return {
             "branch": self.short_levels[way.feature].get(branch, branch),
+            "way": formatting.shortened(shown.label(), _LONGEST_HOVER),
             "crumb": formatting.shortened(replace(shown, column=named).text(), _LONGEST_HOVER),
             "condition": formatting.shortened(way.text(), _LONGEST_HOVER),
         }
 
-    def _focused(self, node: Node, focus: int) -> Card:
-        """The first of the `captions` that fits is shown. A rare class's share heads a leaf."""
-        rows, classes = self.rows_at(node), self.model.schema.classes
-        part = float(rows.stats[focus] / rows.weight)
-        said = formatting.share_of(part, formatting.shortened(classes[focus], _LONGEST_CLASS))
-        is_other_answer = node.is_leaf and node.label != classes[focus]
-        # Under another class's name, a bare share would be read as that class's.
-        card: Card = {
-            "captions": [said, *([formatting.share(part)] if not is_other_answer else [])]
-        }
-        if self.shading.rare is None:
-            return card
-        card |= {"tint": self.shading.tint(node), "found": float(rows.stats[focus])}
+    def _rare(self, node: Node, rare: int) -> Card:
+        rows = self.rows_at(node)
+        card: Card = {"tint": self.shading.tint(node), "found": float(rows.stats[rare])}
         if node.parent:
             root = rows.model.node()
-            lift = part * root.weight / (root.stats[focus] or np.inf)
+            lift = rows.stats[rare] / rows.weight * root.weight / (root.stats[rare] or np.inf)
             card["lift"] = f"{lift:.1f} times the overall share"
-        if node.is_leaf:
-            card |= {
-                "title": said,
-                "captions": [f"says {formatting.shortened(node.label, _LONGEST_CLASS)}"],
-            }
         return card
 
     def _overlaid(self, node: Node) -> Card:
@@ -188,15 +188,17 @@ class _Painter:
             "mark": overlay.marks.get(node.id, _EDITS.get(node.fate)),
             "note": overlay.notes.get(node.id),
             "share": self.shares.get(node.id),
+            "segment": overlay.segments and overlay.segments[node.id],
+            "significance": significance(node),
         }
         ghost = overlay.ghosts.get(node.id)
         if node.is_leaf and ghost and ghost.split:
-            extras |= {"leaves": ghost.n_leaves, "removed": ghost.split.question.column.name}
+            extras |= {"leaves": ghost.n_leaves, "removed": ghost.split.question.column.title}
         return {name: value for name, value in extras.items() if value}
 
     def _classes(self, node: Node) -> Card:
         """`bar` is (colour, share) for each part, and `facts` (colour, name, value) to hover."""
-        names, counts, weight = node.model.schema.classes, node.stats, node.weight
+        names, counts, weight = node.model.schema.class_titles, node.stats, node.weight
         bar: list[list[Any]] = []
         facts = []
         for k in sorted(largest(counts, _CLASSES_ON_A_CARD)):
@@ -212,20 +214,19 @@ class _Painter:
         return {"bar": bar, "facts": facts}
 
     def _amount(self, node: Node) -> Card:
-        colour, rows = self.shading.colour(node), formatting.whole(self.rows_at(node).weight)
+        colour = self.shading.colour(node)
         facts: list[list[str | None]] = [[colour, "Mean", node.label]]
         if np.isfinite(spread := np.sqrt(node.stats[SQUARED_ERROR] / node.weight)):
             facts.append([None, "Standard deviation", formatting.rounded(spread)])
-        card: Card = {
-            "bar": [[colour, round(0.06 + 0.94 * self.shading.place(node), 4)]],
-            "facts": facts,
-            "rows": f"{rows} {'row' if rows in ('1', '<1') else 'rows'}",
-        }
-        return card if node.is_leaf else card | {"mean": node.label}
+        return {"bar": [[colour, round(0.06 + 0.94 * self.shading.place(node), 4)]], "facts": facts}
 
 
 def _size(weight: float) -> Card:
-    return {"weight": weight, "rows": formatting.whole(weight), "exactly": formatting.count(weight)}
+    return {
+        "weight": weight,
+        "count": f"n = {formatting.whole(weight)}",
+        "exactly": formatting.count(weight),
+    }
 
 
 def _some_branches(
@@ -268,7 +269,7 @@ def _branch_label(condition: Condition) -> str:
     levels = replace(condition, missing=False)
     texts = [levels.label(most_levels) for most_levels in (6, 5, 4, 3, 2, 1)]
     known = next((text for text in texts if len(text) <= _LONGEST_SET), texts[-1])
-    return f"{{{known}}} or missing" if condition.missing else f"{{{known}}}"
+    return f"{known} or missing" if condition.missing else known
 
 
 def _key(parent: str, step: Step) -> str:

@@ -18,7 +18,7 @@ from dtcore.explain.history import fate_sentence, history_sections
 from dtcore.explain.node_rows import outcome_figures, reaching
 from dtcore.learn.fitting import Fit
 from dtcore.model.models import Node, TreeModel
-from dtcore.model.rounding import EXACT, Rounding
+from dtcore.model.rounding import WITHOUT_ROWS, Rounding
 from dtcore.results.focus import is_rare
 from dtcore.viewer import plots
 from dtcore.viewer.privacy import OPEN, Redaction
@@ -43,10 +43,11 @@ class Sheets:
     fit: Fit | None = None
     test: Table | None = None
     focus: int | None = None
-    rounding: Rounding = EXACT
+    rounding: Rounding = WITHOUT_ROWS
     note: str = ""
     redaction: Redaction = OPEN
     counted: CountedTable | None = None
+    segments: tuple[int, ...] = ()
 
     @cached_property
     def why(self) -> Callable[[int], Explanation]:
@@ -71,7 +72,7 @@ class Sheets:
         worked = sorted(features, key=lambda feature: feature != why.feature)[:n_columns]
         has_spread = self.model.schema.is_regression and n_columns and self.redaction.all_values
         return self._top(why.node) | {
-            "blanks": beyond_the_rule(why.node, why.fit.table),
+            "blanks": beyond_the_rule(why.node, why.fit.table, self.counted or self.test),
             "summary": text(why.summary),
             "remarks": list(map(text, why.remarks)),
             "history": self._sections(history_sections(why.node, why.fit, hidden)),
@@ -111,10 +112,12 @@ class Sheets:
             "id": node.id,
             "isLeaf": node.is_leaf,
             "conditions": [way.text() for way in self.rounding.conditions(node.conditions)],
-            "target": self.model.schema.target.name,
+            "target": self.model.schema.target.title,
             "answer": node.label,
             "sides": list(sides),
-            "classes": [] if schema.is_regression else _class_lines(sides.values(), schema.classes),
+            "classes": []
+            if schema.is_regression
+            else _class_lines(sides.values(), schema.class_titles),
             "totals": [[name, [side[name] for side in figures]] for name in figures[0]],
             "note": self.note,
         }
@@ -125,7 +128,7 @@ class Sheets:
             return {}
         if node.parent and is_rare(focus, model.tree.stats[0]):
             name += f" (overall {formatting.share(model.answers[0, focus])})"
-        label, rows = formatting.shortened(model.schema.classes[focus], 12), stats.sum()
+        label, rows = formatting.shortened(model.schema.outcomes[focus], 20), stats.sum()
         return {name: formatting.share_of(stats[focus] / rows, label) if rows else "–"}
 
     def _ranking(self, why: Explanation) -> Sheet:
@@ -157,7 +160,7 @@ class Sheets:
                 rows, shares = reaching(why.node, table)
                 samples[name] = table.target[rows], shares * amounts_of(table)[rows]
         mean = self.model.predictions[why.node.id]
-        return plots.distribution(self.model.schema.target.name, samples, mean)
+        return plots.distribution(self.model.schema.target.title, samples, mean)
 
     def _sections(self, parts: Iterable[Section]) -> list[dict[str, Any]]:
         return [vars(self.redaction.section(part)) for part in parts]

@@ -43,7 +43,7 @@ def drawing(
     on_explained: Callable[[Explanation], object] | None = None,
 ) -> dict[str, Any]:
     """What `showViewer` takes, nearest the root first. `remark` stands in for a missing reason."""
-    overlay = Overlay(counted=sheets.counted)
+    overlay = Overlay(counted=sheets.counted, segments=sheets.segments)
     drawn = scene(
         sheets.model, overlay, budget=extent.cards, focus=sheets.focus, rounding=sheets.rounding
     )

@@ -20,11 +20,12 @@ from dtcore.charts.embedding import literal
 from dtcore.data.table import Table
 from dtcore.learn.fitting import Fit
 from dtcore.model.models import Model, TreeModel
-from dtcore.model.rounding import EXACT, Rounding
+from dtcore.model.rounding import WITHOUT_ROWS, Rounding
 from dtcore.model.text import numbered_rules, to_text
 from dtcore.resources import asset
 from dtcore.results.focus import NO_FOCUS
 from dtcore.results.headline import headline
+from dtcore.results.segments import leaf_numbers
 from dtcore.viewer import bundle, privacy
 from dtcore.viewer.privacy import OPEN, Redaction
 from dtcore.viewer.sheets import Sheets
@@ -115,15 +116,16 @@ class View:
 
     @property
     def _title(self) -> str:
-        return f"Decision tree for {self._model.schema.target.name}"
+        return f"Decision tree for {self._model.schema.target.title}"
 
     def _sheets(self, redaction: Redaction) -> list[Sheets]:
         fit, schema = self._fit, self._model.schema
         chosen = NO_FOCUS.by_rows(self._model, fit.table) if fit else NO_FOCUS
         focus = chosen.position(schema.classes, self._model.totals)
-        rounding = Rounding(fit.table, self.test) if fit else EXACT
+        rounding = Rounding(fit.table, self.test) if fit else WITHOUT_ROWS
+        numbers = leaf_numbers(self._model, chosen)
         return [
-            Sheets(tree, fit, self.test, focus, rounding, self.note, redaction)
+            Sheets(tree, fit, self.test, focus, rounding, self.note, redaction, segments=numbers)
             for tree in self._trees[:MOST_TREES]
         ]
 
@@ -135,7 +137,7 @@ class View:
         """What `showView` takes."""
         model, n_trees, remarks, rules = self._model, len(self._trees), [], []
         if model.rule_set:
-            rules = _first(numbered_rules(model.rule_set), _MOST_RULES)
+            rules = _first(numbered_rules(model.rule_set, WITHOUT_ROWS), _MOST_RULES)
             source = "The rules make the predictions. They were simplified from this tree."
             remarks += [*([source] if sheets else []), model.how_it_decides]
         elif n_trees > 1:

@@ -8,6 +8,7 @@ from typing import Literal
 
 import msgspec
 
+from dtcore.data.holdout import Holdout
 from dtcore.data.options import ReadOptions
 from dtcore.data.question import Choices
 from dtcore.database.source import Source
@@ -67,7 +68,8 @@ class Setup:
     @classmethod
     def of_sample(cls, sample: Sample) -> "Setup":
         file = File(sample.file, sample.file, "sample")
-        return cls(file, choices=Choices(sample.target), automatic=False)
+        choices = Choices(sample.target, holdout=Holdout(seed=sample.seed))
+        return cls(file, choices=choices, automatic=False)
 
     @property
     def files(self) -> list[File]:

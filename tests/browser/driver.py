@@ -1,6 +1,7 @@
 """Starts the app and a browser, and works the page as a user does."""
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -265,12 +266,13 @@ class Chart:
         )
 
     def texts(self, kind="titles"):
-        return [word["text"] for word in self.words(kind)]
+        """A question's title is given without its question mark."""
+        return [word["text"].removesuffix("?") for word in self.words(kind)]
 
     def place(self, text, nth=0, kind=None):
         """The middle of the nth such text, counting level by level from the root."""
         self.stage.scroll_into_view_if_needed()
-        found = [word for word in self.words(kind) if word["text"] == text]
+        found = [word for word in self.words(kind) if word["text"] in (text, f"{text}?")]
         assert len(found) > nth, f"{text!r} is not among {self.texts(kind)}"
         word = found[nth]
         return word["x"] + word["width"] / 2, word["y"] + word["height"] / 2
@@ -289,8 +291,21 @@ class Chart:
         self.app.settle()
 
     def tool(self, name):
+        if not self.root.get_by_role("button", name=name, exact=True).count():
+            self.tool("View")
         self.root.get_by_role("button", name=name, exact=True).click()
         self.app.settle()
+
+    def download(self, kind="SVG", **choices):
+        """The figure's bytes. `choices` are the dialog's fields, such as Colours="Greyscale"."""
+        self.tool("Download a figure")
+        dialog = self.root.get_by_role("dialog")
+        for name, value in choices.items():
+            field = dialog.get_by_label(name, exact=True)
+            field.fill(value) if name == "Title" else field.select_option(label=value)
+        with self.app.page.expect_download() as started:
+            dialog.get_by_text(f"Download {kind}").click()
+        return Path(started.value.path()).read_bytes()
 
     def path(self):
         """The breadcrumb."""
@@ -308,4 +323,6 @@ def ranking(panel):
 
 def click_in_frame(frame, title):
     """Clicks a card of a notebook's output. The text lies under nothing, so Playwright can aim."""
-    frame.locator(".dt-plot text").get_by_text(title, exact=True).first.click()
+    frame.locator(".dt-plot text").get_by_text(
+        re.compile(f"^{re.escape(title)}\\??$")
+    ).first.click()

@@ -20,7 +20,7 @@ def in_view(chart, kind="titles"):
     """The texts that lie wholly inside the chart's frame."""
     frame = chart.stage.bounding_box()
     return [
-        word["text"]
+        word["text"].removesuffix("?")
         for word in chart.words(kind)
         if frame["x"] <= word["left"] <= word["right"] <= frame["x"] + frame["width"]
         and frame["y"] <= word["top"] <= word["bottom"] <= frame["y"] + frame["height"]

@@ -18,7 +18,7 @@ def test_the_last_of_many_quick_clicks_wins(app):
             app.page.mouse.click(*place)
             app.page.wait_for_timeout(pause)
         app.settle()
-        step = "island = Biscoe" if pause == 40 else "bill_length_mm ≤ 42.3"
+        step = "island = Biscoe" if pause == 40 else "bill_length_mm ≤ 43.3"
         assert chart.path()[-1] == step
         assert step in app.panel.inner_text()
 
@@ -64,7 +64,7 @@ def test_the_tree_comes_back_into_view_when_a_setting_changes_it(app):
     chart = app.chart()
     chart.drag(chart.place("g"), by=(300, 0))
     app.unfold("More settings")
-    for depth, titles in ((0, ["0.4% B"]), (1, ["g", "0% B", "100% B"])):
+    for depth, titles in ((0, ["0.4%"]), (1, ["g", "0%", "100%"])):
         app.enter("Maximum depth", depth)
         assert in_view(chart) == titles
 

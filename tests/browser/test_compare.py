@@ -37,7 +37,7 @@ def add(app, contender):
 
 def test_it_opens_on_id3_against_c45_with_both_matrices_and_both_trees(app):
     app.go_to("Compare")
-    expected, shown = compared(split(sample("penguins.csv"), "species")), scoreboard(app)
+    expected, shown = compared(split(sample("penguins.csv"), "species", seed=1)), scoreboard(app)
     assert list(shown) == ["ID3", "C4.5", "Baseline: always answering “Adelie”"]
     assert shown["Baseline: always answering “Adelie”"]["Test accuracy"] == "44.7%"  # 46 in 103
     assert expected.verdict.sentence in verdict(app)
@@ -81,6 +81,8 @@ def test_play_golf_is_too_small_to_judge_by_and_users_text_stays_text(app):
 
 
 def test_a_disagreement_opens_its_path_in_both_trees(app):
+    app.unfold("More settings")
+    app.enter("Seed of the test split", 0)
     app.go_to("Compare")
     click(app, "tab", "Where they differ")
     assert "They part ways at the root: ID3 splits on island" in verdict(app, 1)
@@ -90,7 +92,7 @@ def test_a_disagreement_opens_its_path_in_both_trees(app):
     app.settle()
     second = app.chart("differ_first").path(), app.chart("differ_second").path()
     assert first[0] != second[0]
-    assert "flipper_length_mm > 206" in first[1]
+    assert "flipper_length_mm ≥ 207" in first[1]
     assert "flipper_length_mm ≤ 206" in second[1]
 
 

@@ -42,16 +42,18 @@ def test_the_tree_follows_an_upload_its_algorithm_and_its_criterion(app):
     rows = ["a,p,N"] * 2 + ["b,p,N"] * 2 + ["c,p,Y", "c,q,Y"] + ["d,q,Y"] * 2
     app.upload("many,few,y\n" + "\n".join(rows))
     assert app.chosen("Target") == "y"
-    assert "Nothing was held out" in app.main.inner_text()
+    assert "tested on none" in app.main.inner_text()
     app.choose("Algorithm", "ID3")
     assert app.chosen("Criterion") == "Information gain"
-    assert app.chart().texts() == ["many", "N", "N", "Y", "Y"]
+    assert app.chart().texts() == ["many", "y: N", "y: N", "y: Y", "y: Y"]
     assert results(app) == "100.0% training accuracy majority baseline 50.0% 4 leaves 1 level deep"
     app.choose("Criterion", "Gain ratio")
     assert app.chart().texts()[0] == "few"
 
     app.choose("Data", "Iris")
-    assert "bins" in app.main.locator(".dt-notice").first.inner_text()
+    app.main.get_by_role("button", name="notes").click()
+    expect(app.page.get_by_test_id("stPopoverBody")).to_contain_text("bins")
+    app.page.keyboard.press("Escape")
     app.choose("Data", "table.csv (yours)")
     assert app.chart().texts()[0] == "few"
 
@@ -85,13 +87,12 @@ def test_a_message_shows_a_name_as_typed(app):
 
 def test_edges_carry_exact_thresholds_and_real_group_names(app):
     app.upload("x,y\n" + "16777216,A\n" * 4 + "16777217,B\n" * 4)
-    low, high = app.chart().texts("branches")
-    assert 16777216 <= float(low.removeprefix("≤ ")) == float(high.removeprefix("> ")) < 16777217
+    assert app.chart().texts("branches") == ["≤ 16777216", "≥ 16777217"]
     app.choose("Algorithm", "CART")
     app.upload("band,y\n" + "a,N\n" * 8 + "b,Y\n" * 8 + "c,N\n" * 8 + "d,Y\n" * 8)
-    assert app.chart().texts("branches") == ["{a, c}", "{b, d}"]
-    app.click_node("{b, d}")
-    assert "band in {b, d}" in app.panel.inner_text()
+    assert app.chart().texts("branches") == ["a or c", "b or d"]
+    app.click_node("b or d")
+    assert "band in b or d" in app.panel.inner_text()
 
 
 def test_long_work_shows_progress_and_a_changed_setting_stops_it(app):

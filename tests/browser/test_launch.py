@@ -33,7 +33,7 @@ def test_saved_work_opens_on_its_sampled_table_and_fetches_test_rows(context, tm
         app = App(context, at).open()
         expect(app.main).to_contain_text(f"tested on the other {tested} rows")
         expect(app.main).not_to_contain_text("differs")
-        assert tested in app.chart().texts("counts")
+        assert f"n = {tested}" in app.chart().texts("counts")
         app.panel.get_by_role("tab", name="Rows").click()
         app.panel.get_by_test_id("stRadio").get_by_text("Test").click()
         expect(app.panel.get_by_role("button", name="Download these 500 rows")).to_be_visible()

@@ -17,6 +17,8 @@ WITHOUT_THE_SERVER = """() => {
     };
 }"""
 
+YES, NO = "Play Golf: Yes", "Play Golf: No"
+
 
 @pytest.fixture
 def golf(app):
@@ -32,7 +34,7 @@ def click(app, name):
 def test_the_panel_has_the_textbooks_numbers(golf):
     assert ranking(golf.panel) == [
         "Outlook 0.1564 chosen",
-        "Humidity 0.1518 lower score",
+        "Humidity 0.1518",
         "Windy 0.0488 below average gain",
         "Temp 0.0188 below average gain",
     ]
@@ -45,7 +47,7 @@ def test_the_panel_has_the_textbooks_numbers(golf):
     golf.click_node("Windy")
     expect(golf.panel).to_contain_text("IF Outlook = Sunny THEN Play Golf = Yes")
     assert ranking(golf.panel)[0] == "Windy 0.4800 chosen"
-    golf.click_node("Yes")
+    golf.click_node(YES)
     expect(golf.panel).to_contain_text("All rows here are Yes")
     golf.press("Rows")
     with golf.page.expect_download() as download:
@@ -65,7 +67,7 @@ def test_the_whole_why_tab_needs_no_server_and_the_other_tabs_then_catch_up(app)
     app.page.mouse.click(*chart.place("bill_length_mm"))
     expect(why).to_contain_text("bill_length_mm has the highest gain ratio")
     expect(why.get_by_role("img", name="Where to cut bill_length_mm")).to_contain_text("best cut")
-    expect(why.locator(".dt-table").first).to_contain_text("≤ 42.3")
+    expect(why.locator(".dt-table").first).to_contain_text("≤ 43.3")
     app.panel.get_by_label("Look closer at").select_option(label="sex")
     app.page.evaluate("release()")
     expect(why.locator(".dt-table").first).to_contain_text("female")
@@ -101,12 +103,12 @@ def test_force_humidity_regrow_and_undo(golf):
     expect(golf.panel).to_contain_text("Gain ratio: 0.1518")
     click(golf, "Split here")
     assert (golf.chart().texts(), golf.chart().texts("counts")) == (
-        ["Humidity", "No", "Yes"],
-        ["14", "7", "7"],
+        ["Humidity", NO, YES],
+        ["n = 14", "4 of 7", "6 of 7"],
     )
     assert golf.chart().texts("marks") == ["your split"]
     click(golf, "Regrow below")
-    assert golf.chart().texts()[:3] == ["Humidity", "Outlook", "Yes"]
+    assert golf.chart().texts()[:3] == ["Humidity", "Outlook", YES]
     expect(golf.panel.locator(".dt-table:visible")).to_contain_text("Training accuracy100.0%85.7%")
     expect(golf.results).to_contain_text("85.7%")
     click(golf, "Undo")
@@ -139,10 +141,11 @@ def test_the_threshold_control_shows_the_score_while_it_moves(app):
     app.settle()
     expect(typed).to_have_value(label.removeprefix("≤ "))
     click(app, "Split here")
-    assert app.chart().texts("branches")[0] == label
+    assert app.chart().texts("branches")[0] == label.removesuffix(".5")
     assert len(app.chart().texts()) > 3
     expect(slider).to_have_attribute("aria-valuetext", label.removeprefix("≤ "))
-    expect(app.panel).to_contain_text("flatters the test result")
+    expect(app.panel).to_contain_text("makes the test result optimistic")
+    app.press("Why")
     click(app, "How stable is this split?")
     expect(app.panel).to_contain_text("of 50 resamples")
     expect(app.panel).to_contain_text("The threshold on flipper_length_mm")
@@ -150,7 +153,7 @@ def test_the_threshold_control_shows_the_score_while_it_moves(app):
 
 def test_stepping_through_the_construction(golf):
     golf.chart().tool("Step through")
-    assert golf.chart().texts() == ["Outlook", "No", "Yes", "Yes"]
+    assert golf.chart().texts() == ["Outlook", NO, YES, YES]
     click(golf, "Next")
     expect(golf.panel).to_contain_text("Split 2 of 3")
     assert ranking(golf.panel)[0] == "Humidity 1.0000 chosen"

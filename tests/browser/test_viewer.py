@@ -1,6 +1,7 @@
 """The viewer without Streamlit, worked with the real mouse and keys, under both of its painters."""
 
 import base64
+import io
 import json
 from importlib.resources import files
 from xml.etree import ElementTree
@@ -128,7 +129,7 @@ def test_a_click_lights_its_path_and_keeps_zoom_and_pan(viewer, penguins):
     assert chart.path() == ["All training rows"], "A drag is no click"
 
     chart.click("Gentoo")
-    assert chart.path() == ["All training rows", "flipper_length_mm > 206", "island = Biscoe"]
+    assert chart.path() == ["All training rows", "flipper_length_mm ≥ 207", "island = Biscoe"]
     assert lit_edges(viewer) == 2
     assert viewer.view() == pytest.approx(moved)
     assert chart.place("flipper_length_mm") == pytest.approx(place)
@@ -139,7 +140,8 @@ def test_a_click_lights_its_path_and_keeps_zoom_and_pan(viewer, penguins):
 @both
 def test_folds_depth_keys_and_breadcrumb(viewer, golf):
     chart = viewer.draw(golf)
-    whole = ["Outlook", "Humidity", "Windy", "Yes", "No", "Yes", "Yes", "No"]
+    yes, no = "Play Golf: Yes", "Play Golf: No"
+    whole = ["Outlook", "Humidity", "Windy", yes, no, yes, yes, no]
     assert chart.texts() == whole
     assert chart.place("Outlook")[1] < chart.place("Windy")[1] == chart.place("Humidity")[1]
     assert_legible(chart)
@@ -170,17 +172,35 @@ def test_pictures_hold_the_whole_tree_and_its_legend(viewer, penguins):
     chart = viewer.draw(*penguins)
     for _ in range(3):
         chart.tool("Zoom in")
-    svg, png = (viewer.download(chart.root, kind) for kind in ("SVG", "PNG"))
-    words = list(ElementTree.parse(svg).getroot().itertext())
+    svg = ElementTree.fromstring(chart.download(Title="Figure <1>", Width="One column, 85 mm"))
+    words = list(svg.itertext())
     chart.tool("Fit to view")
-    drawn = {text for kind in ("titles", "counts", "branches") for text in chart.texts(kind)}
-    assert drawn <= set(words)
+    kinds = "titles", "counts", "branches"
+    assert {word["text"] for kind in kinds for word in chart.words(kind)} <= set(words)
     assert "−" not in words, "a picture has no buttons to fold it"
     assert words.count("Gentoo") == 2
-    assert "Decision tree for species" in words
-    with Image.open(png) as picture:
-        assert picture.format == "PNG"
-        assert (0x1F, 0xA5, 0x88) in {c for _, c in picture.convert("RGB").getcolors(1 << 24)}
+    assert ("Figure <1>" in words, svg.get("width")) == (True, "85mm")
+
+    def colours(**choices):
+        with Image.open(io.BytesIO(chart.download("PNG", **choices))) as picture:
+            assert picture.info["dpi"] == pytest.approx((300, 300), abs=0.01)
+            assert picture.width == round(170 / 25.4 * 300)
+            return {colour for _, colour in picture.convert("RGB").getcolors(1 << 24)}
+
+    assert (0x1F, 0xA5, 0x88) in colours()
+    assert all(len(set(colour)) == 1 for colour in colours(Colours="Greyscale"))
+    chart.tool("Show fewer levels")
+    assert list(ElementTree.fromstring(chart.download()).itertext())[1:] == words[1:]
+    assert "leaves" in chart.download(Show="What is unfolded").decode()
+
+
+def test_a_picture_has_p_values_and_a_true_scale(viewer):
+    model = fitted(
+        typed("g,y", ("u,10", 30), ("u,12", 30), ("v,50", 30), ("v,52", 30)), "chaid", True
+    )
+    words = list(ElementTree.fromstring(viewer.draw(model).download()).itertext())
+    assert {"p < 0.001", "n = 120", "mean 31", "0", "1", "2"} <= set(words)
+    assert words[words.index("Mean y") :][:4] == ["Mean y", "11", "31", "51"]
 
 
 def test_the_plot_of_a_cut_is_to_scale_and_can_be_read_and_downloaded(viewer):
@@ -291,7 +311,7 @@ def test_the_bottom_of_a_tree_two_thousand_levels_deep_can_be_shown(viewer):
     show = "selected => viewer.chart.show({scene: viewer.chart.scene, selected, subject: 'new'})"
     viewer.page.evaluate(show, last)
     viewer.settle()
-    assert chart.path()[-1] == model.node(last).condition.text()
-    assert model.node(last).condition.label() in in_view(chart, "branches")
+    assert chart.path()[-1] == "x ≥ 2000"
+    assert "≥ 2000" in in_view(chart, "branches")
     assert len(chart.texts()) < 100, "Only what is near the view is drawn"
     assert_legible(chart)

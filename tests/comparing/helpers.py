@@ -6,9 +6,9 @@ from dtcore.learn.options import options_for
 ID3_AND_C45 = ("id3", "c4.5")
 
 
-def split(frame, target=None, regression=False, last=0):
+def split(frame, target=None, regression=False, last=0, seed=0):
     target = target or frame.columns[-1]
-    holdout = Holdout("last", last=last) if last else Holdout(share=0.3)
+    holdout = Holdout("last", last=last) if last else Holdout(share=0.3, seed=seed)
     return prepare(frame, target, list(frame.columns.drop(target)), holdout, regression)
 
 

@@ -116,7 +116,7 @@ def test_credit_scores_interval_and_p_value_equal_those_of_the_estimators_by_han
         assert outcome.scores.interval == pytest.approx(wilson)
         line = next(line for line in tables.main_table(comparison) if line[0] == outcome.name)
         assert line[1] == f"{p:.1%}" == headline(outcome.fit, data.test)[0].value
-        assert line[6:8] == [str(model.get_n_leaves()), str(model.get_depth())]
+        assert line[5:7] == [str(model.get_n_leaves()), str(model.get_depth())]
         rights.append(right[test])
     only = int((rights[0] & ~rights[1]).sum()), int((rights[1] & ~rights[0]).sum())
     tail = sum(comb(sum(only), k) for k in range(min(only) + 1)) / 2 ** sum(only)

@@ -10,7 +10,9 @@ import pandas as pd
 import pytest
 
 from dtcore import edits
+from dtcore.cli import main
 from dtcore.data.holdout import Holdout
+from dtcore.data.read import TableFile
 from dtcore.errors import UserError
 from dtcore.predict.batch import score, score_file
 from dtcore.predict.case import answer
@@ -21,6 +23,7 @@ from dtcore.results.gains import Contact, Gains
 from dtcore.results.headline import beats_baseline, headline
 from dtcore.saving.project import load, load_file, save
 from dtcore.study import rejoining
+from dtcore.study.rejoining import regrown, rejoin
 from tests.findings.helpers import MODELS, customers, study
 from tests.saving.cases import fitted_on
 
@@ -56,15 +59,18 @@ def test_gains_share_a_leaf_fairly_and_a_cut_off_takes_it_whole(three_leaves):
 
 def test_a_tree_that_always_says_no_is_judged_by_its_ranking(three_leaves):
     table = three_leaves.table
-    assert str(headline(three_leaves, table)[0]) == "33% of “yes” in the top tenth (by chance 10%)"
-    assert "the top tenth holds 33%" in overview(Findings.of(three_leaves, table))[0]
+    assert (
+        str(headline(three_leaves, table)[0]) == "33% of all “the target: yes” are in the top 10%"
+    )
+    assert "highest probability include 33%" in overview(Findings.of(three_leaves, table))[0]
     assert beats_baseline(three_leaves, table, np.zeros(100, int))
     unrelated = replace(table, target=(np.arange(100) % 10 == 0) * 1.0)
     assert not beats_baseline(three_leaves, unrelated, np.zeros(100, int))
 
 
 @pytest.mark.parametrize(
-    ("buyers", "leading"), [((45, 15), "of “yes” in the top tenth"), ((55, 5), "test accuracy")]
+    ("buyers", "leading"),
+    [((45, 15), "of all “the target: yes” are in the top 10%"), ((55, 5), "test accuracy")],
 )
 def test_a_common_class_leads_with_ranking_only_if_the_answer_never_varies(buyers, leading):
     bought = np.concatenate([np.arange(100) < n for n in buyers])
@@ -116,7 +122,10 @@ def test_the_ranked_list_agrees_with_the_segments(model):
     listed = ranked_list(made.found, made.reading, made.asked)
     rows = pd.read_csv(io.BytesIO(b"".join(listed.csv_parts())))
     assert len(rows) == len(customers())
-    assert rows["probability_yes"].is_monotonic_decreasing
+    if made.found.model.rule_set:
+        assert rows["segment"].is_monotonic_increasing
+    else:
+        assert rows["probability_yes"].is_monotonic_decreasing
     ahead = {
         p: rows["people"][rows["probability_yes"] > p].sum() for p in {*rows["probability_yes"]}
     }
@@ -183,3 +192,23 @@ def test_damage_to_what_findings_need_is_refused(part, field, value):
     file[part][field] = value
     with pytest.raises(UserError, match="damaged"):
         load(json.dumps(file))
+
+
+def test_a_cut_off_never_comes_to_a_sliver_of_what_was_asked_unless_it_was_saved_so(tmp_path):
+    groups = {"a": (8, 7), "b": (250, 100), "c": (742, 30)}
+    lines = (
+        f"{g},{'yes' if k < own else 'no'}\n" for g, (n, own) in groups.items() for k in range(n)
+    )
+    table, saved = tmp_path / "t.csv", tmp_path / "m.json"
+    table.write_text("g,y\n" + "".join(lines))
+
+    def grown(top):
+        arguments = ["--algorithm", "id3", "--test-size", "0", "--top", top, "--output", str(saved)]
+        assert main(["fit", str(table), *arguments]) == 0
+        return saved.read_text()
+
+    assert load(grown("0.1")).model.cut_off.chance < 0.4
+    old = grown("0.008").replace('"version": 4', '"version": 3').replace('"top":0.008', '"top":0.1')
+    assert '"top":0.1' in old
+    project = load(old)
+    assert regrown(project, rejoin(project, TableFile.at(table))).fit.model.cut_off.chance > 0.4

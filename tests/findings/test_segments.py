@@ -164,7 +164,7 @@ def test_the_command_writes_segments_and_refuses_early(tmp_path, capsys):
         assert message in capsys.readouterr().err
         assert not out.exists()
     assert not main([*command, "--focus", "YES", "--segments", str(out)])
-    assert "of “yes” in the top tenth" in capsys.readouterr().out
+    assert "of all “buys: yes” are in the top 10%" in capsys.readouterr().out
     frame = pd.read_csv(out)
     fixed = "segment rule training_rows training_rate test_rows test_rate test_lift"
     assert list(frame)[:7] == fixed.split()

@@ -11,7 +11,7 @@ export const ruler = Object.assign(Object.create(Ruler.prototype), {
 export function randomTree(seed, deepest = 4, widest = 4) {
   const random = () => (seed = (seed * 16807) % 2147483647) / 2147483647;
   const card = (key, parent, weight) => ({
-    key, parent, weight, leaves: 0, rows: String(Math.round(weight)),
+    key, parent, weight, leaves: 0, count: `n = ${Math.round(weight)}`,
     title: "x".repeat(1 + random() * 30), branch: parent ? "some value ".repeat(1 + random() * 3) : "",
   });
   const cards = [card("r", null, 1000)];

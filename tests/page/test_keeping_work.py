@@ -44,7 +44,8 @@ def test_a_choice_that_is_changed_and_changed_back_gives_my_edits(edited, label,
 def test_undo_is_of_this_tree_alone(edited):
     edited.upload(table(2), "other.csv")
     actions.open_tab(edited.workspace, "panel", 2)
-    assert edited.run().widget("Undo").disabled
+    assert "Prune here" in edited.run().labels()
+    assert "Undo" not in edited.labels()
 
 
 @pytest.mark.parametrize("order", ["table test saved", "table saved test", "saved table test"])

@@ -49,7 +49,8 @@ def seconds(moment):
         ([98.1, 99.3], 98.621097033, "98.62"),
         ([98.6205, 99.3], 98.621097033, "98.63"),
         ([98.6209, 98.6215], 98.621097033, "98.621"),
-        ([-5.0, -1.0], -3.14159265, "-3.142"),
+        ([-5.5, -1.0], -3.14159265, "-3.142"),
+        ([-5.0, -1.0], -3.14159265, "-4"),
         ([1.9, 3.0], 2.45, "2.45"),
         ([10_000.0, 90_000.0], 50_748.215, "50748"),
         (pd.to_datetime(["2023-03-01", "2023-03-02"]), seconds("2023-03-01 12:00"), "2023-03-01"),
@@ -93,14 +94,15 @@ def test_cards_show_the_share_of_the_class_and_are_shaded_where_it_is_rare():
     model, _ = grown(pd.DataFrame(rows, columns=["g", "y"]), "id3")
     drawn = scene(model, focus=1)
     root, low, usual, high = drawn["cards"]
-    assert root["captions"][0] == "10% yes"
-    assert [card["title"] for card in (low, usual, high)] == ["1% yes", "10% yes", "19% yes"]
+    assert (root["title"], root["caption"], root["count"]) == ("g?", "10% y: yes", "n = 300")
+    assert [card["title"] for card in (low, usual, high)] == ["1%", "10%", "19%"]
+    assert (high["caption"], high["count"]) == ("y: yes", "19 of 100")
     assert [low["colour"], high["colour"]] == [palette.class_colour(k) for k in (0, 1)]
     assert root["tint"] == usual["tint"] == 0 < min(low["tint"], high["tint"])
-    assert drawn["legend"]["name"] == "10% yes overall"
+    assert drawn["legend"]["name"] == "10% y: yes overall"
 
     common = scene(model, focus=0)["cards"][1]
-    assert (common["title"], common["captions"][0]) == ("no", "99% no")
+    assert (common["title"], common["count"]) == ("y: no", "99 of 100")
     assert "tint" not in common
 
 
@@ -117,7 +119,7 @@ def test_ghosts_look_as_they_do_in_their_own_tree(focus):
 def test_long_questions_are_told_apart():
     model, _ = grown(read_table(FAULTS / "long-names.csv"), "cart", prune=False)
     titles = {card["title"] for card in scene(model)["cards"] if card["question"]}
-    assert {f"How satisfied…{word}…" for word in ("speed", "price", "manners")} <= titles
+    assert {f"How satisfied…{word}…?" for word in ("speed", "price", "manners")} <= titles
 
 
 @pytest.mark.parametrize(
@@ -140,7 +142,7 @@ def test_names_that_begin_alike_stay_different_when_short(names):
 
 def test_a_value_with_a_comma_is_quoted_on_its_branch():
     model, _ = grown(read_table(FAULTS / "comma-set.csv"), "c5.0")
-    assert '{"Bath, UK", a"b}' in [card["branch"] for card in scene(model)["cards"]]
+    assert '"Bath, UK" or a"b' in [card["branch"] for card in scene(model)["cards"]]
 
 
 @pytest.mark.parametrize("algorithm", ["c4.5", "cart"])
@@ -153,8 +155,8 @@ def test_rows_that_the_rule_does_not_select_are_counted_and_marked(algorithm):
         rows, _ = reaching(node, table)
         blank = cells.iloc[rows].isna()
         said = beyond_the_rule(node, table)
-        assert f"selects {(cells == way.label()).sum()} training rows" in said
-        assert f"Another {blank.sum()}, blank in {way.column.name}," in said
+        outside = node.weight - (cells == way.label()).sum()
+        assert f"Outside the rule: {outside:.0f} of the training rows" in said
         assert unmet(node, table, rows) == [f"blank in {way.column.name}" * b for b in blank]
 
 

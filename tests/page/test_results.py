@@ -46,8 +46,7 @@ def visitor():
 
 def test_an_upload_starts_with_automatic_until_an_algorithm_is_picked(visitor):
     assert visitor.widget("Algorithm").value == "auto"
-    assert "Automatic chose CART" in visitor.text()
-    assert "top tenth" in visitor.results()
+    assert "in the top 10%" in visitor.results()
     assert not visitor.html("dt-warning")
     assert visitor.set("Data", "Iris").set("Maximum depth", 2).widget("Algorithm").value == "c4.5"
     assert visitor.set("Data", "buyers.csv (yours)").widget("Algorithm").value == "auto"
@@ -116,10 +115,10 @@ def test_every_tab_works_for_every_kind_of_model(sample, label, value):
     assert entries(opened(visitor, "Rules"))
 
 
-def test_a_rule_without_test_rows_and_one_that_did_not_hold():
+def test_a_rule_without_test_rows_or_with_few_is_not_judged():
     visitor = Visitor().upload(rows("g,y", ("u,A", 4), ("v,B", 10), ("u,A", 1), ("u,B", 5)))
     v, u = entries(opened(visitor.set("Test split", "last"), "Rules"))
-    assert "did not hold 4 4 right" in u
+    assert "too few to judge 4 4 right" in u
     assert "6 1 right 16.7% 16.7% 3 to 56%" in u
     assert v.endswith("no test rows")
 

@@ -90,7 +90,7 @@ def test_cards_count_a_sources_test_rows_in_place_of_its_sample():
     counted = replace(test, counts=np.full(len(test), 1_000.0))
     cards = scene(found.model, Overlay(counted=counted), budget=10_000, focus=0)["cards"]
     stats = 1_000 * found.model.stats_of(test)
-    assert (cards[0]["rows"], cards[0]["side"]) == ("300,000", "Test")
+    assert (cards[0]["count"], cards[0]["side"]) == ("n = 300,000", "Test")
     assert [card["weight"] for card in cards] == pytest.approx(stats.sum(axis=1))
-    assert any(card["rows"] == "0" and not card["bar"] for card in cards)
+    assert any(card["count"] == "0 of 0" and not card["bar"] for card in cards)
     assert cards[1]["bar"][0][1] == pytest.approx(stats[1, 0] / stats[1].sum(), abs=1e-4)

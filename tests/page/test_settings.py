@@ -30,7 +30,7 @@ def test_the_page_says_how_blanks_were_treated_and_what_stopped_a_root(visitor):
     visitor.upload("job,y\n" + "cook,A\n" * 4 + "nurse,B\n" * 4 + ",A\n" * 2)
     assert "2 missing cells" in visitor.text()
     visitor.set("Minimum rows in a branch", 30)
-    assert re.search("only a root.*(?i:minimum)", visitor.html("dt-warning"))
+    assert re.search("a single leaf.*(?i:minimum)", visitor.html("dt-warning"))
     assert "2 leaves" in visitor.press("Restore the defaults").results()
 
 

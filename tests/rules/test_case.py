@@ -25,7 +25,7 @@ def change(trained, **cells):
 def test_the_reason_names_the_conditions_and_the_rows():
     found = ask(Trained(rows("x,y", ("1,A", 6), ("9,B", 4)), "c4.5"), x=5)
     assert (
-        found.reason == "Because x > 1, the case reaches a leaf where 4 of 4 training rows are B."
+        found.reason == "Because x ≥ 2, the case reaches a leaf where 4 of 4 training rows are B."
     )
     assert (found.rule, found.paths) == ("IF x > 1 THEN y = B", ({2: 1.0},))
 
@@ -46,7 +46,7 @@ def test_an_unseen_value_stops_at_its_node():
 
 def test_carts_reason_names_the_surrogate():
     trained = Trained(rows("x,z,y", ("1,2,A", 6), ("9,4,B", 4)), "cart")
-    assert "As x is missing, z > 3 stands in for x > 5." in ask(trained, z=4).reason
+    assert "As x is missing, z ≥ 4 stands in for x ≥ 6." in ask(trained, z=4).reason
     assert "follows most training rows to x ≤ 5" in ask(trained).reason
 
 

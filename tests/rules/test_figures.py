@@ -5,6 +5,7 @@ from scipy.stats import binomtest
 from dtcore.data.holdout import Holdout
 from dtcore.data.spreadsheet import to_csv
 from dtcore.resources import home
+from dtcore.results.segments import Segments
 from dtcore.rule_tables import RuleReport
 from dtcore.rules import RuleBook
 from tests.rules.helpers import Trained, as_frame, every_model, every_tree, noisy, rows
@@ -62,17 +63,28 @@ def test_a_leaf_without_test_rows_says_so(kind):
     text = rows("g,y", ("u,A", 4), ("v,B", 4), ("u,A", 1), ("u,B", 1))
     u, v = as_frame(to_csv(report_of(Trained(text, kind, Holdout("last", last=2))).frame())).iloc
     assert (u.training_right, u.training_covered, u.test_right, u.test_covered) == tuple("4412")
-    assert (v.verdict, v.test_confidence) == ("no test rows", "")
+    assert (v.verdict, v.test_confidence) == ("too few to judge", "")
 
 
 @pytest.mark.parametrize(
-    ("training", "test", "failed"),
-    [((30, 3), (6, 7), True), ((30, 3), (11, 2), False), ((500, 0), (198, 2), False)],
+    ("test", "verdict"),
+    [
+        ((19, 1), "held"),
+        ((2, 18), "did not hold"),
+        ((11, 9), "unclear"),
+        ((0, 3), "too few to judge"),
+    ],
 )
-def test_a_rule_fails_by_a_fall_that_is_neither_chance_nor_slight(training, test, failed):
-    lines = zip(["u,A", "u,B"] * 2, (*training, *test), strict=True)
-    trained = Trained(rows("g,y", ("v,B", 40), *lines), "id3", Holdout("last", last=sum(test)))
-    assert report_of(trained).failed.tolist() == [failed, False]
+def test_a_rule_and_its_segment_get_one_verdict(test, verdict):
+    lines = [("v,B", 40), ("u,A", 30), ("u,B", 3), *zip(["u,A", "u,B"], test, strict=True)]
+    text = rows("g,y", *lines, ("v,A", test[1] + 20), ("v,B", test[0] + 20))
+    trained = Trained(text, "id3", Holdout("last", last=2 * sum(test) + 40))
+    report = report_of(trained)
+    assert report.verdicts[0] == verdict
+    for position in (0, 1):
+        assert list(Segments(trained.model, position, report.test).verdicts) == list(
+            report.verdicts
+        )
 
 
 @every_tree

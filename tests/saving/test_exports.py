@@ -221,7 +221,7 @@ def test_graphviz_draws_every_node_with_its_text_as_typed(kind):
     if kind == "id3":
         parts = (*nodes, *drawing["edges"])
         texts = {step["text"] for part in parts for step in part["_ldraw_"] if "text" in step}
-        assert {TEXT, *(value.replace("\n", "\\n") for value in AWKWARD)} <= texts
+        assert {f"{TEXT}?", *(value.replace("\n", "\\n") for value in AWKWARD)} <= texts
         assert {text.split(" (")[0] for text in texts} >= set(CLASSES)
 
 

@@ -40,6 +40,8 @@ def assert_alike(fitted, tallied, real):
         map(astuple, headline(fitted, real))
     )
     ours, theirs = (Findings.of(fitted, table).segments.frame() for table in (tallied, real))
+    # These two need real rows: to round thresholds by, and to see blanks in.
+    ours, theirs = (f.filter(regex="^(?!description|test_rows_outside)") for f in (ours, theirs))
     if real.weights is not None:  # weights that differ within a leaf widen its interval a little
         ours, theirs = (f.filter(regex="rows$|rate$|mean$") for f in (ours, theirs))
     pd.testing.assert_frame_equal(ours, theirs, rtol=1e-7)

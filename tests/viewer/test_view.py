@@ -15,6 +15,7 @@ from dtcore.data.holdout import Holdout, prepare
 from dtcore.data.table import CountedTable
 from dtcore.learn.fitting import fit
 from dtcore.learn.options import options_for
+from dtcore.model.rounding import WITHOUT_ROWS
 from dtcore.viewer import view as view_module
 from dtcore.viewer.sheets import Sheets
 from dtcore.viewer.view import View
@@ -66,7 +67,7 @@ def test_each_sheet_has_its_nodes_rule_and_its_plot_all_the_rows(frame):
     sheets = Sheets(result.model, result)
     for node in nodes(result.model)[:8]:
         sheet = json.loads(json.dumps(sheets.explained(node.id, 5), allow_nan=False))
-        assert " AND ".join(sheet["conditions"]) in node.rule
+        assert sheet["conditions"] == [c.text() for c in WITHOUT_ROWS.conditions(node.conditions)]
         assert sheet["answer"] == node.label
     if plot := sheets.explained(0, 5)["workings"].get(0, {}).get("plot"):
         heights = [series["y"] for series in plot["parts"][0]["series"]]

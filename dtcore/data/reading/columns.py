@@ -8,6 +8,7 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from dtcore import formatting
@@ -20,6 +21,7 @@ from dtcore.data.reading.cells import Mask, among, matches, only
 from dtcore.data.reading.grid import Declared, Grid
 from dtcore.data.reading.levels import na_is_level
 from dtcore.data.reading.raw_column import RawColumn, TypedColumn, markers, survey
+from dtcore.errors import UserError
 from dtcore.formatting import listed, quoted
 
 PARSED_SHARE = 0.9
@@ -75,7 +77,7 @@ class _Typist:
         if isinstance(typed, str):
             typed = as_categories(raw, self.options.merge_spellings, typed, self.na_is_missing)
         form = replace(typed.format, padded=raw.cells.padded, blanks=tuple(sorted(typed.markers)))
-        return replace(typed, format=form)
+        return replace(typed, format=_labelled(form, raw, typed.values))
 
     # Each of the next three gives the column, or else the reason why it is not of that kind.
 
@@ -216,6 +218,22 @@ class _Typist:
             return reason
         spans = np.round(parsed * 1e6).astype("timedelta64[us]")
         return _finish(raw, form, spans, _count_distinct(parsed[~failed]), [])
+
+
+def _labelled(form: ColumnFormat, raw: RawColumn, found: Any) -> ColumnFormat:
+    labels = dict(raw.chosen.value_labels)
+    if labels and isinstance(found, pd.Categorical):
+        if absent := sorted(labels.keys() - {*found.categories}):
+            known = listed([quoted(level) for level in found.categories], 10)
+            raise UserError(
+                f"{raw.name} has no value {quoted(absent[0])} to label. It has {known}."
+            )
+        if len({labels.get(level, level) for level in found.categories}) < len(found.categories):
+            raise UserError(f"Two values of {raw.name} would have the same label.")
+    label = raw.chosen.label.strip() or raw.declared.label
+    return replace(
+        form, label="" if label == raw.name else label, value_labels=tuple(labels.items())
+    )
 
 
 def _latest_year(raw: RawColumn, day_first: bool, notes: list[str]) -> int:

@@ -195,6 +195,15 @@ class CartOptions(Options):
         str,
         choices={"lowest": "Lowest error", "1se": "Within one standard error (1-SE)"},
     )
+    on_missing: str = setting_field(
+        "surrogates",
+        "Missing values follow",
+        "Surrogate splits on other columns, as in the original CART. Or the branch where they "
+        "score best, which makes every rule select exactly its rows.",
+        str,
+        choices={"surrogates": "Surrogates", "best_branch": "The best branch"},
+        brief="missing by {}",
+    )
     surrogates: int = setting_field(
         5,
         "Surrogate splits",
@@ -209,6 +218,8 @@ class CartOptions(Options):
         return replace(self, costs=None) == automatic(self.regression)
 
     def has_effect(self, name: str) -> bool:
+        if name == "surrogates":
+            return self.on_missing == "surrogates"
         if name == "size_rule":
             return self.prune and self.cp is None
         return self.prune if name == "cp" else super().has_effect(name)
@@ -274,5 +285,5 @@ class ChaidRegressionOptions(ChaidOptions):
 def automatic(regression: bool) -> Options:
     """The preset for a first tree: small enough to read, and true to a rare class."""
     if regression:
-        return CartRegressionOptions(size_by="means", max_leaves=32)
-    return CartOptions(size_by="probabilities", max_leaves=32)
+        return CartRegressionOptions(size_by="means", max_leaves=32, on_missing="best_branch")
+    return CartOptions(size_by="probabilities", max_leaves=32, on_missing="best_branch")

@@ -124,13 +124,14 @@ class Options:
     @property
     def automatic_sentence(self) -> str:
         """What Automatic stands for. Empty for any other settings."""
-        by = "its error on" if self.regression else "how good its probabilities are for"
         if not self.is_automatic:
             return ""
-        return (
-            f"Automatic chose {self.title} with at most {self.max_leaves} leaves, sized by {by} "
-            "rows that it did not learn from."
-        )
+        return f"Automatic is {self.title}, with its size chosen by cross-validation."
+
+    @property
+    def predicts_target(self) -> bool:
+        """Whether its answers can be scored against the target."""
+        return True
 
     @property
     def model_title(self) -> str:

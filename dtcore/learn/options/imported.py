@@ -52,3 +52,8 @@ class ImportedRegressionOptions(ImportedOptions):
     regression = True
 
     criterion: str = _criterion("squared_error", "absolute_error", "poisson")
+    boosting_stage: bool = setting_field(False, "One stage of boosting", "", bool)
+
+    @property
+    def predicts_target(self) -> bool:
+        return not self.boosting_stage

@@ -13,14 +13,22 @@ PAGES = {
     "Predict": ("predict", ":material/online_prediction:"),
     "Data": ("data", ":material/table:"),
     "Save & export": ("export", ":material/download:"),
+    "Manual": ("manual", ":material/menu_book:"),
 }
-"""Each page's title, module and icon, in the menu's order."""
+"""Each page's title, module and icon, in the menu's order. The manual is only linked to."""
 
 
 def page(title: str) -> StreamlitPage:
     module, icon = PAGES[title]
     render = partial(_render, module)
-    return st.Page(render, title=title, icon=icon, url_path=module, default=title == "Tree")
+    return st.Page(
+        render,
+        title=title,
+        icon=icon,
+        url_path=module,
+        default=title == "Tree",
+        visibility="hidden" if title == "Manual" else "visible",
+    )
 
 
 def go_to(title: str) -> None:

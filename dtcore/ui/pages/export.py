@@ -84,7 +84,10 @@ def _report(project: Project, work: Work | None, name: str) -> None:
 
 def _open() -> None:
     st.markdown("##### Open saved work")
-    st.caption("Alone, it shows its tree and predicts. With its data, everything comes back.")
+    st.caption(
+        "You can view the tree and make predictions without the original data. "
+        "Upload that too, to edit and compare."
+    )
 
     def take(files: list[tuple[str, bytes]]) -> None:
         load(files[0][1], files[0][0])  # only saved work is taken here

@@ -7,15 +7,15 @@ import streamlit as st
 
 from dtcore.charts import model_charts
 from dtcore.errors import UserError
-from dtcore.model.models import TreeModel
 from dtcore.saving.project import Project
 from dtcore.study.work import Work
 from dtcore.ui import cell_editor, figures, panel, reminders, results_line, tab
 from dtcore.ui.feedback import guard
 from dtcore.ui.markdown import plain
 from dtcore.ui.panel import stepping
-from dtcore.ui.session import current_work, fragment, workspace
+from dtcore.ui.session import current_work, fragment, segments, workspace
 from dtcore.ui.tree_view import tree_view
+from dtcore.viewer.scene import Overlay
 from dtcore.workspace import retyping
 from dtcore.workspace.workspace import MAIN_CHART
 
@@ -55,7 +55,8 @@ def _explorer(work: Work) -> None:
         subject = None if is_stepping else f"{work.base_key} {trial}"
         with chart:
             model, overlay = work.fit.trees[trial], stepping.overlay(work, trial)
-            overlay = replace(overlay, counted=work.dataset.counted)
+            numbers = () if is_stepping else segments(work.fit.model)
+            overlay = replace(overlay, counted=work.dataset.counted, segments=numbers)
             node = tree_view(model, MAIN_CHART, None, overlay, subject, start)
         own = panel.of_work(work, model)
         with beside.container(key="panel"), guard():
@@ -68,15 +69,16 @@ def _saved(project: Project) -> None:
     with st.container():
         reminders.of_edits(None)
         results_line.render_saved(project)
-    _stored_explorer(project.trees[workspace().trial(len(project.trees))])
+    _stored_explorer(project)
 
 
 @fragment
-def _stored_explorer(model: TreeModel) -> None:
+def _stored_explorer(project: Project) -> None:
+    model = project.trees[workspace().trial(len(project.trees))]
     with st.container(key="explorer"):
         chart, beside = st.columns([3, 2])
         with chart:
-            node = tree_view(model, MAIN_CHART, None)
+            node = tree_view(model, MAIN_CHART, None, Overlay(segments=segments(project.model)))
         own = panel.of_saved(model)
         with beside.container(key="panel"), guard():
             own.show(node)

@@ -6,10 +6,9 @@ from dtcore import formatting
 from dtcore.edits import Edit, GrowLevel, Prune, Regrow, Resize, address, can_edit
 from dtcore.edits.sizes import Sizes
 from dtcore.explain import Explanation
-from dtcore.explain.stability import RESAMPLES, Stability, stability
 from dtcore.results.headline import figures_to_compare
 from dtcore.study.work import Work, counted
-from dtcore.ui.feedback import guard, progress
+from dtcore.ui.feedback import guard
 from dtcore.ui.panel import force, markup
 from dtcore.ui.session import act, ask_for_edit, lent, memo, with_redraw, workspace
 from dtcore.ui.widgets import bound
@@ -26,10 +25,10 @@ def render(work: Work, why: Explanation) -> None:
         if why.candidates:
             with guard():
                 force.render(work, why)
+        if work.edits:
+            _effect(work)
     else:
         st.caption("Only a single tree can be edited. Turn off boosting and rules in the sidebar.")
-    if why.candidates:
-        _stability(why)
     st.html("<h5 class=dt-title>The whole tree</h5>")
     if can_edit(work.fit):
         _size(work)
@@ -47,6 +46,8 @@ def render(work: Work, why: Explanation) -> None:
 def _history(work: Work) -> None:
     timeline = editing.timeline(workspace(), work)
     with st.container(horizontal=True):
+        if not (timeline.can_undo or timeline.can_redo):
+            return
         for label, action, is_possible, icon, tip in (
             ("Undo", editing.undo, timeline.can_undo, ":material/undo:", None),
             ("Redo", editing.redo, timeline.can_redo, ":material/redo:", None),
@@ -54,12 +55,11 @@ def _history(work: Work) -> None:
         ):
             move = with_redraw(act(action))
             st.button(label, help=tip, icon=icon, disabled=not is_possible, on_click=move)
-    if not work.edits:
-        return
-    test, unedited = (
-        work.dataset.scored,
-        counted(workspace().problem(), work.learned, workspace().cached),
-    )
+
+
+def _effect(work: Work) -> None:
+    test = work.dataset.scored
+    unedited = counted(workspace().problem(), work.learned, workspace().cached)
     key = work.base_key, unedited.data_key
     own = memo(
         "own results", key, lambda: figures_to_compare(work.learned, unedited.dataset.scored)
@@ -67,7 +67,7 @@ def _history(work: Work) -> None:
     yours = memo("edited results", work.key, lambda: figures_to_compare(work.edited, test))
     table = [("", f"{work.options.title}'s own", "Yours"), *((n, own[n], yours[n]) for n in own)]
     last = f"{formatting.plural(len(work.edits), 'edit')}. The last: {work.edits[-1]}."
-    flatters = "Using the test rows to guide your edits flatters the test result."
+    flatters = "Using the test rows to guide your edits makes the test result optimistic."
     st.html(
         markup.table(table) + markup.lead("", [last, *([flatters] if test is not None else [])])
     )
@@ -114,16 +114,3 @@ def _size(work: Work) -> None:
         help="Moves along the pruning sequence of the algorithm's tree, cutting the weakest splits "
         "first. It replaces your other edits; Undo brings them back.",
     )
-
-
-def _stability(why: Explanation) -> None:
-    found: dict[str, Stability] = memo("stability", why.node, dict)
-    text = f"Draws this node's rows at random, {RESAMPLES} times, and chooses a split each time."
-    if st.button("How stable is this split?", icon=":material/casino:", help=text):
-        with progress() as report:
-            found["result"] = stability(why, report)
-    if result := found.get("result"):
-        wins = [(name or "no split", f"{n} of {RESAMPLES}") for name, n in result.wins[:8]]
-        table = markup.table([("Column", "Wins"), *wins]) if len(wins) > 3 else ""
-        sentences = result.sentences(why.cases.table.schema)
-        st.html(markup.lead(sentences[0], sentences[1:]) + table)

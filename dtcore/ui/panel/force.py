@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 from msgspec import structs
+from streamlit.delta_generator import DeltaGenerator
 
 from dtcore.arrays import Floats
 from dtcore.data.encoding import encode_column
@@ -45,21 +46,24 @@ def render(work: Work, why: Explanation) -> None:
     is_cut = own is not None or (is_numeric and column.is_cut)
     label = "My own threshold" if is_numeric else "My own groups"
     is_own = is_cut or st.toggle(label, not has_best, key=f"own_{key}")
+    above, last_line = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
     if is_own and is_numeric:
-        cut = _threshold(column, own, key, name, weights)
+        with above:
+            cut = _threshold(column, own, key, name, weights, last_line)
         chosen = structs.replace(edit, cuts=(cut,))
         if own is not None:
             chosen = MoveThreshold(edit.at, edit.column, cut)
     else:
-        chosen = edit = _groups(column, edit, key) if is_own else edit
+        with above:
+            chosen = edit = _groups(column, edit, key) if is_own else edit
         if is_own and not edit.groups:
             return
         trial = replace(column, given=forced_split(column.method, cases, edit))
         labels = [condition.label(3) for condition in trial.conditions]
-        st.html(markup.branches(labels, preview(trial).in_rows(weights), name))
+        above.html(markup.branches(labels, preview(trial).in_rows(weights), name))
     tip = "The new branches are leaves." if own is None else "The splits below it are kept."
     # Not a callback, which would miss a threshold that arrives together with the click.
-    if st.button("Split here", type="primary", icon=":material/call_split:", help=tip):
+    if last_line.button("Split here", type="primary", icon=":material/call_split:", help=tip):
         ask_for_edit(work, chosen)
 
 
@@ -83,7 +87,12 @@ class _Typed:
 
 
 def _threshold(
-    column: ColumnWork, own: float | None, key: str, score_name: str, weights: Floats
+    column: ColumnWork,
+    own: float | None,
+    key: str,
+    score_name: str,
+    weights: Floats,
+    beside: DeltaGenerator,
 ) -> float:
     """A slider and a box that show one threshold: at first the node's `own`, or else the best."""
     best = column.conditions[0].high if column.is_cut and column.conditions else None
@@ -111,7 +120,8 @@ def _threshold(
     is_typed = typed.cut is not None and not is_moved
     cut = typed.cut if is_typed else cuts[moved["stop"] if is_moved else start]
     assert cut is not None
-    _box(column.column, cut, f"typed_{key}", typed.take)
+    with beside:
+        _box(column.column, cut, f"typed_{key}", typed.take)
     if cut not in stops:
         raise UserError("That threshold would send every row down the same branch.")
     return cut
@@ -147,12 +157,15 @@ def _box(column: Column, cut: float, key: str, take: Callable[[float | None], No
 def _groups(column: ColumnWork, edit: ForceSplit, key: str) -> ForceSplit:
     """One list of values after another, until one is left empty. The rest share a last branch."""
     present = np.unique(column.values[~np.isnan(column.values)])[:_MOST_LEVELS_LISTED]
-    left = [column.column.text(level) for level in present]
+    left = [column.column.levels[int(level)] for level in present]
+    titles = dict(zip(column.column.levels, column.column.level_titles, strict=True))
     groups: list[tuple[str, ...]] = []
     while len(left) > 1 and not (groups and column.method.is_binary):
         label = f"Branch {len(groups) + 1}"
         hint = "All the other values" if groups else "Choose values"
-        chosen = st.multiselect(label, left, key=f"{label}_{key}", placeholder=hint)
+        chosen = st.multiselect(
+            label, left, format_func=titles.__getitem__, key=f"{label}_{key}", placeholder=hint
+        )
         if not chosen:
             break
         groups.append(tuple(chosen))

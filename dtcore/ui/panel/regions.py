@@ -30,7 +30,7 @@ def render(work: Work, node: Node) -> None:
 def _axes(work: Work, node: Node) -> list[int]:
     """They follow the node until the user chooses, and then stay."""
     features = node.model.schema.features
-    names = {k: features[k].name for k in numeric_features(node.model)}
+    names = {k: features[k].title for k in numeric_features(node.model)}
     chosen: list[int] = workspace().draft("regions", tuple(names.items()), list)
     axes = list(chosen or telling_pair(node, work.learned.trees[0]))
     short = formatting.told_apart(names.values(), 18)
@@ -66,7 +66,7 @@ def _caption(plane: Plane, n_rows: int, n_blank: int) -> str:
     else:
         parts = [f"{rows} at the selected node."]
     if splits := [node.split for node in plane.regions() if node.split]:
-        names = list(dict.fromkeys(split.question.column.name for split in splits))
+        names = list(dict.fromkeys(split.question.column.title for split in splits))
         parts.append(
             f"Where it is hatched, the tree goes on to ask about {formatting.listed(names)}."
         )

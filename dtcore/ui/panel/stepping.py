@@ -76,12 +76,17 @@ def controls(work: Work) -> bool:
 def _caption(work: Work) -> str:
     steps, number, step = _construction(work), _number(work), _step(work)
     leaves = formatting.plural(step.node.model.n_leaves, "leaf", "leaves")
-    if number == len(steps):
+    on_top = "your edited tree's" if work.edits else "the final tree's"
+    if number == len(steps) and work.edits:
+        state = (
+            f"This is the tree before your edits, with {leaves}. The results on top are {on_top}."
+        )
+    elif number == len(steps):
         state = f"This is the final tree, with {leaves}."
     elif number == steps.n_splits:
         state = f"Growth ends here, at {leaves}. Pruning is next."
     else:
-        state = f"{leaves} now; the results on top are the final tree's."
+        state = f"{leaves} now; the results on top are {on_top}."
     if step.action is Action.SPLIT:
         return f"**Split {number:,} of {steps.n_splits:,}.** {state}"
     done, in_all = number - steps.n_splits, len(steps) - steps.n_splits

@@ -4,16 +4,22 @@ from contextlib import suppress
 
 import streamlit as st
 
+from dtcore.compare.contenders import name_of
 from dtcore.errors import UserError
+from dtcore.ui import pages
+from dtcore.ui.markdown import plain
 from dtcore.ui.session import act, workspace
 from dtcore.ui.sidebar import costs, question, settings, your_table
 from dtcore.workspace import actions, choosing
 
 _WITHOUT_THE_TREE = ("Compare", "Data")  # where its settings would seem to do nothing
+_WITHOUT_SETTINGS = ("Predict", "Save & export", "Manual")
+_PURPOSE = "See how a decision tree learns from your table, and how far to trust it."
 _AFRESH = "Forget every table, setting and edit in this tab."
 
 
 def render(page: str = "Tree") -> None:
+    st.caption(f"{_PURPOSE} [Manual](manual)")
     your_table.choose()
     # A file that cannot be used leaves nothing more to choose, and the page says why.
     with st.container(), suppress(UserError):
@@ -21,6 +27,9 @@ def render(page: str = "Tree") -> None:
             your_table.describe_saved(project)
         elif file := workspace().state.setup.imported:
             settings.describe_imported(file.name)
+        elif page in _WITHOUT_SETTINGS:
+            st.markdown(f"The model is **{plain(name_of(workspace().settings().options()))}**.")
+            st.page_link(pages.page("Tree"), label="Change it on the Tree page")
         else:
             _choices(has_tree=page not in _WITHOUT_THE_TREE)
     st.button(

@@ -27,6 +27,7 @@ _SAMPLES = (10_000, 100_000, 300_000, 1_000_000, 3_000_000)
 
 def choose_target() -> None:
     reading, target = workspace().reading(), None
+    titles = reading.titles  # Streamlit keeps `format_func`, which must not keep the table
     with suppress(UserError):
         target = workspace().roles().target
     bound(
@@ -36,6 +37,7 @@ def choose_target() -> None:
         file_key("target"),
         act(choosing.choose_target),
         options=list(reading.frame.columns),
+        format_func=lambda name: titles.get(name, name),
         help="The column to predict. The Data page sets which others are used.",
     )
     question, place = workspace().roles(), st.empty()

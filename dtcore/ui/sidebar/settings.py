@@ -16,7 +16,7 @@ from dtcore.ui.widgets import bound
 from dtcore.workspace import actions
 
 _IN_SIGHT = ("criterion", "max_leaves")
-_AUTOMATIC = "A small CART tree, sized to hold on new rows. A good first look at your own table."
+_AUTOMATIC = "CART, with its size chosen by cross-validation. A good first look at your own table."
 
 
 def choose_algorithm() -> None:

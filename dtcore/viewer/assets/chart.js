@@ -1,13 +1,13 @@
 // The tree chart: what is selected, folded and in view.
 
-import { PICTURE, themeOf } from "../../charts/assets/plot.js";
-import { Drawing, pictureOf } from "./figure.js";
+import { themeOf } from "../../charts/assets/plot.js";
+import { Drawing } from "./figure.js";
 import { LARGEST_FIT, MARGIN, READING_SCALE, SQUEEZED_SCALE, WHOLE_SCALE, firstSight, linkCards, loosened, mostReadable, openNewCards, pathTo, scaleToFit } from "./folds.js";
 import { Frame } from "./frame.js";
 import { listen } from "./input.js";
 import { Ruler, STYLES, layOut, shift } from "./layout.js";
 import { Overview } from "./overview.js";
-import { downloadSketch, paint } from "./painters.js";
+import { paint } from "./painters.js";
 
 const ZOOM = { least: 0.08, most: 2.5 };
 const PANEL_FIRST = 60; // ms
@@ -110,8 +110,8 @@ export class TreeChart {
     if (this.layout.boxes.some(lacks)) this.hooks.onNeed?.([...folds.keys()].filter((key) => folds.get(key)));
   }
 
-  layOut(style, ruler = this.ruler) {
-    return layOut(this.scene.cards[0], (card) => this.memory.folds.get(card.key), style, ruler);
+  layOut(style) {
+    return layOut(this.scene.cards[0], (card) => this.memory.folds.get(card.key), style, this.ruler);
   }
 
   openPathTo(card) {
@@ -289,14 +289,6 @@ export class TreeChart {
     this.memory.isWide = isWide;
     this.frame.root.classList.toggle("dt-wide", isWide);
     this.frame.widen.ariaPressed = String(isWide);
-  }
-
-  download(format) {
-    const ruler = new Ruler(PICTURE.font); // a picture has not the page's font
-    const look = { ...this.look(), ruler, isPicture: true };
-    if (!this.selected.above) Object.assign(look, { selected: null, path: new Set() });
-    const figure = pictureOf(this.layOut(this.layout.style, ruler), look);
-    downloadSketch(figure, this.scene.title, look.theme, format);
   }
 
   resized() {

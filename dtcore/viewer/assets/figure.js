@@ -1,21 +1,21 @@
 // A layout as a Plotly figure. A view is { x, y, scale }: the top left corner, and the zoom.
 
 import { READING_SCALE, SQUEEZED_SCALE } from "./folds.js";
-import { DENSE_BAR, FONT, PADDING, WIDEST_CARD, branchOf, foldLabel, longestCount, titleOf } from "./layout.js";
+import { DENSE_BAR, FONT, PADDING, WIDEST_CARD, branchOf, foldLabel, longestCount, segmentOf, titleOf } from "./layout.js";
 
 const WIDEST_EDGE = 22;
 const THINNEST_EDGE = 1.5;
 export const DEEPEST_TINT = 0.48; // that text still reads on
 const CLEAR = "rgba(0,0,0,0)";
 
-function blend(colour, ground, amount) {
+export function blend(colour, ground, amount) {
   const channel = (hex, at) => parseInt(hex.slice(at, at + 2), 16);
   const mixed = [1, 3, 5].map((at) => amount * channel(colour, at) + (1 - amount) * channel(ground, at));
-  return `rgb(${mixed.map(Math.round)})`;
+  return `#${mixed.map((part) => Math.round(part).toString(16).padStart(2, "0")).join("")}`;
 }
 
 /** A colour of the legend's ramp, as the cards have it. */
-function shadeOf([colour, tint], theme) {
+export function shadeOf([colour, tint], theme) {
   return tint === null ? colour : blend(colour, theme.card, DEEPEST_TINT * tint);
 }
 
@@ -81,7 +81,7 @@ export class Sketch {
 
 /** Draws one view. Zoomed out, text is shortened and then left out, but never made small. */
 export class Drawing {
-  theme; path; selected; ruler; legend; isPicture; // given by the look
+  theme; path; selected; ruler; legend; isPicture; isGrey; // given by the look
 
   constructor(layout, view, size, look) {
     this.layout = layout;
@@ -164,7 +164,7 @@ export class Drawing {
       const points = ribbonOutline(from, [bend, child.across], end, width);
       const strength = lit ? 1 : this.isFaint(child) ? 0.25 : width < 4 ? 0.55 : 0.36;
       // Each colour is a trace, so a crowd of classes gets one grey for its edges.
-      const hue = this.isFaint(child) || this.legend.others ? this.theme.soft : child.card.colour;
+      const hue = this.isFaint(child) || this.legend.others || this.isGrey ? this.theme.soft : child.card.colour;
       const colour = blend(hue, this.theme.page, strength);
       this.sketch.ribbon(down ? points.map(([a, b]) => [b, a]) : points, colour, lit);
     });
@@ -179,7 +179,7 @@ export class Drawing {
     let fill = isLeaf ? blend(card.colour, theme.card, 0.15) : theme.card;
     if ("tint" in card) fill = shadeOf([card.colour, card.tint], theme);
     if (faint) fill = theme.page;
-    let line = isLeaf ? blend(card.colour, theme.card, faint ? 0.3 : 0.6) : theme.line;
+    let line = isLeaf && !this.isGrey ? blend(card.colour, theme.card, faint ? 0.3 : 0.6) : theme.line;
     if (isSelected || this.isLit(box)) line = theme.ink;
     if (box.fold) {
       const behind = { ...box, x: box.x + 3, y: box.y + 3 };
@@ -192,41 +192,33 @@ export class Drawing {
     sketch.rectangle("cards", box, fill, line, isSelected ? 2 : 1);
   }
 
-  /** A title above a count and a bar, or a caption over a thin bar. If dense, all share a line. */
+  /** A title above a bar, or above a caption and a thin bar. If dense, all share a line. */
   contents(box) {
     const { card } = box;
     const { theme, ruler, scale, sketch, style } = this;
+    if (box.height * scale < 13) return this.bar(box, { x: box.x, y: box.y, width: box.width, height: box.height });
     const colour = this.isFaint(box) || card.rest ? theme.soft : theme.ink;
     const small = { size: this.font(FONT.count), colour: card.tint ? colour : theme.soft };
     const padding = scale < 0.6 ? PADDING / 2 : PADDING;
     const [left, right] = [box.x + padding, box.x + box.width - padding];
-    const hasTitle = box.height * scale >= 13;
-    const hasCount = style.dense ? scale >= READING_SCALE : box.height * scale >= 32;
-    const count = ruler.width(style.dense ? longestCount(card) : card.rows, small.size);
-    const end = hasCount ? right - count / scale - 7 : right;
+    const hasFigures = style.dense ? scale >= READING_SCALE : box.height * scale >= 32;
+    const figures = hasFigures ? [segmentOf(card), card.count] : ["", ""];
+    const [upper, lower] = box.isCountAbove ? figures.toReversed() : figures;
+    const before = (edge, text) => (text ? edge - ruler.width(text, small.size) / scale - 6 : edge);
+    const end = before(right, style.dense && lower ? longestCount(card) : lower);
     const start = style.dense ? end - DENSE_BAR : left;
-    const fits = (text, indent = 0) => ruler.width(text, small.size) <= (end - start - indent) * scale;
-    const caption = hasCount && card.captions?.find((text) => fits(text));
-    const hasStrip = caption && !style.dense;
+    const caption = hasFigures && card.caption && !style.dense ? ruler.shorten(card.caption, (end - start) * scale + 2, small.size) : "";
     const bottom = box.y + box.height;
-    const middle = bottom - (style.dense ? box.height / 2 : hasStrip ? 17 : hasCount ? 13 : 6);
-    if (hasCount) sketch.words("counts", card.rows, right, middle, "left", small);
-    if (!hasTitle) return this.bar(box, { x: box.x, y: box.y, width: box.width, height: box.height });
-
-    if (caption) {
-      sketch.words("captions", caption, start, middle, "right", { ...small, colour });
-      if (hasStrip) this.bar(box, { x: left, y: bottom - 9, width: right - left, height: 4 });
-    } else if (hasCount && card.mean && fits(card.mean, 12)) {
-      sketch.rectangle("bars", { x: start, y: middle - 4.5, width: 9, height: 9 }, card.colour);
-      sketch.words("means", card.mean, start + 13, middle, "right", small);
-    } else {
-      this.bar(box, { x: start, y: middle - 3.5, width: end - start, height: 7 });
-    }
+    const middle = bottom - (style.dense ? box.height / 2 : caption ? 17 : hasFigures ? 13 : 6);
+    const top = style.dense ? middle : box.y + (caption ? 12 : hasFigures ? 15 : 18);
+    const edge = style.dense ? start - 8 : right;
+    sketch.words("counts", figures[1], right, box.isCountAbove ? top : middle, "left", small);
+    sketch.words("segments", figures[0], edge, box.isCountAbove ? middle : top, "left", small);
+    sketch.words("captions", caption, start, middle, "right", { ...small, colour });
+    this.bar(box, caption ? { x: left, y: bottom - 9, width: right - left, height: 4 } : { x: start, y: middle - 3.5, width: end - start, height: 7 });
     const title = { size: this.font(FONT.title), colour, weight: 600 };
-    const room = ((style.dense ? start - 8 : right) - left) * scale + (scale < 0.6 ? 0 : 4);
-    const text = ruler.shorten(titleOf(card), room, title.size, 600);
-    const y = style.dense ? middle : box.y + (hasStrip ? 12 : hasCount ? 15 : 18);
-    sketch.words("titles", text, left, y, "right", title);
+    const room = (before(edge, upper) - left) * scale + (scale < 0.6 ? 0 : 4);
+    sketch.words("titles", ruler.shorten(titleOf(card), room, title.size, 600), left, top, "right", title);
   }
 
   bar(box, track) {
@@ -315,35 +307,4 @@ function ribbonOutline(from, to, end, width) {
   }
   const tip = [[end, across1 + width / 2], [end, across1 - width / 2]];
   return [...sides[0], ...tip, ...sides[1].reverse()];
-}
-
-/** Words and their colours. A ramp of tints has the overall share in its middle. */
-function legendEntries({ legend: { classes, name, ramp, ends }, theme }) {
-  if (classes) return classes;
-  const [low, middle, high] = [0, 2, 4].map((stop) => shadeOf(ramp[stop], theme));
-  if (ramp[0][1] === null) return [[`${name}: ${ends[0]}`, low], [ends[1], high]];
-  return [[ends[0], low], [name, middle], [ends[1], high]];
-}
-
-/** All that is unfolded, at full size if that stays within what a browser can paint. */
-export function pictureOf(layout, look) {
-  const { left, top, right, bottom } = layout.bounds;
-  const scale = Math.min(1, 8000 / (right - left), 8000 / (bottom - top));
-  const entries = legendEntries(look);
-  const names = entries.map(([name]) => look.ruler.shorten(name, 240, FONT.title));
-  const widths = names.map((name) => look.ruler.width(name, FONT.title) + 34);
-  const width = Math.max((right - left) * scale, widths.reduce((a, b) => a + b)) + 48;
-  const size = { width: Math.ceil(width), height: Math.ceil((bottom - top) * scale + 84) };
-  const view = { x: left - 24 / scale, y: top - 60 / scale, scale };
-  const drawing = new Drawing(layout, view, size, look);
-  let x = left;
-  names.forEach((name, k) => {
-    const [y, side] = [top - 36 / scale, 11 / scale];
-    const square = { x, y: y - side / 2, width: side, height: side };
-    drawing.sketch.rectangle("bars", square, entries[k][1], look.theme.line, 1);
-    const font = { size: FONT.title, colour: look.theme.ink };
-    drawing.sketch.words("legend", name, x + 16 / scale, y, "right", font);
-    x += widths[k] / scale;
-  });
-  return drawing.figure();
 }

@@ -3,6 +3,7 @@
 import { element } from "../../charts/assets/plot.js";
 import { DEEPEST_TINT } from "./figure.js";
 import { MOST_CARDS_IN_SIGHT } from "./folds.js";
+import { offerPicture } from "./picture.js";
 
 const ICONS = {
   out: "M7 2.5a4.5 4.5 0 100 9 4.5 4.5 0 000-9zM10.3 10.3L14 14M5 7h4",
@@ -37,22 +38,19 @@ export class Frame {
     this.step = button("Step through", "Step through", () => chart.hooks.onStep());
     this.step.title = "Watch the tree grow and be pruned, one step at a time";
     const group = (...controls) => element("span", "dt-group", ...controls);
-    const tools = element(
-      "div",
-      "dt-tools",
-      group(this.step),
-      group(this.fewer, this.depth, this.more),
-      group(
-        button("out", "Zoom out", () => chart.zoom(1 / 1.25)),
-        button("in", "Zoom in", () => chart.zoom(1.25)),
-        button("Fit", "Fit to view", () => chart.fitAll()),
-      ),
-      group(button("turn", "Turn the tree", () => chart.turn()), this.widen),
-      group(
-        button("PNG", "Download as PNG", () => chart.download("png")),
-        button("SVG", "Download as SVG", () => chart.download("svg")),
-      ),
+    const looks = group(
+      button("out", "Zoom out", () => chart.zoom(1 / 1.25)),
+      button("in", "Zoom in", () => chart.zoom(1.25)),
+      button("Fit", "Fit to view", () => chart.fitAll()),
+      button("turn", "Turn the tree", () => chart.turn()),
+      this.widen,
     );
+    looks.classList.add("dt-looks");
+    // The stylesheet folds the `looks` behind this button where the chart is narrow.
+    const view = button("View", "View", () => (view.ariaPressed = String(view.ariaPressed !== "true")));
+    view.className = "dt-view";
+    const download = button("Download", "Download a figure", () => offerPicture(chart));
+    const tools = element("div", "dt-tools", group(this.step), group(this.fewer, this.depth, this.more), view, looks, group(download));
     this.plot = element("div", "dt-plot");
     this.tip = element("div", "dt-tip");
     this.ring = element("div", "dt-ring");
@@ -126,6 +124,8 @@ export class Frame {
       ...line("dt-soft", card.condition),
       ...line("dt-tip-title", card.rest ? `${card.rest} branches: click to show some` : title),
       ...facts,
+      ...line("dt-soft", card.segment && `Segment ${card.segment} on the Results page`),
+      ...line("dt-soft", card.significance),
       ...line("dt-soft", card.lift),
       ...line("dt-soft", card.ghost && "Removed by pruning"),
       ...line("dt-soft", card.removed && `Pruning removed a split on ${card.removed}`),

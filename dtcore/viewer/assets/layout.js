@@ -19,7 +19,7 @@ export const STYLES = {
     dense: true,
   },
 };
-export const WIDEST_CARD = 196;
+export const WIDEST_CARD = 210;
 
 /** Measures text in the page's font, and shortens or wraps it to a width. */
 export class Ruler {
@@ -52,17 +52,22 @@ export class Ruler {
     return "";
   }
 
-  wrap(text, room, size, lines) {
-    if (!text) return [];
-    const words = text.split(/\s+/);
-    const fits = (n) => this.width(words.slice(0, n).join(" "), size) <= room + 0.5;
-    let n = 0;
-    while (n < words.length && fits(n + 1)) n++;
-    if (n > 1 && /^[≤>]$/.test(words[n - 1]) && n < words.length) n--;
-    const whole = lines < 2 || n === 0 || n === words.length;
-    const parts = whole ? [words] : [words.slice(0, n), words.slice(n)];
-    return parts.map((part) => this.shorten(part.join(" "), room, size)).filter(Boolean);
+  /** The last of the `most` lines takes all that is left. */
+  wrap(text, room, size, most) {
+    const [words, lines] = [text ? text.split(/\s+/) : [], []];
+    while (words.length) {
+      const fits = (n) => this.width(words.slice(0, n).join(" "), size) <= room + 0.5;
+      let n = 1;
+      while (n < words.length && fits(n + 1)) n++;
+      if (n > 1 && /^[≤>≥=]$/.test(words[n - 1]) && n < words.length) n--;
+      lines.push(words.splice(0, lines.length + 1 < most ? n : words.length).join(" "));
+    }
+    return lines.map((line) => this.shorten(line, room, size)).filter(Boolean);
   }
+}
+
+export function segmentOf(card) {
+  return card.segment ? `#${card.segment}` : "";
 }
 
 export function titleOf(card) {
@@ -75,9 +80,9 @@ export function branchOf(card) {
 }
 
 /** Among siblings, so that their bars line up. */
-export function longestCount({ above, rows }) {
-  const longer = (most, card) => (card.rows.length > most.length ? card.rows : most);
-  return above ? (above.longestBelow ??= above.children.reduce(longer, "")) : rows;
+export function longestCount({ above, count }) {
+  const longer = (most, card) => (card.count.length > most.length ? card.count : most);
+  return above ? (above.longestBelow ??= above.children.reduce(longer, "")) : count;
 }
 
 export function foldLabel(card) {
@@ -124,22 +129,25 @@ export function shift({ boxes, bounds, style }, [right, down]) {
 }
 
 function measure(card, parent, isOpen, style, ruler) {
-  const count = ruler.width(style.dense ? longestCount(card) : card.rows, FONT.label);
+  const count = ruler.width(style.dense ? longestCount(card) : card.count, FONT.label);
   const beside = style.dense ? count + DENSE_BAR + 16 : 0;
+  const segment = card.segment ? ruler.width(segmentOf(card), FONT.label) + 8 : 0;
   const title = ruler.width(titleOf(card), FONT.title, 600) + beside;
-  const mean = card.mean && !style.dense ? ruler.width(card.mean, FONT.label) + 22 : 0;
-  const caption = card.captions && !style.dense ? ruler.width(card.captions[0], FONT.label) + 9 : 0;
+  const caption = card.caption && !style.dense ? ruler.width(card.caption, FONT.label) : 0;
   const mark = card.mark ? ruler.width(card.mark, FONT.title) - 6 : 0;
-  const wanted = Math.max(title, mark, count + Math.max(mean, caption, 34)) + 2 * PADDING;
-  const width = Math.min(Math.max(wanted, style.narrowest), WIDEST_CARD + beside / 2);
+  // Beside a short title the count leaves the second line to the caption, and the card is narrower.
+  const [below, above] = [Math.max(title + segment, count + Math.max(caption + 9, 28)), Math.max(title + 9 + count, caption + segment)];
+  const isCountAbove = caption > 0 && above < below;
+  const wanted = Math.max(mark, isCountAbove ? above : below) + 2 * PADDING;
+  const width = Math.min(Math.max(wanted, style.narrowest), (style.widest ?? WIDEST_CARD) + beside / 2);
   const lines = ruler.wrap(branchOf(card), style.label, FONT.label, style.lines);
   const label = Math.max(0, ...lines.map((line) => ruler.width(line, FONT.label) + 10));
   const open = card.children.length > 0 && isOpen(card);
   const fold = card.leaves && !open ? ruler.width(foldLabel(card), FONT.count) + 14 : 0;
-  const breadth = style.down ? Math.max(width, label, fold) : style.height;
+  const breadth = style.down ? Math.max(width, label, fold) : Math.max(style.height, lines.length * LINE + 3);
   const depth = parent ? parent.depth + 1 : 0;
   const height = style.height;
-  return { card, parent, depth, open, width, height, breadth, lines, label, fold, children: [] };
+  return { card, parent, depth, open, width, height, breadth, lines, label, fold, isCountAbove, children: [] };
 }
 
 /** Each depth's place along the tree: a curve, a straight `lead` for the labels, then the cards. */

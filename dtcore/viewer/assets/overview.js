@@ -3,11 +3,13 @@
 import { element } from "../../charts/assets/plot.js";
 
 const THUMBNAIL = { width: 132, height: 96, least: 36, padding: 5 };
+const INSET = 6;
 
 export class Overview {
   constructor(stage, moveTo) {
     this.canvas = Object.assign(element("canvas", "dt-thumbnail"), { hidden: true });
     this.canvas.title = "The whole tree. Click to go to a part of it.";
+    this.stage = stage;
     stage.after(this.canvas);
     const follow = ({ buttons, offsetX, offsetY }) => {
       const { left, top, across, down } = this.mapping;
@@ -34,6 +36,7 @@ export class Overview {
       canvas.style[side] = `${length + 2 * padding}px`;
       canvas[side] = (length + 2 * padding) * devicePixelRatio;
     }
+    this.makeWayForRoot(layout, view, size, [width + 2 * padding, height + 2 * padding]);
     const pen = canvas.getContext("2d");
     pen.scale(devicePixelRatio, devicePixelRatio);
     const at = (x, y) => [(x - left) * across, (y - top) * down];
@@ -52,5 +55,19 @@ export class Overview {
     const seen = [(size.width / view.scale) * across, (size.height / view.scale) * down];
     pen.strokeStyle = theme.ink;
     pen.strokeRect(...at(view.x, view.y), ...seen);
+  }
+
+  /** It takes the corner where it covers least, and the root counts most. */
+  makeWayForRoot({ boxes }, view, size, [width, height]) {
+    const corners = [INSET, size.width - width - INSET].flatMap((x) => [INSET, size.height - height - INSET].map((y) => [x, y]));
+    const covered = (corner) => boxes.reduce((sum, box) => {
+      const [x, y] = corner;
+      const [left, top] = [(box.x - view.x) * view.scale, (box.y - view.y) * view.scale];
+      const isUnder = left < x + width && x < left + box.width * view.scale && top < y + height && y < top + box.height * view.scale;
+      return sum + (isUnder ? (box.parent ? 1 : 100) : 0);
+    }, 0);
+    if (this.canvas.matches(":active")) return; // it must not run from under a drag
+    const [x, y] = corners.reduce((best, corner) => (covered(corner) < covered(best) ? corner : best));
+    Object.assign(this.canvas.style, { left: `${x}px`, top: `${this.stage.offsetTop + y}px` });
   }
 }

@@ -10,6 +10,11 @@ const PLOT_CONFIG = {
   displayModeBar: false, showSendToCloud: false, doubleClick: false, scrollZoom: false,
   showTips: false, showAxisDragHandles: false,
 };
+const PRINT_DPI = 300;
+const LONGEST_SIDE = 16_000; // px, that every browser can paint
+// A PNG's pHYs chunk for that resolution, with its checksum. It follows the signature and header.
+const PRINT_CHUNK = [0, 0, 0, 9, 112, 72, 89, 115, 0, 0, 46, 35, 0, 0, 46, 35, 1, 120, 165, 63, 118];
+const PNG_HEADER = 33;
 const ANCHORS = { "middle left": "end", "middle center": "middle", "middle right": "start" };
 const NOT_IN_XML = /[\0-\b\v\f\x0e-\x1f\ufffe\uffff]/g;
 
@@ -86,15 +91,17 @@ export function svgOf({ data, layout }) {
   return svg;
 }
 
-/** Downloads the figure under a title, on a ground of its own and as wide as the title needs. */
-export async function downloadSketch(figure, title, theme, format) {
+/** Downloads the figure under any title, on a ground of its own. `printed` is a width in mm. */
+export async function downloadSketch(figure, title, theme, format, printed = 0) {
   const wide = new Ruler(PICTURE.font).width(title, PICTURE.titleSize, 600) + 48;
-  const [width, height] = [Math.ceil(Math.max(figure.layout.width, wide)), figure.layout.height + PICTURE.titleRoom];
+  const room = title ? PICTURE.titleRoom : 0;
+  const [width, height] = [Math.ceil(Math.max(figure.layout.width, wide)), figure.layout.height + room];
   const drawn = svgOf(figure);
-  drawn.setAttribute("y", PICTURE.titleRoom);
+  drawn.setAttribute("y", room);
+  const size = printed ? { width: `${printed}mm`, height: `${((printed * height) / width).toFixed(2)}mm` } : { width, height };
   const picture = shape(
     "svg",
-    { width, height, color: theme.ink, "font-family": PICTURE.font },
+    { ...size, viewBox: `0 0 ${width} ${height}`, color: theme.ink, "font-family": PICTURE.font },
     shape("rect", { width, height, fill: theme.page }),
     shape("text", { x: 24, y: 32, fill: theme.ink, "font-size": PICTURE.titleSize, "font-weight": 600 }, title),
     drawn,
@@ -104,11 +111,13 @@ export async function downloadSketch(figure, title, theme, format) {
   if (format === "png") {
     const image = Object.assign(new Image(), { src: URL.createObjectURL(file) });
     await image.decode();
-    const scale = sharpness(width, height);
-    const canvas = new OffscreenCanvas(width * scale, height * scale);
+    const wanted = printed ? (printed * PRINT_DPI) / 25.4 / width : sharpness(width, height);
+    const scale = Math.min(wanted, LONGEST_SIDE / height);
+    const canvas = new OffscreenCanvas(Math.round(width * scale), Math.round(height * scale));
     canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
     URL.revokeObjectURL(image.src);
     file = await canvas.convertToBlob();
+    if (printed) file = new Blob([file.slice(0, PNG_HEADER), Uint8Array.from(PRINT_CHUNK), file.slice(PNG_HEADER)], file);
   }
   const href = URL.createObjectURL(file);
   Object.assign(document.createElement("a"), { href, download: `${fileName(title)}.${format}` }).click();

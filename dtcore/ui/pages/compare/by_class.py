@@ -54,6 +54,7 @@ def _classes(contest: Match, outcome: Outcome) -> None:
         st.html(scoreboards.table([head, *lines]))
     else:
         st.dataframe(pd.DataFrame(lines, columns=head), height=250, hide_index=True)
+    st.caption(tables.kappa_sentence(_matrix(outcome)))
 
 
 def _predictions(contest: Match, outcome: Outcome) -> None:
@@ -63,7 +64,7 @@ def _predictions(contest: Match, outcome: Outcome) -> None:
         scoreboards.heading(position, outcome.name, "predicted against actual, on the test rows")
     )
     figure = model_charts.predicted_against_actual(
-        contest.problem.target,
+        comparison.test.schema.target.title,
         comparison.test.target,
         outcome.scores.predicted,
         amounts_of(comparison.test),
@@ -79,8 +80,8 @@ def _rarest_worth_a_curve(counts: Floats) -> int:
 
 def _curves(contest: Match) -> None:
     comparison = contest.comparison
-    classes = comparison.train.schema.classes
-    usual = contest.focus.position(classes, class_totals(comparison.train))
+    classes = comparison.train.schema.class_titles
+    usual = contest.focus.position(comparison.train.schema.classes, class_totals(comparison.train))
     if usual is None:
         usual = _rarest_worth_a_curve(class_totals(comparison.test)[: len(classes)])
     chosen = st.selectbox(

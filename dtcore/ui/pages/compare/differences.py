@@ -117,7 +117,7 @@ def _frame(contest: Match, pair: Pair, rows: Ints, as_typed: bool = False) -> pd
     for place, outcome in enumerate(pair, 1):
         name = free_name(f"{outcome.name} says", frame.__contains__)
         predicted = outcome.scores.predicted[rows]
-        answers = predicted if schema.is_regression else np.array(schema.classes)[predicted]
+        answers = predicted if schema.is_regression else np.array(schema.class_titles)[predicted]
         frame.insert(place, name, answers)
     return frame
 
@@ -137,7 +137,7 @@ def _path(
         paths = differences.ends(model, comparison.test, row)
         number, schema = _lines(contest, np.array([row]))[0], comparison.test.schema
         said = outcome.scores.predicted[row]
-        answer = formatting.rounded(said) if schema.is_regression else schema.classes[said]
+        answer = formatting.rounded(said) if schema.is_regression else schema.class_titles[said]
         aside = f"says {answer} for line {number:,}" + (
             f"; this is {aside}" if _is_more(outcome) else ""
         )
@@ -168,6 +168,6 @@ def _importance(contest: Match) -> None:
         st.caption("Shuffling a column changes no contender's test score.")
         return
     names = [outcome.name for outcome in comparison.outcomes]
-    columns = [column.name for column in comparison.test.schema.features]
+    columns = [column.title for column in comparison.test.schema.features]
     figure = comparison_charts.importance(worse, names, columns, comparison.leading)
     figures.show(figure, "importance")

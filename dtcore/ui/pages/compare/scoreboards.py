@@ -11,7 +11,6 @@ _AUC = "How often a row of the rare class is ranked above another row: 0.5 by ch
 _MEANINGS = {
     "95% interval": "The range in which the score on many more such rows probably lies.",
     "Balanced accuracy": "The mean of the classes' recalls, so a rare class counts in full.",
-    "Kappa": "Agreement beyond chance: 0 for guessing, 1 for no errors.",
     "Test expected cost": "The mean cost of a test row. Lower is better.",
     "Test RMSE": "Root mean squared error. Lower is better.",
     "MAE": "Mean absolute error on the test rows.",

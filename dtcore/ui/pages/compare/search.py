@@ -6,10 +6,13 @@ from dtcore import formatting
 from dtcore.charts import comparison_charts
 from dtcore.compare.folds import Folds
 from dtcore.compare.search import Trial, find_good_tree
+from dtcore.compare.tables import Rows
+from dtcore.results.headline import figures_to_compare
+from dtcore.study.work import solve
 from dtcore.ui import figures, pages
 from dtcore.ui.pages.compare import lineup, scoreboards
 from dtcore.ui.pages.compare.contest import Match, on_request
-from dtcore.ui.session import act, workspace
+from dtcore.ui.session import act, current_work, memo, workspace
 from dtcore.workspace import actions
 
 
@@ -48,8 +51,23 @@ def render(contest: Match) -> None:
             on_click=act(actions.add_contenders, chosen.options),
             disabled=not lineup.can_add(chosen.options),
         )
+    if chosen.options != workspace().options():
+        st.html(scoreboards.table(_beside_yours(contest, chosen)))
     if point := figures.show(comparison_charts.search_results(found), "search", clickable=True):
         _open(found.trials[point[0]])
+
+
+def _beside_yours(contest: Match, chosen: Trial) -> Rows:
+    """Both as they would be on the Tree page, so that nobody trades down unawares."""
+    own = current_work()
+    found = memo(
+        "found tree", (own.data_key, chosen), lambda: solve(workspace().problem(), chosen.options)
+    )
+    lines = {
+        name: figures_to_compare(work.edited, work.dataset.scored)
+        for name, work in (("Your tree", own), (f"Recommended: {chosen.name}", found))
+    }
+    return [["", *lines["Your tree"]], *([name, *line.values()] for name, line in lines.items())]
 
 
 def _open(trial: Trial) -> None:

@@ -6,16 +6,18 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from dtcore.data.encoding import level_text
 from dtcore.data.options import DELIMITERS, NO_HEADER
 from dtcore.data.read import ColumnInfo, Reading
 from dtcore.data.reading.files import sheet_names
 from dtcore.ui.session import workspace
-from dtcore.ui.widgets import bound, file_key
+from dtcore.ui.widgets import bound, bound_table, file_key
 from dtcore.workspace import choosing
 
 AUTOMATIC = "Automatic"
 _MOST_LISTED = 200
-_ENCODINGS = {
+_FEW_NUMBERS = 12
+ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
     "cp1252": "Western (1252)",
@@ -62,7 +64,7 @@ def for_file(reading: Reading | None) -> None:
     with st.container(horizontal=True):
         for field, label, choices, applies in (
             ("sheet", "Sheet", {name: name for name in names}, bool(names)),
-            ("encoding", "Encoding", _ENCODINGS, file_type not in ("excel", "parquet")),
+            ("encoding", "Encoding", ENCODINGS, file_type not in ("excel", "parquet")),
             ("delimiter", "Delimiter", _DELIMITERS, file_type == "text"),
             ("header_row", "Header row", _HEADER_ROWS, file_type in ("text", "excel")),
         ):
@@ -91,6 +93,7 @@ def for_column(column: ColumnInfo, series: pd.Series, has_short_years: bool) -> 
         return lambda value: choosing.read_columns(workspace(), [name], **{field: value})
 
     levels = [] if series.dtype != "category" else list(series.cat.categories[: _MOST_LISTED + 1])
+    _labels(column, series)
     if column.kind == "ordered" and len(levels) <= _MOST_LISTED:
         bound(
             st.multiselect,
@@ -129,6 +132,35 @@ def for_column(column: ColumnInfo, series: pd.Series, has_short_years: bool) -> 
         _select(
             "Spellings", now.merge_spellings, _MERGING, merge, "merge", name, help=_MERGING_HELP
         )
+
+
+def _labels(column: ColumnInfo, series: pd.Series) -> None:
+    name, now = column.name, workspace().state.setup.read_options.column(column.name)
+    bound(
+        st.text_input,
+        "Name to show",
+        now.label,
+        file_key("label", name),
+        lambda label: choosing.read_columns(workspace(), [name], label=label),
+        placeholder=workspace().reading().titles.get(name, name),
+        help="For charts, rules and reports. Scoring and exported code keep the file's own names.",
+    )
+    if not 0 < column.distinct <= (_MOST_LISTED if series.dtype == "category" else _FEW_NUMBERS):
+        return
+    folded = st.popover("Names for its values", key=file_key("naming", name), on_change="rerun")
+    if folded.open:
+        values = list(map(level_text, series.dropna().sort_values().unique()))
+        labels = dict(now.value_labels)
+
+        def change(row: int, _: str, text: str | None) -> None:
+            named = workspace().state.setup.read_options.column(name).value_labels
+            choosing.read_columns(
+                workspace(), [name], value_labels=(*named, (values[row], text or ""))
+            )
+
+        table = pd.DataFrame({"Value": values, "Name to show": [labels.get(v, "") for v in values]})
+        with folded:
+            bound_table(table, file_key("labels", name), change, disabled=["Value"], width=380)
 
 
 def _select(

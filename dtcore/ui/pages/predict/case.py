@@ -16,7 +16,7 @@ from dtcore.predict.smallest_change import smallest_change
 from dtcore.rules import RuleBook
 from dtcore.ui.pages.predict import form
 from dtcore.ui.rule_markup import class_html, meter, rule_html
-from dtcore.ui.session import fragment, memo, workspace
+from dtcore.ui.session import fragment, memo, segments, workspace
 from dtcore.ui.tree_view import tree_view
 from dtcore.ui.widgets import bound
 from dtcore.viewer.scene import Overlay
@@ -55,14 +55,14 @@ def render(current: Shown) -> None:
 def _verdict(current: Shown, found: Answer, actual: str | None) -> str:
     schema = current.model.schema
     parts = [
-        f"<h6>Predicted {html.escape(schema.target.name)}</h6>",
+        f"<h6>Predicted {html.escape(schema.target.title)}</h6>",
         f'<div class="dt-prediction">{html.escape(found.label)}</div>',
     ]
     if actual is not None:
         mark = "" if schema.is_regression else "✓ Right. " if actual == found.label else "✗ Wrong. "
         parts.append(f"<p>{mark}The row has <b>{html.escape(actual)}</b>.</p>")
     if found.probabilities is not None:
-        parts.append(_bars(schema.classes, found.probabilities))
+        parts.append(_bars(schema.class_titles, found.probabilities))
     return "".join(parts)
 
 
@@ -133,5 +133,7 @@ def _path(current: Shown, found: Answer, key: object) -> None:
         (key, kept["trial"]),
         lambda: actions.select(workspace(), tree.node(largest[0]), CHART),
     )
-    overlay = Overlay(paths={node: ends[node] for node in largest})
+    overlay = Overlay(
+        paths={node: ends[node] for node in largest}, segments=segments(current.model)
+    )
     tree_view(tree, CHART, None, overlay, subject=f"{current.key} {kept['trial']}")

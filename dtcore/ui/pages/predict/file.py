@@ -15,6 +15,7 @@ from dtcore.predict.batch import Scored, read_to_score, score
 from dtcore.results.headline import Result
 from dtcore.ui import confusion
 from dtcore.ui.markdown import plain
+from dtcore.ui.pages.data.overrides import ENCODINGS
 from dtcore.ui.session import act, memo, workspace
 from dtcore.ui.widgets import bound, download, drop_box
 from dtcore.workspace import actions
@@ -24,8 +25,9 @@ from dtcore.workspace.workspace import Shown
 
 PREVIEW_ROWS = 200
 _PREVIEW_CLASSES = 6
-_CONVENTIONS: dict[str, tuple[str, dict[object, str]]] = {
+_CONVENTIONS: dict[str, tuple[str, Mapping[Any, str]]] = {
     "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
+    "encoding": ("Encoding", ENCODINGS),
     "day_first": ("Date order", {True: "Day first", False: "Month first"}),
 }
 
@@ -91,7 +93,7 @@ def _choose_conventions(to_score: FileToScore, sheets: tuple[str, ...]) -> None:
 
     if len(sheets) > 1:
         choose("sheet", "Sheet", {sheet: sheet for sheet in sheets}, width=170)
-    with st.popover("Numbers and dates", type="tertiary"):
+    with st.popover("How it is read", type="tertiary"):
         for name, (label, choices) in _CONVENTIONS.items():
             choose(name, label, choices)
 

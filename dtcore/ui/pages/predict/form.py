@@ -50,7 +50,7 @@ def render(current: Shown) -> FilledForm:
     for source in used:
         _field(schema, source, cells, start)
     if stand_ins:
-        with st.expander("Stand-ins for missing values"):
+        with st.expander("Surrogates for missing values"):
             for source in stand_ins:
                 _field(schema, source, cells, start)
     if n_unused := len(schema.sources) - len(used) - len(stand_ins):
@@ -103,7 +103,7 @@ def _cells_of(work: Work, row: int) -> tuple[Fields, str]:
         elif value == UNSEEN:
             cells[column.name] = level_text(reading.frame[column.name].iloc[position])
         else:
-            cells[column.name] = column.text(value)
+            cells[column.name] = column.unlabelled.text(value)
     return cells, table.schema.target.text(table.target[row])
 
 
@@ -119,7 +119,7 @@ def _is_typed(column: Column) -> bool:
 def _field(schema: Schema, source: str, cells: Fields, start: str) -> None:
     """One for each of the file's columns, however many the model derives from it."""
     columns = [column for column in schema.features if column.source == source]
-    column, cell, label = columns[-1], cells.get(source), plain(source)
+    column, cell, label = columns[-1], cells.get(source), plain(columns[-1].format.label or source)
     key, fill = f"case_{source}_{start}", partial(cells.__setitem__, source)
     if column.part == "answer":
         marks = column.format.separators
@@ -148,5 +148,7 @@ def _field(schema: Schema, source: str, cells: Fields, start: str) -> None:
         style = {"step": 1.0, "format": "%g", "placeholder": "missing"}
         bound(st.number_input, label, cell, key, fill, optional=True, **style)
     else:
+        titles = dict(zip(column.levels, column.level_titles, strict=True))
         style = {"placeholder": "missing", "accept_new_options": True}
+        style["format_func"] = lambda level: titles.get(level, level)
         bound(st.selectbox, label, cell, key, fill, optional=True, options=column.levels, **style)

@@ -46,14 +46,16 @@ def _findings(current: Shown) -> Findings:
 
 
 def _choose_class(found: Findings) -> None:
+    schema = found.model.schema
     st.markdown("Class of interest", width="content")
     bound(
         st.selectbox,
         "Class of interest",
-        found.label,
+        schema.classes[found.position or 0],
         file_key("focus", found.model.schema.target.name),
         lambda label: actions.change_focus(workspace(), label=label, top=None),
-        options=found.model.schema.classes,
+        options=schema.classes,
+        format_func=dict(zip(schema.classes, schema.class_titles, strict=True)).get,
         label_visibility="collapsed",
         width=170,
     )

@@ -50,7 +50,7 @@ def render(current: Shown, found: Findings) -> None:
         st.html(f'<div class="dt-contact">{sentences}</div>')
         _profit(found)
         _in_use(found, top)
-        offer_ranked_list(current, found)
+        offer_ranked_list(current, found.cut_at(top))
 
 
 def _profit(found: Findings) -> None:

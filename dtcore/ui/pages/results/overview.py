@@ -16,7 +16,7 @@ def render(current: Shown, found: Findings) -> None:
     sentences = "".join(f"<p>{html.escape(text)}</p>" for text in overview(found))
     st.html(f'<div class="dt-overview">{sentences}</div>')
     left, right = st.columns(2, gap="large")
-    target, (names, shares) = found.model.schema.target.name, found.importance
+    target, (names, shares) = found.model.schema.target.title, found.importance
     if names:
         with left:
             st.markdown("**The columns that matter**", help=findings.MEANING)

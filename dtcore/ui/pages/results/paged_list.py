@@ -9,9 +9,8 @@ import streamlit as st
 
 from dtcore.arrays import Ints
 from dtcore.formatting import plural
-from dtcore.results.listing import Cell, Part
-from dtcore.results.segments import DID_NOT_HOLD, HELD
-from dtcore.rules import RuleBook
+from dtcore.results.listing import Cell, Part, outside_note
+from dtcore.rules import DID_NOT_HOLD, HELD, TOO_FEW, UNCLEAR, RuleBook
 from dtcore.ui import pages
 from dtcore.ui.rule_markup import meter
 from dtcore.ui.session import workspace
@@ -19,7 +18,7 @@ from dtcore.ui.widgets import bound
 from dtcore.workspace import actions
 
 PER_PAGE = 20
-_BADGES = {HELD: "dt-held", DID_NOT_HOLD: "dt-failed"}
+_BADGES = {HELD: "dt-held", DID_NOT_HOLD: "dt-failed", TOO_FEW: "dt-unsure", UNCLEAR: "dt-unsure"}
 
 
 def render(
@@ -72,6 +71,8 @@ def entry(number: object, text: str, parts: Sequence[Part], position: int, verdi
     """`text` is HTML."""
     style = "dt-entry dt-entry-failed" if verdict == DID_NOT_HOLD else "dt-entry"
     badge = f' <span class="{_BADGES[verdict]}">{verdict}</span>' if verdict in _BADGES else ""
+    if outside := outside_note(parts, position):
+        badge += f"<br><small>{outside}</small>"
     groups = (
         "".join(map(_cell, part.cells(position))) or f"<em>no {part.kind} rows</em>"
         for part in parts

@@ -18,10 +18,9 @@ from dtcore.learn.costs import costs_note
 from dtcore.model.models import TreeModel
 from dtcore.model.ruleset import RuleSet
 from dtcore.results import Findings
-from dtcore.results.listing import rule_parts
-from dtcore.results.segments import DID_NOT_HOLD
+from dtcore.results.listing import class_parts, rule_parts
 from dtcore.rule_tables import RuleReport
-from dtcore.rules import NOTABLE_FALL, RuleBook, did_not_hold
+from dtcore.rules import VERDICT_MEANING, RuleBook, verdicts
 from dtcore.ui import results_line, session
 from dtcore.ui.pages.results import paged_list
 from dtcore.ui.rule_markup import (
@@ -43,10 +42,6 @@ _CLASS_TERMS = (
     "that it covers and that have its class. **Confidence** is the share of the covered rows that "
     "have its class. **Lift** is confidence over the class's share of all rows, so 1 is no better "
     "than guessing."
-)
-_TEST_TERMS = (
-    " Test confidence has its 95% interval. A rule **did not hold** if that lies wholly below its "
-    f"training confidence and the fall is over {NOTABLE_FALL * 100:.0f} points."
 )
 _NUMBER_TERMS = (
     "A rule **covers** the rows that meet its conditions. **Support** is their share of all rows, "
@@ -77,9 +72,9 @@ def render(current: Shown, found: Findings) -> None:
     with top:
         model = _choose_model(current)
     dataset = current.work.dataset if current.work else None
-    tables = (dataset.scored, dataset.train) if dataset else ()
+    test, train = (dataset.scored, dataset.train) if dataset else (None, None)
     key = f"{current.key} {workspace().trial(len(current.trees))}"
-    report = memo("rules", key, lambda: RuleReport(RuleBook(model), *tables))
+    report = memo("rules", key, lambda: RuleReport(RuleBook(model), test, train, found.rounding))
     choices = workspace().draft("rule choices", (model.schema.target, type(model)), _Choices)
     summary.html(_summary(current, report))
     with top:  # outside the fragment, whose runs would cancel a download that is on its way
@@ -87,10 +82,11 @@ def render(current: Shown, found: Findings) -> None:
     costs = (
         costs_note(current.work.options.costs) if current.work and not found.model.cut_off else ""
     )
-    if note := f"{costs} {_note(current, report)}".strip():
+    if note := f"{costs} {_note(current)}".strip():
         st.html(f'<div class="dt-notice">{html.escape(note)}</div>')
-    terms = _CLASS_TERMS + (_TEST_TERMS if report.test else "")
-    st.container(key="rules_terms").caption(_NUMBER_TERMS if model.schema.is_regression else terms)
+    terms = _NUMBER_TERMS if model.schema.is_regression else _CLASS_TERMS
+    with st.container(key="rules_terms"):
+        st.caption(f"{terms} {VERDICT_MEANING}" if report.test else terms)
     _browser(report, choices, key)
 
 
@@ -117,13 +113,13 @@ def _summary(current: Shown, report: RuleReport) -> str:
     if (work := current.work) and len(current.trees) == 1:
         score = results_line.results(work)[0]
         parts.append((score.value, score.name, score.baseline))
-    if report.test and not model.schema.is_regression:
+    if report.test:
         parts.append((f"{report.failed.sum():,}", "did not hold", "on the test rows"))
     spans = (f"<span><b>{a}</b> {b} <small>{c}</small></span>" for a, b, c in parts)
     return f'<div class="dt-results">{"".join(spans)}</div>'
 
 
-def _note(current: Shown, report: RuleReport) -> str:
+def _note(current: Shown) -> str:
     model = current.model
     if model.rule_set:
         leaves = formatting.plural(current.trees[0].n_leaves, "leaf", "leaves")
@@ -136,13 +132,6 @@ def _note(current: Shown, report: RuleReport) -> str:
             f"These are one tree's rules; the model is the vote of all {len(model.trees)}. "
             "Training counts are weighted: each trial stresses the rows that the last got wrong."
         )
-    tree = current.trees[0].tree
-    has_blanks = any(table.n_missing for table in (report.train, report.test) if table)
-    if has_blanks and len(tree.splits.column) > (~tree.is_leaf).sum():
-        return "A row that lacks a value counts under the rule that its surrogate splits lead to."
-    counts = [f.covered for f in (report.in_training, report.in_test) if f]
-    if any(not np.allclose(covered, covered.round()) for covered in counts):
-        return "Counts are rounded: a row that lacks a value is shared among the branches."
     return ""
 
 
@@ -151,7 +140,7 @@ def _browser(report: RuleReport, choices: _Choices, key: str) -> None:
     schema = report.book.model.schema
     with st.container(horizontal=True, vertical_alignment="bottom", key="rules_controls"):
         if not schema.is_regression:
-            _choose_view(choices, schema.classes)
+            _choose_view(choices, schema.class_titles)
         by_class = choices.view == _VIEWS[1]
         if not by_class:
             _choose_filters(choices, report)
@@ -180,7 +169,7 @@ def _choose_filters(choices: _Choices, report: RuleReport) -> None:
     choices.order = choices.order if choices.order in orders else report.default_order
     choices.offer(st.selectbox, "Sort by", "order", options=orders, width=185)
     choices.offer(st.text_input, "Search", "containing", placeholder="Column or value", live="0ms")
-    can_fail = bool(report.test) and not report.in_training.is_regression
+    can_fail = bool(report.test)
     choices.only_failed &= can_fail
     is_on = choices.least_rows or choices.only_failed
     folded = st.popover("Filter (on)" if is_on else "Filter", key="rules_filter", on_change="rerun")
@@ -211,14 +200,14 @@ def _table(report: RuleReport, choices: _Choices) -> pd.DataFrame:
 
 
 def _rules(report: RuleReport, positions: Ints, key: str) -> None:
-    book, parts = report.book, rule_parts(report.in_training, report.in_test)
+    book, parts = report.book, rule_parts(report)
     rounding = session.rounding()
 
     def row(i: int) -> str:
         text = rule_html(book, i, rounding)
         if book.votes is not None and not book.is_default(i):
             text += f" <small>votes with {book.votes[i]:.3f}</small>"
-        return paged_list.entry(i + 1, text, parts, i, DID_NOT_HOLD if report.failed[i] else "")
+        return paged_list.entry(i + 1, text, parts, i, report.verdicts[i])
 
     head = paged_list.header("Rule", parts)
     paged_list.render(positions, "rule", key, head, row, book, workspace().state.view.trial)
@@ -226,8 +215,8 @@ def _rules(report: RuleReport, positions: Ints, key: str) -> None:
 
 def _classes(report: RuleReport, positions: Ints, key: str) -> None:
     book, (training, test), rounding = report.book, report.by_class, session.rounding()
-    parts = rule_parts(training, test)
-    failed = did_not_hold(training, test) if training and test else np.zeros(len(report.classes))
+    parts = class_parts(training, test)
+    judged = verdicts(training, test, test.interval) if training and test else None
 
     def row(i: int) -> str:
         own = report.select("Support", int(report.classes[i]))
@@ -239,7 +228,7 @@ def _classes(report: RuleReport, positions: Ints, key: str) -> None:
         if more := len(own) - len(lines):
             lines.append(f"{keyword('OR')} <em>{more:,} smaller ones, all in the download</em>")
         text = outcome_html(book, own[0]) + "".join(f"<p>{line}</p>" for line in lines)
-        entry = paged_list.entry("", text, parts, i, DID_NOT_HOLD if failed[i] else "")
+        entry = paged_list.entry("", text, parts, i, "" if judged is None else judged[i])
         return f'<div class="dt-by-class">{entry}</div>'
 
     head = paged_list.header("A class's rules, joined", parts)

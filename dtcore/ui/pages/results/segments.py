@@ -9,7 +9,7 @@ from dtcore.formatting import rounded, share
 from dtcore.predict.ranked import ranked_list
 from dtcore.results import Findings
 from dtcore.results.listing import segment_parts
-from dtcore.results.segments import overall_of
+from dtcore.rules import VERDICT_MEANING
 from dtcore.ui import session
 from dtcore.ui.markdown import plain
 from dtcore.ui.pages.results import paged_list
@@ -19,21 +19,22 @@ from dtcore.workspace.workspace import Shown
 
 _OF_A_CLASS = (
     "**Lift** is a segment's share against the overall one. **Found so far** is how much of the "
-    "class is in this segment and those above it. A segment **held** if its 95% test interval "
-    "is wholly on the same side of the overall figure as it was in training."
+    "class is in this segment and those above it. "
 )
 
 
 def render(current: Shown, found: Findings) -> None:
-    segments, target = found.segments, found.model.schema.target.name
-    overall = overall_of(segments.in_training)
+    segments, target = found.segments, found.model.schema.target.title
+    overall = segments.in_training.overall[0]
     if found.position is None:
         lead = f"By mean {target} in training, which is {rounded(overall)} overall."
     else:
         outcome = f"{target} = {found.label}"
         lead = f"By their training share of {outcome}, which is {share(overall)} overall."
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(plain(lead), help=None if found.position is None else _OF_A_CLASS)
+        st.markdown(
+            plain(lead), help=("" if found.position is None else _OF_A_CLASS) + VERDICT_MEANING
+        )
         download("Download segments", "segments.csv", lambda: to_csv(segments.frame()))
         offer_ranked_list(current, found)
     if found.segment_notes:
