@@ -1,7 +1,7 @@
 """How often a comparison names a winner, on simulated tables where the truth is known.
 
 `python -m benchmarks.verdicts [N [WORD]]` judges N tables of each kind that has WORD in its title,
-by one split and by folds.
+by one split and by folds. Then it counts the alarms of a check on new rows, whose WORD is Check.
 """
 
 import sys
@@ -14,6 +14,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
+from benchmarks import checks
 from dtcore.compare.contenders import contenders
 from dtcore.compare.cross_validation import cross_validate
 from dtcore.compare.held_out import compare
@@ -176,6 +177,8 @@ def main(n_tables: int = 200, word: str = "") -> None:
     for case in (case for case in CASES if word in case.title):
         shares = [f"{len(case.winners(n_tables, by)) / n_tables:.1%}" for by in (False, True)]
         print(f"| {case.title} | {case.n_rows:,} | {' | '.join(shares)} |", flush=True)
+    print()
+    checks.main(n_tables, word)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The charts of one model's results: its size, predictions, gains and columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -192,4 +192,44 @@ def column_importance(names: Sequence[str], shares: Floats, target: str = "") ->
             "range": [len(full) - 0.5, -0.5],
             "showgrid": False,
         },
+    )
+
+
+def before_and_now(
+    names: Sequence[str], panels: Mapping[str, tuple[Floats, Floats, str]]
+) -> go.Figure:
+    """A line for each segment, across panels that each have (before, now, the format of both)."""
+    traces, axes, places = [], {}, list(range(len(names)))
+    for k, (title, (before, now, number)) in enumerate(panels.items()):
+        own = {"xaxis": f"x{k + 1}" if k else "x", "hoverinfo": "x", "showlegend": not k}
+        gap, line = np.full(len(names), np.nan), {"color": palette.NEUTRAL, "width": 1.5}
+        ends = np.column_stack([before, now, gap]).ravel()
+        joins = own | {"showlegend": False, "hoverinfo": "skip"}
+        traces.append(go.Scatter(x=ends, y=np.repeat(places, 3), mode="lines", line=line, **joins))
+        for name, x, symbol, colour in (
+            ("Before", before, "circle-open", palette.NEUTRAL),
+            ("Now", now, "circle", palette.ACCENT),
+        ):
+            marker = {
+                "size": 11,
+                "symbol": symbol,
+                "color": colour,
+                "line": {"width": 2 * (x is before)},
+            }
+            traces.append(
+                go.Scatter(x=x, y=places, mode="markers", name=name, marker=marker, **own)
+            )
+        axes[f"xaxis{k + 1 if k else ''}"] = style.AXIS | {
+            "domain": [k / len(panels) + 0.03 * k, (k + 1) / len(panels) - 0.03],
+            "title": {"text": style.label(title, 50), "font": {"size": 13}},
+            "tickformat": number,
+            "showgrid": True,
+        }
+    ticks = {"tickvals": places, "ticktext": [style.label(name, 52) for name in names]}
+    return style.figure(
+        traces,
+        90 + 26 * len(names),
+        meta="Each segment before and now",
+        yaxis=ticks | {"range": [len(names) - 0.5, -0.5]},
+        **axes,
     )

@@ -18,9 +18,11 @@ COMMANDS = {
     "app": "open the explorer in the browser",
     "describe": "show how a table is read",
     "fit": "grow a tree, print it and test it",
+    "assess": "cross-validate a tree, and say what it gives up and how stable it is",
     "compare": "compare algorithms, and say whether one is really better",
     "export": "write a saved model as text, code, a drawing or a report",
     "predict": "score a table with a saved model",
+    "check": "say whether a saved model still holds on new rows",
 }
 
 

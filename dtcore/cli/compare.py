@@ -2,13 +2,13 @@
 
 import argparse
 import json
-import sys
 from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from dtcore.cli import question_options, settings_options
+from dtcore.cli.printing import print_json, print_table, show_progress
 from dtcore.compare import tables
 from dtcore.compare.auc import AucMeasure
 from dtcore.compare.contenders import contenders
@@ -73,23 +73,23 @@ def run(args: argparse.Namespace) -> None:
     held = crossed = None
     test, copies, leaks = dataset.test, dataset.copies, asked.leaks
     if not only_folds and not (folds and copies and not test):
-        held = compared(replace(problem, focus=focus), settings, None, _show_progress)[0]
+        held = compared(replace(problem, focus=focus), settings, None, show_progress)[0]
     if folds:
-        crossed = cross_validate(train, contenders(settings), folds, _show_progress, leaks, focus)
-    _show_progress(1.0, "")
+        crossed = cross_validate(train, contenders(settings), folds, show_progress, leaks, focus)
+    show_progress(1.0, "")
     settings_options.notify(held.cautions if held else ())
     judged = crossed or held
     assert judged is not None
     ranked = (crossed and crossed.ranked) or (held and held.ranked) or None
     if args.json:
         data = {"question": asked.sentence} | _as_data(judged.verdict, ranked, held, crossed)
-        print(json.dumps(_plain(data), indent=2))
+        print_json(data)
         return
     print(asked.sentence, end="\n\n")
     if held:
         tested = f"{'a sample of ' if dataset.is_countable else ''}{size_of(held.test):,.0f}"
         print(f"Trained on {size_of(train):,.0f} rows and tested on {tested}\n")
-        _print_table(tables.main_table(held))
+        print_table(tables.main_table(held))
     if held and crossed:
         said = [
             verdict for _, verdict in held.verdicts if not ranked or verdict is not ranked.verdict
@@ -98,7 +98,7 @@ def run(args: argparse.Namespace) -> None:
     if crossed:
         print(f"{crossed.folds} of the training rows\n")
         for part in filter(None, (crossed, crossed.ranked)):
-            _print_table(tables.fold_table(part))
+            print_table(tables.fold_table(part))
     print(f"Verdict: {judged.verdict.sentence}\n{judged.verdict.method}")
     if ranked:
         print(f"\nOn ranking: {ranked.verdict.sentence}\n{ranked.verdict.method}")
@@ -132,19 +132,6 @@ def _options(text: str, regression: bool, costs: Costs) -> Options:
         except ValueError:
             settings[name] = value
     return options_for(algorithm, regression, costs=costs, **settings)
-
-
-def _show_progress(done: float, doing: str) -> None:
-    if sys.stderr.isatty():
-        line = f"{done:4.0%} {doing}" if doing else ""
-        print(f"\r{line[:70]:70}\r", end="", file=sys.stderr, flush=True)
-
-
-def _print_table(rows: tables.Rows) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for name, *cells in rows:
-        print(name.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")
-    print()
 
 
 def _as_data(
@@ -239,14 +226,3 @@ def _cross_validation(crossed: CrossValidation) -> dict[str, Any]:
         "baseline": scored(crossed.baseline),
         "tests": _tests(crossed.verdict),
     }
-
-
-def _plain(value: Any) -> Any:
-    """In JSON's own types, with null for an undefined figure."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not np.isfinite(value) else value

@@ -15,10 +15,18 @@ from dtcore.learn.options import ALGORITHMS, default_algorithm, options_for
 from dtcore.model.text import to_text
 from dtcore.results.focus import Focus
 from dtcore.saving import project
-from dtcore.study.work import solve
+from dtcore.study.work import Problem, Work, solve
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--explain", action="store_true", help="print the worksheet of every node")
+    add("--output", type=Output, metavar="MODEL.json", help="save the model")
+    add("--segments", type=Output, metavar="OUT.csv", help="write the segments, best first")
+    add_tree_arguments(parser)
+
+
+def add_tree_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "--algorithm",
@@ -26,8 +34,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=ALGORITHMS,
         help="auto is the page's Automatic. Default: c4.5, or cart for a numeric target",
     )
-    add("--explain", action="store_true", help="print the worksheet of every node")
-    add("--output", type=Output, metavar="MODEL.json", help="save the model")
     add("--focus", metavar="CLASS", help="the class to find; default: the rarest")
     add(
         "--top",
@@ -35,32 +41,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SHARE",
         help="a cut-off: answer that class for this share of the rows, such as 0.15",
     )
-    add("--segments", type=Output, metavar="OUT.csv", help="write the segments, best first")
     add("--jobs", type=int, default=1, metavar="N", help="threads; -1 for one on every core")
     question_options.add_question_arguments(parser)
     settings_options.add_setting_arguments(parser)
 
 
-def run(args: argparse.Namespace) -> None:
+def grown(args: argparse.Namespace) -> tuple[Problem, Work]:
     problem = question_options.load(args, question_options.choices_of(args))
     regression = problem.question.regression
     algorithm = args.algorithm or default_algorithm(regression)
     options = options_for(algorithm, regression, **settings_options.settings_of(args))
     focus = Focus.checked(problem.dataset.train.schema, args.focus, args.top)
-    work = solve(replace(problem, focus=focus), options, n_jobs=args.jobs)
-    notes = [*work.dataset.notes[len(problem.dataset.notes) :], options.automatic_sentence]
+    return problem, solve(replace(problem, focus=focus), options, n_jobs=args.jobs)
+
+
+def run(args: argparse.Namespace) -> None:
+    problem, work = grown(args)
+    notes = [*work.dataset.notes[len(problem.dataset.notes) :], work.options.automatic_sentence]
     notes += [*work.fit.notes, *root_only_reason(work.fit)]
     if args.segments:
         found = work.findings()
         write_whole(args.segments, [to_csv(found.segments.frame())])
-        ranked_by = "mean" if regression else f"share of {quoted(found.label)}"
+        ranked_by = "mean" if found.position is None else f"share of {quoted(found.label)}"
         notes += [f"Segments are ranked by their {ranked_by}.", *found.segment_notes]
     if args.output:  # before printing, which ends when its reader does, as in `| head`
         write_whole(args.output, [project.save(work.project()).encode()])
     settings_options.notify(filter(None, notes))
     print(work.asked.sentence, end="\n\n")
     print(to_text(work.fit.model, work.findings().rounding).rstrip(), end="\n\n")
-    print(*work.results(), sep="\n")
+    print(*(results := work.results()), sep="\n")
+    if results[0].interval:
+        print(f"The 95% interval of the {results[0].value} is {results[0].interval}.")
     if work.asked.leaks:
         print(leak_caution(work.asked.leaks))
     if args.explain:

@@ -8,6 +8,8 @@ import argparse
 import codecs
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from dtcore.cli.output import InputPath, Output, write_whole
 from dtcore.cli.read_options import add_read_arguments, read_options
@@ -21,17 +23,24 @@ from dtcore.formatting import listed
 from dtcore.predict.batch import categories, score_file
 from dtcore.saving.project import Project, load_file
 
+if TYPE_CHECKING:
+    from dtcore.database.stream import PartReader
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    either = parser.add_mutually_exclusive_group().add_argument
+    either("--output", type=Output, metavar="OUT.csv", help="default: standard output")
+    either("--into", metavar="NAME", help="a new table in the source's own database")
+    add_scoring_arguments(parser)
+
+
+def add_scoring_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "model", type=InputPath, metavar="MODEL.json", help="as saved by `fit --output` or the app"
     )
     parser.add_argument(
         "file", type=InputPath, metavar="SOURCE", help=f"{SOURCE_HELP}; columns are matched by name"
     )
-    either = parser.add_mutually_exclusive_group().add_argument
-    either("--output", type=Output, metavar="OUT.csv", help="default: standard output")
-    either("--into", metavar="NAME", help="a new table in the source's own database")
     add_source_arguments(parser, samples=False)
     add_read_arguments(parser)
 
@@ -56,13 +65,20 @@ def run(args: argparse.Namespace) -> None:
         _into(project, source, options, args.into)
 
 
-def _stream(project: Project, source: Source, options: ReadOptions, output: str | None) -> None:
+@contextmanager
+def part_reader(project: Project, source: Source, options: ReadOptions) -> Iterator["PartReader"]:
     from dtcore.database.drivers import connect
-    from dtcore.database.stream import PartReader, StreamScorer
+    from dtcore.database.stream import PartReader
 
     names, known = [form.name for form in project.formats], categories(project.model)
     with watching() as watch, connect(source, False, watch, options, names, known) as database:
-        reader = PartReader(database, project.formats, options)
+        yield PartReader(database, project.formats, options)
+
+
+def _stream(project: Project, source: Source, options: ReadOptions, output: str | None) -> None:
+    from dtcore.database.stream import StreamScorer
+
+    with part_reader(project, source, options) as reader:
         scorer = StreamScorer(project.model, reader, project.focus, project.options.costs)
         _write(scorer.csv_parts(), output)
     notify([*scorer.notes, *map(str, scorer.tally.results)])

@@ -12,9 +12,8 @@ from dtcore.compare.verdict import too_few
 from dtcore.data.table import Table, amounts_of, class_totals
 from dtcore.data.units import LEVEL, Units
 from dtcore.learn.options import Costs
-from dtcore.model.models import Model
 from dtcore.results.focus import Focus, is_rare
-from dtcore.results.measure import Measure
+from dtcore.results.measure import Measure, Predictor
 
 GUESSING = 0.5
 
@@ -75,10 +74,10 @@ class AucMeasure(Measure):
         own = table.take(np.flatnonzero(table.labels == self.position))
         return too_few(Units(own), kind, self.label)
 
-    def placements(self, model: Model, table: Table) -> Floats:
+    def placements(self, model: Predictor, table: Table) -> Floats:
         return self.on(table).placements(model.predict_proba(table.values)[:, self.position])
 
-    def score_model(self, model: Model, table: Table) -> float:
+    def score_model(self, model: Predictor, table: Table) -> float:
         """NaN unless some rows are of the class and some are not."""
         auc = self.on(table)
         return auc.of(self.placements(model, table)) if auc.is_defined else np.nan

@@ -1,6 +1,6 @@
 """Contenders over repeated, shared folds. Everything that a fit learns, it learns in its fold."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -16,7 +16,7 @@ from dtcore.compare.verdict import Entry, Judge, Verdict, too_few
 from dtcore.data.table import Table
 from dtcore.data.units import LEVEL, Units
 from dtcore.engine.run import Progress, step
-from dtcore.learn.fitting import fit
+from dtcore.learn.fitting import Fit, fit
 from dtcore.results.focus import Focus
 from dtcore.results.measure import Measure
 
@@ -72,10 +72,14 @@ def cross_validate(
     progress: Progress | None = None,
     leaks: Sequence[str] = (),
     focus: Focus | None = None,
+    on_fit: Callable[[Fit], object] | None = None,
 ) -> CrossValidation:
     """Edited trees are left out. `progress` may raise, which stops the work."""
     field = tuple(contender for contender in contenders if not contender.edited)
-    measures = [shared_measure(table, field)]
+    # One that is watched is assessed by itself, and needs no rival.
+    measures = [
+        Measure.of(table, field[0].options.costs) if on_fit else shared_measure(table, field)
+    ]
     fitted_folds = (folds or Folds.usual(table)).fitted_to(table)
     if by_auc := AucMeasure.for_folds(table, fitted_folds, focus):
         measures.append(by_auc)
@@ -87,7 +91,10 @@ def cross_validate(
         for k, contender in enumerate(field):
             doing = f"Fold {fold + 1} of {len(fitted_folds)}: {contender.name}"
             report = step(progress, fold * len(field) + k, sizes.size, doing)
-            model = fit(kept, contender.options, report).model
+            fitted = fit(kept, contender.options, report)
+            model = fitted.model
+            if on_fit:
+                on_fit(fitted)
             scores[:, k, fold] = [measure.score_model(model, held) for measure in measures]
             sizes[k, fold] = model.n_leaves
     units = Units(table)

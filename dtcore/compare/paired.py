@@ -1,7 +1,7 @@
 """Two-sided paired tests, each on the differences between two contenders."""
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from dtcore.arrays import Floats
 
@@ -21,7 +21,7 @@ def mcnemar(by_unit: Floats, repeats: Floats | None = None) -> float:
     """The exact test: of the rows that only one gets right, is each as likely to have them?"""
     repeats = np.ones(len(by_unit)) if repeats is None else repeats
     ahead, behind = round(repeats[by_unit > 0].sum()), round(repeats[by_unit < 0].sum())
-    return min(float(2 * stats.binom.cdf(min(ahead, behind), ahead + behind, 0.5)), 1.0)
+    return min(float(2 * special.bdtr(min(ahead, behind), ahead + behind, 0.5)), 1.0)
 
 
 def sign_flip(by_unit: Floats, repeats: Floats | None = None) -> float:
@@ -54,7 +54,7 @@ def corrected_reach(
 ) -> float:
     """Half the width of the interval for a mean over folds, with the same allowance."""
     n, overlap = _evidence(by_fold, n_folds, most)
-    return float(stats.t.ppf((1 + level) / 2, n - 1) * _standard_error(by_fold, n, overlap))
+    return float(special.stdtrit(n - 1, (1 + level) / 2) * _standard_error(by_fold, n, overlap))
 
 
 def _evidence(by_fold: Floats, n_folds: int, most: int) -> tuple[int, float]:
@@ -79,7 +79,7 @@ def _t_test(sample: Floats, n: float, overlap: float, repeats: Floats | None = N
     if not sample.any():
         return 1.0
     mean, error = np.average(sample, weights=repeats), _standard_error(sample, n, overlap, repeats)
-    return float(2 * stats.t.sf(abs(mean) / error, n - 1)) if error else 0.0
+    return float(2 * special.stdtr(n - 1, -abs(mean) / error)) if error else 0.0
 
 
 def _standard_error(

@@ -43,7 +43,7 @@ def main_table(comparison: Comparison) -> Rows:
 
 def _ranked(ranked: Ranked) -> list[dict[str, str]]:
     measure = ranked.measure
-    lines = [(entry.score, _interval(measure, entry.interval)) for entry in ranked.entries]
+    lines = [(entry.score, ends_text(measure, entry.interval)) for entry in ranked.entries]
     return [
         {"Test AUC": measure.text(auc), "AUC interval": interval}
         for auc, interval in (*lines, (GUESSING, NONE))
@@ -54,7 +54,7 @@ def _scored(measure: Measure, scores: Scores) -> dict[str, str]:
     figures = scores.figures
     cells = {
         f"Test {measure.name}": measure.text(scores.test),
-        "95% interval": _interval(measure, scores.interval),
+        "95% interval": ends_text(measure, scores.interval),
         f"Training {measure.name}": measure.text(scores.training),
     }
     if scores.copies is not None:
@@ -92,8 +92,8 @@ def fold_table(result: CrossValidation) -> Rows:
     def scored(by_fold: np.ndarray) -> list[str]:
         return [
             measure.text(by_fold.mean()),
-            _interval(measure, result.interval(by_fold)),
-            _interval(measure, (by_fold.min(), by_fold.max())),
+            ends_text(measure, result.interval(by_fold)),
+            ends_text(measure, (by_fold.min(), by_fold.max())),
         ]
 
     lines = zip(result.contenders, result.scores, result.sizes, strict=True)
@@ -115,7 +115,7 @@ def pair_table(verdict: Verdict, measure: Measure) -> Rows:
     return rows
 
 
-def _interval(measure: Measure, ends: tuple[float, float]) -> str:
+def ends_text(measure: Measure, ends: tuple[float, float]) -> str:
     return NONE if np.isnan(ends[0]) else " to ".join(map(measure.text, ends))
 
 

@@ -49,6 +49,16 @@ class PartReader:
             return reading
         return replace(reading, blank=np.zeros_like(reading.blank))  # a database has no spacers
 
+    def readings(self, doing: str) -> Iterator[Reading]:
+        grid = None
+        for grid in self.database.grids(doing):
+            for start in range(0, len(grid.lines), _ROWS_AT_ONCE):
+                rows = slice(start, start + _ROWS_AT_ONCE)
+                columns = [column[rows] for column in grid.columns]
+                yield self.read(replace(grid, columns=columns, lines=grid.lines[rows]))
+        if grid is None:
+            raise UserError(f"There are no rows in {self.database.source.name}.")
+
     def assuming(self, names: Sequence[str], comma_or_day: bool) -> "PartReader":
         """One that expects a decimal comma, or the day first, in these columns; or else neither."""
         assume = partial(replace, decimal="," if comma_or_day else ".", day_first=comma_or_day)
@@ -83,7 +93,7 @@ class StreamScorer:
         """Afterwards the `notes` and the `tally` are complete."""
         said: dict[Hashable, tuple[str, str]] = {}
         n_parts = 0
-        for n_parts, reading in enumerate(self._readings(self._reader, "Scoring"), 1):
+        for n_parts, reading in enumerate(self._reader.readings("Scoring"), 1):
             bare = replace(reading, notes=())
             scored = score(self.model, bare, self.focus, self.costs, self.tally, self._ranks)
             parts = scored.csv_parts()
@@ -99,20 +109,10 @@ class StreamScorer:
             notes.append(f"The result lacks {listed(unread)}, of a type that cannot be read.")
         self.notes = [*self._reader.database.notes, *notes, *scored.notes]
 
-    def _readings(self, reader: PartReader, doing: str) -> Iterator[Reading]:
-        grid = None
-        for grid in reader.database.grids(doing):
-            for start in range(0, len(grid.lines), _ROWS_AT_ONCE):
-                rows = slice(start, start + _ROWS_AT_ONCE)
-                columns = [column[rows] for column in grid.columns]
-                yield reader.read(replace(grid, columns=columns, lines=grid.lines[rows]))
-        if grid is None:
-            raise UserError(f"There are no rows in {reader.database.source.name}.")
-
     def _count_merits(self, reader: PartReader) -> tuple[Floats, Ints]:
         """The distinct ones, rising, and the rows with each."""
         held: list[tuple[Floats, Ints]] = []
-        for reading in self._readings(reader, "Ranking"):
+        for reading in reader.readings("Ranking"):
             held.append(np.unique(merits_of(self.model, reading, self.focus), return_counts=True))
             if sum(len(merits) for merits, _ in held) > 2 * len(held[0][0]):
                 held = [_merged(held)]

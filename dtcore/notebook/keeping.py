@@ -20,6 +20,7 @@ from dtcore.model.tree import WEIGHT
 from dtcore.notebook.given import Given
 from dtcore.results.focus import NO_FOCUS, focused
 from dtcore.results.headline import headline
+from dtcore.results.segment_totals import Tested
 from dtcore.saving.project import Project, fingerprint
 
 
@@ -80,6 +81,7 @@ def project_with_rows(fit: Fit, test: Table | None, given: Given) -> Project:
         results=tuple(headline(fit, test)),
         notes=fit.notes,
         focus=focus,
+        tested=Tested.of(fit.model, train, test),
     )
 
 

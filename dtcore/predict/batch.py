@@ -103,7 +103,7 @@ def score(
             f"{MAX_PROBABILITIES // len(schema.classes):,} rows can be scored at once. "
             "Split the file."
         )
-    cases, frame, values = _cases(model, reading)
+    cases, frame, values = cases_of(model, reading)
     predicted = model.predict(values)
     rules = deciders(unlabelled(model), values, predicted)
     flags, notes = tally.value_flags(reading, cases, values), tally.value_notes
@@ -170,13 +170,13 @@ def score(
 
 def merits_of(model: Model, reading: Reading, focus: Focus) -> Floats:
     """What `score` ranks the rows by."""
-    values, position = _cases(model, reading)[2], focus.ranked_class(model)
+    values, position = cases_of(model, reading)[2], focus.ranked_class(model)
     if position is None:
         return model.predict(values)
     return model.predict_proba(values)[:, position].round(12)
 
 
-def _cases(model: Model, reading: Reading) -> tuple[Ints, pd.DataFrame, Floats]:
+def cases_of(model: Model, reading: Reading) -> tuple[Ints, pd.DataFrame, Floats]:
     # In a file of one column, or of tick boxes alone, an empty row is a case.
     may_be_cases = len(reading.columns) == 1 or all(form.tick_box for form in reading.formats)
     spacers = reading.blank & (not may_be_cases)

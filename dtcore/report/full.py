@@ -19,11 +19,12 @@ from dtcore.export.rendering import render
 from dtcore.learn.options import Options, default_algorithms, options_for
 from dtcore.model.wording import PLAIN
 from dtcore.report import report_tables
-from dtcore.results import Findings, contact_sentences, findings, overview
+from dtcore.results import Findings, contact_sentences, findings
 from dtcore.results.segments import leaf_numbers
 from dtcore.saving.project import Project
 from dtcore.study import comparing
-from dtcore.study.work import Work
+from dtcore.study.assessing import headline_of, if_assessable, paragraphs
+from dtcore.study.work import Cache, Work, no_cache
 from dtcore.viewer import bundle, privacy
 from dtcore.viewer.privacy import OPEN, Redaction
 from dtcore.viewer.sheets import Sheets
@@ -46,6 +47,7 @@ def to_report(
     progress: Progress | None = None,
     all_values: bool = False,
     rivals: Sequence[Options] = (),
+    cache: Cache = no_cache,
 ) -> str:
     """Without its `work` it has what the saved file holds: no calculations and no comparison.
 
@@ -57,8 +59,9 @@ def to_report(
     found, results, notes = project.findings(), list(project.results), list(project.notes)
     question, dataset = project.sentence, work and work.dataset
     leaks = work.asked.leaks if work else ()
+    assessed = if_assessable(work, step(progress, 0, n_steps, "Assessing"), cache) if work else None
     if work and dataset:
-        found, results, question = work.findings(), work.results(), work.asked.sentence
+        found, results, question = work.findings(), headline_of(work, assessed), work.asked.sentence
         assert found.fit is not None
         notes = [
             sample_note(dataset),
@@ -69,7 +72,7 @@ def to_report(
     trees = (found.fit or project).trees[:n_trees]
     redaction = OPEN if all_values else Redaction.of(found.model, trees, project.edits)
     position = focus.position(found.model.schema.classes, found.model.totals)
-    opening = {"overview": overview(found), "figures": list(_figures(found))}
+    opening = {"overview": paragraphs(found, assessed), "figures": list(_figures(found))}
     doing = step(progress, 1, 3, "Comparing algorithms")
     compared = _comparison(work, rivals or project.contenders, doing) if work else []
     test, counted = (dataset.test, dataset.counted) if dataset else (None, None)
@@ -92,7 +95,8 @@ def to_report(
         caution=leak_caution(leaks) if leaks else "",
         has_data=work is not None,
         is_rule_set=project.model.rule_set is not None,
-        results=results,
+        results=[*results, *found.diagnostics],
+        assessment=report_tables.assessment(assessed) if assessed else [],
         notes=redaction.text(" ".join(filter(None, [project.options.automatic_sentence, *notes]))),
         drawings=[drawing for drawing, _ in parts],
         n_nodes=sum(len(tree.tree) for tree in project.trees),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from dtcore import formatting
+from dtcore.compare.assessment import Assessment
 from dtcore.compare.tables import class_table, kappa_sentence
 from dtcore.data.roles import ROLES
 from dtcore.data.units import Units
@@ -89,6 +90,12 @@ def by_class(found: Findings) -> list[Section]:
     counts = ((name, *map("{:,}".format, row)) for name, row in lines)
     title = f"Confusion matrix of the {found.kind} rows"
     return [Section(title, table=(("True ↓ Predicted →", *matrix.classes), *counts)), each]
+
+
+def assessment(found: Assessment) -> list[Section]:
+    scores, columns = (tuple(map(tuple, t)) for t in (found.score_table(), found.column_table()))
+    stability = [Section("Stability", "In the same refits.", columns)] if columns else []
+    return [Section("Cross-validation", f"By {found.method}.", scores), *stability]
 
 
 def rules(found: Findings) -> Section:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.data.table import CountedTable, Table, class_totals
 from dtcore.learn.fitting import Fit
@@ -111,6 +112,28 @@ class Findings:
     def gains(self) -> Gains | None:
         """In the `table`. None for a number, without data, or if no row has the class."""
         return self._training_gains if self.test is None else self._gains(self.test)
+
+    @cached_property
+    def diagnostics(self) -> list[Result]:
+        """For two classes, of which that of interest is the positive one."""
+        matrix, own = self.confusion, self.position
+        if matrix is None or own is None or len(matrix.classes) != 2:
+            return []
+        label, recall = formatting.quoted(self.label), matrix.recall
+        shares = (
+            (recall[own], "sensitivity", f"Of the rows with {label}, the share that it finds."),
+            (recall[1 - own], "specificity", "Of the other rows, the share that it gets right."),
+            (matrix.precision[own], "precision", f"Where it predicts {label}, the share right."),
+        )
+        auc = self.gains.auc if self.gains and self.gains.rate < 1 else np.nan
+        ranking = f"How often a row with {label} is ranked above another: 0.5 by chance."
+        return [
+            *(
+                Result("–" if np.isnan(v) else formatting.percent(v), n, "", m)
+                for v, n, m in shares
+            ),
+            Result("–" if np.isnan(auc) else f"{auc:.3f}", "AUC", "", ranking),
+        ]
 
     def cut_at(self, top: float) -> "Findings":
         """As they would be with this cut-off in use."""

@@ -1,31 +1,36 @@
 """A model's results in one line, beside what guessing would score. Quick to import."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.data.table import Table, amounts_of, class_totals, mean_of, size_of
-from dtcore.data.units import Units
+from dtcore.data.units import Units, wilson
 from dtcore.formatting import share
 from dtcore.learn.fitting import Fit
 from dtcore.model.models import Model
 from dtcore.results.focus import NO_FOCUS, Focus, is_rare
 from dtcore.results.gains import Gains
 from dtcore.results.measure import Measure, NumberFigures
+from dtcore.results.metrics import interval
 
 TOP = 0.1
 
 
 @dataclass(frozen=True)
 class Result:
-    """Reads as "96.1% test accuracy, baseline 44.7%". `meaning` is a sentence of help."""
+    """Reads as "96.1% test accuracy, baseline 44.7%". `meaning` is a sentence of help.
+
+    The leading score on test rows has its 95% `interval`.
+    """
 
     value: str
     name: str
     baseline: str = ""
     meaning: str = ""
+    interval: str = ""
 
     def __str__(self) -> str:
         return f"{self.value} {self.name}" + (f" ({self.baseline})" if self.baseline else "")
@@ -44,12 +49,14 @@ def headline(
     the held-out rows that copy a training row.
     """
     if not fit.options.predicts_target:
-        return _size(fit)
+        return size_results(fit)
     table, kind = (fit.table, "training") if test is None else (test, "test")
     predicted = fit.model.predict(table.values) if predicted is None else predicted
     score = _regression if table.schema.is_regression else _classification
     scores = [*_ranking(fit, table, focus, kind), *score(fit, table, predicted, kind)]
-    return [*scores, *_copies(fit, copies), *_size(fit)]
+    if test is not None and not scores[0].interval:
+        scores[0] = replace(scores[0], interval=interval_text(fit, test, predicted))
+    return [*scores, *_copies(fit, copies), *size_results(fit)]
 
 
 def class_to_rank(fit: Fit, focus: Focus) -> int | None:
@@ -97,6 +104,12 @@ def beats_chance(model: Model, test: Table, position: int) -> bool:
     return covariance > units.reach(products - covariance)
 
 
+def interval_text(fit: Fit, test: Table, predicted: np.ndarray) -> str:
+    measure = Measure.of(fit.table, fit.options.costs)
+    ends = interval(measure, test, measure.losses(test, predicted))
+    return "" if np.isnan(ends[0]) else " to ".join(map(measure.text, ends))
+
+
 def _ranking(fit: Fit, table: Table, focus: Focus, kind: str) -> list[Result]:
     position = class_to_rank(fit, focus)
     if position is None or (gains := Gains.of(fit.model, table, position)) is None:
@@ -107,6 +120,8 @@ def _ranking(fit: Fit, table: Table, focus: Focus, kind: str) -> list[Result]:
         contact = gains.contact(cut_off)
         top, held = contact.share_contacted, contact.share_caught
         part = f"the {share(top)} above the cut-off"
+    found = Units(table.take(np.flatnonzero(table.labels == position))).size
+    ends = wilson(np.array([held]), np.array([found]))
     return [
         Result(
             share(held),
@@ -115,6 +130,7 @@ def _ranking(fit: Fit, table: Table, focus: Focus, kind: str) -> list[Result]:
             f"With {_rows(table, kind)} ranked by their probability of {label}, {part} include "
             f"{share(held)} of the {gains.found[-1]:,.0f} that have it. A random pick would "
             f"include {share(top)}.",
+            " to ".join(share(end[0]) for end in ends) if kind == "test" else "",
         )
     ]
 
@@ -181,7 +197,7 @@ def _copies(fit: Fit, copies: Table | None) -> list[Result]:
     return [Result(score, f"{measure.name} on {rows}", "not counted", meaning)]
 
 
-def _size(fit: Fit) -> list[Result]:
+def size_results(fit: Fit) -> list[Result]:
     size, depth = fit.model.n_leaves, fit.model.depth
     one, many = ("rule", "rules") if fit.options.makes_rules else ("leaf", "leaves")
     trees = f"in {len(fit.trees)} trees" if len(fit.trees) > 1 else ""

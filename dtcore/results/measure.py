@@ -1,6 +1,7 @@
 """The one score that ranks contenders, and the constant answer that they must beat."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -10,7 +11,13 @@ from dtcore.data.schema import Schema
 from dtcore.data.table import Table, class_totals, mean_of, size_of
 from dtcore.learn.costs import cost_matrix
 from dtcore.learn.options import Costs
-from dtcore.model.models import Model, decide
+from dtcore.model.models import decide
+
+
+class Predictor(Protocol):
+    def predict(self, values: Floats) -> np.ndarray: ...
+
+    def predict_proba(self, values: Floats) -> Floats: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +74,7 @@ class Measure:
     def score(self, table: Table, predicted: np.ndarray) -> float:
         return self.from_loss(mean_of(table, self.losses(table, predicted)))
 
-    def score_model(self, model: Model, table: Table) -> float:
+    def score_model(self, model: Predictor, table: Table) -> float:
         return self.score(table, model.predict(table.values))
 
     def guesses(self, train: Table, n_rows: int) -> np.ndarray:

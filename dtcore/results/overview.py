@@ -7,7 +7,7 @@ from dtcore.formatting import quoted, share
 from dtcore.model.split import Condition
 from dtcore.model.wording import PROSE
 from dtcore.results.findings import Findings
-from dtcore.results.headline import TOP, beats_chance, class_to_rank
+from dtcore.results.headline import TOP, beats_chance, class_to_rank, interval_text
 from dtcore.results.measure import Measure, NumberFigures
 
 _MOST_DRIVERS = _MOST_VALUES = 3
@@ -15,12 +15,17 @@ _MOST_DRIVERS = _MOST_VALUES = 3
 
 def overview(found: Findings) -> list[str]:
     """How good the model is, what drives the outcome, and the best and worst segment that held."""
+    texts = quality_sentence(found), drivers_sentence(found), *segment_sentences(found)
+    return [text for text in texts if text]
+
+
+def segment_sentences(found: Findings) -> list[str]:
     extremes = [_segment(found, side) for side in (1, -1)]
     if not any(extremes) and len(found.segments) > 1 and found.test is not None:
         extremes = ["No segment differs from the whole by more than chance on the test rows."]
         if found.segments.are_too_small:
             extremes = ["There are too few test rows to judge the segments."]
-    return [text for text in (_quality(found), _drivers(found), *extremes) if text]
+    return [text for text in extremes if text]
 
 
 def contact_sentences(found: Findings, top: float) -> list[str]:
@@ -62,7 +67,7 @@ def _noun(found: Findings) -> str:
     return "tree" if found.model.is_one_tree else "model"
 
 
-def _quality(found: Findings) -> str:
+def quality_sentence(found: Findings) -> str:
     if found.fit is None or found.table is None:
         return f"As it was saved: {found.saved[0]}." if found.saved else ""
     rows = Units(found.table).text(found.kind)
@@ -77,6 +82,8 @@ def _score(found: Findings) -> str:
     train, table, model = found.fit.table, found.table, found.model
     measure = Measure.of(train, found.fit.options.costs)
     always = measure.baseline_text(train)
+    ends = "" if found.test is None else interval_text(found.fit, table, found.predicted)
+    within = ends and f" (95% interval {ends})"
     if model.schema.is_regression:
         own, guessed = (
             measure.text(NumberFigures.of(table, answers).mae)
@@ -87,10 +94,12 @@ def _score(found: Findings) -> str:
         return _ranking(found)
     score, baseline = measure.score(table, found.predicted), measure.baseline(train, table)
     if measure.is_accuracy:
-        return f"is right {share(score)} of the time, against {share(baseline)} for {always}"
+        return (
+            f"is right {share(score)} of the time{within}, against {share(baseline)} for {always}"
+        )
     return (
-        f"makes errors that cost {measure.text(score)} a row, against {measure.text(baseline)} "
-        f"for {always}"
+        f"makes errors that cost {measure.text(score)} a row{within}, against "
+        f"{measure.text(baseline)} for {always}"
     )
 
 
@@ -112,7 +121,7 @@ def _ranking(found: Findings) -> str:
     return text
 
 
-def _drivers(found: Findings) -> str:
+def drivers_sentence(found: Findings) -> str:
     names, shares = found.importance
     target, noun = found.model.schema.target.title, _noun(found)
     if not names:

@@ -19,6 +19,8 @@ from dtcore.model.models import CutOff, Ensemble, Model, TreeModel
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition
 from dtcore.model.tree import HISTORY, Fate, Tree
+from dtcore.results.segment_totals import Tested, width_of
+from dtcore.rules import RuleBook
 from dtcore.saving import records
 
 _FATE_OF = {name: fate for fate, name in records.FATES.items()}
@@ -52,6 +54,18 @@ def decode(
     counts = decoder.segment_counts(record.segment_counts, n_rules + 1)
     rule_set = replace(decoder.rule_set(record.rule_set), segment_counts=counts)
     return rule_set.cut_at(cut_off) if cut_off else rule_set, trees
+
+
+def decode_tested(record: records.TestedRecord, model: Model) -> Tested:
+    totals, fault = np.zeros((len(RuleBook(model.segmented)), width_of(model))), "the test figures"
+    _require(len(record.segments) == len(totals), f"{fault} do not match the segments")
+    for row, own in zip(totals, record.segments, strict=True):
+        listed = own if isinstance(own, dict) else dict(enumerate(own))
+        _require(max(listed, default=0) < len(row), f"{fault} do not match the target")
+        row[list(listed)] = list(listed.values())
+    amounts = totals[:, ::2] if model.schema.is_regression else totals
+    _require((amounts >= 0).all(), f"{fault} are negative")
+    return Tested(totals, record.rows, record.weighting, record.grouping)
 
 
 def _require(holds: object, fault: str) -> None:

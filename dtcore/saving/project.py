@@ -31,10 +31,11 @@ from dtcore.model.models import Model, TreeModel, asked_features
 from dtcore.results import Findings
 from dtcore.results.focus import NO_FOCUS, Focus, focused
 from dtcore.results.headline import Result, headline
-from dtcore.saving.from_records import Damaged, decode
+from dtcore.results.segment_totals import Tested
+from dtcore.saving.from_records import Damaged, decode, decode_tested
 from dtcore.saving.migrations import File1, from_format_1, with_its_own_share
 from dtcore.saving.records import DataRecord, FileRecord, Record, SettingsRecord
-from dtcore.saving.to_records import encode
+from dtcore.saving.to_records import encode, encode_tested
 
 FORMAT = "decision-tree-explorer"
 VERSION = 4
@@ -49,6 +50,7 @@ class Project:
     The order of a column that the model does not use is kept in `ranks`, without its values.
     Only an imported tree has a `provenance`. `contenders` are those chosen for the comparison.
     It has no rows, but for the text of a `table` that was pasted or changed, and is in no file.
+    `tested` has each segment's test figures, for a check on new rows. Formats 1 to 3 had none.
     """
 
     model: Model
@@ -70,6 +72,7 @@ class Project:
     provenance: Provenance | None = None
     contenders: tuple[Options, ...] = ()
     table: str | None = None
+    tested: Tested | None = None
 
     @classmethod
     def of(
@@ -108,6 +111,7 @@ class Project:
             tuple(headline(fit, dataset.scored, copies=dataset.copies, focus=focus)),
             fit.notes,
             focus,
+            tested=Tested.of(fit.model, dataset.train, dataset.scored),
         )
 
     def findings(self, focus: Focus | None = None) -> Findings:
@@ -199,6 +203,7 @@ def save(project: Project) -> str:
         project.focus,
         project.provenance,
         tuple(map(_settings, project.contenders)) or None,
+        encode_tested(project.tested) if project.tested else None,
     )
     return _laid_out(file) + "\n"
 
@@ -285,6 +290,7 @@ def _project(file: FileRecord) -> Project:
         file.provenance,
         contenders,
         data.table,
+        decode_tested(file.tested, model) if file.tested else None,
     )
 
 

@@ -159,6 +159,15 @@ class SettingsRecord(Record):
     costs: Literal["balanced"] | tuple[tuple[str, str, float], ...] | None = None
 
 
+class TestedRecord(Record):
+    """Each segment's totals in order, or by their position without the zeros."""
+
+    segments: list[list[float] | dict[Position, float]]
+    rows: Amount
+    weighting: Annotated[float, Meta(gt=0, le=1e100)] = 1.0
+    grouping: Annotated[float, Meta(gt=0, le=1e100)] = 1.0
+
+
 class FileRecord(Record):
     format: str
     version: int
@@ -173,3 +182,4 @@ class FileRecord(Record):
     focus: Focus = NO_FOCUS
     provenance: Provenance | None = None
     contenders: tuple[SettingsRecord, ...] | None = None
+    tested: TestedRecord | None = None

@@ -10,6 +10,7 @@ from dtcore.model.models import Ensemble, Model, TreeModel, asked_features
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition
 from dtcore.model.tree import HISTORY
+from dtcore.results.segment_totals import Tested
 from dtcore.saving import records
 
 _NO_HISTORY = records.HistoryRecord()
@@ -33,6 +34,11 @@ def encode(model: Model, trees: Sequence[TreeModel]) -> records.ModelRecord:
         records.CutOffRecord(*model.cut_off) if model.cut_off else None,
         None if counts is None else list(map(_counts, counts.tolist())),
     )
+
+
+def encode_tested(tested: Tested) -> records.TestedRecord:
+    totals = list(map(_counts, tested.totals.tolist()))
+    return records.TestedRecord(totals, tested.n_rows, tested.weighting, tested.grouping)
 
 
 def _features(model: Model, trees: Sequence[TreeModel]) -> list[records.ColumnRecord]:

@@ -1,6 +1,7 @@
 """The Tree page's line of results, and its few notices."""
 
 import html
+from collections.abc import Callable, Iterable
 from dataclasses import astuple
 
 import numpy as np
@@ -12,9 +13,10 @@ from dtcore.data.table import class_totals
 from dtcore.explain.explanation import root_only_reason
 from dtcore.results.headline import Result, beats_baseline
 from dtcore.saving.project import Project
+from dtcore.study.assessing import headline_of
 from dtcore.study.work import Work
 from dtcore.ui import question_line
-from dtcore.ui.session import act, memo, workspace
+from dtcore.ui.session import act, assessment, memo, workspace
 from dtcore.ui.widgets import bound
 from dtcore.workspace import actions
 
@@ -25,20 +27,33 @@ def results(work: Work) -> list[Result]:
     return memo("headline", work.key, work.results)
 
 
-def render(work: Work) -> None:
+def render(work: Work) -> Callable[[], None]:
+    """Gives what to call once the tree is drawn, since that must not wait for cross-validation."""
     stunted = memo("root only", work.key, lambda: root_only_reason(work.fit))
     poor = memo("no better", work.key, lambda: _no_better(work))
     own = [Notice(text, is_warning=True) for text in (*stunted, *poor)]
     first, rest = question_line.first_warning([*work.asked.notices, *own])
     with st.container(key="headline"):
         question_line.render(work, [*rest, *map(Notice, work.fit.notes)], offers_targets=True)
-        line = "".join(map(_as_html, results(work))) + (_EDITED if work.edits else "")
         with st.container(key="scores", horizontal=True, vertical_alignment="center"):
-            st.html(f'<div class="dt-results">{line}</div>', width="content")
+            place = st.empty()
             choose_trial(len(work.fit.trees))
             _offer_textbook(work)
         if first:
             question_line.notice(first, "first")
+
+    def show(shown: list[Result]) -> None:
+        line = as_html(shown) + (_EDITED if work.edits else "")
+        place.html(f'<div class="dt-results">{line}</div>', width="content")
+
+    def cross_validate() -> None:
+        if work.dataset.scored is None and not work.edits and not known:
+            known.extend(headline_of(work, assessment(work, references=False)))
+            show(known)
+
+    known: list[Result] = memo("cross-validated headline", work.key, list)
+    show(known or results(work))
+    return cross_validate
 
 
 def _offer_textbook(work: Work) -> None:
@@ -56,7 +71,7 @@ def _offer_textbook(work: Work) -> None:
 def render_saved(project: Project) -> None:
     """The results as they were when the model was saved."""
     with st.container(key="headline"):
-        st.html(f'<div class="dt-results">{"".join(map(_as_html, project.results))}</div>')
+        st.html(f'<div class="dt-results">{as_html(project.results)}</div>')
         choose_trial(len(project.trees))
         if project.model.rule_set:
             st.caption("The results are those of the rule set that was made from this tree.")
@@ -94,9 +109,13 @@ def weighting(work: Work) -> list[str]:
     return notes
 
 
-def _as_html(result: Result) -> str:
-    value, name, baseline, meaning = map(html.escape, astuple(result))
-    return f'<span title="{meaning}"><b>{value}</b> {name} <small>{baseline}</small></span>'
+def as_html(results: Iterable[Result]) -> str:
+    spans = []
+    for result in results:
+        value, name, baseline, meaning, ends = map(html.escape, astuple(result))
+        aside = " · ".join(filter(None, [ends and f"95% interval {ends}", baseline]))
+        spans.append(f'<span title="{meaning}"><b>{value}</b> {name} <small>{aside}</small></span>')
+    return "".join(spans)
 
 
 def _no_better(work: Work) -> list[str]:

@@ -6,10 +6,12 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import streamlit as st
 
+from dtcore.compare.assessment import Assessment
 from dtcore.edits import Edit
 from dtcore.model.models import Model, TreeModel
 from dtcore.model.rounding import WITHOUT_ROWS, Rounding
 from dtcore.results.segments import leaf_numbers
+from dtcore.study.assessing import if_assessable
 from dtcore.study.work import Work
 from dtcore.ui.feedback import guard, progress
 from dtcore.workspace import editing
@@ -118,3 +120,8 @@ def segments(model: Model) -> tuple[int, ...]:
     """The numbers that the Results page gives to the leaves."""
     chosen = workspace().state.setup.focus
     return memo("leaf numbers", (model, chosen.label), lambda: leaf_numbers(model, chosen))
+
+
+def assessment(work: Work, references: bool = True) -> Assessment | None:
+    with progress() as report:
+        return if_assessable(work, report, workspace().cached, references)

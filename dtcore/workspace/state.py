@@ -145,6 +145,7 @@ class Viewpoint:
     trial: int = 0
     step: tuple[str, int] | None = None
     shows_pruned: bool = False
+    marks_unstable: bool = False
     changes_cells: bool = False
     unedited: str | None = None
 

@@ -92,7 +92,7 @@ def test_a_disagreement_opens_its_path_in_both_trees(app):
     app.settle()
     second = app.chart("differ_first").path(), app.chart("differ_second").path()
     assert first[0] != second[0]
-    assert "flipper_length_mm ≥ 207" in first[1]
+    assert "flipper_length_mm > 206" in first[1]
     assert "flipper_length_mm ≤ 206" in second[1]
 
 

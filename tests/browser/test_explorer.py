@@ -51,7 +51,7 @@ def test_the_tree_follows_an_upload_its_algorithm_and_its_criterion(app):
     assert app.chart().texts()[0] == "few"
 
     app.choose("Data", "Iris")
-    app.main.get_by_role("button", name="notes").click()
+    app.main.get_by_role("button", name="note").click()
     expect(app.page.get_by_test_id("stPopoverBody")).to_contain_text("bins")
     app.page.keyboard.press("Escape")
     app.choose("Data", "table.csv (yours)")
@@ -92,7 +92,7 @@ def test_edges_carry_exact_thresholds_and_real_group_names(app):
     app.upload("band,y\n" + "a,N\n" * 8 + "b,Y\n" * 8 + "c,N\n" * 8 + "d,Y\n" * 8)
     assert app.chart().texts("branches") == ["a or c", "b or d"]
     app.click_node("b or d")
-    assert "band in b or d" in app.panel.inner_text()
+    assert "band is b or d" in app.panel.inner_text()
 
 
 def test_long_work_shows_progress_and_a_changed_setting_stops_it(app):

@@ -78,7 +78,11 @@ def _report(project: Project, work: Work | None, name: str) -> None:
         st.button("Build the report", on_click=wanted.update, kwargs={"is": True})
         return
     with st.spinner("Building the report"), progress() as report:
-        text = memo("report", key, lambda: to_report(project, work, report, rivals=rivals))
+        text = memo(
+            "report",
+            key,
+            lambda: to_report(project, work, report, False, rivals, workspace().cached),
+        )
     download("Download report", name, lambda: text, "text/html")
 
 

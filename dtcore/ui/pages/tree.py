@@ -12,7 +12,7 @@ from dtcore.study.work import Work
 from dtcore.ui import cell_editor, figures, panel, reminders, results_line, tab
 from dtcore.ui.feedback import guard
 from dtcore.ui.markdown import plain
-from dtcore.ui.panel import stepping
+from dtcore.ui.panel import stability, stepping
 from dtcore.ui.session import current_work, fragment, segments, workspace
 from dtcore.ui.tree_view import tree_view
 from dtcore.viewer.scene import Overlay
@@ -36,9 +36,10 @@ def render() -> None:
     with st.container():
         reminders.of_edits(work)
         reminders.of_saved_work(work)
-        results_line.render(work)
+        finish_results = results_line.render(work)
     _explorer(work)
     _size_curve(work)
+    finish_results()
 
 
 @fragment
@@ -57,6 +58,7 @@ def _explorer(work: Work) -> None:
             model, overlay = work.fit.trees[trial], stepping.overlay(work, trial)
             numbers = () if is_stepping else segments(work.fit.model)
             overlay = replace(overlay, counted=work.dataset.counted, segments=numbers)
+            overlay = stability.marked(work, overlay)
             node = tree_view(model, MAIN_CHART, None, overlay, subject, start)
         own = panel.of_work(work, model)
         with beside.container(key="panel"), guard():

@@ -3,17 +3,14 @@
 import streamlit as st
 
 from dtcore.data.sentence import sample_note
-from dtcore.explain import Explanation
-from dtcore.explain.stability import RESAMPLES, Stability, stability
 from dtcore.model.models import TreeModel
 from dtcore.model.regions import numeric_features
 from dtcore.study.work import Work
 from dtcore.ui import session
-from dtcore.ui.feedback import guard, progress
-from dtcore.ui.panel import edit, markup, rows_here, stepping
+from dtcore.ui.feedback import guard
+from dtcore.ui.panel import edit, rows_here, stability, stepping
 from dtcore.ui.panel.sheet import NodePanel
 from dtcore.ui.results_line import weighting
-from dtcore.ui.session import memo
 from dtcore.viewer.sheets import Sheets
 from dtcore.workspace.workspace import MAIN_CHART
 
@@ -48,7 +45,7 @@ def render(work: Work, panel: NodePanel, node_id: int) -> None:
     if tab == "Why":
         if not node.is_leaf and not work.imported:
             with st.container(key="stability"), guard():
-                _stability(panel.sheets.why(node_id))
+                stability.render(work, panel.sheets.why(node_id))
         return
     with st.container(key="served"), guard():
         if tab == "Rows":
@@ -61,16 +58,3 @@ def render(work: Work, panel: NodePanel, node_id: int) -> None:
             st.caption("Press Finish to edit the tree.")
         else:
             edit.render(work, panel.sheets.why(node_id))
-
-
-def _stability(why: Explanation) -> None:
-    found: dict[str, Stability] = memo("stability", why.node, dict)
-    text = f"Draws this node's rows at random, {RESAMPLES} times, and chooses a split each time."
-    if st.button("How stable is this split?", icon=":material/casino:", help=text):
-        with progress() as report:
-            found["result"] = stability(why, report)
-    if result := found.get("result"):
-        wins = [(name or "no split", f"{n} of {RESAMPLES}") for name, n in result.wins[:8]]
-        table = markup.table([("Column", "Wins"), *wins]) if len(wins) > 3 else ""
-        sentences = result.sentences(why.cases.table.schema)
-        st.html(markup.lead(sentences[0], sentences[1:]) + table)

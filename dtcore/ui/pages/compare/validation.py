@@ -12,6 +12,7 @@ from dtcore.compare import tables
 from dtcore.compare.contenders import contenders
 from dtcore.compare.cross_validation import CrossValidation, cross_validate
 from dtcore.compare.folds import MOST_FOLDS, MOST_REPEATS, Folds
+from dtcore.data.table import Table
 from dtcore.data.units import Units
 from dtcore.ui import figures
 from dtcore.ui.pages.compare import scoreboards
@@ -22,7 +23,7 @@ from dtcore.ui.widgets import bound
 
 
 def render(contest: Match) -> None:
-    train, comparison = contest.comparison.train, contest.comparison
+    train, comparison = _train(), contest.comparison
     caption = (
         f"One split can be lucky. This divides the {Units(train).text('training')} into folds, and "
         "scores each contender on each fold after it has learned from the others."
@@ -58,6 +59,11 @@ def finished(contest: Match) -> CrossValidation | None:
     return kept(contest, _key(contest))
 
 
+def _train() -> Table:
+    """Those of the user's own tree, so that Results and this page agree."""
+    return workspace().problem().dataset.train
+
+
 def _key(contest: Match) -> Hashable:
     return "cross-validation", contest.settings, _folds(contest), contest.focus
 
@@ -67,7 +73,7 @@ def _chosen(contest: Match) -> dict[str, int]:
 
 
 def _folds(contest: Match) -> Folds:
-    usual = Folds.usual(contest.comparison.train, contest.problem.question.holdout.seed)
+    usual = Folds.usual(_train(), contest.problem.question.holdout.seed)
     chosen = {**vars(usual), **_chosen(contest)}
     return replace(usual, n_folds=chosen["n_folds"], repeats=chosen["repeats"])
 
@@ -75,7 +81,7 @@ def _folds(contest: Match) -> Folds:
 def _choose_folds(contest: Match) -> Folds:
     folds = _folds(contest)
     fields = [("n_folds", "Folds", 2, MOST_FOLDS)]
-    if contest.comparison.train.times is None:  # folds in time are the same every time
+    if _train().times is None:  # folds in time are the same every time
         fields.append(("repeats", "Repeats", 1, MOST_REPEATS))
     for name, label, low, high in fields:
         value = getattr(folds, name)

@@ -9,6 +9,7 @@ import numpy as np
 import streamlit as st
 
 from dtcore import formatting
+from dtcore.data.holdout import SMALL_TABLE
 from dtcore.data.reading.files import sheet_names
 from dtcore.formatting import listed
 from dtcore.predict.batch import Scored, read_to_score, score
@@ -16,6 +17,8 @@ from dtcore.results.headline import Result
 from dtcore.ui import confusion
 from dtcore.ui.markdown import plain
 from dtcore.ui.pages.data.overrides import ENCODINGS
+from dtcore.ui.pages.predict import check
+from dtcore.ui.results_line import as_html
 from dtcore.ui.session import act, memo, workspace
 from dtcore.ui.widgets import bound, download, drop_box
 from dtcore.workspace import actions
@@ -71,13 +74,15 @@ def _score(current: Shown, to_score: FileToScore) -> None:
         Result(f"{n:,}", "row scored" if n == 1 else "rows scored", file.name),
         *scored.results,
     )
-    summary.html(f'<div class="dt-results">{"".join(map(_as_html, results))}</div>')
+    summary.html(f'<div class="dt-results">{as_html(results)}</div>')
     with top:
         name = f"{Path(file.name).stem}-predictions.csv"
         download("Download predictions", name, lambda: b"".join(scored.csv_parts()), type="primary")
     if scored.notes:
         notes = "<br>".join(map(html.escape, scored.notes))
         st.html(f'<div class="dt-notice">{notes}</div>')
+    if n >= SMALL_TABLE:
+        check.render(current, reading)
     _preview(scored)
     if scored.confusion:
         st.markdown("**Right and wrong answers** (confusion matrix)")
@@ -114,8 +119,3 @@ def _preview(scored: Scored) -> None:
     st.dataframe(shown, column_config=config, placeholder="")
     if len(rows) > PREVIEW_ROWS:
         st.caption(f"The first {PREVIEW_ROWS} rows. The download has them all.")
-
-
-def _as_html(result: Result) -> str:
-    value, name, detail = map(html.escape, (result.value, result.name, result.baseline))
-    return f"<span><b>{value}</b> {name} <small>{detail}</small></span>"

@@ -5,16 +5,46 @@ import html
 import streamlit as st
 
 from dtcore.charts import model_charts
+from dtcore.compare.assessment import Assessment
 from dtcore.data.table import amounts_of
-from dtcore.results import Findings, findings, overview
+from dtcore.results import Findings, findings
+from dtcore.study.assessing import paragraphs
 from dtcore.ui import confusion, figures
 from dtcore.ui.markdown import plain
+from dtcore.ui.panel import markup
+from dtcore.ui.results_line import as_html
+from dtcore.ui.session import assessment
 from dtcore.workspace.workspace import Shown
 
 
 def render(current: Shown, found: Findings) -> None:
-    sentences = "".join(f"<p>{html.escape(text)}</p>" for text in overview(found))
-    st.html(f'<div class="dt-overview">{sentences}</div>')
+    """What needs no refit is drawn first."""
+    with st.container(gap=None):
+        top, waiting = st.empty(), st.container()
+    top.html(_as_html(paragraphs(found, None)))
+    _figures(found)
+    for references in (False, True):
+        with waiting:
+            assessed = assessment(current.work, references) if current.work else None
+        top.html(_as_html(paragraphs(found, assessed)))
+    if assessed:
+        _details(assessed)
+
+
+def _as_html(texts: list[str]) -> str:
+    return f'<div class="dt-overview"><p>{"</p><p>".join(map(html.escape, texts))}</p></div>'
+
+
+def _details(assessed: Assessment) -> None:
+    with st.expander("Cross-validation, reference models and stability"):
+        st.caption(f"By {assessed.method}. Nothing from it changes your tree.")
+        tables = assessed.score_table(), assessed.column_table()
+        for table, place in zip(tables, st.columns(2, gap="large"), strict=True):
+            if table:
+                place.html(markup.table(table))
+
+
+def _figures(found: Findings) -> None:
     left, right = st.columns(2, gap="large")
     target, (names, shares) = found.model.schema.target.title, found.importance
     if names:
@@ -34,6 +64,8 @@ def render(current: Shown, found: Findings) -> None:
         else:
             st.markdown(f"**Right and wrong answers**, on the {found.kind} rows (confusion matrix)")
             confusion.show(found.confusion)
+            if found.diagnostics:
+                st.html(f'<div class="dt-results dt-lesser">{as_html(found.diagnostics)}</div>')
             _if_never_said(found)
 
 
