@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any
 
+__version__ = "0.3.0"
 __all__ = [
     "C45Classifier",
     "C50Classifier",
@@ -11,10 +12,15 @@ __all__ = [
     "CHAIDClassifier",
     "CHAIDRegressor",
     "ID3Classifier",
+    "approximate",
     "explore",
     "read_table",
 ]
-_MODULES = {"explore": "dtcore.notebook", "read_table": "dtcore.data.read"}
+_MODULES = {
+    "approximate": "dtcore.notebook.approximation",
+    "explore": "dtcore.notebook",
+    "read_table": "dtcore.data.read",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import NoReturn
 
+from dtcore import __version__
 from dtcore.cli.output import check_outputs
 from dtcore.errors import OUT_OF_MEMORY, UserError, without_secrets
 
@@ -65,6 +66,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = _Parser(prog="dtcore", description="Decision Tree Explorer")
+    parser.add_argument("--version", action="version", version=f"dtcore {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary)

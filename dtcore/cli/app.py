@@ -28,21 +28,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="MB",
         help="above this, idle visitors' tables are dropped (default: 4000)",
     )
+    add = parser.add_argument_group("serving others, who need no login").add_argument
+    add("--address", default=_HOST, metavar="IP", help=f"to listen on (default: {_HOST})")
+    add("--host", action="append", default=[], metavar="NAME", help="a name that visitors type")
     add_source_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from streamlit.web import cli
 
-    port = _choose_port(args.port)
+    port = _choose_port(args.port, args.address)
     if not args.files and (args.table or args.query or args.sample is not None):
         raise UserError("--table, --query and --sample need a database or a file before them.")
     if args.files or args.memory is not None:
         _prepare_visitors(args)
-    threading.Thread(target=_greet, args=(port, not args.no_browser), daemon=True).start()
+    threading.Thread(
+        target=_greet, args=(args.address, port, not args.no_browser), daemon=True
+    ).start()
     # The other settings come from .streamlit/config.toml, which lies beside app.py.
-    flags = ["--server.address", _HOST, "--server.port", str(port), "--server.headless", "true"]
-    flags += ["--browser.gatherUsageStats", "false"]
+    flags = ["--server.address", args.address, "--server.port", str(port)]
+    flags += ["--server.headless", "true", "--browser.gatherUsageStats", "false"]
+    for name in dict.fromkeys([_HOST, "localhost", args.address, *args.host]):
+        flags += ["--server.allowedHosts", name]
     cli.main(["run", str(home() / "app.py"), *flags], prog_name="streamlit", standalone_mode=False)
 
 
@@ -76,25 +83,29 @@ def _prepare_visitors(args: argparse.Namespace) -> None:
     VISITORS.offer(files, origins[0].source if origins else None, args.sample)
 
 
-def _choose_port(wanted: int | None) -> int:
+def _choose_port(wanted: int | None, address: str) -> int:
+    if address in ("", "0.0.0.0", "::"):  # Streamlit would then ask a web service for ours
+        raise UserError("Give --address one of this computer's own addresses, such as 10.0.0.5.")
     if wanted is not None and not 0 < wanted < 65536:
         raise UserError("The port must be a number from 1 to 65535.")
     for port in _USUAL_PORTS if wanted is None else [wanted]:
         try:
-            socket.create_server((_HOST, port)).close()
+            socket.create_server((address, port)).close()
         except OSError:
             continue
         return port
-    raise UserError(f"Port {port} is in use or not allowed. Choose another with --port.")
+    raise UserError(
+        f"Port {port} of {address} is in use or not allowed. Choose another with --port."
+    )
 
 
-def _greet(port: int, open_browser: bool) -> None:
+def _greet(address: str, port: int, open_browser: bool) -> None:
     """Once the server is up, load the app's libraries while the browser loads its own."""
-    while not is_listening(port):
+    while not is_listening(port, address):
         time.sleep(0.05)
     if open_browser:
         threading.Thread(
-            target=webbrowser.open, args=(f"http://{_HOST}:{port}",), daemon=True
+            target=webbrowser.open, args=(f"http://{address}:{port}",), daemon=True
         ).start()
     for part in ("pages.tree", "sidebar", "visits"):
         import_module(f"dtcore.ui.{part}")
@@ -105,6 +116,6 @@ def _greet(port: int, open_browser: bool) -> None:
         Workspace().work()  # a first tree loads the compiled kernels
 
 
-def is_listening(port: int) -> bool:
+def is_listening(port: int, address: str = _HOST) -> bool:
     with socket.socket() as probe:
-        return probe.connect_ex((_HOST, port)) == 0
+        return probe.connect_ex((address, port)) == 0

@@ -41,5 +41,5 @@ def _checked(args: argparse.Namespace) -> Check:
         notify(reading.notes)
         return check(project, [reading])
     with part_reader(project, source, options) as reader:
-        asked = {*model.schema.sources, project.target}
+        asked = {*model.schema.needed(), project.target}
         return reader.settled(lambda own: check(project, own.readings("Checking")), asked)[1]

@@ -10,10 +10,11 @@ import pandas as pd
 from dtcore import formatting
 from dtcore.cli import question_options
 from dtcore.data.asking import Asked, outline
+from dtcore.data.column_format import ColumnInfo
 from dtcore.data.encoding import level_text
 from dtcore.data.holdout import TOO_SMALL
 from dtcore.data.question import Question
-from dtcore.data.read import ColumnInfo, Reading
+from dtcore.data.read import Reading
 from dtcore.data.roles import ROLES
 from dtcore.data.summary import how_read, mean, values_text
 from dtcore.formatting import listed
@@ -42,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     choices = question_options.choices_of(args)
-    source, options, reading, test = question_options.read(args, choices)
+    source, options, reading, choices, test = question_options.read(args, choices)
     reading, settled = source.sample_for(reading, options, choices)
     asked = outline(reading, choices, test, settled)
     question = asked.question

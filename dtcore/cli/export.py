@@ -10,7 +10,8 @@ from dtcore.errors import UserError
 from dtcore.export.formats import FORMATS, Format, sql_format
 from dtcore.export.sql.dialects import CHOICES, dialect_named
 from dtcore.export.sql.query import TABLE
-from dtcore.report.full import to_report
+from dtcore.report.documents import DOCUMENTS
+from dtcore.report.summary import Summary
 from dtcore.saving.project import Project, load_file
 from dtcore.study.rejoining import differences, regrown, rejoin
 from dtcore.study.work import Work
@@ -24,12 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="MODEL.json",
         help="saved by `dtcore fit --output` or from the page",
     )
-    add("--format", type=str.lower, choices=[*FORMATS, "html"], help="default: text")
+    add("--format", type=str.lower, choices=[*FORMATS, "html", *DOCUMENTS], help="default: text")
     add(
         "--data",
         type=InputPath,
         metavar="SOURCE",
-        help="the model's own table, for the report's calculations",
+        help="the model's own table, on which it is grown again, checked and assessed",
     )
     add(
         "--test-file",
@@ -54,18 +55,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     project = load_file(args.model)
-    if form := _format(args):
-        text = form.write(project)
+    form, is_typed = _format(args), project.table is not None and project.holdout.kind != "file"
+    if args.format == "xlsx" and not args.output and sys.stdout.isatty():
+        raise UserError("A workbook is no text. Name its file with --output.")
+    work = _with_data(project, args) if args.data or (is_typed and not form) else None
+    content: str | bytes
+    if form:
+        content = form.write(project)
         notify(filter(None, [form.caution(project)]))
-    elif args.data or (project.table is not None and project.holdout.kind != "file"):
-        text = to_report(project, _with_data(project, args), all_values=args.all_values)
+    elif args.format == "html":
+        from dtcore.report.full import to_report  # late, as Plotly is slow to import
+
+        content = to_report(project, work, all_values=args.all_values)
     else:
-        notify([f"Add --data {project.data_name} for the worked calculations and the comparison."])
-        text = to_report(project, all_values=args.all_values)
+        content = DOCUMENTS[args.format].write(Summary.of(project, work))
+    if not (form or work):
+        more = "worked calculations and the comparison" if args.format == "html" else "assessment"
+        notify([f"Add --data {project.data_name} for the {more}."])
     if args.output:
-        write_whole(args.output, [text.encode()])
+        write_whole(args.output, [content.encode() if isinstance(content, str) else content])
+    elif isinstance(content, str):
+        sys.stdout.write(content)
     else:
-        sys.stdout.write(text)
+        sys.stdout.buffer.write(content)
 
 
 def _with_data(project: Project, args: argparse.Namespace) -> Work:
@@ -83,7 +95,7 @@ def _with_data(project: Project, args: argparse.Namespace) -> Work:
 
 
 def _format(args: argparse.Namespace) -> Format | None:
-    """None for the report."""
+    """None for a document."""
     is_for_sql = (
         args.dialect or args.probabilities or args.segments or (args.table and not args.data)
     )

@@ -127,8 +127,10 @@ class Assessment:
             recurring = len(seen.splits) - len(seen.seldom)
             top = "" if len(seen.splits) == (~self.fit.trees[0].tree.is_leaf).sum() else "top "
             if len(seen.splits) > 1:
-                sentence += f". Of its {top}{len(seen.splits)} splits, {recurring} usually recur"
-                sentence += "s" * (recurring == 1)
+                sentence += (
+                    f". Of its {top}{len(seen.splits)} splits, {recurring or 'none'} usually "
+                )
+                sentence += "recur" if recurring > 1 else "recurs"
         return sentence + "."
 
     def score_table(self) -> Rows:

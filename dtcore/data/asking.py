@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from dtcore.data.column_format import ColumnFormat
 from dtcore.data.guessing import leaks
 from dtcore.data.guessing.copies import are_beyond_chance, has_copies
 from dtcore.data.guessing.counts import guess_count
@@ -47,7 +48,7 @@ class Asked:
     candidates: tuple[str, ...] = ()
     is_unsure: bool = False
     notices: tuple[Notice, ...] = ()
-    titles: Mapping[str, str] = field(default_factory=dict)
+    formats: tuple[ColumnFormat, ...] = ()
 
     @property
     def other_targets(self) -> tuple[str, ...]:
@@ -60,7 +61,7 @@ class Asked:
 
     @property
     def sentence(self) -> str:
-        return sentence(self.question, self.rows, self.titles)
+        return sentence(self.question, self.rows, self.formats)
 
     def on(self, dataset: Dataset) -> "Asked":
         """With its rows encoded or counted, and a warning for each note that this added."""
@@ -175,7 +176,7 @@ def outline(
         tuple(leaks.value_leaks(rows.train.sample(), predictors, target, regression)),
         tuple(name for name in ranked if name != target),
         choices.target is None and is_unsure,
-        titles=reading.titles,
+        formats=reading.formats,
     )
     return replace(asked, notices=notices_of(reading, choices, asked))
 
@@ -237,6 +238,10 @@ def _left_out(
 ) -> dict[str, str]:
     train, target = split_rows.train, question.target
     by_role = {getattr(question, role): reason for role, reason in ROLE_REASONS.items()}
+    for form in reading.formats:
+        operands = (form.formula.left.name, form.formula.right.name) if form.formula else ()
+        by_role |= dict.fromkeys(operands if form.name == target else (), "part of the target")
+        by_role |= {form.name: "made of the target"} if target in operands else {}
     reasons, doubted = {}, {}
     ticked = {form.name for form in reading.formats if form.separators and choices.derived}
     for column in reading.columns:

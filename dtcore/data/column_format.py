@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from dtcore.data.options import ColumnKind
+from dtcore.data.options import ColumnKind, Filter, Operation
 
 Clock = Literal["h:m", "h:m:s", "m:s"]
 USUAL_LATEST_YEAR = 2049
@@ -61,7 +61,42 @@ class ColumnFormat:
     """These two are for people to read. No cell's meaning depends on them."""
     header: str = ""
     """Its name as the file writes it, if that has stray spaces."""
+    filters: tuple[Filter, ...] = ()
+    cuts: tuple[float, ...] = ()
+    versus: tuple[str, ...] = ()
+    formula: "Formula | None" = None
+    """These four are how the user prepared it, as in `ColumnOptions`."""
 
     @property
     def title(self) -> str:
         return self.label or self.name
+
+
+@dataclass(frozen=True)
+class Formula:
+    """One column divided by another, or less another. Dates differ by calendar days."""
+
+    operation: Operation
+    left: ColumnFormat
+    right: ColumnFormat
+
+    @property
+    def sign(self) -> str:
+        return "/" if self.operation == "ratio" else "-"
+
+    def __str__(self) -> str:
+        if self.left.kind == "date":
+            return f"the days from {self.right.title} to {self.left.title}"
+        return f"{self.left.title} {self.sign.replace('-', '−')} {self.right.title}"
+
+
+@dataclass(frozen=True)
+class ColumnInfo:
+    """`reason` says why a column is left out, and is empty for one that is used."""
+
+    name: str
+    kind: ColumnKind
+    used: bool
+    reason: str
+    missing: int
+    distinct: int

@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 
 from dtcore.arrays import Floats
+from dtcore.data.column_format import ColumnFormat
+from dtcore.data.options import Part
 from dtcore.data.reading import ticks
 from dtcore.data.reading.scales import MONTHS, WEEKDAYS
-from dtcore.data.schema import Column, Kind, Part
+from dtcore.data.schema import Column, Kind
 from dtcore.data.spellings import answer_key
 
 DAY = 86_400
@@ -25,11 +27,16 @@ PARTS: dict[Part, tuple[Kind, tuple[str, ...]]] = {
 }
 
 
+def part_name(name: str, form: ColumnFormat, part: Part, answer: str = "") -> str:
+    if part == "answer":
+        return f"{name} includes {answer}"
+    return f"{name} ({part}{' in UTC' if form.zoned else ''})"
+
+
 def date_parts(date: Column, seconds: Floats) -> list[Column]:
     """Those that vary in these rows. Dates that only name a month have no weekday."""
-    zone = " in UTC" if date.format.zoned else ""
     parts = [
-        Column(f"{date.name} ({part}{zone})", *PARTS[part], date.format, part)
+        Column(part_name(date.name, date.format, part), *PARTS[part], date.format, part)
         for part in PARTS
         if part != "answer"
     ]
@@ -67,7 +74,13 @@ def answers(column: Column, cells: pd.Series) -> list[Column]:
         max(sorted(spellings[key]), key=spellings[key].__getitem__) for key in sorted(commonest)
     )
     return [
-        Column(f"{column.name} includes {a}", *PARTS["answer"], column.format, "answer", a)
+        Column(
+            part_name(column.name, column.format, "answer", a),
+            *PARTS["answer"],
+            column.format,
+            "answer",
+            a,
+        )
         for a in labels
     ]
 

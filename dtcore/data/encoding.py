@@ -15,7 +15,7 @@ from pandas.api import types
 from dtcore import formatting
 from dtcore.arrays import Floats, Ints
 from dtcore.data import derived
-from dtcore.data.column_format import UNTICKED, ColumnFormat
+from dtcore.data.column_format import UNTICKED, ColumnFormat, Formula
 from dtcore.data.options import ColumnKind
 from dtcore.data.reading import times, values
 from dtcore.data.reading.cells import tidy
@@ -35,18 +35,34 @@ _KINDS: dict[str, ColumnKind] = {
 def encode(frame: pd.DataFrame, schema: Schema, needed: Collection[int] | None = None) -> Floats:
     """Match columns by name and values by text. A feature outside `needed` may be absent."""
     names, features = {str(name): name for name in frame.columns}, schema.features
-    required = range(len(features)) if needed is None else sorted(needed)
-    if absent := {features[j].source: j for j in required if features[j].source not in names}:
+    wanted = range(len(features)) if needed is None else needed
+    lacking = schema.needed(j for j in wanted if features[j].source not in names)
+    if absent := [name for name in lacking if name not in names]:
         raise UserError(f"The data lacks columns that the model uses: {', '.join(absent)}.")
     encoded, start = np.empty((len(features), len(frame))), 0
     for (source, _), group in groupby(features, _way_in):
         columns = list(group)
         out, start = encoded[start : start + len(columns)], start + len(columns)
-        if source in names:
+        if (formula := columns[0].format.formula) and can_compute(formula, frame):
+            out[0] = computed(formula, frame)
+        elif source in names:
             _encode_source(frame[names[source]], columns, out)
         else:
             out[:] = np.nan
     return encoded
+
+
+def can_compute(formula: Formula, frame: pd.DataFrame) -> bool:
+    return formula.left.name in frame and formula.right.name in frame
+
+
+def computed(formula: Formula, frame: pd.DataFrame) -> Floats:
+    """Dividing by zero gives a missing value."""
+    left, right = (_quantities(frame[form.name], form) for form in (formula.left, formula.right))
+    if formula.left.kind == "date":
+        left, right = left // derived.DAY, right // derived.DAY
+    with np.errstate(all="ignore"):
+        return left / np.where(right, right, np.nan) if formula.sign == "/" else left - right
 
 
 def encode_column(series: pd.Series, column: Column) -> Floats:

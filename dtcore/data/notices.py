@@ -19,7 +19,7 @@ from dtcore.data.reading.raw_column import ColumnNote
 from dtcore.data.role_columns import column_for_role
 from dtcore.data.roles import Role
 from dtcore.data.sentence import group_noun
-from dtcore.formatting import listed, plural, quoted
+from dtcore.formatting import exact, listed, plural, quoted
 
 if TYPE_CHECKING:
     from dtcore.data.asking import Asked
@@ -30,6 +30,7 @@ TWIN = "the target under other names"
 FOLLOW_UP = "the follow-up time"
 ROLE_REASONS = {"count": "the count", "weight": "the weight", "group": "the group"}
 _MOST_REMEDIES = 3
+_MOST_CLASSES_OF_NUMBERS = 20
 
 
 @dataclass(frozen=True)
@@ -261,7 +262,17 @@ class _Notices:
     def classes(self) -> Iterator[Notice]:
         if self.question.regression:
             return
-        if rare := cautions.rare_classes(self.split_rows.train, self.question.target):
+        values, name = self.split_rows.train[self.question.target], self.question.target
+        if values.dtype.kind == "f" and values.nunique() > _MOST_CLASSES_OF_NUMBERS:
+            median = float(values.quantile(interpolation="lower"))
+            cut = ColumnOptions(name, cuts=(median,))
+            flags = f"{flag('target', name)} {flag('target-cuts', exact(median))}"
+            yield Notice(
+                f"{name} has {values.nunique():,} different amounts, and each is taken as a class.",
+                True,
+                (Remedy(f"Cut it at the median, {exact(median)}", self.choices, flags, cut),),
+            )
+        elif rare := cautions.rare_classes(self.split_rows.train, self.question.target):
             names = [f"{name} ({plural(n, 'row')})" for name, n in rare.items()]
             subject = "class has" if len(names) == 1 else "classes have"
             yield Notice(

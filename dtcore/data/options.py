@@ -1,5 +1,6 @@
 """What a user can tell the reader."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
@@ -10,6 +11,30 @@ ColumnKind = Literal["numeric", "date", "time", "categorical", "ordered"]
 KINDS: tuple[ColumnKind, ...] = get_args(ColumnKind)
 NO_HEADER = 0
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " ", "none": ""}
+Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
+COMPARISONS: tuple[Comparison, ...] = get_args(Comparison)
+Operation = Literal["ratio", "difference"]
+Part = Literal["weekday", "month", "hour", "answer"]
+
+
+@dataclass(frozen=True)
+class Filter:
+    """What a row's value must be for the row to be kept. = and != may have several `values`.
+
+    A missing value passes only with `or_missing`. With a `part`, it is that of a derived column.
+    """
+
+    comparison: Comparison
+    values: tuple[str, ...]
+    or_missing: bool = False
+    part: Part | None = None
+    answer: str = ""
+
+    def __post_init__(self) -> None:
+        if self.comparison not in COMPARISONS:
+            raise UserError(f"A row filter compares by one of {', '.join(COMPARISONS)}.")
+        if self.comparison not in ("=", "!=") and len(self.values) != 1:
+            raise UserError(f"{self.comparison} compares with one value.")
 
 
 @dataclass(frozen=True)
@@ -22,6 +47,9 @@ class ColumnOptions:
     `latest_year` is the last that a year of two digits can stand for. With `says_utc`, the parts
     of a date that has a time zone say in their names that they are in UTC.
     `label`, and the `value_labels` as (value, label), are shown to people in place of the file's.
+
+    Only rows that pass the `filters` are kept. A target is made into classes by `cuts`, or by
+    setting the values in `versus` against the rest. With `made_of`, it is a new column.
     """
 
     name: str
@@ -37,8 +65,23 @@ class ColumnOptions:
     says_utc: bool = True
     label: str = ""
     value_labels: tuple[tuple[str, str], ...] = ()
+    filters: tuple[Filter, ...] = ()
+    cuts: tuple[float, ...] = ()
+    versus: tuple[str, ...] = ()
+    made_of: tuple[Operation, str, str] | None = None
+
+    @property
+    def prepares(self) -> bool:
+        return bool(self.filters or self.cuts or self.versus or self.made_of)
 
     def __post_init__(self) -> None:
+        filters = (own if isinstance(own, Filter) else Filter(**own) for own in self.filters)
+        object.__setattr__(self, "filters", tuple(dict.fromkeys(filters)))
+        object.__setattr__(self, "cuts", tuple(sorted(set(map(float, self.cuts)))))
+        object.__setattr__(self, "versus", tuple(self.versus))
+        object.__setattr__(self, "made_of", self.made_of and tuple(self.made_of))
+        if not all(map(math.isfinite, self.cuts)):
+            raise UserError(f"{self.name} must be cut at finite numbers.")
         object.__setattr__(self, "order", tuple(self.order))
         labels = {value: text.strip() for value, text in dict(self.value_labels).items()}
         object.__setattr__(self, "value_labels", tuple(sorted(p for p in labels.items() if p[1])))
@@ -97,6 +140,9 @@ class ReadOptions:
             columns.append(changed)
         return replace(self, columns=tuple(sorted(columns, key=lambda column: column.name)))
 
+    def with_filter(self, name: str, *added: Filter) -> "ReadOptions":
+        return self.with_column(name, filters=(*self.column(name).filters, *added))
+
     def for_second_file(self, given: "ReadOptions | None" = None) -> "ReadOptions":
         """Labels and flags that training passed over would make a second file's values unseen."""
         given = given or ReadOptions()
@@ -116,6 +162,13 @@ class ReadOptions:
         """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
         columns = tuple(ColumnOptions(**column) for column in saved.get("columns", ()))
         return cls(**{**saved, "columns": columns})
+
+
+def cuts_in(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(float(cut) for cut in text.split(",") if cut.strip())
+    except ValueError:
+        raise UserError("Write the cuts as numbers with commas between them: 8,12.5") from None
 
 
 def _check_decimal(mark: str | None) -> None:

@@ -17,8 +17,9 @@ import pandas as pd
 import pyarrow as pa
 
 from dtcore.arrays import Bools, Ints
-from dtcore.data.column_format import ColumnFormat
-from dtcore.data.options import ColumnKind, ReadOptions
+from dtcore.data.column_format import ColumnFormat, ColumnInfo
+from dtcore.data.options import ReadOptions
+from dtcore.data.preparing import prepared, prepared_like
 from dtcore.data.reading import limits, rows, usage
 from dtcore.data.reading.cells import is_blank
 from dtcore.data.reading.columns import TypedColumn, column_notes, type_columns
@@ -42,18 +43,6 @@ _DECLARED_REASONS = {
 }
 
 
-@dataclass(frozen=True)
-class ColumnInfo:
-    """`reason` says why a column is left out, and is empty for one that is used."""
-
-    name: str
-    kind: ColumnKind
-    used: bool
-    reason: str
-    missing: int
-    distinct: int
-
-
 @dataclass(frozen=True, eq=False)
 class Reading:
     """A file as it was read. `frame`, `cells` and `lines` have the same rows in the same order.
@@ -64,6 +53,7 @@ class Reading:
     `headers` are the columns' names as the file writes them, and `blank` marks rows with no case.
     `target` and `weight` are the columns that the file itself declares to be those.
     With `sampled`, the rows are a sample of a larger table. `guessed` keeps guesses that take long.
+    In a table that is read like another, `outside` marks the rows that fail that one's filters.
     """
 
     name: str
@@ -85,6 +75,7 @@ class Reading:
     weight: str | None
     line_word: str
     sampled: Sampled | None = None
+    outside: Bools | None = None
     guessed: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -194,11 +185,9 @@ def read_bytes(
     with ThreadPoolExecutor(1) as pool:
         fingerprint = pool.submit(_fingerprint, data, (options, companion))
         grid, names = _name_columns(read_grid(data, options, (), companion))
-        for column in options.columns:
-            if column.name not in names:
-                raise unknown_column(column.name, names)
+        _check_names(options, names)
         typed = type_columns(grid, names, options)
-    return _reading(name, fingerprint.result(), grid, typed)
+    return prepared(_reading(name, fingerprint.result(), grid, typed), options)
 
 
 def read_rows(
@@ -206,12 +195,11 @@ def read_rows(
 ) -> Reading:
     """Rows from no file. `token` stands for their content, and `formats` are as in `read_like`."""
     grid, names = _name_columns(grid)
-    for column in options.columns:
-        if column.name not in names:
-            raise unknown_column(column.name, names)
-    matched = _match_names(names, [form.name for form in formats])
+    _check_names(options, names)
+    matched = _match_names(names, [form.name for form in formats if not form.formula])
     typed = type_columns(rows.only_cases(grid), matched, options, formats)
-    return _reading(name, _fingerprint(token, options), grid, typed)
+    reading = _reading(name, _fingerprint(token, options), grid, typed)
+    return prepared_like(reading, formats) if formats else prepared(reading, options)
 
 
 def read_like(
@@ -228,15 +216,20 @@ def read_like(
     Given `target`, a file without a header may also lack that one column. `known` are the
     model's categories. A total or a repeated header keeps its place, as a `blank` row.
     """
-    expected = [column.name for column in formats]
+    expected = [column.name for column in formats if not column.formula]
     grid = read_grid(data, options, expected, companion, known)
     if grid.header is None:
         grid = replace(grid, header=_names_by_position(grid, expected, target))
     grid, names = _name_columns(grid)
     typed = type_columns(rows.only_cases(grid), _match_names(names, expected), options, formats)
-    return _reading(
-        name, _fingerprint(data, (options, tuple(formats), target, companion)), grid, typed
-    )
+    fingerprint = _fingerprint(data, (options, tuple(formats), target, companion))
+    return prepared_like(_reading(name, fingerprint, grid, typed), formats)
+
+
+def _check_names(options: ReadOptions, names: Sequence[str]) -> None:
+    for column in options.columns:
+        if column.name not in names and not column.made_of:
+            raise unknown_column(column.name, names)
 
 
 def unknown_column(name: str, names: Sequence[str]) -> UserError:

@@ -1,16 +1,16 @@
 """The columns that a model knows: their names, kinds and levels, and how each is read."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from dtcore import formatting
 from dtcore.data.column_format import ColumnFormat
+from dtcore.data.options import Part
 from dtcore.data.reading import times
 from dtcore.formatting import free_name
 
@@ -20,7 +20,6 @@ _ANSWERS = {
     **dict.fromkeys(("yes", "y", "true", "t", "1", "ja", "oui", "si", "sí"), True),
     **dict.fromkeys(("no", "n", "false", "f", "0", "nein", "non"), False),
 }
-Part = Literal["weekday", "month", "hour", "answer"]
 
 
 class Kind(StrEnum):
@@ -57,6 +56,13 @@ class Column:
     def source(self) -> str:
         """The file's column that it is read from."""
         return self.format.name if self.part else self.name
+
+    @property
+    def inputs(self) -> tuple["Column", ...]:
+        """Itself, or the two columns that a ratio or a difference is made of."""
+        if not (formula := self.format.formula):
+            return (self,)
+        return tuple(Column(f.name, Kind.NUMERIC, (), f) for f in (formula.left, formula.right))
 
     @property
     def title(self) -> str:
@@ -118,6 +124,8 @@ class Schema:
     def outcomes(self) -> tuple[str, ...]:
         """The classes in words that stand alone: "not released" or "churn: 1" for No or 1."""
         name, titles = self.target.title, self.class_titles
+        if self.target.format.cuts:
+            return tuple(f"{name} {title}" for title in titles)
         answers = [_ANSWERS.get(title.lower()) for title in titles]
         if None not in answers and re.fullmatch(r"(?i)[a-z]{2,}[^e\W]ed", name):
             return tuple(name if is_yes else f"not {name}" for is_yes in answers)
@@ -141,3 +149,15 @@ class Schema:
     def sources(self) -> tuple[str, ...]:
         """The file's columns that the features are read from."""
         return tuple(dict.fromkeys(column.source for column in self.features))
+
+    def inputs_of(self, features: Iterable[int] | None = None) -> list[Column]:
+        """What a row to score is read as: these features, with each formula's columns for it."""
+        chosen = self.features if features is None else (self.features[j] for j in sorted(features))
+        found: dict[str, Column] = {}
+        for own in (own for column in chosen for own in column.inputs):
+            found.setdefault(own.name, own)
+        return list(found.values())
+
+    def needed(self, features: Iterable[int] | None = None) -> list[str]:
+        """The columns that a file must have for them."""
+        return list(dict.fromkeys(column.source for column in self.inputs_of(features)))

@@ -1,15 +1,17 @@
 """A question in one plain sentence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from dtcore.data.column_format import ColumnFormat
 from dtcore.data.guessing import vocabulary
 from dtcore.data.holdout import Dataset, SplitRows
+from dtcore.data.preparing import filters_text
 from dtcore.data.question import Question
 from dtcore.data.roles import Rows
 from dtcore.data.table import Table
-from dtcore.formatting import listed, plural
+from dtcore.formatting import exact, listed, plural
 
 _REGULAR = "patient customer client student user subject school firm household hospital store state"
 _NOUNS = {
@@ -23,12 +25,17 @@ _NOUNS = {
 _OF_PEOPLE = vocabulary.Vocabulary("gender married marital education educ ethnicity occupation")
 
 
-def sentence(question: Question, rows: Dataset | SplitRows, titles: Mapping[str, str]) -> str:
-    """`titles` are the labels of the columns that have one."""
+def sentence(question: Question, rows: Dataset | SplitRows, formats: Sequence[ColumnFormat]) -> str:
+    titles = {form.name: with_meaning(form) for form in formats}
     predictors = [titles.get(name, name) for name in question.predictors]
     columns = predictors[0] if len(predictors) == 1 else plural(len(predictors), "column")
     sample = f" of {len(rows.train):,} sampled rows" if rows.n_whole else ""
     parts = [f"Predicting {titles.get(question.target, question.target)} from {columns}{sample}"]
+    made = [titles[f.name] for f in formats if f.formula and f.name in question.predictors]
+    if made and len(predictors) > 1:
+        parts.append(f"among them {listed(made)}")
+    if filters := filters_text(formats):
+        parts.append(f"for rows with {filters}")
     if question.count:
         parts.append(f"counting each row {question.count} times")
     if question.weight:
@@ -37,6 +44,13 @@ def sentence(question: Question, rows: Dataset | SplitRows, titles: Mapping[str,
     return (
         ", ".join([*parts, (_source_testing if is_of_source else _testing)(question, rows)]) + "."
     )
+
+
+def with_meaning(form: ColumnFormat) -> str:
+    asides = [str(form.formula)] if form.formula else []
+    asides += [f"cut at {listed(list(map(exact, form.cuts)), 5)}"] if form.cuts else []
+    asides += [f"{' or '.join(form.versus)} against the rest"] if form.versus else []
+    return f"{form.title} ({', '.join(asides)})" if asides else form.title
 
 
 def sample_note(dataset: Dataset) -> str:

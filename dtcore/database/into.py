@@ -45,11 +45,11 @@ def score_into(
     blank = pa.table({name: [""] for name in database.columns})
     matched = PartReader(database, formats, options).read(database.grid(blank)).frame
     encode(matched, model.schema, model.used_features)  # it names what the table lacks
-    stored = dict(zip(matched.columns, database.columns.values(), strict=True))
+    stored = dict(zip(matched.columns, database.columns.values(), strict=False))  # less formulas
     model = _with_codes(model, options)
     cells = _ListingCells(Steps(dialect, database.relation, own_names), model, database, stored)
     sources: dict[str, list[Column]] = defaultdict(list)
-    for column in routing.asked_columns(model).values():
+    for column in routing.asked_inputs(model):
         sources[column.source].append(column)
     for source in sources.keys() & stored.keys():
         chosen = replace(options, columns=(options.column(source),))

@@ -77,6 +77,11 @@ class Origin(Input):
         )
         if plan is None:
             return self._reading(self._once("rows", options, None, _all_rows), options)
+        if any(column.prepares for column in options.columns):
+            raise UserError(
+                "This table is sampled, so its rows are filtered, and its columns made, in its own "
+                "engine. Do that with --query, as in SELECT *, a / b AS ratio FROM … WHERE …"
+            )
         reading = self._drawn("rows", options, plan)
         assert reading.sampled is not None
         thinned = thinned_candidates(reading)

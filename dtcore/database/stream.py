@@ -85,7 +85,7 @@ class StreamScorer:
     def __init__(self, model: Model, reader: PartReader, focus: Focus, costs: Costs) -> None:
         self.model, self.focus, self.costs, self.tally = model, focus, costs, Tally(model)
         self.notes: list[str] = []
-        asked = {*model.schema.sources, model.schema.target.name}
+        asked = {*model.schema.needed(), model.schema.target.name}
         self._reader, (self._merits, counts) = reader.settled(self._count_merits, asked)
         self._ahead = np.append(counts[::-1].cumsum()[::-1], 0)
 

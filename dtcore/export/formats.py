@@ -11,7 +11,7 @@ from dtcore.export.python import to_python
 from dtcore.export.sql.dialects import Dialect
 from dtcore.export.sql.query import SQLITE, TABLE, to_sql
 from dtcore.formatting import listed
-from dtcore.model.routing import asked_columns
+from dtcore.model.routing import asked_inputs
 from dtcore.model.text import to_text
 from dtcore.model.trimming import unlabelled
 from dtcore.results.segments import Segments
@@ -29,7 +29,7 @@ class Format:
 
     def caution(self, project: Project) -> str:
         """What to know beforehand, if rows written as the training file's would get no answer."""
-        forms = {column.source: column.format for column in asked_columns(project.model).values()}
+        forms = {column.source: column.format for column in asked_inputs(project.model)}
         dressed = [name for name, form in forms.items() if not self.reads(form)]
         if not dressed:
             return ""

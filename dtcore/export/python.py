@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dtcore.data.column_format import UNTICKED
+from dtcore.data.column_format import UNTICKED, Formula
+from dtcore.data.derived import DAY
 from dtcore.data.reading import dates, numbers, scales, times, unit_words, values
 from dtcore.data.reading.cells import SPACES
 from dtcore.data.schema import Column
@@ -142,13 +143,14 @@ def _remark(condition: Condition) -> str:
 
 def reading(model: Model) -> dict[str, Any]:
     """The values for the template cells.py.jinja."""
-    columns = routing.asked_columns(model).values()
-    needed = {model.schema.features[j].source for j in model.used_features}
+    columns, needed = routing.asked_inputs(model), model.schema.needed(model.used_features)
+    formulas = {c.name: c.format.formula for c in routing.asked_columns(model).values()}
     readers = {column.source: _reader(column) for column in columns}
     return {
         "ways": {way for way, _ in readers.values()},
         "readers": {repr(name): f"(_{way}, {given})" for name, (way, given) in readers.items()},
         "parts": {repr(column.name): _part(column) for column in columns if column.part},
+        "formulas": {repr(name): _formula(own) for name, own in formulas.items() if own},
         "optional": [name for name in readers if name not in needed],
         "has_date_parts": any(column.part not in (None, "answer") for column in columns),
         "has_singles": any(column.format.single for column in columns),
@@ -193,3 +195,10 @@ def _part(column: Column) -> str:
     if column.part == "answer":
         return f"({column.source!r}, _is_ticked, {answer_key(column.answer)!r})"
     return f"({column.source!r}, _date_part, {column.part!r})"
+
+
+def _formula(formula: Formula) -> str:
+    left, right = (f"x[{form.name!r}]" for form in (formula.left, formula.right))
+    if formula.left.kind == "date":
+        return f"{left} // {DAY} - {right} // {DAY}"
+    return f"{left} / ({right} or MISSING)" if formula.sign == "/" else f"{left} - {right}"

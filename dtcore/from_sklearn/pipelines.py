@@ -113,7 +113,10 @@ class Parts:
             how = f"tree=0 for the first, up to {len(grid) - 1}"
             if grid.shape[1] > 1:
                 how = f"tree=(stage, class), from (0, 0) to {len(grid) - 1, grid.shape[1] - 1}"
-            raise UserError(f"This {name} has {grid.size:,} trees. Choose one with {how}.")
+            raise UserError(
+                f"This {name} has {grid.size:,} trees. Choose one with {how}. "
+                "For them all as one small tree, use dtcore.approximate(model, X)."
+            )
         return chosen[0]
 
     @property
@@ -304,5 +307,6 @@ def _no_tree(model: Any) -> UserError:
             )
     return UserError(
         f"This {name} has no decision tree that can be shown. Give a fitted tree of "
-        "dtcore or scikit-learn, a Pipeline that ends in one, or saved work."
+        "dtcore or scikit-learn, a Pipeline that ends in one, or saved work. For any other model, "
+        "dtcore.approximate(model, X) gives a small tree that imitates it."
     )

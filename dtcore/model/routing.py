@@ -17,6 +17,11 @@ def asked_columns(model: Model) -> dict[int, Column]:
     return {j: model.schema.features[j] for j in model.asked_features}
 
 
+def asked_inputs(model: Model) -> list[Column]:
+    """The same, with the two columns of a ratio or a difference in its place."""
+    return model.schema.inputs_of(model.asked_features)
+
+
 def cut(form: ColumnFormat, threshold: float) -> float:
     """The largest double that is read as no more than the threshold.
 

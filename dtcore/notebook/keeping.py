@@ -74,7 +74,7 @@ def project_with_rows(fit: Fit, test: Table | None, given: Given) -> Project:
     return replace(
         bare,
         question=question,
-        sentence=sentence(question, dataset, {}),
+        sentence=sentence(question, dataset, ()),
         fingerprint=fingerprint(dataset),
         n_train=round(size_of(train)),
         n_test=n_test,

@@ -109,6 +109,10 @@ def score(
     flags, notes = tally.value_flags(reading, cases, values), tally.value_notes
     flags["no branch for one of its values"] = rules.stopped & ~any_of(flags, len(predicted))
     flags["shared among leaves, of which the rule is the main one"] = rules.shared
+    if reading.outside is not None:
+        flags["outside the filter that the model learned within"] = reading.outside[cases]
+        tally.add_outside(int(reading.outside[cases].sum()))
+    notes += tally.filter_notes
     if model.rule_set:
         flags["the cut-off overrules its rule"] = model.rule_set.labels[rules.ends] != predicted
 
@@ -149,7 +153,8 @@ def score(
     added = pd.DataFrame(dict(zip(names, columns.values(), strict=True)))
     flagged = np.zeros(len(reading.frame), bool)
     flagged[cases] = any_of(flags, len(predicted))
-    tally.add_target(frame, predicted)
+    inside = slice(None) if reading.outside is None else ~reading.outside[cases]
+    tally.add_target(frame[inside], predicted[inside])
     if len(cases) < len(flagged):
         added = added.set_axis(cases).reindex(reading.cells.index)
         whys = pd.Series(reading.lines).map({row.line: row.why for row in reading.skipped}).dropna()

@@ -9,6 +9,7 @@ import pandas as pd
 from dtcore import formatting
 from dtcore.arrays import Floats
 from dtcore.data.encoding import encode_column
+from dtcore.data.preparing import only_inside
 from dtcore.data.read import Reading
 from dtcore.data.schema import Schema
 from dtcore.data.table import Table, labelled_table
@@ -30,7 +31,7 @@ def check(project: Project, readings: Iterable[Reading]) -> Check:
     rows, totals = np.zeros(len(segments)), np.zeros((len(segments), width_of(model)))
     n_rows = weight = squares = 0.0
     for reading in readings:
-        _, frame, values = cases_of(model, reading)
+        _, frame, values = cases_of(model, only_inside(reading))
         counts = _amounts(frame, project.question.count)
         weights = _amounts(frame, project.question.weight)
         n_rows += counts.sum()
@@ -47,7 +48,7 @@ def check(project: Project, readings: Iterable[Reading]) -> Check:
                 model, replace(table.take(known), schema=schema, target=truth.target)
             )
     if not weight:
-        raise UserError("There are no rows to check the model on.")
+        raise UserError("There are no rows to check the model on, within any filter that it has.")
     scale = n_rows / weight
     weighting = squares * n_rows / weight**2
     return Check(segments, project.tested, n_rows, rows * scale, totals * scale, weighting)

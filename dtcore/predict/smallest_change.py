@@ -58,6 +58,7 @@ class _Search:
     """A move gives one feature a new value. Each costs more than all the distances together.
 
     A date's weekday, month and hour never move by themselves. They follow the date.
+    The columns of a ratio or a difference stay as they are, since it would not follow them.
     """
 
     def __init__(self, model: Model, case: Floats, train: Table | None) -> None:
@@ -71,11 +72,14 @@ class _Search:
             j: dates[c.source] for j, c in enumerate(columns) if c.part and c.source in dates
         }
         self.dated: dict[int, Floats] = {}
+        made = (columns[j] for j in consulted if columns[j].format.formula)
+        operands = {own.name for column in made for own in column.inputs}
         values, lengths, n = [np.zeros(0)], [np.zeros(0)], 0
         for j in sorted({self.date_of.get(j, j) for j in consulted}):
             now, known = float(case[j, 0]), train.values[j] if train else None
             parts = [columns[k] for k in consulted if self.date_of.get(k) == j]
             new = new_values(model, j, now, known, parts)
+            new = new[:0] if columns[j].name in operands else new
             self.moves[j], n = np.arange(n, n + len(new)), n + len(new)
             values.append(new)
             lengths.append(distances(columns[j], now, new, known))

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from dtcore import formatting
 from dtcore.arrays import Bools, Floats, Ints
@@ -38,7 +39,10 @@ class Tally:
             if column.source not in reading.frame:
                 self._absent.add(j)
                 continue
-            unreadable = np.isin(cases, reading.unparsed.get(column.source, []))
+            unparsed: list[ArrayLike] = [
+                reading.unparsed.get(own.source, []) for own in column.inputs
+            ]
+            unreadable = np.isin(cases, np.concatenate(unparsed))
             unseen = (values[j] == UNSEEN) & (not column.is_numeric)
             kinds = unseen, np.isnan(values[j]) & ~unreadable, unreadable
             for kind, rows in zip(_KINDS, kinds, strict=True):
@@ -55,6 +59,15 @@ class Tally:
             for kind, columns in found.items()
             for name, rows in columns.items()
         }
+
+    def add_outside(self, n_rows: int) -> None:
+        self._rows["outside"] += n_rows
+
+    @property
+    def filter_notes(self) -> list[str]:
+        rows = formatting.plural(self._rows["outside"], "row")
+        note = f"{rows} outside the model's filter: scored and flagged, but not in the results."
+        return [note] if self._rows["outside"] else []
 
     def add_classes(self, probabilities: Floats, predicted: Ints) -> None:
         """`probabilities` is classes × rows."""

@@ -9,6 +9,7 @@ from dtcore import formatting
 from dtcore.charts import model_charts as figures
 from dtcore.charts.embedding import figure_html, literal
 from dtcore.compare.tables import main_table
+from dtcore.data.holdout import SMALL_TABLE
 from dtcore.data.sentence import leak_caution, sample_note
 from dtcore.data.table import amounts_of
 from dtcore.engine.run import Progress, step
@@ -94,6 +95,7 @@ def to_report(
         question=question,
         caution=leak_caution(leaks) if leaks else "",
         has_data=work is not None,
+        is_homework=work is not None and project.n_train + project.n_test < SMALL_TABLE,
         is_rule_set=project.model.rule_set is not None,
         results=[*results, *found.diagnostics],
         assessment=report_tables.assessment(assessed) if assessed else [],

@@ -99,7 +99,7 @@ class Project:
             fit.trees,
             fit.options,
             question,
-            sentence(question, dataset, reading.titles),
+            sentence(question, dataset, reading.formats),
             fit.edits if isinstance(fit, EditedFit) else (),
             Path(reading.name).name,
             fingerprint(dataset),

@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from dtcore.data.column_format import ColumnFormat
-from dtcore.data.options import ReadOptions
+from dtcore.data.options import Part, ReadOptions
 from dtcore.data.question import Question
-from dtcore.data.schema import MAX_CLASSES, Kind, Part
+from dtcore.data.schema import MAX_CLASSES, Kind
 from dtcore.edits import Edit
 from dtcore.from_sklearn.joining import Provenance
 from dtcore.model.tree import Fate

@@ -11,6 +11,7 @@ from typing import Any
 from dtcore.data.asking import Asked, ask, target_and_roles
 from dtcore.data.holdout import Dataset
 from dtcore.data.options import ReadOptions
+from dtcore.data.preparing import only_inside
 from dtcore.data.question import Choices, Question
 from dtcore.data.read import Input, Reading
 from dtcore.data.table import class_totals
@@ -147,7 +148,7 @@ class Work(Problem):
 def read_test(source: Input, training: Reading, options: ReadOptions, choices: Choices) -> Reading:
     target = target_and_roles(training, choices).target
     try:
-        return source.read_like(training.formats, options.for_second_file(), target)
+        return only_inside(source.read_like(training.formats, options.for_second_file(), target))
     except UserError as error:
         raise UserError(f"The test file {source.name} cannot be used. {error}") from None
 

@@ -19,9 +19,14 @@ _LAYOUT = ("sheet", "encoding", "delimiter", "header_row", "metadata")
 
 
 def choose_target(workspace: Workspace, name: str) -> None:
-    """Costs and the class of interest belong to one target, so they go with it."""
-    choices = workspace.state.setup.choices.with_target(name)
-    change_setup(workspace, choices=choices, costs=None, focus=Focus())
+    """Costs, made classes and the class of interest belong to one target, so they go with it."""
+    choices, options = (
+        workspace.state.setup.choices.with_target(name),
+        workspace.state.setup.read_options,
+    )
+    for column in options.columns:
+        options = options.with_column(column.name, cuts=(), versus=())
+    change_setup(workspace, choices=choices, read_options=options, costs=None, focus=Focus())
 
 
 def choose_task(workspace: Workspace, regression: bool) -> None:

@@ -191,7 +191,7 @@ def _open_with(workspace: Workspace, file: File, setup: Setup) -> str:
 
 def _can_score(workspace: Workspace, saved: File, setup: Setup) -> bool:
     model = workspace.project(saved).model
-    asked = [model.schema.features[j].source for j in model.used_features]
+    asked = model.schema.needed(model.used_features)
     with suppress(UserError):
         names = set(map(name_key, workspace.reading(setup).frame))
         return names.issuperset(map(name_key, asked or model.schema.sources))

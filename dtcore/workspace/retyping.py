@@ -24,7 +24,8 @@ def can_change(workspace: Workspace) -> bool:
     with suppress(UserError):
         reading = workspace.reading()
         fits = len(reading.frame) <= MOST_ROWS and len(reading.columns) <= MOST_COLUMNS
-        return is_changed(workspace) or (fits and not reading.sampled)
+        is_whole = not (reading.sampled or any(form.filters for form in reading.formats))
+        return is_whole and (fits or is_changed(workspace))
     return False
 
 

@@ -1,6 +1,8 @@
 """A user's own file and work, across pages, reloads, lost connections and restarts."""
 
+import re
 import sys
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -9,6 +11,7 @@ from playwright.sync_api import expect
 
 from benchmarks.verdicts import threshold
 from tests.browser.driver import WINDOW, App, serve
+from tests.handing_over.loans import loans
 
 MINE = threshold(np.random.default_rng(0), 300).to_csv(index=False)
 # A connection that names no earlier session is what the server makes of one after a long sleep.
@@ -121,3 +124,25 @@ def test_two_tabs_hold_two_tables_of_one_name(app, visit):
         tab.reload()
         assert tab.chart().texts()[0] == f"secret {number}"
         assert f"secret {1 - number}" not in tab.page.content()
+
+
+def test_a_table_is_prepared_and_handed_over_without_another_tool(app):
+    app.upload(loans().to_csv(index=False))
+    app.go_to("Data")
+    app.press("Add a ratio or difference")
+    app.press("Add the column")
+    app.press("Keep only some rows")
+    app.choose("Column to filter by", "score")
+    app.choose("Comparison", ">")
+    app.widget("stTextInput", "Value").locator("input").fill("4")
+    app.press("Keep these rows")
+    expect(app.main).to_contain_text("debt per income (debt / income), for rows with score > 4")
+    app.go_to("Save & export")
+    with app.page.expect_download() as started:
+        app.press("Download summary")
+    paper = app.page.context.new_page()
+    paper.set_content(Path(started.value.path()).read_text())
+    expect(paper.locator("#tree svg")).to_contain_text("debt per income?")
+    for size in ("A4", "Letter"):
+        assert len(re.findall(rb"/Type\s*/Page\b", paper.pdf(format=size))) == 1
+    paper.close()

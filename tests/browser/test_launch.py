@@ -1,6 +1,7 @@
 import sys
+from contextlib import suppress
 
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from dtcore.cli import main
 from dtcore.saving.project import load_file
@@ -38,4 +39,26 @@ def test_saved_work_opens_on_its_sampled_table_and_fetches_test_rows(context, tm
         app.panel.get_by_test_id("stRadio").get_by_text("Test").click()
         expect(app.panel.get_by_role("button", name="Download these 500 rows")).to_be_visible()
         assert not app.faults
+        app.page.close()
+
+
+def test_a_class_reaches_it_by_a_name_that_was_given_and_by_no_other(context):
+    command = [
+        sys.executable,
+        "-m",
+        "dtcore",
+        "app",
+        "--host",
+        "trees.localhost",
+        "--memory",
+        "2000",
+    ]
+    with serve([*command, "--no-browser", "--port"]) as at:
+        app = App(context, at.replace("127.0.0.1", "trees.localhost")).open()
+        expect(app.results).to_contain_text("test accuracy")
+        with app.page.expect_websocket() as socket:
+            app.page.goto(at.replace("127.0.0.1", "other.localhost"))
+        with suppress(Error):  # which a refused handshake raises
+            socket.value.wait_for_event("framereceived", timeout=2_000)
+        expect(app.results).to_have_count(0)
         app.page.close()

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from dtcore.data.column_format import ColumnInfo
 from dtcore.data.guessing.column_facts import codes_of, is_whole, is_words, n_pairs
 from dtcore.data.guessing.vocabulary import CALENDAR, Vocabulary, words
-from dtcore.data.read import ColumnInfo, Reading
+from dtcore.data.read import Reading
 from dtcore.data.roles import MOST_COUNTED
 
 _FREQUENCY = Vocabulary(

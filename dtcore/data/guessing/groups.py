@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from dtcore.arrays import Ints
+from dtcore.data.column_format import ColumnInfo
 from dtcore.data.guessing import vocabulary
 from dtcore.data.guessing.column_facts import GLANCE, codes_of, is_whole, is_words, n_pairs
-from dtcore.data.read import ColumnInfo, Reading
+from dtcore.data.read import Reading
 from dtcore.data.role_columns import PIECE
 
 FEWEST_GROUPS = 15

@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from dtcore.data.column_format import ColumnInfo
 from dtcore.data.guessing import vocabulary
 from dtcore.data.guessing.column_facts import GLANCE, codes_of, is_whole, n_pairs
 from dtcore.data.guessing.memorising import are_codes, is_serial
 from dtcore.data.guessing.vocabulary import Vocabulary, words
-from dtcore.data.read import ColumnInfo, Reading
+from dtcore.data.read import Reading
 from dtcore.data.schema import MAX_CLASSES
 
 _TARGET = Vocabulary(

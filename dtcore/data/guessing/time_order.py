@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from dtcore.data.column_format import ColumnInfo
 from dtcore.data.guessing.column_facts import codes_of, glance, is_whole, n_pairs
 from dtcore.data.guessing.vocabulary import Vocabulary, words
-from dtcore.data.read import ColumnInfo, Reading
+from dtcore.data.read import Reading
 from dtcore.data.role_columns import DATE_MARK, column_for_role
 
 FEWEST_ROWS = 100

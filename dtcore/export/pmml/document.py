@@ -68,7 +68,7 @@ class _Writer:
         self.sums: list[Element] = []
         self.cells = CellFields(self.fields)
         self.guard = [] if self.cells.is_readable is None else [self.cells.is_readable]
-        self.inputs = {c.source: is_given_as_text(c) for c in self.fields.columns.values()}
+        self.inputs = {c.source: is_given_as_text(c) for c in self.fields.inputs}
 
     def data_fields(self) -> Iterator[Element]:
         for name, is_text in self.inputs.items():

@@ -4,8 +4,8 @@ They read the plain ways to write a value. Any other cell that the app might rea
 in doubt, and its row gets no prediction.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import groupby
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -61,10 +61,14 @@ class CellFields:
 
     def __init__(self, fields: Fields) -> None:
         self.fields, self.derived, self.doubts = fields, list[Element](), list[Term]()
-        for _, group in groupby(fields.columns.items(), lambda item: item[1].source):
-            own = dict(group)
-            found = _Cell(self, next(iter(own.values()))).read(list(own.values()))
-            fields.names.update(zip(own, found, strict=True))
+        by_source: dict[str, list[Column]] = defaultdict(list)
+        for column in fields.inputs:
+            by_source[column.source].append(column)
+        read: dict[str, str] = {}
+        for own in by_source.values():
+            read |= zip((column.name for column in own), _Cell(self, own[0]).read(own), strict=True)
+        for j, column in fields.columns.items():
+            fields.names[j] = read.get(column.name) or self._computed(column, read)
         self.is_readable = None
         if self.doubts:
             count = apply("sum", 0.0, *(apply("if", test, 1.0, 0.0) for test in self.doubts))
@@ -74,6 +78,16 @@ class CellFields:
         name = self.fields.fresh(name)
         self.derived.append(derived(name, term, data_type))
         return name
+
+    def _computed(self, column: Column, read: Mapping[str, str]) -> str:
+        formula, terms = column.format.formula, [ref(read[own.name]) for own in column.inputs]
+        assert formula is not None
+        if formula.left.kind == "date":
+            terms = [_quotient(term, 86_400) for term in terms]
+        value = apply(formula.sign, *terms)
+        if formula.operation == "ratio":
+            value = apply("if", apply("notEqual", ref(read[formula.right.name]), 0.0), value)
+        return self.add(column.name, value)
 
 
 class _Cell:

@@ -68,9 +68,9 @@ class Fields:
     """
 
     def __init__(self, model: Model) -> None:
-        self.columns = routing.asked_columns(model)
+        self.columns, self.inputs = routing.asked_columns(model), routing.asked_inputs(model)
         schema = model.schema
-        self._taken = {*schema.sources, schema.target.name}
+        self._taken = {*schema.needed(), schema.target.name}
         self.names: dict[int, str] = {}
 
     def fresh(self, name: str) -> str:

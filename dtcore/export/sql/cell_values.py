@@ -50,8 +50,18 @@ class Cells(Values):
 
     def value(self, column: Column) -> str:
         if column.name not in self._values:
-            self._values[column.name] = self._read(column)
+            read = self._computed if column.format.formula else self._read
+            self._values[column.name] = read(column)
         return self._values[column.name]
+
+    def _computed(self, column: Column) -> str:
+        formula, (left, right) = column.format.formula, map(self.value, column.inputs)
+        assert formula is not None
+        if formula.left.kind == "date":
+            left, right = (self.dialect.day.format(own) for own in (left, right))
+        if formula.operation == "ratio":
+            return self._named(column.name, f"1e0 * {left} / NULLIF({right}, 0)")
+        return self._named(column.name, f"{left} - {right}")
 
     def level(self, column: Column, level: int) -> str:
         if column.part in ("weekday", "month"):

@@ -37,6 +37,7 @@ class Dialect:
     | `reads` | By kind: plain text as a double, a moment in UTC or seconds; or else NULL |
     | `moment_at` | What a moment is compared with |
     | `parts` | Of a moment: the weekday from 1 for Monday, the month from 1, and the hour |
+    | `day` | Of a moment: a number that rises by 1 with each calendar day |
     | `amount` | A result as a double, where `1e0` is not one |
     | `fence` | Ends a step, so that its columns are worked out once |
     | `without` | Follows a `*`, to leave out the columns {0} |
@@ -57,6 +58,7 @@ class Dialect:
     exact: str = "{0}"
     trim: str = "TRIM({0}, {1})"
     moment_at: str = "TIMESTAMP {0}"
+    day: str = "(CAST({0} AS DATE) - DATE '1970-01-01')"
     amount: str = "{0}"
     fence: str = ""
     without: str = ""
@@ -233,6 +235,7 @@ _ALL = (
             "NULL)",
         },
         moment_at="JULIANDAY({0})",
+        day="CAST({0} + 0.5 AS INTEGER)",
         parts={
             "weekday": "((STRFTIME('%w', {0}) + 6) % 7 + 1)",
             "month": "(STRFTIME('%m', {0}) + 0)",
@@ -306,6 +309,7 @@ _ALL = (
             "time": _seconds("DOUBLE('0' || SPLIT_PART({{text}}, ':', {n}))"),
         },
         moment_at="CAST({0} AS TIMESTAMP_NTZ)",
+        day="UNIX_DATE(CAST({0} AS DATE))",
         parts=_parts("(WEEKDAY({0}) + 1)"),
         without="EXCEPT ({0})",
         uncompiled="SET spark.sql.codegen.wholeStage = false",
@@ -332,6 +336,7 @@ _ALL = (
                 "SUBSTRING_INDEX(SUBSTRING_INDEX(CONCAT({{text}}, ':0'), ':', {n}), ':', -1)"
             ),
         },
+        day="TO_DAYS({0})",
         parts=_parts("(WEEKDAY({0}) + 1)"),
         fence="LIMIT 18446744073709551615",
         longest_name=64,
@@ -356,6 +361,7 @@ _ALL = (
             "CAST('00:00' AS time), TRY_CAST({text} AS time)) / 1e6 END",
         },
         moment_at="CAST({0} AS datetime2)",
+        day="DATEDIFF(day, '1970-01-01', {0})",
         parts=_parts(
             "((DATEPART(WEEKDAY, {0}) + @@DATEFIRST - 2) % 7 + 1)", "DATEPART({part}, {{0}})"
         ),
@@ -377,6 +383,7 @@ _ALL = (
             " AS TIMESTAMP)",
             "time": _seconds("CAST(SPLIT({{text}} || ':0', ':')[OFFSET({index})] AS FLOAT64)"),
         },
+        day="UNIX_DATE(DATE({0}))",
         parts=_parts("(MOD(EXTRACT(DAYOFWEEK FROM {0}) + 5, 7) + 1)"),
         without="EXCEPT ({0})",
         longest_query=1_024_000,

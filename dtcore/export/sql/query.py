@@ -32,7 +32,7 @@ def to_sql(
     if dialect.key not in ("postgres", "snowflake"):
         _check_names(model)
     relation = table if table == TABLE else dialect.table(table)
-    steps = Steps(dialect, relation, [*schema.sources, schema.target.name])
+    steps = Steps(dialect, relation, [*schema.needed(), schema.target.name])
     cells = Cells(steps, model)
     added = results(cells, probabilities, segments, checks=True)
     query = steps.query(added) + "\n"
@@ -76,8 +76,8 @@ def _segment(cells: Cells, segments: Sequence[int]) -> Outcome:
 
 def _check_names(model: Model) -> None:
     schema = model.schema
-    folded = Counter(name.encode().lower() for name in (*schema.sources, schema.target.name))
-    if any(folded[c.source.encode().lower()] > 1 for c in routing.asked_columns(model).values()):
+    folded = Counter(name.encode().lower() for name in (*schema.needed(), schema.target.name))
+    if any(folded[c.source.encode().lower()] > 1 for c in routing.asked_inputs(model)):
         raise UserError(
             "SQL cannot express this model: two columns' names differ only in letter case. "
             "Rename one."

@@ -15,8 +15,9 @@ from dtcore.formatting import free_name
 from dtcore.model.models import Node
 from dtcore.study.work import Work
 from dtcore.ui import cell_editor
-from dtcore.ui.session import workspace
+from dtcore.ui.session import act, with_redraw, workspace
 from dtcore.ui.widgets import download
+from dtcore.workspace import preparing
 
 _SHOWN = 500
 _NONE = "No test rows reach this node."
@@ -47,11 +48,16 @@ def render(work: Work, node: Node) -> None:
     if len(rows) > _SHOWN:
         them = "all that the sample has" if reading.sampled else "them all"
         st.caption(f"The first {_SHOWN} are shown. The download has {them}.")
-    download(
-        f"Download {formatting.plural(len(rows), 'row')}",
-        f"{name.lower()}-rows.csv",
-        lambda: to_csv(with_shares(reading.cells.iloc[rows], shares)),
-    )
+    with st.container(horizontal=True):
+        download(
+            f"Download {formatting.plural(len(rows), 'row')}",
+            f"{name.lower()}-rows.csv",
+            lambda: to_csv(with_shares(reading.cells.iloc[rows], shares)),
+        )
+        if node.id and not (reading.sampled or work.imported):
+            tip = "Its rule becomes a filter, which the Data page can remove."
+            keep = with_redraw(act(preparing.keep_rows_of, node))
+            st.button("Grow a tree of only these rows", help=tip, on_click=keep)
 
 
 def _from_source(work: Work, node: Node) -> None:

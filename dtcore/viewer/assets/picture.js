@@ -2,8 +2,9 @@
 
 import { PICTURE, THEMES, element } from "../../charts/assets/plot.js";
 import { Drawing, blend, shadeOf } from "./figure.js";
+import { linkCards } from "./folds.js";
 import { FONT, Ruler, STYLES, layOut } from "./layout.js";
-import { downloadSketch } from "./painters.js";
+import { downloadSketch, svgOf } from "./painters.js";
 
 const PAPER = THEMES.light;
 const BORDER = 24;
@@ -101,6 +102,14 @@ export function pictureOf(scene, isOpen, isDown, isGrey) {
   }
   drawing.size = { width: Math.ceil(width + 2 * BORDER), height: Math.ceil(y - top + 1.5 * BORDER) };
   return { figure: drawing.figure(), theme };
+}
+
+/** For a printed page: the way round that leaves the text largest in the host. */
+export function showPicture(host, scene) {
+  linkCards(scene.cards);
+  const figures = [true, false].map((isDown) => pictureOf(scene, () => true, isDown, false).figure);
+  const scale = ({ layout }) => Math.min(host.clientWidth / layout.width, host.clientHeight / layout.height);
+  host.append(svgOf(scale(figures[0]) >= 0.9 * scale(figures[1]) ? figures[0] : figures[1]));
 }
 
 /** Opens the download dialog of a chart. */

@@ -12,7 +12,7 @@ from dtcore.formatting import plural
 from dtcore.ui import question_line
 from dtcore.ui.feedback import guard
 from dtcore.ui.markdown import plain
-from dtcore.ui.pages.data import columns, overrides, rows
+from dtcore.ui.pages.data import columns, overrides, prepare, rows
 from dtcore.ui.session import act, workspace
 from dtcore.workspace import choosing
 from dtcore.workspace.workspace import FileNeeded
@@ -43,6 +43,8 @@ def render() -> None:
     with st.container(key="asked", gap="xsmall"), guard():
         question = workspace().roles()
         _question()
+    if not (reading.sampled or workspace().state.setup.imported):
+        prepare.render(reading, question.target if question else None)
     _notes(reading)
     columns.render(reading, question)
     rows.render(reading)

@@ -10,9 +10,10 @@ import streamlit as st
 
 from dtcore.charts.columns import MOST_BARS, bars, column_figure
 from dtcore.charts.palette import NEUTRAL
+from dtcore.data.column_format import ColumnInfo
 from dtcore.data.options import KINDS
 from dtcore.data.question import Question
-from dtcore.data.read import ColumnInfo, Reading
+from dtcore.data.read import Reading
 from dtcore.data.reading.raw_column import ColumnNote
 from dtcore.data.roles import ROLES
 from dtcore.data.summary import values_text

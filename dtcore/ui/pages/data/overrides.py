@@ -6,9 +6,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from dtcore.data.column_format import ColumnInfo
 from dtcore.data.encoding import level_text
 from dtcore.data.options import DELIMITERS, NO_HEADER
-from dtcore.data.read import ColumnInfo, Reading
+from dtcore.data.read import Reading
 from dtcore.data.reading.files import sheet_names
 from dtcore.ui.session import workspace
 from dtcore.ui.widgets import bound, bound_table, file_key

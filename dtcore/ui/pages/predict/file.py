@@ -42,9 +42,7 @@ def render(current: Shown) -> None:
     if to_score:
         _score(current, to_score)
     else:
-        needed = list(
-            dict.fromkeys(schema.features[j].source for j in sorted(current.model.used_features))
-        )
+        needed = schema.needed(current.model.used_features)
         columns = f"It needs the columns {listed(needed, 12)}, in any order. " if needed else ""
         target = f"If it has {schema.target.name}, the predictions are checked against that."
         st.caption(plain(f"Any kind of file that the sidebar takes. {columns}{target}"))

@@ -1,7 +1,6 @@
 """The form for one case, filled in from a row where there are rows."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -10,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from dtcore.arrays import Floats
-from dtcore.data.encoding import UNSEEN, level_text
+from dtcore.data.encoding import UNSEEN, encode, level_text
 from dtcore.data.read import Reading
 from dtcore.data.reading import ticks
 from dtcore.data.schema import Column, Schema
@@ -45,16 +44,16 @@ def render(current: Shown) -> FilledForm:
         st.caption("Fill in what you know. An empty field is a missing value.")
     cells: Fields = workspace().draft("case", start, lambda: dict(original))
 
-    used = _by_source(schema, model.used_features)
-    stand_ins = [s for s in _by_source(schema, model.asked_features) if s not in used]
+    used = schema.needed(model.used_features)
+    stand_ins = [s for s in schema.needed(model.asked_features) if s not in used]
     for source in used:
         _field(schema, source, cells, start)
     if stand_ins:
         with st.expander("Surrogates for missing values"):
             for source in stand_ins:
                 _field(schema, source, cells, start)
-    if n_unused := len(schema.sources) - len(used) - len(stand_ins):
-        st.caption(f"The model does not use {n_unused:,} of the {len(schema.sources):,} columns.")
+    if n_unused := len(schema.needed()) - len(used) - len(stand_ins):
+        st.caption(f"The model does not use {n_unused:,} of the {len(schema.needed()):,} columns.")
     is_changed = any(cell != original.get(name) for name, cell in cells.items())
     if work and is_changed:
         st.button("Undo my changes", on_click=cells.update, args=(original,))
@@ -92,7 +91,9 @@ def _cells_of(work: Work, row: int) -> tuple[Fields, str]:
     reading, position = _place(work, row)
     cells: Fields = {}
     table = work.dataset.test or work.dataset.train
-    for column, value in zip(table.schema.features, table.values[:, row].tolist(), strict=True):
+    inputs = table.schema.inputs_of()
+    values = encode(reading.frame.iloc[[position]], replace(table.schema, features=tuple(inputs)))
+    for column, value in zip(inputs, values[:, 0].tolist(), strict=True):
         if _is_typed(column):
             is_blank = pd.isna(reading.frame[column.source].iloc[position])
             cells[column.source] = None if is_blank else reading.cells[column.source].iloc[position]
@@ -107,10 +108,6 @@ def _cells_of(work: Work, row: int) -> tuple[Fields, str]:
     return cells, table.schema.target.text(table.target[row])
 
 
-def _by_source(schema: Schema, features: Iterable[int]) -> list[str]:
-    return list(dict.fromkeys(schema.features[j].source for j in sorted(features)))
-
-
 def _is_typed(column: Column) -> bool:
     """Whether its field holds text as the file writes it."""
     return bool(column.part) or column.is_date or column.is_time
@@ -118,7 +115,7 @@ def _is_typed(column: Column) -> bool:
 
 def _field(schema: Schema, source: str, cells: Fields, start: str) -> None:
     """One for each of the file's columns, however many the model derives from it."""
-    columns = [column for column in schema.features if column.source == source]
+    columns = [column for column in schema.inputs_of() if column.source == source]
     column, cell, label = columns[-1], cells.get(source), plain(columns[-1].format.label or source)
     key, fill = f"case_{source}_{start}", partial(cells.__setitem__, source)
     if column.part == "answer":
