@@ -103,6 +103,17 @@ def cart(rows: int) -> None:
     )
 
 
+def shallow(rows: int) -> None:
+    table(f"Depth 8, {rows:,} rows", "Ours", "Peer", "Times as fast")
+    others = (
+        ("LightGBM", peers.lightgbm_tree, peers.HAS_LIGHTGBM),
+        ("YDF", peers.ydf_tree, peers.HAS_YDF),
+    )
+    for name, fit, is_installed in others:
+        ours = fitting(dtcore.CARTClassifier(prune=False, max_depth=8), "two_classes", rows)
+        against(name, ours, _peer(fit, "two_classes", rows) if is_installed else None)
+
+
 def c45(rows: int) -> None:
     count = rows // 10
     table(f"Pruned C4.5, {count:,} rows", "Ours", "J48", "Times as fast")
@@ -168,17 +179,19 @@ def extra_memory(name: str, rows: int) -> float:
     model.fit(X[:5_000], y[:5_000])
     with open("/proc/self/clear_refs", "w") as control:
         control.write("5")
-    before = _peak_kilobytes()
+    before = peak_kilobytes()
     model.fit(X, y)
-    return (_peak_kilobytes() - before) * 1024 / X.memory_usage().sum()
+    return (peak_kilobytes() - before) * 1024 / X.memory_usage().sum()
 
 
-def _peak_kilobytes() -> int:
+def peak_kilobytes() -> int:
     with open("/proc/self/status") as status:
         return next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
 
 
-PARTS = {part.__name__: part for part in (cart, c45, algorithms, threads, predicting, memory)}
+PARTS = {
+    part.__name__: part for part in (cart, shallow, c45, algorithms, threads, predicting, memory)
+}
 
 
 def main() -> None:

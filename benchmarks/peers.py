@@ -1,10 +1,12 @@
-"""Weka's J48 and R's rpart, where they are installed. Each reports its own time to fit."""
+"""Weka's J48, R's rpart, LightGBM and YDF, where they are installed. Each times its fit alone."""
 
 import re
 import shutil
 import subprocess
 import tempfile
+import time
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +14,7 @@ import pandas as pd
 WEKA = Path("/usr/share/java/weka.jar")
 HAS_WEKA = WEKA.exists() and bool(shutil.which("java"))
 HAS_R = bool(shutil.which("Rscript"))
+HAS_LIGHTGBM, HAS_YDF = (find_spec(name) is not None for name in ("lightgbm", "ydf"))
 _RPART = """
 library(rpart)
 paths <- commandArgs(TRUE)
@@ -64,6 +67,31 @@ def rpart(train: pd.DataFrame, test: pd.DataFrame) -> Timing:
             frame.to_csv(path, index=False)
         seconds, leaves, right = _output("Rscript", script, *paths).split()
     return Timing(float(seconds), int(leaves), float(right))
+
+
+def lightgbm_tree(train: pd.DataFrame, test: pd.DataFrame) -> Timing:
+    """One tree of depth 8 on one thread, with its usual 255 bins for a column."""
+    import lightgbm
+
+    size = {"n_estimators": 1, "max_depth": 8, "num_leaves": 256, "min_child_samples": 1}
+    model = lightgbm.LGBMClassifier(learning_rate=1, n_jobs=1, verbose=-1, **size)
+    X, start = train.iloc[:, :-1], time.perf_counter()
+    model.fit(X, train.target)
+    seconds, (tree,) = time.perf_counter() - start, model.booster_.dump_model()["tree_info"]
+    return Timing(seconds, tree["num_leaves"], model.score(test.iloc[:, :-1], test.target))
+
+
+def ydf_tree(train: pd.DataFrame, test: pd.DataFrame) -> Timing:
+    """One unpruned tree of depth 8, which YDF counts as 9, on one thread."""
+    import ydf
+
+    size = {"max_depth": 9, "min_examples": 1, "validation_ratio": 0.0}
+    learner = ydf.CartLearner(label="target", num_threads=1, **size)
+    train, test = (frame.astype({"target": str}) for frame in (train, test))
+    start = time.perf_counter()
+    model = learner.train(train, verbose=0)
+    seconds = time.perf_counter() - start
+    return Timing(seconds, (model.num_nodes() + 1) // 2, model.evaluate(test).accuracy)
 
 
 def _arff(frame: pd.DataFrame) -> str:

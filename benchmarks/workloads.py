@@ -68,6 +68,12 @@ def nominal(n: int, seed: int = 0) -> pd.DataFrame:
     return frame.assign(target=_noisy_target(rng, labels, 3))
 
 
+def two_classes(n: int, seed: int = 0) -> pd.DataFrame:
+    """`numeric` with one class against the rest, for peers that grow a tree for each class."""
+    frame = numeric(n, seed)
+    return frame.assign(target=frame.target == frame.target.cat.categories[0])
+
+
 def regression(n: int, seed: int = 0) -> pd.DataFrame:
     """20 float64 columns (6 informative); the target has Gaussian noise of sd 0.3."""
     rng = np.random.default_rng(seed)
@@ -107,3 +113,21 @@ def _noisy_target(
     wrong = rng.random(len(labels)) < LABEL_NOISE
     shift = rng.integers(1, classes, size=len(labels))
     return _categorical((labels + wrong * shift) % classes, classes, "k")
+
+
+def varied(n: int, n_columns: int, n_classes: int = 2, seed: int = 0) -> pd.DataFrame:
+    """Columns as files have them, in turn: measurements, counts with blanks, and categories."""
+    rng, columns = np.random.default_rng(seed), {}
+    x = rng.standard_normal((n_columns, n))
+    for j, values in enumerate(x):
+        if j % 3 == 0:
+            columns[f"m{j}"] = values.round(3)
+        elif j % 3 == 1:
+            columns[f"n{j}"] = np.where(rng.random(n) < 0.05, np.nan, (values * 9 + 50).round())
+        else:
+            columns[f"c{j}"] = np.array(["red", "teal", "blue", "grey"])[
+                np.digitize(values, (-1, 0, 1))
+            ]
+    score = x[0] + x[1] * (x[2] > 0) + 0.5 * x[3] + 0.5 * rng.standard_normal(n)
+    classes = score.argsort().argsort() * n_classes // n
+    return pd.DataFrame(columns).assign(target=np.char.add("k", classes.astype(str)))

@@ -39,6 +39,7 @@ def compile_all() -> None:
     for algorithm in LEARNERS:
         explain(fit(table, options_for(algorithm, False))).column(0).profile  # noqa: B018
     fit(replace(table, weights=rng.random(200)), options_for("cart", False, prune=False))
+    fit(table, options_for("c4.5", False, rules=True))
     _DONE.touch()
 
 

@@ -12,6 +12,7 @@ from dtcore.errors import UserError
 MOST_FOLDS = 20
 MOST_REPEATS = 20
 FEWEST_ROWS = 4
+_MOST_CELLS_FOR_TEN = 100_000  # beyond which five folds are used, to halve the wait
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ class Folds:
     @classmethod
     def for_sizing(cls, table: Table, seed: int = 0) -> "Folds":
         """One round, in which each fold's tree is close to that of all the rows."""
-        n_folds = 10 if 50 <= size_of(table) <= 20_000 else cls.usual(table).n_folds
+        is_small = size_of(table) >= 50 and table.values.size <= _MOST_CELLS_FOR_TEN
+        n_folds = 10 if is_small else cls.usual(table).n_folds
         return cls(n_folds, 1, seed)._adapted(table)
 
     def fitted_to(self, table: Table) -> "Folds":

@@ -339,13 +339,13 @@ def _column_infos(
     infos = []
     for j, column in enumerate(typed):
         name, distinct = column.format.name, column.distinct
-        filled = int(frame[name].count())
+        filled = len(frame) - int(pd.isna(column.values).sum())
         reason = usage.why_useless(filled, len(frame), distinct)
         is_unnamed = grid.guesses.header_row and name == "column_1" and j == 0 and len(typed) > 2
         if is_unnamed and usage.are_row_names(frame[name], distinct):
             reason = "a row number"
         if not reason and not column.format.separators:
-            reason = usage.why_misleading(frame[name], distinct, j, len(typed))
+            reason = usage.why_misleading(name, column.values, filled, distinct, j, len(typed))
         if grid.declared and (role := grid.declared[j].role):
             reason = _DECLARED_REASONS[role]
         kind = column.format.kind

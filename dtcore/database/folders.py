@@ -144,7 +144,7 @@ class Folder:
                 for grid in self._read(path):
                     head, n_rows = head or _head(grid), n_rows + len(grid.lines)
                     notes |= dict.fromkeys(grid.notes)
-                    self._room -= sum(column.nbytes for column in grid.columns)
+                    self._room -= sum(column.get_total_buffer_size() for column in grid.columns)
                     kept = [*kept, grid] if self._room > 0 else []
                     if grid.file_type == "parquet":
                         n_rows, kept = pq.read_metadata(path).num_rows, []
@@ -170,16 +170,17 @@ class Folder:
             }
             return {name_key(name): name for name in file.partitions} | named
 
-        widest = max(self.files, key=lambda file: len(own(file)))
-        headers = {key: own(widest)[key] for key in (*widest.places, *own(widest))}
-        for file in self.files:
-            if extra := [name for key, name in own(file).items() if key not in headers]:
+        owns = [(file, own(file)) for file in self.files]
+        widest, most = max(owns, key=lambda pair: len(pair[1]))
+        headers = {key: most[key] for key in (*widest.places, *most)}
+        for file, named in owns:
+            if extra := [name for key, name in named.items() if key not in headers]:
                 raise UserError(
                     f"{file.name} has other columns than {widest.name}: {listed(extra)}. "
                     "Keep one table in a folder."
                 )
         for key, name in headers.items():
-            if lacking := [file.name for file in self.files if key not in own(file)]:
+            if lacking := [file.name for file, named in owns if key not in named]:
                 self.notes.append(f"{name} is missing in all rows of {listed(lacking)}.")
         return headers
 

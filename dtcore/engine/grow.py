@@ -182,6 +182,7 @@ class _Nodes:
         split_of[ids] = np.arange(len(ids))
         first_children = np.concatenate(self._first_children)
         order = breadth_first(np.arange(n_roots), first_children, splits.n_branches, split_of)
-        stats = np.concatenate(self._stats).take(order, 0)
+        self._stats = [np.concatenate(self._stats)]  # with many classes, copies fill the memory
+        stats = self._stats[0].take(order, 0)
         shares = np.concatenate(self._shares)[order]
         return Tree(splits.take(split_of[order]), stats, shares, blank_history(self.count)), order

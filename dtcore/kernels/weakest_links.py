@@ -83,3 +83,17 @@ def spend_budget(first_child: Ints, errors: Floats, budget: float) -> tuple[Floa
             if chosen[node]:
                 cut_errors[node], cut_leaves[node] = below[node], leaves[node]
     return cut_errors, cut_leaves
+
+
+@kernel
+def best_shares(earlier: Floats, own: Floats, most: int, slack: float) -> tuple[Floats, Ints]:
+    """From two least losses by number of leaves, that of both, and the leaves that `own` gets."""
+    n = min(len(earlier) + len(own) - 1, most + 1)
+    both, share = np.full(n, np.inf), np.zeros(n, np.int64)
+    is_own_short = len(own) <= len(earlier)
+    short, long = (own, earlier) if is_own_short else (earlier, own)
+    for k in range(min(len(short), n)):
+        for j in range(min(len(long), n - k)):
+            if short[k] + long[j] < both[k + j] - slack:
+                both[k + j], share[k + j] = short[k] + long[j], k if is_own_short else j
+    return both, share

@@ -10,6 +10,7 @@ import numpy as np
 
 from dtcore.arrays import Bools, Floats, Ints
 from dtcore.engine.passes import Passes
+from dtcore.kernels.weakest_links import best_shares
 from dtcore.learn.error_pruning import cut_with_reason
 from dtcore.model.tree import Fate, Tree
 
@@ -55,7 +56,7 @@ class BestPrunings:
             so_far, shares = np.zeros(1), []
             for child in children:
                 own = least.pop(child) if child in least else np.array([np.inf, loss[child]])
-                so_far, share = _best_shares(so_far, own, most, slack)
+                so_far, share = best_shares(so_far, own, int(most), float(slack))
                 shares.append((child, share))
             return so_far, shares
 
@@ -111,16 +112,3 @@ class BestPrunings:
                 for child, share in reversed(self.joins[node]):
                     waiting.append((child, share[allowed]))
                     allowed = allowed - share[allowed]
-
-
-def _best_shares(earlier: Floats, own: Floats, most: int, slack: float) -> tuple[Floats, Ints]:
-    """From two least losses by number of leaves, that of both, and the leaves that `own` gets."""
-    n = min(len(earlier) + len(own) - 1, most + 1)
-    both, share = np.full(n, np.inf), np.zeros(n, np.int64)
-    is_own_short = len(own) <= len(earlier)
-    short, long = (own, earlier) if is_own_short else (earlier, own)
-    for k in np.flatnonzero(np.isfinite(short[:n])).tolist():
-        sums = short[k] + long[: n - k]
-        better = np.flatnonzero(sums < both[k : k + len(sums)] - slack)
-        both[k + better], share[k + better] = sums[better], k if is_own_short else better
-    return both, share

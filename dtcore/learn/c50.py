@@ -106,6 +106,10 @@ class C50(C45[C50Options]):
             notes += [ending] if ending else []
         return Learned(learner, trees, tuple(notes), winnowed=learner.left_out)
 
+    @property
+    def learns_in_one_growth(self) -> bool:
+        return self.options.trials == 1 and not self.options.winnow
+
     def _held_to(self, leaves_per_row: float) -> "C50":
         return replace(self, leaves_per_row=leaves_per_row)
 

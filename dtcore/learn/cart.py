@@ -62,6 +62,10 @@ class Cart(Learner[CartOptions]):
         )
 
     @property
+    def learns_in_one_growth(self) -> bool:
+        return False
+
+    @property
     def smallest_split(self) -> int:
         return self.options.min_samples_split
 
@@ -167,11 +171,15 @@ class Cart(Learner[CartOptions]):
         self, run: Run, n_leaves: Ints, training: Floats, totals_of: Callable[[Tree, float], Totals]
     ) -> SizeCurve:
         """`totals_of` takes a fold's tree, and the share of the rows that it was grown on."""
-        n, folds, by_fold = self.splitter.size, self.folds, []
+        n, folds = self.splitter.size, self.folds
         unit = self.root_risk / n
-        for (kept, held), tree in zip(folds, self._fold_trees(run, folds), strict=True):
+
+        def losses(fold: Partition, tree: Tree) -> Losses:
+            kept, held = fold
             w, w2, *sums = node_losses(tree, self.cases_of(*held), held.counts, self.measure, unit)
-            by_fold.append(Losses(w, w2, *map(totals_of(tree, kept.size / n), sums)))
+            return Losses(w, w2, *map(totals_of(tree, kept.size / n), sums))
+
+        by_fold = list(map(losses, folds, self._fold_trees(run, folds)))
         error, standard_error = mean_loss(by_fold, grouped=self.table.groups is not None)
         errors = training / n, error * unit, standard_error * unit
         smallest, most = self.options.size_rule == "1se", self.options.max_leaves

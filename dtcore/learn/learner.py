@@ -120,10 +120,28 @@ class Learner(ABC, Generic[Settings]):
         return [replace(self.options, max_depth=depth) for depth in (None, 4, 3, 2, 1)]
 
     def trees_for(self, run: Run, ladder: Sequence[Settings]) -> Iterator[TreeModel]:
-        """The tree that each of the settings gives."""
+        """The tree that each of the settings gives. Those of less depth are cut from a deeper."""
+        grown: dict[Settings, Growth] = {}
         for k, options in enumerate(ladder):
             part = run.part(k / len(ladder), (k + 1) / len(ladder))
-            yield replace(self, options=options).learn(part, []).trees[0]
+            learner, common = replace(self, options=options), replace(options, max_depth=None)
+            if not learner.learns_in_one_growth:
+                yield learner.learn(part, []).trees[0]
+                continue
+            if common not in grown:
+                depths = [own.max_depth for own in ladder if replace(own, max_depth=None) == common]
+                deepest = None if None in depths else max(filter(None, depths), default=0)
+                method = replace(self, options=replace(options, max_depth=deepest)).method
+                grow(part, method, self.root, growths := list[Growth]())
+                grown[common] = growths[0]
+            tree, depth = grown[common].tree, options.max_depth
+            tree = tree if depth is None else tree.cut(tree.depth >= depth)
+            yield learner.final_model(learner.prune(part, tree, self.root, [grown[common]]))
+
+    @property
+    def learns_in_one_growth(self) -> bool:
+        """Whether `learn` only grows a tree and prunes it."""
+        return True
 
     def model(self, tree: Tree) -> TreeModel:
         stats = tree.stats if self.costs is None else tree.stats / self.class_weights

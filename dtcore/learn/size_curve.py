@@ -16,11 +16,11 @@ from dtcore.model.tree import MEAN, Tree
 ERROR_RATE, BRIER_SCORE, MEAN_SQUARED_ERROR = "Error rate", "Brier score", "Mean squared error"
 
 
-def class_losses(tree: Tree, measure: str) -> Floats:
+def class_losses(tree: Tree, measure: str) -> np.ndarray:
     """Nodes × classes: the loss on a row of each class. For two, Brier's is (p − y)²."""
     shares = tree.stats / tree.stats.sum(axis=1, keepdims=True)
     if measure == ERROR_RATE:
-        return (np.arange(shares.shape[1]) != decide(shares)[:, None]).astype(np.float64)
+        return np.arange(shares.shape[1]) != decide(shares)[:, None]
     squares = 1 - 2 * shares + (shares**2).sum(axis=1, keepdims=True)
     return squares / 2 if shares.shape[1] == 2 else squares
 

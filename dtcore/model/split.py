@@ -25,7 +25,7 @@ class Condition:
     """
 
     feature: int
-    column: Column
+    column: Column = field(hash=False)
     low: float | None = None
     high: float | None = None
     levels: frozenset[int] | None = None

@@ -258,6 +258,9 @@ def side_by_side(trees: Sequence[Tree]) -> Tree:
 
 def apart(forest: Tree) -> Iterator[Tree]:
     """A tree for each root."""
+    if forest.n_roots == 1:
+        yield forest
+        return
     nodes = np.arange(len(forest))
     for root in range(forest.n_roots):
         own = breadth_first(

@@ -6,7 +6,7 @@ import numpy as np
 
 from dtcore import formatting
 from dtcore.arrays import Floats
-from dtcore.data.table import Table, amounts_of, class_totals, mean_of, size_of
+from dtcore.data.table import CountedTable, Table, amounts_of, class_totals, mean_of, size_of
 from dtcore.data.units import Units, wilson
 from dtcore.formatting import share
 from dtcore.learn.fitting import Fit
@@ -105,6 +105,8 @@ def beats_chance(model: Model, test: Table, position: int) -> bool:
 
 
 def interval_text(fit: Fit, test: Table, predicted: np.ndarray) -> str:
+    if isinstance(test, CountedTable) and test.schema.is_regression:
+        return ""  # its made-up rows keep the squared errors' sum, and not their spread
     measure = Measure.of(fit.table, fit.options.costs)
     ends = interval(measure, test, measure.losses(test, predicted))
     return "" if np.isnan(ends[0]) else " to ".join(map(measure.text, ends))

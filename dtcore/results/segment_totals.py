@@ -31,7 +31,7 @@ class Tested:
         rows = test or train.take(np.arange(0))
         weighting = np.average(weights_of(train) ** 2, weights=counts_of(train))
         grouping = size_of(train) / Units(train).size
-        return cls(totals_of(model, rows), size_of(rows), float(weighting), grouping)
+        return cls(totals_of(model, rows), float(size_of(rows)), float(weighting), grouping)
 
 
 def width_of(model: Model) -> int:

@@ -1,12 +1,11 @@
 """A tree's assessment, and the findings told together with it."""
 
 from contextlib import suppress
-from functools import partial
 
 from dtcore.compare.assessment import Assessment, assess, with_references
 from dtcore.data.holdout import SMALL_TABLE
 from dtcore.data.table import size_of
-from dtcore.engine.run import Progress
+from dtcore.engine.run import Progress, step
 from dtcore.errors import UserError
 from dtcore.results import Findings
 from dtcore.results.headline import Result, size_results
@@ -19,10 +18,14 @@ def assessed(
 ) -> Assessment:
     """Raises UserError where the training rows fill no folds."""
     seed, key = work.question.holdout.seed, (work.edited, work.focus.label)
-    refit = partial(assess, work.edited, work.dataset.train, work.focus, seed, progress)
+    train, n_steps = work.dataset.train, 1 + references
+
+    def refit() -> Assessment:
+        return assess(work.edited, train, work.focus, seed, step(progress, 0, n_steps, "Refitting"))
+
     found: Assessment = cache("assessment", (*key, seed), refit)
     if references:
-        found = cache("references", found, partial(with_references, found, progress))
+        found = cache("references", found, lambda: with_references(found, step(progress, 1, 2, "")))
     return found
 
 

@@ -32,7 +32,7 @@ def test_from_an_upload_to_a_saved_model_to_a_scored_second_file(app, visit):
 
     later = visit()
     later.go_to("Save & export")
-    later.upload(saved, "shop.json", "Saved model")
+    later.upload(saved, "shop.json", "Open a saved model")
     assert later.results.inner_text() == results
     assert later.chart().texts()[0] == "size"
     later.click_node("zone")

@@ -142,7 +142,7 @@ def test_after_a_restart_each_file_is_asked_for_where_it_belongs(edited):
 
 def test_a_damaged_file_is_named_and_leaves_the_work_as_it_was(edited):
     saved, before = saved_by(edited), edited.workspace.state
-    edited.go_to("export").upload(saved[:-40], "cut.json", "Saved model")
+    edited.go_to("export").upload(saved[:-40], "cut.json", "Open a saved model")
     assert "cut.json is damaged" in edited.warnings()[0]
     edited.go_to("tree").upload(saved.replace('"version": ', '"version": 9'), "new.json")
     assert "new.json was saved by a newer" in edited.warnings()[0]
@@ -156,7 +156,7 @@ def test_an_edited_tree_joins_the_comparison_under_that_name(edited):
 
 
 def test_sql_is_written_for_the_chosen_database_and_table(edited):
-    edited.go_to("export").app.button_group[0].set_value("sql")
+    edited.go_to("export").set("Format", "sql")
     assert edited.run().widget("Database").value == "sqlite"
     query = edited.set("Database", "tsql").set("Table", "sales.days").app.code[0].value
     assert "FROM [sales].[days]" in query

@@ -47,7 +47,7 @@ def test_each_kind_of_test_split(visitor):
     assert len(visitor.workspace.work().dataset.train) == 28
     visitor.set("Test split", "last").set("Last rows, of 40", 4)
     assert visitor.results().startswith("75.0% test accuracy")
-    assert visitor.set("Test split", "none").results().startswith("97.5% training accuracy")
+    assert visitor.set("Test split", "none").results().startswith("97.5% cross-validated accuracy")
     assert "Upload the file to test on" in visitor.set("Test split", "file").text()
     visitor.upload("y,g\nA,u\nB,u\n", "test.csv", "Test file")
     assert visitor.results().startswith("50.0% test accuracy")
@@ -65,9 +65,13 @@ def test_settings_are_those_of_the_algorithm_and_are_remembered(visitor):
 def test_costs_and_boosting_trials(visitor):
     visitor.set("Data", "German credit (credit-g)").set("Algorithm", "c5.0")
     visitor.set("Errors cost", "As published, 5 to 1")
-    assert "expected cost baseline 0.700" in visitor.results()  # refusing all costs 1 for 70%
+    assert re.search(
+        "expected cost .* baseline 0.700", visitor.results()
+    )  # refusing all costs 1 for 70%
     visitor.set("Errors cost", "My own").set("Truly bad, predicted good", 2.0)
-    assert "expected cost baseline 0.600" in visitor.results()  # granting all costs 2 for 30%
+    assert re.search(  # granting all costs 2 for 30%
+        r"expected cost [^·]*· baseline 0\.600", visitor.results()
+    )
     assert "cost" not in visitor.set("Errors cost", "All the same").results()
 
     first = visitor.set("Boosting trials", 3).sheet()

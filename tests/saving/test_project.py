@@ -1,6 +1,7 @@
 """Saved work comes back whole, holds no rows, and cannot be damaged into a crash."""
 
 import json
+import re
 from pathlib import Path
 
 import msgspec
@@ -170,7 +171,7 @@ def test_a_split_at_an_infinite_value_is_kept_though_json_has_no_infinity():
         (lambda text: text.replace('"children":[1,2]', '"children":[0,2]'), "damaged.*child"),
         (lambda text: text.replace('"children":[1,2]', '"children":[1,1]'), "damaged.*child"),
         (lambda text: text.replace('"column":"x"', '"column":"w"'), "node 0.*no column w"),
-        (lambda text: text.replace('"cuts":[', '"cuts":[0,'), "node 0.*branches"),
+        (lambda text: re.sub(r'"cuts":\[(?!])', '"cuts":[0,', text), "node 0.*branches"),
         (lambda text: text.replace('"shares"', '"share"'), "damaged.*share"),
         (lambda text: text.replace('"seed":0', '"seed":-1'), "damaged.*test split"),
         (lambda text: text.replace('"edits": []', '"edits": [{"edit": "run"}]'), "damaged.*edits"),

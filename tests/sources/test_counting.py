@@ -36,9 +36,10 @@ def assert_alike(fitted, tallied, real):
     assert set(tallied.schema.classes) == set(real.schema.classes)
     for tree in fitted.trees:
         np.testing.assert_allclose(tree.stats_of(tallied), tree.stats_of(real), 1e-9, 1e-7)
-    assert [astuple(r) for r in headline(fitted, tallied)] == list(
-        map(astuple, headline(fitted, real))
-    )
+    # An interval needs the spread of squared errors and of weights, which counting does not keep.
+    kept = slice(-1 if real.weights is not None or real.schema.is_regression else None)
+    counted, whole = ([astuple(r)[kept] for r in headline(fitted, t)] for t in (tallied, real))
+    assert counted == whole
     ours, theirs = (Findings.of(fitted, table).segments.frame() for table in (tallied, real))
     # These two need real rows: to round thresholds by, and to see blanks in.
     ours, theirs = (f.filter(regex="^(?!description|test_rows_outside)") for f in (ours, theirs))

@@ -44,6 +44,7 @@ MISSING_AMONG_NUMBERS = (
 )  # the statistical offices'
 SPACES = " \0\t\r\n\v\f\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
 _SAMPLE = 2_000
+_FEW = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,9 +136,12 @@ def is_blank(column: pa.ChunkedArray) -> bool:
 
 
 def among(texts: pa.Array, choices: Collection[str]) -> Mask:
-    longest = max((len(choice.encode()) for choice in choices), default=-1)
+    if len(texts) <= _FEW:  # Arrow would spend longer on setting up
+        return np.array([text in choices for text in texts.to_numpy(zero_copy_only=False)], bool)
+    longest = max(map(len, map(str.encode, choices)), default=-1)
     found = pc.binary_length(texts).to_numpy() <= longest
-    found[found] = as_mask(pc.is_in(only(texts, found), pa.array(list(choices), pa.string())))
+    if found.any():
+        found[found] = as_mask(pc.is_in(only(texts, found), pa.array(list(choices), pa.string())))
     return found
 
 

@@ -84,6 +84,8 @@ def _spanning(records: Sequence[Row]) -> HeaderRows | None:
     names, second = records[:2]
     width = len(names.cells)
     tops = [cell.strip() for cell in names.cells]
+    if all(tops[1:]):
+        return None
     parts, *body = ([cell.strip() for cell in _padded(row, width)] for row in records[1:])
     spanned = {j for j in range(1, width) if parts[j] and not tops[j] and parts[j - 1]}
     spanned |= {j - 1 for j in spanned}

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 from dtcore.data.options import NO_HEADER, ReadOptions
 from dtcore.data.reading import dates, numbers, times
@@ -37,7 +38,7 @@ class Layout:
 
 
 def filled(cells: Sequence[str]) -> int:
-    return sum(1 for cell in cells if cell.strip(SPACES))
+    return sum(map(bool, map(str.strip, cells, repeat(SPACES))))
 
 
 def name_key(name: str) -> str:
@@ -48,7 +49,7 @@ def find_layout(
     head: Sequence[Row], options: ReadOptions, expected: Sequence[str], word: str
 ) -> Layout:
     """`expected` are the names that a model knows, and `word` is "line" or "row"."""
-    records = [record for record in head if filled(record.cells)]
+    records = [record for record in head if "".join(record.cells).strip(SPACES)]
     if not records:
         raise NoRows("The file is empty: it has no rows.")
     header_row = options.header_row
@@ -189,6 +190,8 @@ def _is_sparse_header(records: Sequence[Row], start: int) -> bool:
 
 def _sort_of(text: str) -> str:
     """Nothing for a word. Jan-24, 08:00 and 10K are names above values of another sort."""
+    if text.isalpha() and not text.lower().startswith("inf"):
+        return ""
     if numbers.is_number(text):
         return "short" if text.endswith(tuple(numbers.POWERS)) else "number"
     return "date" if dates.is_date(text) else "time" if times.is_time(text) else ""

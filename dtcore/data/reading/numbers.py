@@ -11,6 +11,7 @@ from dtcore.arrays import Floats, Ints
 from dtcore.data.reading.cells import Mask, among, as_mask, matches, only
 
 _SAMPLE = 1_000
+_FIRST_TRIED = 50
 _ANY_SIZE = Context(traps=[])
 _GAP = "[ \u00a0\u2009\u202f]"
 _CURRENCY = (
@@ -23,6 +24,7 @@ POWERS = {"k": 3, "K": 3, "m": 6, "M": 6, "B": 9, "bn": 9}
 _SCALED = r"[0-9.,] ?(?:[kKmMB]|bn)"
 _PLAIN = r"^[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf|infinity))$"
 _EITHER_WAY = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}(?:[^0-9.,eE].*|EUR)?$"
+_POINTED = r"\.(?:[0-9]{1,2}|[0-9]{4,})$|^-?0\."  # where the point marks no thousands
 _FEW_CODES = 8
 _CODE_NAME = (
     r"zip|post|code|phone|fips|\b(?:id|no|nr|number|key|ref|plz|cap|cep|cp|tel|account|sku|isbn"
@@ -52,18 +54,33 @@ def _pattern(decimal: str) -> str:
 
 
 WRITTEN = {decimal: _pattern(decimal) for decimal in ".,"}
-_ANY_NUMBER = "|".join(WRITTEN.values())
+_ANY_NUMBER = re.compile("|".join(WRITTEN.values()))
 
 
 def is_number(text: str) -> bool:
-    return len(text) < 400 and re.match(_ANY_NUMBER, text) is not None
+    return len(text) < 400 and _ANY_NUMBER.match(text) is not None
+
+
+def _plain_values(texts: pa.Array) -> Floats | None:
+    """If all are digits with at most a sign, a point and an exponent.
+
+    A few are tried first, since Arrow is slow to fail on many.
+    """
+    try:
+        texts[:_FIRST_TRIED].cast(pa.float64())
+        values: Floats = texts.cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        return None
+    return None if np.isnan(values).any() else values
 
 
 def written_as_numbers(texts: pa.Array) -> Mask:
+    if _plain_values(texts) is not None:
+        return np.ones(len(texts), bool)
     found = matches(texts, _PLAIN)
     if not found.all():
         rest = ~found & matches(texts, "[0-9-]")
-        found[rest] = matches(texts.filter(rest), _ANY_NUMBER)
+        found[rest] = matches(texts.filter(rest), _ANY_NUMBER.pattern)
     return found
 
 
@@ -72,17 +89,14 @@ def parse(texts: pa.Array, decimal: str, strict: bool = False, fractions: bool =
 
     12.5% is 12.5, or with `fractions` 0.125.
     """
-    if decimal == "." and matches(texts[:_SAMPLE], _PLAIN).all():
-        try:
-            return texts.cast(pa.float64()).to_numpy()
-        except pa.ArrowInvalid:
-            pass  # further down, some are not plain
+    if decimal == "." and (values := _plain_values(texts)) is not None:
+        return values
     values = np.full(len(texts), np.nan)
     if decimal == ".":
         plain = matches(texts, _PLAIN)
         values[plain] = texts.filter(plain).cast(pa.float64()).to_numpy()
     for mark in decimal if strict else (decimal, other_mark(decimal)):
-        rest = np.flatnonzero(np.isnan(values))
+        rest = np.flatnonzero(np.isnan(values) & (pc.binary_length(texts).to_numpy() > 0))
         fitting = rest[matches(texts.take(rest), WRITTEN[mark])]
         if len(fitting):
             values[fitting] = _undress(texts.take(fitting), mark, fractions)
@@ -119,9 +133,9 @@ def other_mark(decimal: str) -> str:
 def shown_decimal(texts: pa.Array) -> str | None:
     """The decimal mark that most of the unambiguous values have, if there are any."""
     for part in (texts[:_SAMPLE], texts[_SAMPLE:]):
-        marked = part.filter(~as_mask(pc.ascii_is_decimal(part)))
-        if matches(marked, r"^-?[0-9]+\.[0-9]+$").all() and not ambiguous(marked).all():
+        if matches(part[:_FIRST_TRIED], _POINTED).any() and _plain_values(part) is not None:
             return "."
+        marked = only(part, matches(part, "[.,]"))
         point, comma = (matches(marked, WRITTEN[mark]).sum() for mark in ".,")
         if point != comma:
             return "." if point > comma else ","
@@ -152,16 +166,7 @@ def currency_decimal(texts: pa.Array) -> str | None:
 
 def are_plain(texts: pa.Array) -> bool:
     """Whether all are digits with at most a sign, a point and an exponent, given that all parse."""
-    if not matches(texts[:_SAMPLE], _PLAIN).all():
-        return False
-    raw = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
-    if ord("-") <= raw.min(initial=48) and raw.max(initial=48) <= ord("9"):
-        return True
-    try:
-        texts.cast(pa.float64())
-    except pa.ArrowInvalid:
-        return False
-    return True
+    return _plain_values(texts) is not None
 
 
 def marks(texts: pa.Array, decimal: str) -> tuple[tuple[str, ...], bool]:

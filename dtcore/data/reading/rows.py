@@ -133,7 +133,8 @@ def _headers_again(grid: Grid, header: list[str]) -> Mask:
 
 def _equal_to(grid: Grid, cells: list[str]) -> Mask:
     same = np.ones(len(grid.lines), bool)
-    narrowest_first = sorted(zip(grid.columns, cells, strict=True), key=lambda pair: pair[0].nbytes)
+    pairs = zip(grid.columns, cells, strict=True)
+    narrowest_first = sorted(pairs, key=lambda pair: pair[0].get_total_buffer_size())
     for column, cell in narrowest_first:
         if not same.any():
             break

@@ -184,6 +184,7 @@ def _ends_in_largest(table: _Table) -> bool:
     if not filled:
         return False
     last = pc.utf8_trim(table.columns[filled[-1]][-50:].combine_chunks(), SPACES)
+    last = pc.if_else(pc.equal(last, ""), "0", last)
     amounts = np.nan_to_num(numbers.parse(last, numbers.shown_decimal(last) or "."))
     return bool(amounts.argmax() == len(last) - 1)
 

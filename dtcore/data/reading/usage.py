@@ -1,6 +1,7 @@
 """Which columns a tree should not learn from: identifiers, constants and free text."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -39,22 +40,22 @@ def are_row_names(series: pd.Series, distinct: int) -> bool:
     return is_varied and series.dtype == np.float64 and bool((series.abs() // 1 == series).all())
 
 
-def why_misleading(series: pd.Series, distinct: int, position: int, width: int) -> str:
+def why_misleading(
+    name: str, column: Any, filled: int, distinct: int, position: int, width: int
+) -> str:
     """Why a split on this column would only memorise rows, or nothing if it would not."""
-    filled = int(series.count())
     if distinct < 3 or distinct * 2 <= filled:
         return ""
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        return "" if series.cat.ordered else _why_not_text(series, filled, distinct)
-    if series.dtype != np.float64:
+    if isinstance(column, pd.Categorical):
+        return "" if column.ordered else _why_not_text(name, column.categories, filled, distinct)
+    if column.dtype != np.float64:
         return ""
-    values = series.dropna().to_numpy()
+    values = column[~np.isnan(column)]
     if not (np.isfinite(values).all() and (values == np.floor(values)).all()):
         return ""
-    name = str(series.name)
     is_named = _ID_NAME.search(name) or (_LABEL_NAME.search(name) and distinct == filled)
     # Beside a target, a lone column of numbers is what the user wants to learn from.
-    may_count = position < width - 1 and (width > 2 or is_named) and distinct == len(series)
+    may_count = position < width - 1 and (width > 2 or is_named) and distinct == len(column)
     if may_count and (position == 0 or _is_counter(values)) and _counts_rows(values, name):
         return "a row number"
     return IDENTIFIER if is_named else ""
@@ -82,11 +83,10 @@ def _counts_rows(values: np.ndarray, name: str) -> bool:
     return rows >= _ROWS_TO_JUDGE and low >= 100 and not is_year
 
 
-def _why_not_text(series: pd.Series, filled: int, distinct: int) -> str:
-    sample = series.cat.categories[:: max(1, distinct // _SAMPLE)].tolist()
+def _why_not_text(name: str, levels: pd.Index, filled: int, distinct: int) -> str:
+    sample = levels[:: max(1, distinct // _SAMPLE)].tolist()
     if distinct >= _ROWS_TO_JUDGE and np.mean([len(text.split()) for text in sample]) >= 4:
         return "free text"
-    name = str(series.name)
     if _ID_NAME.search(name):
         return IDENTIFIER
     if distinct == filled:

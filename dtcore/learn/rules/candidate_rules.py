@@ -2,24 +2,21 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse, special
 
 from dtcore.arrays import Floats, Ints, offsets_of, ranges
 from dtcore.data.schema import Kind
 from dtcore.data.table import counts_of, weights_of
 from dtcore.engine.run import Run
+from dtcore.kernels.rules import ROUNDING, Bits, Words, omissions
 from dtcore.learn.c45 import C45
 from dtcore.model.models import TreeModel, decide
 from dtcore.model.ruleset import Rule, RuleSet, default_probabilities
 from dtcore.model.split import Condition, merge
-
-Words = NDArray[np.uint64]
-ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +51,9 @@ class RowSets:
         )[1]
         self._row_at = np.zeros(64 * self._first_word[-1], np.int64)
         self._row_at[self._places] = np.arange(len(self.table))
-        self._everything = self._pack(np.ones(len(self.table), bool))
-        self._met: dict[Condition, Words] = {}
+        by_bit = np.zeros(0) if self.amounts is None else self.amounts[self._row_at]
+        self.bits = Bits(self._pack(np.ones(len(self.table), bool)), self._first_word, by_bit)
+        self._met = cache(lambda test: self._pack(test.holds(self.table.values)))
         self._tests: dict[int, Condition] = {}
 
     def count(self, rows: Ints) -> np.ndarray:
@@ -72,42 +70,27 @@ class RowSets:
 
     def met(self, tests: Sequence[Condition]) -> Words:
         """Tests × words: the rows that pass each."""
-        for test in tests:
-            if test not in self._met:
-                self._met[test] = self._pack(test.holds(self.table.values))
-        return np.array([self._met[test] for test in tests])
+        return np.array([self._met(test) for test in tests])
 
     def omissions(self, met: Words) -> np.ndarray:
         """The class counts covered without each test in turn, and last with them all."""
-        covered = np.empty((len(met) + 1, met.shape[1]), np.uint64)
-        covered[0] = self._everything
-        for index, words in enumerate(met):
-            np.bitwise_and(covered[index], words, out=covered[index + 1])
-        later = self._everything.copy()
-        for index in reversed(range(len(met))):
-            covered[index] &= later
-            later &= met[index]
-        if self.amounts is None:
-            counts = np.bitwise_count(covered)
-            return np.add.reduceat(counts, self._first_word[:-1], axis=1, dtype=np.int32)
-        used = np.flatnonzero(covered.any(axis=0))
-        rows = self._row_at.reshape(-1, 64)[used].ravel()
-        marks = np.unpackbits(covered.take(used, axis=1).view(np.uint8), axis=1).view(bool)
-        return np.array([self.count(rows[own]) for own in marks])
+        return omissions(self.bits, met, np.arange(len(met)))
 
-    def weigh(self, counts: Ints, label: int) -> tuple[Floats, Floats]:
+    def weigh(self, counts: Floats, label: int) -> tuple[Floats, Floats]:
         """The weight covered, and the part of it that is not of this class."""
         weighted = counts * self.weights
         covered = weighted.sum(axis=-1)
         return covered, covered - weighted[..., label]
 
-    def is_best(self, counts: Ints, label: int) -> bool:
+    def is_best(self, counts: Floats, label: int) -> bool:
         """Whether a leaf with these rows would say this class."""
         return bool(counts.any() and decide(counts / counts.sum(), self.learner.costs) == label)
 
     def rows(self, candidate: DraftRule) -> Ints:
         words = np.bitwise_and.reduce(self.met(candidate.tests))
-        return np.flatnonzero(np.unpackbits(words.view(np.uint8)).view(bool)[self._places])
+        used = np.flatnonzero(words)
+        marks = np.unpackbits(words[used].view(np.uint8), bitorder="little").view(bool)
+        return np.sort(self._row_at.reshape(-1, 64)[used].ravel()[marks])
 
     def candidates(
         self, run: Run, nodes: Ints, simplify: Callable[[list[Condition], int], DraftRule | None]
@@ -152,7 +135,7 @@ class RowSets:
     def _pack(self, marks: np.ndarray) -> Words:
         spread = np.zeros(64 * self._first_word[-1], bool)
         spread[self._places] = marks
-        return np.packbits(spread).view(np.uint64)
+        return np.packbits(spread, bitorder="little").view(np.uint64)
 
 
 class Coverage:
@@ -162,19 +145,19 @@ class Coverage:
         lists = [evidence.rows(candidate).astype(np.int32) for candidate in candidates]
         starts = offsets_of(np.array([len(rows) for rows in lists])).astype(np.int32)
         entries = np.ones(starts[-1], bool), np.concatenate(lists), starts
-        self._by_rule = sparse.csc_array(entries, (len(evidence.table), len(candidates)))
-        self._by_row = self._by_rule.tocsr()
+        self.by_rule = sparse.csc_array(entries, (len(evidence.table), len(candidates)))
+        self.by_row = self.by_rule.tocsr()
 
     def rows(self, rule: int) -> Ints:
-        return self._by_rule.indices[slice(*self._by_rule.indptr[rule : rule + 2])]
+        return self.by_rule.indices[slice(*self.by_rule.indptr[rule : rule + 2])]
 
     def pairs(self, rows: Ints, at_once: int = 4096) -> Iterator[tuple[Ints, Ints, Ints]]:
         """In batches: some of the rows, how many rules cover each, and those rules."""
-        starts = self._by_row.indptr
+        starts = self.by_row.indptr
         for first in range(0, len(rows), at_once):
             batch = rows[first : first + at_once]
             lengths = starts[batch + 1] - starts[batch]
-            yield batch, lengths, self._by_row.indices[ranges(starts[batch], lengths)[1]]
+            yield batch, lengths, self.by_row.indices[ranges(starts[batch], lengths)[1]]
 
 
 def _on_grid(weights: Floats, total: float) -> Floats:
@@ -184,7 +167,7 @@ def _on_grid(weights: Floats, total: float) -> Floats:
 
 
 def draft(
-    tests: Sequence[Condition], label: int, counts: Ints, confidence: float, bits: float
+    tests: Sequence[Condition], label: int, counts: Floats, confidence: float, bits: float
 ) -> DraftRule:
     rule = Rule(merge(tests), label, tuple(map(float, counts)), float(confidence))
     return DraftRule(rule, tuple(tests), bits)

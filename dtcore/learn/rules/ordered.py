@@ -1,17 +1,14 @@
 """C4.5rules: drop conditions, choose each class's rules by description length, and order them."""
 
 from collections.abc import Sequence
-from functools import cache, partial
 
 import numpy as np
-from scipy import special
 
-from dtcore.arrays import Bools, Floats, Ints
+from dtcore.arrays import Bools, Ints
 from dtcore.data.table import amounts_of
 from dtcore.engine.run import Run
-from dtcore.kernels.error_estimates import PruningSettings, extra_errors
+from dtcore.kernels import rules as kernels
 from dtcore.learn.rules.candidate_rules import (
-    ROUNDING,
     Coverage,
     DraftRule,
     RowSets,
@@ -22,7 +19,6 @@ from dtcore.learn.rules.candidate_rules import (
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition
 
-THEORY_WEIGHT = 0.5
 WORST_RATE = 0.7
 FEW_ENOUGH_TO_TRY_ALL = 10
 N_STARTS = 11
@@ -35,7 +31,7 @@ def ordered_rules(run: Run, evidence: RowSets, leaves: Ints) -> RuleSet:
     for label in sorted({candidate.rule.label for candidate in candidates}):
         own = [candidate for candidate in candidates if candidate.rule.label == label]
         span = 0.4 + 0.6 * np.array([done, done + len(own)]) / len(candidates)
-        chosen = _Selection(evidence, own).best(run.part(span[0], span[1], "Choosing rules"))
+        chosen = _best_subset(run.part(span[0], span[1], "Choosing rules"), evidence, own)
         rules = [own[index].rule for index in np.flatnonzero(chosen)]
         groups += [sorted(rules, key=lambda rule: -rule.confidence)] if rules else []
         done += len(own)
@@ -45,134 +41,68 @@ def ordered_rules(run: Run, evidence: RowSets, leaves: Ints) -> RuleSet:
 class _Simplifier:
     def __init__(self, evidence: RowSets) -> None:
         self.evidence = evidence
-        self.rate = cache(partial(_pessimistic_rate, evidence.learner.pruning))
+        self.pruning = evidence.learner.pruning
         self.test_bits = evidence.value_bits + entropy(evidence.value_bits)
 
     def simplify(self, tests: list[Condition], label: int) -> DraftRule | None:
         evidence = self.evidence
-        met = evidence.met(tests)
-        while tests:
-            counts = evidence.omissions(met)
-            covered, errors = evidence.weigh(counts, label)
-            rates = np.array(list(map(self.rate, covered.tolist(), errors.tolist())))
-            plain = errors / np.maximum(covered, ROUNDING)
-            no_worse = (rates <= rates[-1] + ROUNDING) | (plain <= plain[-1] + ROUNDING)
-            if not no_worse[:-1].any():
-                break
-            dropped = np.flatnonzero(rates[:-1] <= rates[:-1].min() + ROUNDING)[-1]
-            met = np.delete(met, dropped, axis=0)
-            del tests[dropped]
+        kept, counts, rate = kernels.drop_conditions(
+            evidence.bits, evidence.met(tests), evidence.weights, label, self.pruning
+        )
+        tests = [tests[k] for k in kept]
         guessing = 1 - (evidence.class_totals[label] + 1) / (evidence.total + 2)
-        if not tests or rates[-1] >= guessing or rates[-1] > WORST_RATE:
-            return None
-        if not evidence.is_best(counts[-1], label):
+        if (
+            not tests
+            or rate >= guessing
+            or rate > WORST_RATE
+            or not evidence.is_best(counts, label)
+        ):
             return None
         bits = self.test_bits[[test.feature for test in tests]].sum()
         bits += np.log2(len(tests)) - log2_factorial(len(tests))
-        return draft(tests, label, counts[-1], 1 - rates[-1], bits)
+        return draft(tests, label, counts, 1 - rate, bits)
 
 
-def _pessimistic_rate(settings: PruningSettings, covered: float, errors: float) -> float:
-    return (errors + extra_errors(settings, covered, errors)) / covered if covered else 1.0
-
-
-class _Selection:
-    """The search for the subset of one class's rules that describes the class in fewest bits."""
-
-    def __init__(self, evidence: RowSets, candidates: Sequence[DraftRule]) -> None:
-        label = candidates[0].rule.label
-        self.coverage = Coverage(evidence, candidates)
-        self.bits = np.array([candidate.bits for candidate in candidates])
-        self.total, self.in_class = evidence.total, evidence.class_totals[label]
-        self.weights = evidence.row_weights
-        self.is_wrong = (evidence.labels != label).astype(np.int64)
-        self.chosen = np.zeros(len(candidates), bool)
-        self.n_covering = np.zeros(len(self.weights), np.int64)
-        self.sum_covering = np.zeros(len(self.weights), np.int64)  # names a row's only rule
-        # Right and wrong weight: in all, and for each rule among uncovered rows and its own alone.
-        self.covered = np.zeros(2)
-        self.fresh = self._by_rule(np.arange(len(self.weights)))
-        self.alone = np.zeros_like(self.fresh)
-
-    def best(self, run: Run) -> Bools:
-        n = len(self.bits)
-        if n <= FEW_ENOUGH_TO_TRY_ALL:
-            return self._best_of_all()
-        draws = np.random.default_rng(0).random((N_STARTS, n))
-        results = []
-        for start, chance in enumerate(np.linspace(0, 1, N_STARTS)):
-            for rule in np.flatnonzero(self.chosen != (draws[start] < chance)):
-                self._toggle(rule)
-            while True:
-                run.report(start / N_STARTS)
-                now, toggled = self._lengths()
-                if toggled.min() >= now - ROUNDING:
-                    break
-                self._toggle(np.argmax(toggled <= toggled.min() + ROUNDING))
-            results.append((round(now, 6), start, self.chosen.copy()))
-        return min(results)[2]
-
-    def _best_of_all(self) -> Bools:
-        n = len(self.bits)
-        patterns = np.zeros(len(self.weights), np.int64)
-        for rule in range(n):
-            patterns[self.coverage.rows(rule)] |= 1 << rule
-        by_pattern = np.bincount(2 * patterns + self.is_wrong, self.weights, 2 << n).reshape(-1, 2)
-        subsets = np.arange(1 << n)
-        members = (subsets[:, None] >> np.arange(n) & 1).astype(bool)
-        covered = np.dot(subsets[:, None] & subsets > 0, by_pattern)
-        lengths = self._length(members @ self.bits, members.sum(axis=1), covered)
-        return members[np.argmax(lengths <= lengths.min() + ROUNDING)]
-
-    def _lengths(self) -> tuple[float, Floats]:
-        """The description's length now, and with each rule added or removed."""
-        sign = np.append(np.where(self.chosen, -1, 1), 0)
-        change = np.vstack([self.fresh - self.alone, [0, 0]])
-        bits = self.bits[self.chosen].sum() + sign * np.append(self.bits, 0)
-        lengths = self._length(bits, self.chosen.sum() + sign, self.covered + change)
-        return float(lengths[-1]), lengths[:-1]
-
-    def _length(self, bits: Floats, n_rules: Ints, covered: Floats) -> Floats:
-        inside, false_positives = covered.sum(axis=1), covered[:, 1]
-        false_negatives = self.in_class - covered[:, 0]
-        even, is_wide = (false_positives + false_negatives) / 2, inside > self.total / 2
-        exceptions = _exception_bits(
-            inside, false_positives, np.where(is_wide, even, false_positives)
-        ) + _exception_bits(
-            self.total - inside, false_negatives, np.where(is_wide, false_negatives, even)
+def _best_subset(run: Run, evidence: RowSets, candidates: Sequence[DraftRule]) -> Bools:
+    """Of one class's rules, those that describe the class in fewest bits."""
+    state, n = _nothing_chosen(evidence, candidates), len(candidates)
+    is_exhaustive = n <= FEW_ENOUGH_TO_TRY_ALL
+    if is_exhaustive:
+        starts = np.arange(1 << n)[:, None] >> np.arange(n) & 1 > 0
+    else:
+        starts = (
+            np.random.default_rng(0).random((N_STARTS, n)) < np.linspace(0, 1, N_STARTS)[:, None]
         )
-        return THEORY_WEIGHT * (bits - log2_factorial(n_rules)) + exceptions
-
-    def _toggle(self, rule: np.integer) -> None:
-        rows = self.coverage.rows(int(rule))
-        sign = -1 if self.chosen[rule] else 1
-        self.chosen[rule] = sign > 0
-        others = self.n_covering[rows] - (sign < 0)
-        only, shared = rows[others == 0], rows[others == 1]
-        partners = self.sum_covering[shared] - rule * (sign < 0)
-        self.n_covering[rows] += sign
-        self.sum_covering[rows] += sign * rule
-        own = np.bincount(self.is_wrong[only], self.weights[only], 2)
-        self.covered += sign * own
-        self.alone[rule] += sign * own
-        self.alone -= sign * self._tally(2 * partners + self.is_wrong[shared], self.weights[shared])
-        self.fresh -= sign * self._by_rule(only)
-
-    def _by_rule(self, rows: Ints) -> Floats:
-        sums = np.zeros((len(self.bits), 2))
-        for batch, lengths, rules in self.coverage.pairs(rows):
-            cells = 2 * rules + self.is_wrong[batch].repeat(lengths)
-            sums += self._tally(cells, self.weights[batch].repeat(lengths))
-        return sums
-
-    def _tally(self, cells: Ints, weights: Floats) -> np.ndarray:
-        return np.bincount(cells, weights, 2 * len(self.bits)).reshape(-1, 2)
+    results = []
+    for number, start in enumerate(starts):
+        run.report(number / len(starts))
+        kernels.toggle(state, np.flatnonzero(state.chosen != start))
+        if not is_exhaustive:
+            kernels.descend(state)
+        results.append((round(kernels.description_length(state), 6), number, state.chosen.copy()))
+    return min(results)[2]
 
 
-def _exception_bits(n: Floats, errors: Floats, expected: Floats) -> Floats:
-    """The cost of pointing out the errors among n rows, in a code made for `expected` of them."""
-    share = np.minimum(expected / np.maximum(n, ROUNDING), 1)
-    return -(special.xlogy(errors, share) + special.xlogy(n - errors, 1 - share)) / np.log(2)
+def _nothing_chosen(evidence: RowSets, candidates: Sequence[DraftRule]) -> kernels.Choosing:
+    label, coverage = candidates[0].rule.label, Coverage(evidence, candidates)
+    weights, is_wrong = evidence.row_weights, (evidence.labels != label).astype(np.int64)
+    sides = np.column_stack([weights * (1 - is_wrong), weights * is_wrong])
+    return kernels.Choosing(
+        np.array([candidate.bits for candidate in candidates]),
+        coverage.by_rule.indptr,
+        coverage.by_rule.indices,
+        coverage.by_row.indptr,
+        coverage.by_row.indices,
+        weights,
+        is_wrong,
+        evidence.total,
+        float(evidence.class_totals[label]),
+        chosen=np.zeros(len(candidates), bool),
+        n_covering=np.zeros(len(weights), np.int64),
+        sum_covering=np.zeros(len(weights), np.int64),
+        covered=np.zeros(2),
+        change=np.ascontiguousarray(coverage.by_rule.T @ sides),
+    )
 
 
 def _in_order(evidence: RowSets, groups: list[list[Rule]]) -> list[Rule]:

@@ -21,7 +21,8 @@ from dtcore.data.reading.rows import CHOSEN, MOST_FOOTERS, NOTE, blank_rows, is_
 from dtcore.errors import UserError
 from dtcore.formatting import listed, quoted
 
-_SAMPLE_CHARACTERS = 2_000_000
+_SAMPLE_CHARACTERS = 1_000_000
+_FEWEST_HEAD_ROWS = 40
 _MOST_NAMED = 30
 
 
@@ -41,7 +42,8 @@ def read_delimited(
         delimiter = ""
     dialect = find_dialect(text, sample, delimiter)
     text = dialect.standard(text)
-    head = _head(text, dialect, first_line, options.header_row or 0)
+    n_head = max(len(sample), _FEWEST_HEAD_ROWS) + (options.header_row or 0)
+    head = _head(text, dialect, first_line, n_head)
     layout = find_layout(head, options, expected, "line")
     header, notes = _fit_header(layout, dialect, is_quoted=sample[-1].startswith(dialect.quote))
     widths = Counter(len(record.cells) for record in layout.body or head)
@@ -82,10 +84,10 @@ def _lines(text: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
 
 
-def _head(text: bytes, dialect: CsvDialect, first_line: int, header_row: int) -> list[Row]:
+def _head(text: bytes, dialect: CsvDialect, first_line: int, n_rows: int) -> list[Row]:
     """The first records, without one that the end of the sample may have cut short."""
     filled_lines = re.finditer(rb"[^\s,;|][^\r\n]*", text)
-    last = next(islice(filled_lines, HEAD_ROWS + header_row, None), None)
+    last = next(islice(filled_lines, n_rows, None), None)
     sample = text[: last.end()] if last else text
     records = dialect.parse(sample, 1, first_line)
     limits.check_shape(0, max((record.width for record in records.uneven), default=1))
