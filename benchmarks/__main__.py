@@ -5,4 +5,5 @@ import sys
 
 for name in ("engine", "reading", "page", "memory"):
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *sys.argv[1:]], check=True)
-subprocess.run([sys.executable, "-m", "benchmarks.large"], check=True)
+for name in ("shapes", "features", "large"):
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

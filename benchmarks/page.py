@@ -46,10 +46,8 @@ WATCH_PANEL = """() => {
     const isAnswered = () => isWhole() && !document.querySelector('[data-is-waiting]');
     window.delays = Promise.all([until(isWhole), until(isAnswered)]);
 }"""
-HAS_NEW_ROOT = """old => {
-    const titles = [...document.querySelectorAll('.dt-plot text')].map(text => text.textContent);
-    return titles.length && !titles.includes(old);
-}"""
+HAS_WORKLOADS_TREE = r"""() =>
+    [...document.querySelectorAll('.dt-plot text')].some(t => /^[xic]\d+\?$/.test(t.textContent))"""
 
 
 def click_delays(page: Page, places: list[tuple[float, float]]) -> list[float]:
@@ -85,8 +83,7 @@ def bare_button(context: BrowserContext, folder: Path) -> float:
 def time_clicks(app: App, data: str, bare: float) -> None:
     """Over the splits nearest the root, which have the most rows."""
     chart = app.wait_for_sheets().chart()
-    classes = chart.root.locator(".dt-key").all_inner_texts()
-    titles = [title for title in chart.words("titles") if title["text"] not in classes][CLICKS::-1]
+    titles = [title for title in chart.words("titles") if title["text"].endswith("?")][CLICKS::-1]
     delays = click_delays(app.page, [(title["x"] + 2, title["y"] + 8) for title in titles])
     for end, delay in zip(("the whole Why tab", "the server's answer"), delays, strict=True):
         report(f"Click to {end}, {data}", delay, "ms", bare, "a bare button")
@@ -121,10 +118,9 @@ def time_launches(context: BrowserContext, folder: Path) -> None:
 
 def upload(app: App, file: Path) -> float:
     """From choosing the file to its drawn tree."""
-    root = app.chart().texts()[0]
     start = time.perf_counter()
     app.widget("stFileUploader", "Your table").locator("input").set_input_files(file)
-    app.page.wait_for_function(HAS_NEW_ROOT, arg=root, polling=50, timeout=600_000)
+    app.page.wait_for_function(HAS_WORKLOADS_TREE, polling=50, timeout=600_000)
     return time.perf_counter() - start
 
 

@@ -1,7 +1,7 @@
 """What a user can tell the reader."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
@@ -156,12 +156,6 @@ class ReadOptions:
         else:
             skip, keep = skip | (chosen - keep), keep - chosen
         return replace(self, skip_rows=tuple(skip), keep_rows=tuple(keep))
-
-    @classmethod
-    def from_dict(cls, saved: Mapping[str, Any]) -> "ReadOptions":
-        """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
-        columns = tuple(ColumnOptions(**column) for column in saved.get("columns", ()))
-        return cls(**{**saved, "columns": columns})
 
 
 def cuts_in(text: str) -> tuple[float, ...]:

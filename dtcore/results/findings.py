@@ -115,7 +115,7 @@ class Findings:
 
     @cached_property
     def diagnostics(self) -> list[Result]:
-        """For two classes, of which that of interest is the positive one."""
+        """For two classes, with that of interest as the positive. Undefined ones are left out."""
         matrix, own = self.confusion, self.position
         if matrix is None or own is None or len(matrix.classes) != 2:
             return []
@@ -127,13 +127,8 @@ class Findings:
         )
         auc = self.gains.auc if self.gains and self.gains.rate < 1 else np.nan
         ranking = f"How often a row with {label} is ranked above another: 0.5 by chance."
-        return [
-            *(
-                Result("–" if np.isnan(v) else formatting.percent(v), n, "", m)
-                for v, n, m in shares
-            ),
-            Result("–" if np.isnan(auc) else f"{auc:.3f}", "AUC", "", ranking),
-        ]
+        figures = [Result(formatting.percent(v), n, "", m) for v, n, m in shares if not np.isnan(v)]
+        return figures if np.isnan(auc) else [*figures, Result(f"{auc:.3f}", "AUC", "", ranking)]
 
     def cut_at(self, top: float) -> "Findings":
         """As they would be with this cut-off in use."""

@@ -190,12 +190,11 @@ class App:
 
     def upload(self, content, name="table.csv", label="Your table"):
         """`content` is a path, or the file's text or bytes."""
-        if isinstance(content, Path):
-            content, name = content.read_bytes(), content.name
         data = content.encode() if isinstance(content, str) else content
+        file = {"name": name, "mimeType": "text/csv", "buffer": data}
         uploader = self.widget("stFileUploader", label).locator("input[type=file]")
         with self.page.expect_response(lambda response: response.request.method == "PUT"):
-            uploader.set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
+            uploader.set_input_files(content if isinstance(content, Path) else file)
         self.settle()
 
     def widget(self, kind, label):

@@ -1,8 +1,5 @@
 """Cells to numbers, dates and levels, and which columns are left out."""
 
-import dataclasses
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -161,10 +158,9 @@ def test_kinds_can_be_overridden():
         as_kind(["a", "b"], "ordered", ("x", "z"))
 
 
-def test_options_survive_json_and_a_choice_can_be_undone():
+def test_a_choice_can_be_undone():
     options = ReadOptions(decimal=",").with_column("v", kind="ordered", order=["a", "b"])
-    again = ReadOptions.from_dict(json.loads(json.dumps(dataclasses.asdict(options))))
-    assert {again} == {options}
+    assert options.column("v").order == ("a", "b")
     assert options.with_column("v", kind=None, order=()) == ReadOptions(decimal=",")
 
 
