@@ -17,7 +17,7 @@ def results(app):
 def test_it_opens_on_the_penguins_with_chart_and_panel_on_the_first_screen(app):
     assert (app.chosen("Target"), app.chosen("Algorithm")) == ("species", "C4.5")
     assert "CC0" in app.sidebar.inner_text()
-    assert "test accuracy majority baseline 44.7%" in results(app)  # 46 Adelie in 103
+    assert "· majority baseline 44.7%" in results(app)  # 46 Adelie in 103
     for size in (WINDOW, {"width": 1280, "height": 720}):
         app.page.set_viewport_size(size)
         chart, panel = app.settle().chart().root.bounding_box(), app.panel.bounding_box()

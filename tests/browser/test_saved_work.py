@@ -26,7 +26,7 @@ def test_from_an_upload_to_a_saved_model_to_a_scored_second_file(app, visit):
     app.choose("Algorithm", "C4.5")
     results = app.results.inner_text()
     saved = saved_from(app)
-    app.press("Python")
+    app.choose("Format", "Python")
     predict = python_module(download(app, "Download Python").decode())["predict"]
     assert b"Worked calculations" in download(app, "Download report")
 
