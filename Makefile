@@ -7,15 +7,19 @@ WORKS := This needs Python 3.11 to 3.15 on 64-bit Linux, macOS or x64 Windows, a
 Intel Mac. Name such a Python with: make PYTHON=python3.13
 NEWEST := (3, 13 if (sys.platform, platform.machine()) == ("darwin", "x86_64") else 15)
 
-.PHONY: run test test-databases check install
+.PHONY: run test test-slow test-databases check install
 
 run: $(INSTALLED)
 	$(BIN)/python -m dtcore app $(ARGS)
 
 test: $(INSTALLED)-tests
 	@$(BIN)/python -m tests.browser.install
+	@$(BIN)/python -m compileall -q dtcore
 	$(BIN)/python -m dtcore.warm_up
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 3 --dist worksteal $(ARGS)
+
+test-slow:
+	$(MAKE) test ARGS="-m slow $(ARGS)"
 
 test-databases: $(INSTALLED)-databases
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -m server $(ARGS)

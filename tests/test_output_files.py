@@ -96,6 +96,7 @@ def test_no_output_replaces_an_input(tmp_path, monkeypatch, capsys, command):
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without a signal")
 @pytest.mark.parametrize("where", ["--output out.csv", "--into scored"])
+@pytest.mark.slow
 def test_a_terminated_command_leaves_no_rows_behind(tmp_path, where):
     (tmp_path / "few.csv").write_text("x,y\n" + "1,a\n9,b\n" * 9)
     main(["fit", str(tmp_path / "few.csv"), "--output", str(tmp_path / "m.json")])

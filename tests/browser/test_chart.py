@@ -77,6 +77,7 @@ def unpruned_cart(app, table):
     return app.chart()
 
 
+@pytest.mark.slow
 def test_fifty_thousand_nodes_open_folded_and_unfold_on_demand(app):
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.random((40_000, 3)).round(4), columns=["a", "b", "y"])

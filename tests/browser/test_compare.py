@@ -1,6 +1,7 @@
 """The Compare page, read and worked in a real browser."""
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.verdicts import threshold
@@ -120,6 +121,7 @@ def test_cross_validation_stops_is_kept_and_is_never_stale(app):
     assert "Cross-validation" not in verdict(app)
 
 
+@pytest.mark.slow
 def test_a_tried_tree_opens_on_the_tree_page_for_a_numeric_target_too(app):
     app.choose("Target", "body_mass_g")
     app.go_to("Compare")

@@ -2,6 +2,7 @@
 
 import random
 
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks import workloads
@@ -27,6 +28,7 @@ def test_it_opens_on_the_penguins_with_chart_and_panel_on_the_first_screen(app):
     assert "species = Gentoo" in app.panel.inner_text()
 
 
+@pytest.mark.slow
 def test_every_sample_draws_legibly(app):
     app.page.set_viewport_size({"width": 1280, "height": 800})
     for sample in reversed(SAMPLES):
@@ -112,6 +114,7 @@ def test_long_work_shows_progress_and_a_changed_setting_stops_it(app):
     app.enter("Boosting trials", 3)
 
 
+@pytest.mark.slow
 def test_a_hasty_random_walk_ends_on_a_panel_that_matches_the_chart(app):
     chance, page = random.Random(1), app.page
     for step in range(30):

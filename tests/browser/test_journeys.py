@@ -84,6 +84,7 @@ def test_my_work_outlasts_other_pages_a_reload_and_back(app):
     assert "mine.csv" not in app.page.content()
 
 
+@pytest.mark.slow
 def test_my_work_outlasts_a_lost_connection_and_a_restart_and_stays_mine(new_browser, tmp_path):
     file = tmp_path / "mine.csv"
     file.write_text(MINE)
@@ -115,6 +116,7 @@ def test_my_work_outlasts_a_lost_connection_and_a_restart_and_stays_mine(new_bro
         assert "edited" not in app.results.inner_text()
 
 
+@pytest.mark.slow
 def test_two_tabs_hold_two_tables_of_one_name(app, visit):
     tabs = [app, visit()]
     for number, tab in enumerate(tabs):

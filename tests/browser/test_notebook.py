@@ -44,6 +44,7 @@ def assert_explains(frame, expected):
     assert ranking(frame)[0] == expected
 
 
+@pytest.mark.slow
 def test_trees_work_in_jupyterlab_when_reopened_without_the_first_and_when_exported(page, tmp_path):
     pytest.importorskip("jupyterlab")
     nbconvert = pytest.importorskip("nbconvert")

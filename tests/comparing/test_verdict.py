@@ -132,6 +132,7 @@ def test_equally_accurate_answers_seldom_get_a_winner(n_contenders):
 
 
 @pytest.mark.parametrize("by_folds", [False, True])
+@pytest.mark.slow
 def test_equally_good_trees_seldom_get_a_winner(by_folds):
     # At a true rate of 5%, chance would exceed this limit under once in 40 runs with new seeds.
     assert len(equals("", 150, C45).winners(40, by_folds)) <= stats.binom.isf(0.025, 40, 0.05)

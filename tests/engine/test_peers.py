@@ -96,6 +96,7 @@ def test_c50_is_the_original_or_near_it(name):
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_cross_validated_accuracy_is_near_the_peers(ours, peer, slack):
     theirs = reference.peer_results(peer).loc[reference.LARGE]
     accuracy, leaves = np.mean([reference.cross_validate(ours, n) for n in reference.LARGE], axis=0)

@@ -38,6 +38,7 @@ def uploaded(frame):
 @pytest.mark.parametrize(
     "make", [two_thousand_columns, five_hundred_classes, mostly_missing, extreme_values]
 )
+@pytest.mark.slow
 def test_every_algorithm_and_page_works(make):
     visitor = uploaded(make(np.random.default_rng(0)))
     for algorithm in ALGORITHMS:

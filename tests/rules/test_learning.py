@@ -23,6 +23,7 @@ def fitted(frame, algorithm, progress=None, **settings):
 
 
 @pytest.mark.parametrize("classifier", [C45Classifier, C50Classifier])
+@pytest.mark.slow
 def test_rules_are_about_as_accurate_as_their_tree_and_fewer_than_its_leaves(classifier):
     tree, simplified = (
         np.mean([reference.cross_validate(classifier(rules=on), n) for n in reference.LARGE], 0)
