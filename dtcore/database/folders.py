@@ -1,6 +1,7 @@
 """A folder's files, or one large file, as one table. Each means what it would alone."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -86,6 +87,7 @@ class Folder:
         self.path, self._options, self._expected, self._known = path, options, expected, known
         tables, others = files_in(path)
         self.notes, self._room = list[str](), _MOST_BYTES_KEPT
+        self._by_header = dict[bytes, ReadOptions]()
         self.files = list(filter(None, map(self._survey, tables)))
         if not self.files:
             what = f"There are no rows in {path.name}" if tables else f"{path} holds no table"
@@ -126,13 +128,23 @@ class Folder:
                 done += len(lines)
 
     def _read(self, path: Path) -> Iterator[Grid]:
-        how = self._options, self._expected
         if parts.is_parquet(path):
             yield from parquet_parts(path, self._options.metadata)
         elif parts.is_past_limits(path):
-            yield from parts.large_text_parts(path, *how, self._known)
+            yield from parts.large_text_parts(path, self._options, self._expected, self._known)
         else:
-            yield read_grid(file_bytes(path), *how, companion_bytes(path), self._known)
+            yield self._read_whole(path)
+
+    def _read_whole(self, path: Path) -> Grid:
+        """A first line that was another file's header is this one's too, which spares guessing."""
+        data = file_bytes(path)
+        first = data[: data.find(b"\n")]
+        options = self._by_header.get(first, self._options)
+        grid = read_grid(data, options, self._expected, companion_bytes(path), self._known)
+        mark, names = grid.guesses.delimiter, first.removeprefix(BOM_UTF8).translate(None, b'"\r')
+        if mark and not grid.notes and names == mark.join(grid.header or ()).encode() != b"":
+            self._by_header[first] = replace(self._options, delimiter=mark, header_row=1)
+        return grid
 
     def _survey(self, path: Path) -> File | None:
         """It reads a text file to its end, so that any fault shows now."""

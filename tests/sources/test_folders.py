@@ -52,6 +52,16 @@ def test_files_of_every_format_and_habit_are_one_table(tmp_path, sample):
     assert all(name in " ".join(reading.notes) for name in ("empty.csv", "_old.csv", "README.txt"))
 
 
+def test_files_with_one_header_are_still_read_each_as_it_is_alone(tmp_path):
+    plain = table().to_csv(index=False)
+    in_one_cell = "".join(f'"{line}"\n' for line in plain.splitlines())
+    total = f"{table().x.sum():.2f},Total,\n"
+    texts = [plain, plain + total, plain + "\nSource: our survey\n", in_one_cell, in_one_cell]
+    for k, text in enumerate(texts):
+        (tmp_path / f"{k}.csv").write_text(text, "utf-8")
+    assert read(tmp_path).frame.to_numpy().tolist() == table().to_numpy().tolist() * len(texts)
+
+
 @whole_or_sampled
 def test_each_file_has_its_own_date_order_or_is_named(tmp_path, sample):
     table().assign(day="28/01/2024").to_csv(tmp_path / "eu.csv", index=False)

@@ -25,7 +25,7 @@ _SCALED = r"[0-9.,] ?(?:[kKmMB]|bn)"
 _PLAIN = r"^[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf|infinity))$"
 _EITHER_WAY = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}(?:[^0-9.,eE].*|EUR)?$"
 _POINTED = r"\.(?:[0-9]{1,2}|[0-9]{4,})$|^-?0\."  # where the point marks no thousands
-_FEW_CODES = 8
+_FEW_CODES = 8  # fewer different values show no pattern of padding
 _CODE_NAME = (
     r"zip|post|code|phone|fips|\b(?:id|no|nr|number|key|ref|plz|cap|cep|cp|tel|account|sku|isbn"
     r"|ean|upc|ssn|sic|naics|icd\d*|state|county|tract|district|region|dept|department|branch"
@@ -80,7 +80,11 @@ def written_as_numbers(texts: pa.Array) -> Mask:
     found = matches(texts, _PLAIN)
     if not found.all():
         rest = ~found & matches(texts, "[0-9-]")
-        found[rest] = matches(texts.filter(rest), _ANY_NUMBER.pattern)
+        doubtful = texts.filter(rest)
+        if len(distinct := doubtful.unique()) <= _FIRST_TRIED:  # Arrow compiles it for each call
+            found[rest] = among(doubtful, set(filter(is_number, distinct.to_pylist())))
+        else:
+            found[rest] = matches(doubtful, _ANY_NUMBER.pattern)
     return found
 
 

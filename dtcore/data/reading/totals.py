@@ -138,7 +138,8 @@ def _labels(columns: list[pa.ChunkedArray], known: Collection[str]) -> Ints:
 
 
 def _among_labels(texts: pa.Array) -> pa.Array:
-    texts = texts.filter(matches(texts, r"^.{0,80}$") & matches(texts, r"[^0-9.,eE+-]"))
+    is_short = pc.utf8_length(texts).to_numpy() <= 80
+    texts = texts.filter(is_short & matches(texts, r"[^0-9.,eE+-]"))
     return texts.filter(matches(pc.utf8_trim(texts, SPACES), _LABEL))
 
 

@@ -89,7 +89,9 @@ def _head(text: bytes, dialect: CsvDialect, first_line: int, n_rows: int) -> lis
     filled_lines = re.finditer(rb"[^\s,;|][^\r\n]*", text)
     last = next(islice(filled_lines, n_rows, None), None)
     sample = text[: last.end()] if last else text
-    records = dialect.parse(sample, 1, first_line)
+    last_line = sample.rstrip().rpartition(b"\n")[2]
+    likely = last_line.count(dialect.delimiter.encode() or b"\n") + 1  # any width will do, slower
+    records = dialect.parse(sample, min(likely, limits.MAX_COLUMNS), first_line)
     limits.check_shape(0, max((record.width for record in records.uneven), default=1))
     rows = dialect.rows(records)
     cut = rows.pop().line if last and len(rows) > 1 else 0
