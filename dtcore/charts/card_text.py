@@ -59,5 +59,5 @@ def how_to_read(model: TreeModel, rare: int | None, kind: str = "training") -> s
     elif rare is not None:
         leaf = f"how many of its rows are {formatting.quoted(schema.outcomes[rare])}"
     else:
-        leaf = f"the {schema.target.title} class that it predicts, and how many of its rows have it"
+        leaf = f"its prediction for {schema.target.title}, and how many of its rows have that class"
     return f"n counts {kind} rows. Each leaf shows {leaf}."

@@ -12,8 +12,8 @@ from dtcore.data.guessing.task import is_continuous
 from dtcore.data.reading import numbers
 from dtcore.data.roles import Rows
 
-FEW_ROWS = 5
-_MANY_NUMBERS = 20
+FEW_ROWS = 5  # too few to learn a class from, or to compare shares
+_MANY_NUMBERS = 20  # fewer numbers beside a word may well be codes
 
 
 def word_among_numbers(column: pd.Series) -> str | None:

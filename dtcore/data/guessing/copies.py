@@ -5,10 +5,10 @@ import pandas as pd
 
 from dtcore.data.roles import Keys, cell_keys, row_keys
 
-_FEWEST_COPIES = 8
-_FEWEST_ORIGINALS = 20
-_LEAST_SHARE = 0.05
-_TIMES_CHANCE = 5
+_FEWEST_COPIES = 8  # a handful of repeats can be luck
+_FEWEST_ORIGINALS = 20  # fewer different rows are a table of categories
+_LEAST_SHARE = 0.05  # fewer copies hardly flatter a test score
+_TIMES_CHANCE = 5  # a wide margin, since related columns make twins too
 _GLANCE = 2_000
 _ENOUGH_ROWS = 50_000
 

@@ -23,8 +23,8 @@ _LOOSE = Vocabulary(
     applicants passengers customers observations obs records rows cantidad casos personas nombre
     numero personen"""
 )
-_MOST_COLUMNS = 12
-_MOST_NUMBERS = 50
+_MOST_COLUMNS = 12  # a table of frequencies crosses only a few variables
+_MOST_NUMBERS = 50  # with more values a number is a measurement, and no category
 
 
 def guess_count(reading: Reading) -> str | None:

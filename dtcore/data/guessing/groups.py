@@ -15,10 +15,10 @@ from dtcore.data.guessing.column_facts import GLANCE, codes_of, is_whole, is_wor
 from dtcore.data.read import Reading
 from dtcore.data.role_columns import PIECE
 
-FEWEST_GROUPS = 15
-_FEWEST_NAMED = 8
+FEWEST_GROUPS = 15  # fewer values are more often a treatment or a region
+_FEWEST_NAMED = 8  # a name such as subject makes up for fewer groups
 _MOST_COMPARED = 60
-_MOST_PIECES = 8
+_MOST_PIECES = 8  # an identifier with more parts is free text
 _MOST_THINNED = 2  # each takes a query
 _CLUSTER = vocabulary.Vocabulary(
     "cluster psu district village community commune county town site centre center class plot pair"

@@ -11,8 +11,8 @@ from dtcore.data.guessing.column_facts import codes_of, n_pairs
 from dtcore.data.guessing.vocabulary import words
 from dtcore.data.roles import Rows
 
-FEW_ROWS = 5
-_FEWEST_ROWS = 20
+FEW_ROWS = 5  # fewer can agree with the target by luck
+_FEWEST_ROWS = 20  # a textbook's table is often parted perfectly, with no leak
 _ROWS_FOR_A_TWIN = 50
 _BINS = 64
 _ENDPOINT = "(?:fu|follow(?:up)?|surv(?:ival)?|(?:r|p|d|e)fs|os|obs|event|death|relapse|[sfdrp])"

@@ -12,9 +12,9 @@ from dtcore.data.roles import Rows
 
 _ROWS_PER_VALUE = ((100, np.inf), (50, 10), (14, 3))
 """Over so many values, a column is doubted unless it has so many rows for each."""
-_SEVERAL = 15
-_FEWEST_NAMES = 6
-_LONG_NUMBER = 1_000_000
+_SEVERAL = 15  # fewer values cannot tell many rows apart
+_FEWEST_NAMES = 6  # fewer words may all differ in a textbook's table
+_LONG_NUMBER = 1_000_000  # measurements seldom have seven digits and all differ
 _BINS = 10
 
 

@@ -58,11 +58,11 @@ _POSTCODE = Vocabulary("zip zipcode postcode postal plz")
 _REMARK = Vocabulary("comment comments notes remark remarks description kommentar bemerkung")
 _FILLERS = ("is", "has", "was", "did", "will", "flag", "var", "variable", "value", "final")
 _TRANSFORMS = ("l", "ln", "log", "sq", "sqr", "squared", "sqrt")
-_SURE_LEAD = 2.0
-_NEAR = 1.0
-_FEW_CLASSES = 7
+_SURE_LEAD = 2.0  # points. With a smaller lead the next two columns are offered.
+_NEAR = 1.0  # points, within which a column of two classes takes third place
+_FEW_CLASSES = 7  # an outcome seldom has more
 _MOST_COMPARED = 20
-_TEXTBOOK_ROWS = 25
+_TEXTBOOK_ROWS = 25  # so short a table nearly always ends with its target
 
 
 class TargetRanking(NamedTuple):

@@ -7,8 +7,8 @@ from pandas.api import types
 from dtcore.data.read import Reading, unknown_column
 from dtcore.errors import UserError
 
-FEW_CLASSES = 10
-MOST_NUMBERED_CLASSES = 26
+FEW_CLASSES = 10  # ratings and grades seldom have more steps
+MOST_NUMBERED_CLASSES = 26  # as many as the alphabet has letters
 
 
 def check_target(reading: Reading, target: str) -> None:

@@ -9,9 +9,9 @@ from dtcore.data.guessing.vocabulary import Vocabulary, words
 from dtcore.data.read import Reading
 from dtcore.data.role_columns import DATE_MARK, column_for_role
 
-FEWEST_ROWS = 100
-_FEWEST_TIMES = 5
-_MOST_SERIES = 14
+FEWEST_ROWS = 100  # the latest part of a shorter table is too small a test
+_FEWEST_TIMES = 5  # fewer times are more like a study's waves
+_MOST_SERIES = 14  # more series are a panel, which is split by group
 _BIRTH = Vocabulary(
     """birth born dob birthday birthdate geburtsdatum geburtstag nacimiento nascimento naissance
     nascita geboortedatum lahir рождения 出生 生年月日"""
