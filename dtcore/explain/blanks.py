@@ -41,7 +41,7 @@ def beyond_the_rule(node: Node, train: Table, test: Table | None = None) -> str:
     is_shared = has_fractions(node.model)
     how = "are shared between the branches" if is_shared else "were sent here all the same"
     rows += ", and perhaps some test rows," if isinstance(test, CountedTable) else ""
-    return f"Outside the rule: {rows} counted here. Rows with no {where} {how}."
+    return f"Rows with no {where} {how}. They make up {rows} here."
 
 
 def unmet(node: Node, table: Table, rows: Ints) -> list[str]:

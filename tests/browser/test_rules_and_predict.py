@@ -56,6 +56,12 @@ def test_a_case_follows_the_form_and_a_blank_is_shared(app):
     expect(card.locator(".dt-prediction")).to_have_text("B")
 
 
+def test_the_first_case_has_no_missing_value(app):
+    app.go_to("Predict")  # the penguins' first test row has no measurements
+    expect(app.main.get_by_label("Test row, of 103")).to_have_value("2")
+    expect(app.widget("stNumberInput", "flipper_length_mm").locator("input")).to_have_value("181")
+
+
 def test_markup_is_shown_as_typed_and_a_file_is_scored(app):
     classes = ["<low", ">=high", ">50K", "![](y)"]
     lines = [(f"{value},{label}", 4) for value, label in zip(MARKUP, classes, strict=True)]

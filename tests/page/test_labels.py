@@ -156,7 +156,7 @@ def test_rows_that_the_rule_does_not_select_are_counted_and_marked(algorithm):
         blank = cells.iloc[rows].isna()
         said = beyond_the_rule(node, table)
         outside = node.weight - (cells == way.label()).sum()
-        assert f"Outside the rule: {outside:.0f} of the training rows" in said
+        assert f"They make up {outside:.0f} of the training rows" in said
         assert unmet(node, table, rows) == [f"blank in {way.column.name}" * b for b in blank]
 
 

@@ -21,6 +21,7 @@ from dtcore.ui.widgets import bound
 from dtcore.workspace.workspace import Shown
 
 Fields = dict[str, Any]
+_FIRST_ROWS = 20  # the form opens on the most complete of these, as the plainest example
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,8 @@ def render(current: Shown) -> FilledForm:
 def _choose_row(work: Work) -> int:
     dataset = work.dataset
     part, n = ("Test", len(dataset.test)) if dataset.test else ("Training", len(dataset.train))
-    kept = workspace().draft("case row", work.data_key, lambda: {"row": 1})
+    blanks = np.isnan((dataset.test or dataset.train).values[:, :_FIRST_ROWS]).sum(axis=0)
+    kept = workspace().draft("case row", work.data_key, lambda: {"row": int(blanks.argmin()) + 1})
     bound(
         st.number_input,
         f"{part} row, of {n:,}",
