@@ -10,7 +10,6 @@ from tests.browser.driver import PATIENCE, ROOT, App, click_in_frame, launch, se
 from tests.browser.jupyter import open_lab
 
 IMAGES = Path(__file__).parent / "images"
-CREDIT = "German credit (credit-g)"
 CELLS = [
     f"""import dtcore
 from sklearn.model_selection import train_test_split
@@ -53,7 +52,7 @@ def regression_dark(app: App) -> None:
 
 
 def results(app: App) -> None:
-    app.choose("Data", CREDIT)
+    app.choose("Data", "Breast cancer (Wisconsin)")
     app.choose("Algorithm", "Automatic")
     app.go_to("Results")
 
@@ -64,6 +63,10 @@ def predict(app: App) -> None:
 
 def data(app: App) -> None:
     app.go_to("Data")
+
+
+def two_trees(app: App) -> None:
+    app.go_to("Compare")
 
 
 def compare(app: App) -> None:
@@ -82,6 +85,7 @@ SHOTS = {
         results,
         predict,
         data,
+        two_trees,
         compare,
         regression_dark,
     )
