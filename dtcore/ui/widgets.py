@@ -12,11 +12,15 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from streamlit.delta_generator import DeltaGenerator
 
 from dtcore.ui.feedback import guard
 from dtcore.ui.session import act, lent, workspace
 from dtcore.workspace import actions
+
+# No limit. Streamlit's web server would otherwise pass an upload of over 1 MB through a file.
+MultiPartParser.spool_max_size = 0
 
 
 @dataclass(frozen=True)

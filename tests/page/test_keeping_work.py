@@ -1,6 +1,10 @@
 """Edits and saved work stay with their table and settings."""
 
+import asyncio
+import tempfile
+
 import pytest
+from starlette.requests import Request
 
 from dtcore.edits import Prune, address
 from dtcore.resources import home
@@ -161,3 +165,21 @@ def test_sql_is_written_for_the_chosen_database_and_table(edited):
     query = edited.set("Database", "tsql").set("Table", "sales.days").app.code[0].value
     assert "FROM [sales].[days]" in query
     assert "is not the name of a table" in edited.set("Table", "sales.").warnings()[0]
+
+
+def test_a_large_upload_is_never_spooled_to_disk(monkeypatch):
+    """The server takes an upload through Starlette's `Request.form`."""
+    Visitor().run()
+    rows = b"1,a\n" * 1_000_000
+    head = b'--cut\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n'
+    scope = {"type": "http", "headers": [(b"content-type", b"multipart/form-data; boundary=cut")]}
+
+    async def receive():
+        return {"type": "http.request", "body": head + rows + b"\r\n--cut--\r\n"}
+
+    async def uploaded():
+        async with Request(scope, receive).form() as form:
+            return await form["file"].read()
+
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: pytest.fail("It went to disk."))
+    assert asyncio.run(uploaded()) == rows
