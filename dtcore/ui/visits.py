@@ -20,6 +20,9 @@ from dtcore.workspace.workspace import Workspace
 _SECONDS_BETWEEN_ROUNDS = 5
 _open_connections: set[str] = set()
 
+# Arrow's own allocator keeps what ended threads have used, unless the main thread asks for it.
+pa.set_memory_pool(pa.system_memory_pool())
+
 
 def attend(hello: dict[str, Any] | None) -> bool:
     """Whether this run has a workspace. A new connection has none until its tab has said hello."""
@@ -66,7 +69,10 @@ def _make_rounds() -> None:
         has_freed = VISITORS.tidy(_open_connections.__contains__)
         time.sleep(_SECONDS_BETWEEN_ROUNDS)
         if has_freed:
-            gc.collect()
-            pa.default_memory_pool().release_unused()
-            with suppress(AttributeError, OSError, TypeError):  # only glibc has it, and needs it
-                ctypes.CDLL(None).malloc_trim(0)
+            return_memory()
+
+
+def return_memory() -> None:
+    gc.collect()
+    with suppress(AttributeError, OSError, TypeError):  # only glibc has it, and needs it
+        ctypes.CDLL(None).malloc_trim(0)
