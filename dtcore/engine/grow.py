@@ -70,7 +70,7 @@ def grow(
             splits, branching, scores = _best_splits(frontier, method, ids, contests)
             if method.criterion.is_test:
                 p_values.update(
-                    zip(ids.tolist(), np.minimum(10.0**-scores, 1).tolist(), strict=True)
+                    zip(ids.tolist(), (10.0 ** -np.maximum(scores, 0)).tolist(), strict=True)
                 )
         splits, branching, shares = method.missing.complete(frontier, splits, branching)
         children, sources = branching.children(shares)

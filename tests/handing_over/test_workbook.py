@@ -47,7 +47,7 @@ def recalculated(monkeypatch, examples, percents=()):
     profile = f"-env:UserInstallation={Path('profile').absolute().as_uri()}"
     convert = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "done"]
     subprocess.run([*convert, *names], check=True, capture_output=True, timeout=300)
-    return [pd.read_excel(f"done/{name}", "Score") for name in names]
+    return [pd.read_excel(f"done/{name}", "Score", engine="openpyxl") for name in names]
 
 
 def test_each_row_gets_the_models_answer_or_says_that_it_gets_none(monkeypatch):

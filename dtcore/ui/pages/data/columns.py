@@ -98,19 +98,18 @@ def _table(reading: Reading, question: Question | None, chosen: dict[str, Any]) 
         "Kind": config.SelectboxColumn(
             width=92, options=[kind.capitalize() for kind in KINDS], required=True
         ),
-        "Why left out": config.TextColumn(width=170),
+        "Why left out": config.TextColumn(width=110),
         "Missing": config.NumberColumn(format="localized", width=62),
         "Distinct": config.NumberColumn(format="localized", width=64),
         "Spread": config.BarChartColumn(width=70, y_min=0, y_max=1.2, color=NEUTRAL),
     }
-    reasons = ["Why left out"] if table["Why left out"].any() else []
     bound_table(
         table,
         file_key("columns", hash(tuple(names))),
         change,
         height="content" if len(names) <= 12 else 470,
         column_config=looks,
-        column_order=[*table.columns[:4], *reasons, *table.columns[4:-1]],
+        column_order=[*table.columns[:4], "Why left out", *table.columns[4:-1]],
         disabled=["Missing", "Distinct", "Spread", "Why left out"],
     )
 
