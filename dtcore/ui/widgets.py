@@ -45,6 +45,7 @@ class _Widget:
             present = st.session_state[f"{name} widget"] = cls(
                 name, present.turn + 1, value, labels
             )
+        st.session_state[f"{name} value"] = value
         return present
 
     @property
@@ -52,9 +53,12 @@ class _Widget:
         return f"{self.name}_{self.turn}"
 
     def report(self, on_change: Callable[[Any], object]) -> None:
-        if st.session_state[f"{self.name} widget"].turn == self.turn:
+        """Streamlit forgets a widget that has left, so its late value looks like a change."""
+        state, known = st.session_state, f"{self.name} value"
+        if state[f"{self.name} widget"].turn == self.turn and state[self.key] != state[known]:
+            state[known] = state[self.key]
             with guard():
-                on_change(st.session_state[self.key])
+                on_change(state[known])
 
 
 def bound(

@@ -118,7 +118,9 @@ def set_options(workspace: Workspace, options: Options) -> None:
 
 
 def change_setting(workspace: Workspace, name: str, value: Any) -> None:
-    set_options(workspace, workspace.settings().options().changed(name, value))
+    options = workspace.settings().options()
+    if name in options.settings():  # on a busy computer, another algorithm may have come first
+        set_options(workspace, options.changed(name, value))
 
 
 def choose_algorithm(workspace: Workspace, algorithm: str) -> None:
@@ -149,8 +151,9 @@ def add_contenders(workspace: Workspace, *added: Options) -> None:
 
 def change_contender(workspace: Workspace, position: int, name: str, value: Any) -> None:
     contenders = workspace.contenders()
-    contenders[position] = Settings.of(contenders[position].options().changed(name, value))
-    set_contenders(workspace, contenders)
+    if position < len(contenders) and name in (own := contenders[position].options()).settings():
+        contenders[position] = Settings.of(own.changed(name, value))
+        set_contenders(workspace, contenders)
 
 
 def remove_contender(workspace: Workspace, position: int) -> None:

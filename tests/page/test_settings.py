@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from dtcore.workspace import actions
 from tests.page.visitor import Visitor
 
 
@@ -85,3 +86,29 @@ def test_a_file_that_differs_in_one_cell_is_read_anew(visitor):
         rows[30_002] = f"1,{label}"
         visitor.upload("\n".join(rows))
         assert len(visitor.workspace.work().fit.model.schema.classes) == classes
+
+
+def sent_by_browser(visitor):
+    return visitor.app._tree.get_widget_states()
+
+
+def test_values_of_widgets_that_have_left_the_page_are_no_choices():
+    """A busy browser sends them once more, and Streamlit then takes them for changes."""
+    visitor = Visitor().set("Algorithm", "auto")
+    of_automatic = sent_by_browser(visitor)
+    before = visitor.set("Algorithm", "c5.0").workspace.state
+    late = sent_by_browser(visitor)
+    present = {widget.id for widget in late.widgets}
+    late.widgets.extend(widget for widget in of_automatic.widgets if widget.id not in present)
+    visitor.app._run(late)
+    assert visitor.workspace.state == before
+    assert not visitor.app.error
+
+
+def test_a_setting_that_arrives_after_its_algorithm_has_gone_is_dropped():
+    workspace = Visitor().set("Algorithm", "c5.0").workspace
+    before = workspace.state
+    actions.change_setting(workspace, "size_rule", "1se")
+    for position in (0, 7):
+        actions.change_contender(workspace, position, "size_rule", "1se")
+    assert workspace.state == before
