@@ -22,7 +22,7 @@ from dtcore.database.live import LiveCells
 from dtcore.database.stream import PartReader
 from dtcore.errors import UserError
 from dtcore.export.sql.expressions import among, case
-from dtcore.export.sql.query import LONG_QUERY, results
+from dtcore.export.sql.query import results
 from dtcore.export.sql.steps import Steps
 from dtcore.model import routing
 from dtcore.model.models import Model
@@ -56,8 +56,6 @@ def score_into(
         cells.list_exceptions(sources[source], PartReader(database, formats, chosen))
     added = results(cells, probabilities=True)
     query = cells.steps.query(added, list(map(dialect.name, own_names)))
-    if dialect.key == "spark" and len(query) > LONG_QUERY:
-        database.whole(dialect.uncompiled)
     database.create(name, query)
     return list(added)
 

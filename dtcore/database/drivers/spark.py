@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from dtcore.database.connection import BATCH_ROWS, Connection, Named, Stored, joined
 from dtcore.errors import UserError
+from dtcore.export.sql.query import LONG_QUERY
 
 warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas|.RETRIES_EXCEEDED")
 
@@ -65,7 +66,7 @@ class SparkConnection(Connection):
     def _fetch(self, sql: str) -> Generator[pa.Table, None, None]:
         """Its public ways give all rows at once, or each as Python's objects."""
         client, held = self._session.client, []
-        frame: Any = self._session.sql(sql)
+        frame = self._frame(sql)
         for part in client.to_table_as_iterator(frame._plan.to_proto(client), {}):
             if isinstance(part, pa.Table):
                 held.append(part)
@@ -76,7 +77,12 @@ class SparkConnection(Connection):
             yield joined(held)
 
     def _execute(self, sql: str) -> None:
-        self._session.sql(sql)
+        self._frame(sql)
+
+    def _frame(self, sql: str) -> Any:
+        if len(sql) > LONG_QUERY:  # compiling it would take minutes, or all the server's memory
+            self._session.sql(self.syntax.uncompiled)
+        return self._session.sql(sql)
 
     def _describe(self) -> list[Stored]:
         schema = self._session.sql(f"SELECT * FROM {self.relation}").schema
