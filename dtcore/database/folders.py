@@ -142,7 +142,7 @@ class Folder:
         options = self._by_header.get(first, self._options)
         grid = read_grid(data, options, self._expected, companion_bytes(path), self._known)
         mark, names = grid.guesses.delimiter, first.removeprefix(BOM_UTF8).translate(None, b'"\r')
-        if mark and not grid.notes and names == mark.join(grid.header or ()).encode() != b"":
+        if mark and grid.header and not grid.notes and names == mark.join(grid.header).encode():
             self._by_header[first] = replace(self._options, delimiter=mark, header_row=1)
         return grid
 

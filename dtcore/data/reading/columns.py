@@ -24,7 +24,7 @@ from dtcore.data.reading.raw_column import RawColumn, TypedColumn, markers, surv
 from dtcore.errors import UserError
 from dtcore.formatting import listed, quoted
 
-PARSED_SHARE = 0.9  # typos are rare, so a column with more that is unreadable is text
+PARSED_SHARE = 0.9  # typos are rare, so a column with more unreadable cells is text
 _SAMPLE = 1_000
 _ROWS_FOR_THREADS = 20_000
 

@@ -81,10 +81,7 @@ def written_as_numbers(texts: pa.Array) -> Mask:
     if not found.all():
         rest = ~found & matches(texts, "[0-9-]")
         doubtful = texts.filter(rest)
-        if len(distinct := doubtful.unique()) <= _FIRST_TRIED:  # Arrow compiles it for each call
-            found[rest] = among(doubtful, set(filter(is_number, distinct.to_pylist())))
-        else:
-            found[rest] = matches(doubtful, _ANY_NUMBER.pattern)
+        found[rest] = among(doubtful, set(filter(is_number, doubtful.unique().to_pylist())))
     return found
 
 

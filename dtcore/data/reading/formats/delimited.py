@@ -90,7 +90,8 @@ def _head(text: bytes, dialect: CsvDialect, first_line: int, n_rows: int) -> lis
     last = next(islice(filled_lines, n_rows, None), None)
     sample = text[: last.end()] if last else text
     last_line = sample.rstrip().rpartition(b"\n")[2]
-    likely = last_line.count(dialect.delimiter.encode() or b"\n") + 1  # any width will do, slower
+    # Records of any width are read, but those of this width faster.
+    likely = last_line.count(dialect.delimiter.encode() or b"\n") + 1
     records = dialect.parse(sample, min(likely, limits.MAX_COLUMNS), first_line)
     limits.check_shape(0, max((record.width for record in records.uneven), default=1))
     rows = dialect.rows(records)

@@ -64,8 +64,7 @@ def render(current: Shown) -> FilledForm:
 def _choose_row(work: Work) -> int:
     dataset = work.dataset
     part, n = ("Test", len(dataset.test)) if dataset.test else ("Training", len(dataset.train))
-    blanks = np.isnan((dataset.test or dataset.train).values[:, :_FIRST_ROWS]).sum(axis=0)
-    kept = workspace().draft("case row", work.data_key, lambda: {"row": int(blanks.argmin()) + 1})
+    kept = workspace().draft("case row", work.data_key, lambda: {"row": _fullest_row(work) + 1})
     bound(
         st.number_input,
         f"{part} row, of {n:,}",
@@ -81,6 +80,11 @@ def _choose_row(work: Work) -> int:
         where = f"From the sample of {plain(reading.name)}."
     st.caption(f"{where} Change any value, or clear it to make it missing.")
     return kept["row"] - 1
+
+
+def _fullest_row(work: Work) -> int:
+    table = work.dataset.test or work.dataset.train
+    return int(np.isnan(table.values[:, :_FIRST_ROWS]).sum(axis=0).argmin())
 
 
 def _place(work: Work, row: int) -> tuple[Reading, int]:
