@@ -8,8 +8,8 @@ from dtcore.export.dot import to_dot
 from dtcore.export.pmml.document import to_pmml
 from dtcore.export.pmml.fields import pmml_reads
 from dtcore.export.python import to_python
-from dtcore.export.sql.dialects import Dialect
 from dtcore.export.sql.query import SQLITE, TABLE, to_sql
+from dtcore.export.sql.syntax import Dialect
 from dtcore.formatting import listed
 from dtcore.model.routing import asked_inputs
 from dtcore.model.text import to_text

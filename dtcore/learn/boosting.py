@@ -10,7 +10,8 @@ from dtcore.engine.cases import Cases
 from dtcore.engine.grow import Growth
 from dtcore.engine.run import Run
 from dtcore.learn.learner import Learner
-from dtcore.model.models import Ensemble, TreeModel
+from dtcore.model.ensemble import Ensemble
+from dtcore.model.models import TreeModel
 
 _LIGHTEST = 0.001
 _NEARLY_PERFECT = 0.1

@@ -23,7 +23,8 @@ from dtcore.learn.options import CartOptions, Options
 from dtcore.learn.rules import learn_rules
 from dtcore.learn.segmenting import SegmentingCart
 from dtcore.learn.size_curve import SizeCurve
-from dtcore.model.models import Ensemble, Model, TreeModel
+from dtcore.model.ensemble import Ensemble
+from dtcore.model.models import Model, TreeModel
 
 LEARNERS: dict[str, type[Learner]] = {
     "id3": ID3,

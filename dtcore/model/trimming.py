@@ -11,7 +11,8 @@ from dtcore.arrays import Bools, Ints, offsets_of, owners_of
 from dtcore.data.encoding import UNSEEN, encode_column
 from dtcore.data.schema import Column, Kind, Schema
 from dtcore.kernels.splits import NO_BRANCH, Splits
-from dtcore.model.models import Ensemble, Model, TreeModel, asked_features
+from dtcore.model.ensemble import Ensemble
+from dtcore.model.models import Model, TreeModel, asked_features
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.split import Condition
 

@@ -11,7 +11,8 @@ from dtcore.arrays import Floats
 from dtcore.data.encoding import UNSEEN, encode
 from dtcore.data.schema import Column, Schema
 from dtcore.formatting import listed
-from dtcore.model.models import CutOff, Ensemble, Model, Node, TreeModel, decide
+from dtcore.model.ensemble import Ensemble
+from dtcore.model.models import CutOff, Model, Node, TreeModel, decide
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition, merge
 from dtcore.model.tree import Fate

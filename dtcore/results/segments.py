@@ -15,7 +15,8 @@ from dtcore.arrays import Floats, Ints
 from dtcore.data.table import Table
 from dtcore.data.units import Units, ratio
 from dtcore.model import ranges
-from dtcore.model.models import Ensemble, Model, TreeModel
+from dtcore.model.ensemble import Ensemble
+from dtcore.model.models import Model, TreeModel
 from dtcore.model.rounding import WITHOUT_ROWS, Rounding
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.trimming import unlabelled

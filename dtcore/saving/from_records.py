@@ -15,7 +15,8 @@ from dtcore.data import derived
 from dtcore.data.column_format import ColumnFormat
 from dtcore.data.schema import MAX_CLASSES, Column, Schema
 from dtcore.kernels.splits import NO_BRANCH, Splits
-from dtcore.model.models import CutOff, Ensemble, Model, TreeModel
+from dtcore.model.ensemble import Ensemble
+from dtcore.model.models import CutOff, Model, TreeModel
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition
 from dtcore.model.tree import HISTORY, Fate, Tree

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from dtcore.data.schema import Column
 from dtcore.kernels.splits import Splits
-from dtcore.model.models import Ensemble, Model, TreeModel, asked_features
+from dtcore.model.ensemble import Ensemble
+from dtcore.model.models import Model, TreeModel, asked_features
 from dtcore.model.ruleset import Rule, RuleSet
 from dtcore.model.split import Condition
 from dtcore.model.tree import HISTORY

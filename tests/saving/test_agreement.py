@@ -5,7 +5,7 @@ import pytest
 
 from dtcore.export.pmml.document import to_pmml
 from dtcore.export.python import to_python
-from dtcore.model.models import Ensemble
+from dtcore.model.ensemble import Ensemble
 from dtcore.model.ruleset import RuleSet
 from tests.saving.cases import CUT, KINDS, case
 from tests.saving.scorers import python_module

@@ -28,7 +28,8 @@ from dtcore.export.pmml.terms import (
     total,
 )
 from dtcore.model import routing
-from dtcore.model.models import TIE, CutOff, Ensemble, Model, TreeModel
+from dtcore.model.ensemble import Ensemble
+from dtcore.model.models import TIE, CutOff, Model, TreeModel
 from dtcore.model.ruleset import RuleSet
 from dtcore.model.split import Split
 

@@ -27,7 +27,7 @@ from dtcore.export.pmml.terms import (
     simple,
     string,
 )
-from dtcore.export.sql.dialects import PLAIN
+from dtcore.export.sql.syntax import PLAIN
 from dtcore.model import routing
 
 _LARGEST = float(np.finfo(float).max)

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dtcore.export.sql.dialects import double
 from dtcore.export.sql.expressions import BREAK, Outcome, Values, case, chain
 from dtcore.export.sql.steps import Steps
+from dtcore.export.sql.syntax import double
 from dtcore.export.sql.trees import blend, choice
 from dtcore.model import routing
-from dtcore.model.models import TIE, CutOff, Ensemble, Model, TreeModel
+from dtcore.model.ensemble import Ensemble
+from dtcore.model.models import TIE, CutOff, Model, TreeModel
 from dtcore.model.ruleset import RuleSet
 
 _MOST_LEAVES_TO_READ = 32

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dtcore.data.schema import Column
-from dtcore.export.sql.dialects import Dialect
+from dtcore.export.sql.syntax import Dialect
 from dtcore.model.split import Condition
 
 _LONGEST_CHAIN = 30  # SQLite refuses an expression over 1,000 deep, and a + b + c is 3 deep

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dtcore.errors import UserError
 from dtcore.export.sql.answers import answers, first_rule
 from dtcore.export.sql.cell_values import Cells
-from dtcore.export.sql.dialects import DIALECTS, Dialect
+from dtcore.export.sql.dialects import DIALECTS
 from dtcore.export.sql.expressions import Outcome, case
 from dtcore.export.sql.steps import Steps
+from dtcore.export.sql.syntax import Dialect
 from dtcore.export.sql.trees import choice
 from dtcore.model import routing
 from dtcore.model.models import Model, TreeModel

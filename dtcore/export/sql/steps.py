@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from dtcore.data.reading.layout import name_key
 from dtcore.errors import UserError
-from dtcore.export.sql.dialects import Dialect
 from dtcore.export.sql.expressions import BREAK, Outcome, indented, laid_out
+from dtcore.export.sql.syntax import Dialect
 from dtcore.formatting import free_name
 
 _MOST_WORKING_COLUMNS = 1_500  # PostgreSQL takes 1,664 columns, and SQLite 2,000

@@ -8,7 +8,6 @@ from itertools import zip_longest
 import numpy as np
 
 from dtcore.arrays import Floats
-from dtcore.export.sql.dialects import double
 from dtcore.export.sql.expressions import (
     BREAK,
     Case,
@@ -20,6 +19,7 @@ from dtcore.export.sql.expressions import (
     either,
     indented,
 )
+from dtcore.export.sql.syntax import double
 from dtcore.model import routing
 from dtcore.model.models import Node, TreeModel
 from dtcore.model.split import Condition, Split, SplitQuestion

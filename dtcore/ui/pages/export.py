@@ -9,8 +9,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dtcore.errors import UserError
 from dtcore.export.formats import FORMATS, sql_format
-from dtcore.export.sql.dialects import DIALECTS, Dialect
+from dtcore.export.sql.dialects import DIALECTS
 from dtcore.export.sql.query import TABLE
+from dtcore.export.sql.syntax import Dialect
 from dtcore.report.documents import DOCUMENTS
 from dtcore.report.full import to_report
 from dtcore.report.methods import to_methods
